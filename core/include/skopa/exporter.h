@@ -1,0 +1,62 @@
+/* The exporter ABI: a plugin that turns a capture into one file or folder.
+ *
+ *   create -> consume, flush ... -> finish -> destroy
+ *
+ * Each exporter runs in a process of its own, with one thread, and reads the capture alone: it
+ * cannot slow the recording, and if it crashes only its own output is lost. `destroy` follows every
+ * successful `create`. */
+#ifndef SKOPA_EXPORTER_H
+#define SKOPA_EXPORTER_H
+
+#include <skopa/catalog.h>
+#include <skopa/error.h>
+#include <skopa/plugin.h>
+
+/* What skopa offers an exporter. It outlives the exporter.
+ * Every function: [the exporter's thread; any state] */
+typedef struct skopa_export_host skopa_export_host;
+struct skopa_export_host {
+    uint32_t size;
+    /* The program still runs and people may read the output as it grows. */
+    bool live;
+    /* Where to create the output; nothing is there yet. Unless `live`, this is a temporary name
+     * that skopa renames after `finish`. skopa removes the output after a failure. */
+    const char *path;
+    const skopa_catalog *catalog;
+
+    /* skopa's table for an extension, or NULL. */
+    const void *(*extension)(const skopa_export_host *host, const char *name);
+
+    /* The value of an option in the plugin's table; NULL for other names. */
+    const skopa_setting *(*setting)(const skopa_export_host *host, const char *name);
+
+    /* Tells the user something about the output that does not make it a failure. */
+    void (*notice)(const skopa_export_host *host, const skopa_error *notice);
+};
+
+/* Every callback: [the exporter's thread] */
+typedef struct skopa_exporter {
+    uint32_t size;
+    /* SKOPA_SHAPE_BITs. Records of these shapes come after all others, ordered by time, then
+     * longest first, then as written. The others come as written, which is in order within a
+     * stream. */
+    uint32_t sorted_shapes;
+    /* The output's name within the output folder: "trace.pftrace". */
+    const char *output;
+
+    /* Returns the `self` of the other callbacks, or NULL on failure. The catalog may be empty. */
+    void *(*create)(const skopa_export_host *host, skopa_error *error);
+
+    bool (*consume)(void *self, const skopa_batch *batch, skopa_error *error);
+
+    /* [when live, and all that was recorded so far is consumed] Makes the output readable as it
+     * stands. May be NULL. */
+    bool (*flush)(void *self, skopa_error *error);
+
+    /* [after the last batch; the catalog is final] Completes and closes the output. */
+    bool (*finish)(void *self, skopa_error *error);
+
+    void (*destroy)(void *self);
+} skopa_exporter;
+
+#endif

@@ -1,0 +1,60 @@
+/* The descriptor that every plugin exports, and the rules of the whole ABI.
+ *
+ * A plugin is a shared object NAME.so that exports one constant, `skopa_plugin_entry`, and links
+ * nothing of skopa's.
+ *
+ * How the ABI stays stable:
+ * - A struct begins with its size, set by whoever fills it, and grows only at the end. Members past
+ *   that size count as zero. Ask SKOPA_HAS before using a member newer than the skopa you need.
+ * - Anything optional is an extension, asked for by "name/revision" in either direction. A revision
+ *   never changes once published.
+ * - Enumerations are stored in fixed-width integers, and may gain values.
+ *
+ * Each function's comment starts with [its thread; its state]. None is called from a signal
+ * handler, and none may be called from one. */
+#ifndef SKOPA_PLUGIN_H
+#define SKOPA_PLUGIN_H
+
+#include <skopa/options.h>
+
+#define SKOPA_ABI_VERSION 1
+
+/* Whether the struct at `pointer`, of type `type`, is new enough to hold `member`. */
+#define SKOPA_HAS(type, pointer, member) ((pointer)->size > offsetof(type, member))
+
+#define SKOPA_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+struct skopa_collector;
+struct skopa_exporter;
+
+typedef struct skopa_plugin {
+    uint32_t size;
+    uint32_t abi_version;    /* SKOPA_ABI_VERSION */
+    const char *name;        /* the file's name without ".so": lower case, digits, '-' and '_' */
+    const char *version;     /* the plugin's own */
+    const char *description; /* one line */
+
+    const skopa_option *options;
+    uint32_t option_count;
+    uint32_t option_size; /* sizeof(skopa_option) */
+
+    /* Exactly one of these two. */
+    const struct skopa_collector *collector;
+    const struct skopa_exporter *exporter;
+
+    /* [any thread; any state] The plugin's table for an extension, or NULL. May be NULL itself. */
+    const void *(*extension)(const char *name);
+} skopa_plugin;
+
+#ifdef __cplusplus
+#define SKOPA_EXPORT extern "C" __attribute__((__visibility__("default")))
+#else
+#define SKOPA_EXPORT extern __attribute__((__visibility__("default")))
+#endif
+
+#define SKOPA_PLUGIN_SYMBOL "skopa_plugin_entry"
+
+/* Define this once: `const skopa_plugin skopa_plugin_entry = {...};` */
+SKOPA_EXPORT const skopa_plugin skopa_plugin_entry;
+
+#endif
