@@ -1,0 +1,59 @@
+/* Messages and option parsing for all commands. */
+#include "cli.h"
+
+#include <skopa/util/buffer.h>
+
+const struct host_extension *cli_extensions(void)
+{
+    static const struct host_extension extensions[] = {{NULL, NULL}};
+    return extensions;
+}
+
+void cli_print_error(const char *source, const skopa_error *error)
+{
+    /* One write, so that the message is not mixed with the program's own output. */
+    char message[2 * sizeof *error];
+    bool has_source = source && *source;
+    size_t size = (size_t)snprintf(message, sizeof message, "skopa: %.64s%s%s\n",
+                                   has_source ? source : "", has_source ? ": " : "", error->what);
+    for (const char *line = error->remedy; *line && size < sizeof message;) {
+        size_t length = strcspn(line, "\n");
+        size +=
+            (size_t)snprintf(message + size, sizeof message - size, "  %.*s\n", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
+    fputs(message, stderr);
+}
+
+int cli_usage_error(const struct command *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("skopa: ", stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\n  See: skopa %s --help\n", command->name);
+    return EXIT_USAGE;
+}
+
+int cli_next_option(const struct command *command, int count, char **arguments, const char *letters,
+                    const struct option *options)
+{
+    /* The ':' goes after a leading '+', and makes getopt tell a missing value from a wrong name. */
+    char format[64];
+    bool in_order = letters[0] == '+';
+    (void)snprintf(format, sizeof format, "%s:h%s", in_order ? "+" : "", letters + in_order);
+    int option = getopt_long(count, arguments, format, options, NULL);
+    const char *last = arguments[optind - 1];
+    if (option == 'h') {
+        fputs(command->help, stdout);
+        exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    if (option == ':')
+        cli_usage_error(command, "%s needs a value", last);
+    else if (option == '?' && strncmp(last, "--", 2) == 0)
+        cli_usage_error(command, "%s has no option %s", command->name, last);
+    else if (option == '?')
+        cli_usage_error(command, "%s has no option -%c", command->name, optopt);
+    return option == ':' ? '?' : option;
+}

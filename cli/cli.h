@@ -1,0 +1,33 @@
+/* What the commands share. Only this folder prints or exits. */
+#ifndef CLI_H
+#define CLI_H
+
+#include "collect/host.h"
+
+#include <getopt.h>
+
+enum { EXIT_USAGE = 2, EXIT_CANNOT_START = 125 };
+
+struct command {
+    const char *name;
+    const char *purpose;                     /* one line for `skopa --help` */
+    const char *help;                        /* the whole of `skopa NAME --help` */
+    int (*run)(int count, char **arguments); /* arguments[0] is the command's name */
+};
+
+/* The extensions that skopa offers to collectors. */
+const struct host_extension *cli_extensions(void);
+
+/* Prints "skopa: SOURCE: what" and the indented remedy to stderr. `source` may be NULL or "". */
+void cli_print_error(const char *source, const skopa_error *error);
+
+/* Prints a complaint about the command line and where to find help. Returns EXIT_USAGE. */
+SKOPA_PRINTF(2, 3)
+int cli_usage_error(const struct command *command, const char *format, ...);
+
+/* Like getopt_long, but it complains about a wrong option itself before it returns '?'. For 'h',
+ * which `options` must map --help to, it prints the help and exits. */
+int cli_next_option(const struct command *command, int count, char **arguments, const char *letters,
+                    const struct option *options);
+
+#endif

@@ -1,0 +1,69 @@
+/* Picks the command. */
+#include "cli.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static const struct command *const commands[] = {
+    NULL,
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("usage: skopa COMMAND [OPTION...]\n\n"
+          "Profiles a program's CPU and GPU work, with no root.\n\n",
+          stream);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->purpose);
+    fputs("\nTo begin:  skopa run -- ./program\n"
+          "For more:  skopa COMMAND --help\n",
+          stream);
+}
+
+/* If a standard descriptor is closed, the next file opened would take its place and receive our
+ * messages. The stand-in closes on exec, so the program finds it closed as it was. */
+static void hold_standard_descriptors(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0)
+        (void)close(descriptor);
+}
+
+static int dispatch(int count, char **arguments)
+{
+    const char *name = arguments[0];
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("skopa %s (plugin ABI %d)\n", SKOPA_VERSION, SKOPA_ABI_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (const struct command *const *command = commands; *command; command++) {
+        if (strcmp(name, (*command)->name) == 0)
+            return (*command)->run(count, arguments);
+    }
+    fprintf(stderr, "skopa: there is no command '%s'\n  See: skopa --help\n", name);
+    return EXIT_USAGE;
+}
+
+int main(int count, char **arguments)
+{
+    hold_standard_descriptors();
+    if (count < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    int status = dispatch(count - 1, arguments + 1);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        skopa_error error;
+        skopa_fail_errno(&error, errno, "cannot write the output");
+        cli_print_error(NULL, &error);
+        return EXIT_FAILURE;
+    }
+    return status;
+}

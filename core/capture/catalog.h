@@ -1,0 +1,32 @@
+/* The tables behind a skopa_catalog. The decoder fills them; everyone else reads through `api`. */
+#ifndef CAPTURE_CATALOG_H
+#define CAPTURE_CATALOG_H
+
+#include <skopa/catalog.h>
+#include <skopa/util/map.h>
+
+/* In every array, id N is at index N - 1. */
+struct catalog {
+    skopa_catalog api;
+    SKOPA_ARRAY(const char *) strings;
+    SKOPA_ARRAY(skopa_schema *) schemas;
+    SKOPA_ARRAY(skopa_track) tracks;
+    SKOPA_ARRAY(skopa_frame) frames;
+    SKOPA_ARRAY(skopa_stack) stacks;
+    SKOPA_ARRAY(skopa_notice) notices;
+    skopa_map facts; /* key to skopa_fact */
+    skopa_map texts; /* owns every string above */
+};
+
+/* Free the catalog even when this fails. Here and below, failure means out of memory. */
+bool catalog_init(struct catalog *catalog);
+void catalog_free(struct catalog *catalog);
+
+bool catalog_add_string(struct catalog *catalog, const char *text);
+bool catalog_set_fact(struct catalog *catalog, const char *key, const char *value);
+bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice);
+
+/* Grows the strings, tracks, frames or stacks to `count` with entries that read "[lost]". */
+bool catalog_pad(struct catalog *catalog, enum skopa_catalog_part part, size_t count);
+
+#endif

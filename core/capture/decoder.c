@@ -1,0 +1,309 @@
+/* Decodes the content of chunks. A fault is sticky, and reading after one gives zeros and empty
+ * text, so each entry is read whole and checked once before it is stored. */
+#include "capture/decoder.h"
+
+#include "base/schema.h"
+#include "capture/format.h"
+
+static void require(struct decoder *decoder, bool condition)
+{
+    if (!condition && !decoder->fault)
+        decoder->fault = DECODER_MALFORMED;
+}
+
+static bool allocated(struct decoder *decoder, bool succeeded)
+{
+    if (!succeeded)
+        decoder->fault = DECODER_OUT_OF_MEMORY;
+    return succeeded;
+}
+
+static bool has_more(const struct decoder *decoder, const struct cursor *cursor)
+{
+    return !decoder->fault && cursor->at < cursor->end;
+}
+
+static inline uint64_t read_number(struct decoder *decoder, struct cursor *cursor)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
+        unsigned char byte = *cursor->at++;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    require(decoder, false);
+    return 0;
+}
+
+static uint32_t read_at_most(struct decoder *decoder, struct cursor *cursor, uint32_t limit)
+{
+    uint64_t value = read_number(decoder, cursor);
+    require(decoder, value <= limit);
+    return value <= limit ? (uint32_t)value : 0;
+}
+
+static const char *read_text(struct decoder *decoder, struct cursor *cursor)
+{
+    const unsigned char *text = cursor->at;
+    const unsigned char *end = memchr(text, 0, (size_t)(cursor->end - text));
+    require(decoder, end != NULL && end - text <= SKOPA_MAX_STRING);
+    if (!end)
+        return "";
+    cursor->at = end + 1;
+    return (const char *)text;
+}
+
+static uint32_t count_of(const struct decoder *decoder, enum skopa_catalog_part part)
+{
+    return decoder->catalog->api.count(&decoder->catalog->api, part);
+}
+
+/* Returns `id` once it is in the catalog, and 0 after a fault. */
+static uint32_t known(struct decoder *decoder, enum skopa_catalog_part part, uint64_t id)
+{
+    uint32_t count = count_of(decoder, part);
+    if (id <= count)
+        return (uint32_t)id;
+    require(decoder, id < UINT32_MAX && id - count <= decoder->lost_id_allowance);
+    if (decoder->fault || !allocated(decoder, catalog_pad(decoder->catalog, part, id)))
+        return 0;
+    decoder->lost_id_allowance -= id - count;
+    return (uint32_t)id;
+}
+
+/* Reads the first id of a section, which must come after all that are known. */
+static void read_first_id(struct decoder *decoder, struct cursor *cursor,
+                          enum skopa_catalog_part part)
+{
+    uint64_t first = read_number(decoder, cursor);
+    require(decoder, first > count_of(decoder, part));
+    (void)known(decoder, part, first - 1);
+}
+
+static void decode_facts(struct decoder *decoder, struct cursor *cursor)
+{
+    while (has_more(decoder, cursor)) {
+        const char *key = read_text(decoder, cursor);
+        const char *value = read_text(decoder, cursor);
+        if (!decoder->fault)
+            allocated(decoder, catalog_set_fact(decoder->catalog, key, value));
+    }
+}
+
+static void decode_notices(struct decoder *decoder, struct cursor *cursor)
+{
+    while (has_more(decoder, cursor)) {
+        skopa_notice notice;
+        notice.source = read_text(decoder, cursor);
+        notice.what = read_text(decoder, cursor);
+        notice.remedy = read_text(decoder, cursor);
+        if (!decoder->fault)
+            allocated(decoder, catalog_add_notice(decoder->catalog, &notice));
+    }
+}
+
+static void decode_strings(struct decoder *decoder, struct cursor *cursor)
+{
+    read_first_id(decoder, cursor, SKOPA_CATALOG_STRINGS);
+    while (has_more(decoder, cursor)) {
+        const char *text = read_text(decoder, cursor);
+        if (!decoder->fault)
+            allocated(decoder, catalog_add_string(decoder->catalog, text));
+    }
+}
+
+static void store_track(struct decoder *decoder, uint32_t id, skopa_track *track)
+{
+    struct catalog *catalog = decoder->catalog;
+    if (track->parent) {
+        track->pid = catalog->tracks.items[track->parent - 1].pid;
+        track->tid = catalog->tracks.items[track->parent - 1].tid;
+    }
+    if (track->kind == SKOPA_TRACK_PROCESS)
+        track->pid = (int32_t)track->number;
+    if (track->kind == SKOPA_TRACK_THREAD)
+        track->tid = (int32_t)track->number;
+    if (id <= catalog->tracks.count)
+        track->revision = catalog->tracks.items[id - 1].revision + 1;
+    skopa_track *stored = SKOPA_ARRAY_REACH(&catalog->tracks, id - 1);
+    if (allocated(decoder, stored != NULL))
+        *stored = *track;
+}
+
+static void decode_tracks(struct decoder *decoder, struct cursor *cursor)
+{
+    while (has_more(decoder, cursor)) {
+        skopa_track track = {0};
+        uint32_t id = read_at_most(decoder, cursor, UINT32_MAX);
+        track.kind = read_at_most(decoder, cursor, UINT32_MAX);
+        track.parent = read_at_most(decoder, cursor, UINT32_MAX);
+        track.number = read_number(decoder, cursor);
+        track.name = known(decoder, SKOPA_CATALOG_STRINGS, read_number(decoder, cursor));
+        track.command = known(decoder, SKOPA_CATALOG_STRINGS, read_number(decoder, cursor));
+        track.parent_pid = (int32_t)read_at_most(decoder, cursor, UINT32_MAX);
+        require(decoder, track.parent < id);
+        (void)known(decoder, SKOPA_CATALOG_TRACKS, id - 1);
+        if (!decoder->fault)
+            store_track(decoder, id, &track);
+    }
+}
+
+static void decode_frames(struct decoder *decoder, struct cursor *cursor)
+{
+    read_first_id(decoder, cursor, SKOPA_CATALOG_FRAMES);
+    uint64_t parts[FRAME_PARTS] = {0};
+    while (has_more(decoder, cursor)) {
+        for (size_t i = 0; i < FRAME_PARTS; i++)
+            parts[i] = difference_decode(read_number(decoder, cursor), parts[i]);
+        for (size_t i = FRAME_FUNCTION; i <= FRAME_FILE; i++)
+            (void)known(decoder, SKOPA_CATALOG_STRINGS, parts[i]);
+        require(decoder, parts[FRAME_FUNCTION] != 0);
+        skopa_frame *frame = decoder->fault ? NULL : SKOPA_ARRAY_PUSH(&decoder->catalog->frames);
+        if (decoder->fault || !allocated(decoder, frame != NULL))
+            return;
+        *frame = (skopa_frame){.function = (uint32_t)parts[FRAME_FUNCTION],
+                               .symbol = (uint32_t)parts[FRAME_SYMBOL],
+                               .module = (uint32_t)parts[FRAME_MODULE],
+                               .module_path = (uint32_t)parts[FRAME_MODULE_PATH],
+                               .build_id = (uint32_t)parts[FRAME_BUILD_ID],
+                               .file = (uint32_t)parts[FRAME_FILE],
+                               .address = parts[FRAME_ADDRESS],
+                               .line = (uint32_t)parts[FRAME_LINE],
+                               .flags = (uint32_t)parts[FRAME_FLAGS]};
+    }
+}
+
+static void decode_stacks(struct decoder *decoder, struct cursor *cursor)
+{
+    struct catalog *catalog = decoder->catalog;
+    read_first_id(decoder, cursor, SKOPA_CATALOG_STACKS);
+    uint64_t frame = 0;
+    while (has_more(decoder, cursor)) {
+        uint32_t count = (uint32_t)catalog->stacks.count;
+        uint32_t distance = read_at_most(decoder, cursor, count);
+        skopa_stack stack = {0};
+        if (distance > 0) {
+            stack = catalog->stacks.items[count - distance];
+            stack.caller = count + 1 - distance;
+        } else {
+            stack.status = (uint16_t)read_at_most(decoder, cursor, SKOPA_STACK_CUT);
+        }
+        frame = difference_decode(read_number(decoder, cursor), frame);
+        stack.frame = known(decoder, SKOPA_CATALOG_FRAMES, frame);
+        require(decoder, stack.frame != 0 && stack.depth < SKOPA_MAX_STACK_DEPTH);
+        stack.depth++;
+        skopa_stack *stored = decoder->fault ? NULL : SKOPA_ARRAY_PUSH(&catalog->stacks);
+        if (!decoder->fault && allocated(decoder, stored != NULL))
+            *stored = stack;
+    }
+}
+
+/* An id keeps one schema, and a name one id, for the whole capture. */
+static bool schema_agrees(const struct catalog *catalog, uint32_t id, const skopa_schema *schema)
+{
+    const skopa_schema *old = catalog->api.schema(&catalog->api, id);
+    if (old)
+        return strcmp(old->name, schema->name) == 0 && old->field_count == schema->field_count &&
+               schema_is_compatible(old, schema);
+    for (size_t i = 0; i < catalog->schemas.count; i++) {
+        if (catalog->schemas.items[i] && strcmp(catalog->schemas.items[i]->name, schema->name) == 0)
+            return false;
+    }
+    return true;
+}
+
+static void store_schema(struct decoder *decoder, uint32_t id, const skopa_schema *schema)
+{
+    skopa_error ignored;
+    require(decoder, id != 0 && schema_check(schema, &ignored) &&
+                         schema_agrees(decoder->catalog, id, schema));
+    if (decoder->fault)
+        return;
+    skopa_schema **stored = SKOPA_ARRAY_REACH(&decoder->catalog->schemas, id - 1);
+    if (stored && !*stored)
+        *stored = schema_copy(schema);
+    struct decoder_schema *state = SKOPA_ARRAY_REACH(&decoder->schemas, id);
+    if (allocated(decoder, stored && *stored && state))
+        state->schema = *stored;
+}
+
+static void decode_schemas(struct decoder *decoder, struct cursor *cursor)
+{
+    while (has_more(decoder, cursor)) {
+        skopa_field fields[SKOPA_MAX_FIELDS];
+        skopa_schema schema = SKOPA_SCHEMA(NULL, 0, fields);
+        uint32_t id = read_at_most(decoder, cursor, SKOPA_MAX_SCHEMAS);
+        schema.name = read_text(decoder, cursor);
+        schema.shape = read_at_most(decoder, cursor, UINT32_MAX);
+        schema.field_count = read_at_most(decoder, cursor, SKOPA_MAX_FIELDS);
+        for (uint32_t i = 0; i < schema.field_count; i++) {
+            fields[i].name = read_text(decoder, cursor);
+            fields[i].unit = read_text(decoder, cursor);
+            fields[i].type = (uint16_t)read_at_most(decoder, cursor, UINT16_MAX);
+            fields[i].role = (uint16_t)read_at_most(decoder, cursor, UINT16_MAX);
+            fields[i].flags = read_at_most(decoder, cursor, UINT32_MAX);
+        }
+        store_schema(decoder, id, &schema);
+    }
+}
+
+void decoder_begin(struct decoder *decoder, const void *content, size_t size)
+{
+    static void (*const decode[SECTION_KINDS])(struct decoder *, struct cursor *) = {
+        [SECTION_FACTS] = decode_facts,     [SECTION_NOTICES] = decode_notices,
+        [SECTION_STRINGS] = decode_strings, [SECTION_TRACKS] = decode_tracks,
+        [SECTION_FRAMES] = decode_frames,   [SECTION_STACKS] = decode_stacks,
+        [SECTION_SCHEMAS] = decode_schemas};
+    decoder->fault = DECODER_SOUND;
+    decoder->records = (struct cursor){0};
+    decoder->time = 0;
+    decoder->schemas.count = 0;
+    struct cursor cursor = {content, (const unsigned char *)content + size};
+    while (has_more(decoder, &cursor)) {
+        uint64_t kind = read_number(decoder, &cursor);
+        uint64_t length = read_number(decoder, &cursor);
+        require(decoder, length <= (uint64_t)(cursor.end - cursor.at));
+        if (decoder->fault)
+            return;
+        struct cursor section = {cursor.at, cursor.at + length};
+        cursor.at = section.end;
+        if (kind == SECTION_RECORDS)
+            decoder->records = section;
+        else if (kind < SECTION_KINDS && decode[kind])
+            decode[kind](decoder, &section);
+    }
+}
+
+const skopa_schema *decoder_next(struct decoder *decoder, skopa_record *record)
+{
+    struct cursor *cursor = &decoder->records;
+    if (!has_more(decoder, cursor))
+        return NULL;
+    uint64_t id = read_number(decoder, cursor);
+    struct decoder_schema *state = id < decoder->schemas.count ? &decoder->schemas.items[id] : NULL;
+    if (!state || !state->schema) {
+        require(decoder, false);
+        return NULL;
+    }
+    const skopa_schema *schema = state->schema;
+    record->size = (uint16_t)skopa_record_size(schema->field_count);
+    record->schema = (skopa_schema_id)id;
+    record->track = known(decoder, SKOPA_CATALOG_TRACKS, read_number(decoder, cursor));
+    record->time = decoder->time = difference_decode(read_number(decoder, cursor), decoder->time);
+    skopa_value *values = (skopa_value *)(record + 1);
+    for (uint32_t i = 0; i < schema->field_count; i++) {
+        uint64_t value = difference_decode(read_number(decoder, cursor), state->values[i]);
+        values[i].u = state->values[i] = value;
+        if (schema->fields[i].type == SKOPA_TYPE_STRING)
+            (void)known(decoder, SKOPA_CATALOG_STRINGS, value);
+        else if (schema->fields[i].type == SKOPA_TYPE_STACK)
+            (void)known(decoder, SKOPA_CATALOG_STACKS, value);
+    }
+    return decoder->fault ? NULL : schema;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    SKOPA_ARRAY_FREE(&decoder->schemas);
+}

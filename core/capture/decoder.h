@@ -1,0 +1,42 @@
+/* Decodes the content of chunks: definitions into a catalog, records one at a time.
+ *
+ * Nothing in a chunk is trusted. Whatever its bytes, every id that comes out is in the catalog. */
+#ifndef CAPTURE_DECODER_H
+#define CAPTURE_DECODER_H
+
+#include "capture/catalog.h"
+
+struct cursor {
+    const unsigned char *at;
+    const unsigned char *end;
+};
+
+enum decoder_fault { DECODER_SOUND, DECODER_MALFORMED, DECODER_OUT_OF_MEMORY };
+
+/* A schema's latest record in the current chunk. */
+struct decoder_schema {
+    const skopa_schema *schema; /* NULL unless this chunk defines it */
+    uint64_t values[SKOPA_MAX_FIELDS];
+};
+
+struct decoder {
+    struct catalog *catalog;
+    /* How many undefined ids may yet be padded as "[lost]". The reader raises it after damage. The
+     * bound keeps one wild id from taking all memory. */
+    uint64_t lost_id_allowance;
+    enum decoder_fault fault; /* ends the current chunk */
+    struct cursor records;
+    uint64_t time;
+    SKOPA_ARRAY(struct decoder_schema) schemas;
+};
+
+/* Takes in a chunk's definitions, and gets ready for its records. Borrows `content` until then. */
+void decoder_begin(struct decoder *decoder, const void *content, size_t size);
+
+/* Decodes the next record into room for SKOPA_MAX_FIELDS values. Returns its schema, or NULL at the
+ * end of the chunk or at a fault. */
+const skopa_schema *decoder_next(struct decoder *decoder, skopa_record *record);
+
+void decoder_free(struct decoder *decoder);
+
+#endif

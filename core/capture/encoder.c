@@ -1,0 +1,299 @@
+/* Builds the content of chunks. Differences start from zero in each chunk, and each chunk repeats
+ * the schemas that it uses, so that its records can be read whatever other chunk is damaged. */
+#include "capture/encoder.h"
+
+#include <skopa/util/map.h>
+
+#include <inttypes.h>
+
+struct track_key {
+    uint64_t number;
+    uint32_t kind;
+    skopa_track_id parent;
+    uint64_t name; /* 0 for processes and threads, which may be renamed */
+};
+
+/* The newest track with a key. */
+struct track_state {
+    skopa_track_id id;
+    skopa_string_id name;
+    skopa_string_id command;
+    int32_t parent_pid;
+    bool born;
+};
+
+struct stack_key {
+    skopa_stack_id caller;
+    uint32_t frame;
+    uint32_t status;
+};
+
+/* A schema's latest record in the current chunk. */
+struct schema_state {
+    bool in_chunk;
+    uint64_t values[SKOPA_MAX_FIELDS];
+};
+
+/* What differences in the current chunk are taken from. */
+struct chunk_state {
+    uint64_t frame[FRAME_PARTS];
+    uint64_t stack_frame;
+    uint64_t time;
+    uint64_t first_time;
+    uint64_t last_time;
+};
+
+struct encoder {
+    skopa_buffer sections[SECTION_KINDS];
+    skopa_map strings;
+    skopa_map tracks; /* track_key to track_state */
+    skopa_map frames;
+    skopa_map stacks; /* stack_key to its depth */
+    skopa_track_id track_count;
+    SKOPA_ARRAY(struct schema_state) schemas;
+    struct chunk_state chunk;
+    bool failed;
+};
+
+struct encoder *encoder_create(void)
+{
+    struct encoder *encoder = calloc(1, sizeof *encoder);
+    if (!encoder)
+        return NULL;
+    encoder->tracks.value_size = sizeof(struct track_state);
+    encoder->stacks.value_size = sizeof(uint32_t);
+    uint64_t lost_frame[FRAME_PARTS] = {[FRAME_FUNCTION] = LOST_STRING};
+    if (skopa_map_intern(&encoder->strings, LOST_TEXT, strlen(LOST_TEXT), NULL) != LOST_STRING ||
+        skopa_map_intern(&encoder->frames, lost_frame, sizeof lost_frame, NULL) != LOST_FRAME) {
+        encoder_destroy(encoder);
+        return NULL;
+    }
+    return encoder;
+}
+
+void encoder_destroy(struct encoder *encoder)
+{
+    if (!encoder)
+        return;
+    for (size_t i = 0; i < SECTION_KINDS; i++)
+        skopa_buffer_free(&encoder->sections[i]);
+    skopa_map_free(&encoder->strings);
+    skopa_map_free(&encoder->tracks);
+    skopa_map_free(&encoder->frames);
+    skopa_map_free(&encoder->stacks);
+    SKOPA_ARRAY_FREE(&encoder->schemas);
+    free(encoder);
+}
+
+void encoder_fail(struct encoder *encoder)
+{
+    encoder->failed = true;
+}
+
+static void add_text(skopa_buffer *section, const char *text)
+{
+    skopa_buffer_append(section, text, strnlen(text, SKOPA_MAX_STRING));
+    skopa_buffer_add_char(section, '\0');
+}
+
+static void add_difference(skopa_buffer *section, uint64_t value, uint64_t *previous)
+{
+    skopa_buffer_add_varint(section, difference_encode(value, *previous));
+    *previous = value;
+}
+
+/* Interns a key. For a new one, returns through `section` where to define it. */
+static uint32_t intern(struct encoder *encoder, skopa_map *map, enum section_kind kind,
+                       const void *key, size_t size, skopa_buffer **section)
+{
+    bool added;
+    uint32_t id = skopa_map_intern(map, key, size, &added);
+    if (id == 0)
+        encoder->failed = true;
+    *section = added ? &encoder->sections[kind] : NULL;
+    if (added && (*section)->size == 0)
+        skopa_buffer_add_varint(*section, id);
+    return id;
+}
+
+void encoder_fact(struct encoder *encoder, const char *key, const char *value)
+{
+    add_text(&encoder->sections[SECTION_FACTS], key);
+    add_text(&encoder->sections[SECTION_FACTS], value);
+}
+
+void encoder_number_fact(struct encoder *encoder, const char *key, uint64_t value)
+{
+    char text[24];
+    (void)snprintf(text, sizeof text, "%" PRIu64, value);
+    encoder_fact(encoder, key, text);
+}
+
+void encoder_notice(struct encoder *encoder, const char *source, const skopa_error *notice)
+{
+    add_text(&encoder->sections[SECTION_NOTICES], source);
+    add_text(&encoder->sections[SECTION_NOTICES], notice->what);
+    add_text(&encoder->sections[SECTION_NOTICES], notice->remedy);
+}
+
+skopa_string_id encoder_string(struct encoder *encoder, const char *text)
+{
+    if (!text)
+        return 0;
+    skopa_buffer *section;
+    size_t size = strnlen(text, SKOPA_MAX_STRING);
+    uint32_t id = intern(encoder, &encoder->strings, SECTION_STRINGS, text, size, &section);
+    if (section)
+        add_text(section, text);
+    return id;
+}
+
+static void define_track(struct encoder *encoder, const struct track_key *key,
+                         const struct track_state *state)
+{
+    uint64_t parts[] = {state->id,
+                        key->kind,
+                        key->parent,
+                        key->number,
+                        state->name,
+                        state->command,
+                        (uint32_t)state->parent_pid};
+    for (size_t i = 0; i < sizeof parts / sizeof parts[0]; i++)
+        skopa_buffer_add_varint(&encoder->sections[SECTION_TRACKS], parts[i]);
+}
+
+skopa_track_id encoder_track(struct encoder *encoder, const skopa_track_info *info)
+{
+    bool is_task = info->kind == SKOPA_TRACK_PROCESS || info->kind == SKOPA_TRACK_THREAD;
+    skopa_string_id name = encoder_string(encoder, info->name);
+    skopa_string_id command = encoder_string(encoder, info->command);
+    struct track_key key = {info->number, info->kind, info->parent, is_task ? 0 : name};
+    struct track_state *state = skopa_map_put(&encoder->tracks, &key, sizeof key, NULL);
+    if (!state) {
+        encoder->failed = true;
+        return 0;
+    }
+    /* One stream may use a task before another reports its birth, so only a second birth shows
+     * that the number was reused. */
+    bool born = info->flags & SKOPA_TRACK_BORN;
+    struct track_state old = *state;
+    if (state->id == 0 || (born && state->born))
+        *state = (struct track_state){.id = ++encoder->track_count};
+    state->born |= born;
+    state->name = name ? name : state->name;
+    state->command = command ? command : state->command;
+    state->parent_pid = info->parent_pid ? info->parent_pid : state->parent_pid;
+    if (state->id != old.id || state->name != old.name || state->command != old.command ||
+        state->parent_pid != old.parent_pid)
+        define_track(encoder, &key, state);
+    return state->id;
+}
+
+uint32_t encoder_frame(struct encoder *encoder, const skopa_frame_info *frame)
+{
+    const char *slash = frame->module ? strrchr(frame->module, '/') : NULL;
+    uint64_t parts[FRAME_PARTS];
+    parts[FRAME_FUNCTION] =
+        encoder_string(encoder, frame->function ? frame->function : "[unknown]");
+    parts[FRAME_SYMBOL] = encoder_string(encoder, frame->symbol);
+    parts[FRAME_MODULE] = encoder_string(encoder, slash && slash[1] ? slash + 1 : frame->module);
+    parts[FRAME_MODULE_PATH] = encoder_string(encoder, frame->module);
+    parts[FRAME_BUILD_ID] = encoder_string(encoder, frame->build_id);
+    parts[FRAME_FILE] = encoder_string(encoder, frame->file);
+    parts[FRAME_ADDRESS] = frame->address;
+    parts[FRAME_LINE] = frame->line;
+    parts[FRAME_FLAGS] = frame->flags;
+    skopa_buffer *section;
+    uint32_t id = intern(encoder, &encoder->frames, SECTION_FRAMES, parts, sizeof parts, &section);
+    for (size_t i = 0; section && i < FRAME_PARTS; i++)
+        add_difference(section, parts[i], &encoder->chunk.frame[i]);
+    return id;
+}
+
+skopa_stack_id encoder_stack(struct encoder *encoder, skopa_stack_id caller, uint32_t frame,
+                             enum skopa_stack_status status)
+{
+    uint32_t depth = caller ? *(uint32_t *)skopa_map_value(&encoder->stacks, caller) : 0;
+    if (depth == SKOPA_MAX_STACK_DEPTH)
+        return caller;
+    struct stack_key key = {caller, frame, caller ? 0 : status};
+    skopa_buffer *section;
+    uint32_t id = intern(encoder, &encoder->stacks, SECTION_STACKS, &key, sizeof key, &section);
+    if (section) {
+        *(uint32_t *)skopa_map_value(&encoder->stacks, id) = depth + 1;
+        skopa_buffer_add_varint(section, caller ? id - caller : 0);
+        if (!caller)
+            skopa_buffer_add_varint(section, status);
+        add_difference(section, frame, &encoder->chunk.stack_frame);
+    }
+    return id;
+}
+
+static void define_schema(skopa_buffer *section, skopa_schema_id id, const skopa_schema *schema)
+{
+    skopa_buffer_add_varint(section, id);
+    add_text(section, schema->name);
+    skopa_buffer_add_varint(section, schema->shape);
+    skopa_buffer_add_varint(section, schema->field_count);
+    for (uint32_t i = 0; i < schema->field_count; i++) {
+        const skopa_field *field = skopa_schema_field(schema, i);
+        add_text(section, field->name);
+        add_text(section, field->unit ? field->unit : "");
+        skopa_buffer_add_varint(section, field->type);
+        skopa_buffer_add_varint(section, field->role);
+        skopa_buffer_add_varint(section, field->flags);
+    }
+}
+
+void encoder_record(struct encoder *encoder, const skopa_schema *schema, const skopa_record *record)
+{
+    struct schema_state *state = SKOPA_ARRAY_REACH(&encoder->schemas, record->schema);
+    if (!state) {
+        encoder->failed = true;
+        return;
+    }
+    if (!state->in_chunk)
+        define_schema(&encoder->sections[SECTION_SCHEMAS], record->schema, schema);
+    state->in_chunk = true;
+
+    skopa_buffer *section = &encoder->sections[SECTION_RECORDS];
+    struct chunk_state *chunk = &encoder->chunk;
+    if (section->size == 0 || record->time < chunk->first_time)
+        chunk->first_time = record->time;
+    if (record->time > chunk->last_time)
+        chunk->last_time = record->time;
+    skopa_buffer_add_varint(section, record->schema);
+    skopa_buffer_add_varint(section, record->track);
+    add_difference(section, record->time, &chunk->time);
+    const skopa_value *values = skopa_record_values(record);
+    for (uint32_t i = 0; i < schema->field_count; i++)
+        add_difference(section, values[i].u, &state->values[i]);
+}
+
+size_t encoder_pending(const struct encoder *encoder)
+{
+    size_t size = encoder->failed;
+    for (size_t i = 0; i < SECTION_KINDS; i++)
+        size += encoder->sections[i].size + encoder->sections[i].failed;
+    return size;
+}
+
+bool encoder_take(struct encoder *encoder, skopa_buffer *content, struct chunk_header *header,
+                  skopa_error *error)
+{
+    for (size_t kind = 0; kind < SECTION_KINDS; kind++) {
+        skopa_buffer *section = &encoder->sections[kind];
+        encoder->failed |= section->failed;
+        if (section->size == 0)
+            continue;
+        skopa_buffer_add_varint(content, kind);
+        skopa_buffer_add_varint(content, section->size);
+        skopa_buffer_append(content, section->data, section->size);
+        section->size = 0;
+    }
+    header->first_time = encoder->chunk.first_time;
+    header->last_time = encoder->chunk.last_time;
+    encoder->chunk = (struct chunk_state){0};
+    encoder->schemas.count = 0;
+    return !(encoder->failed || content->failed) || skopa_fail_memory(error);
+}

@@ -1,0 +1,50 @@
+/* Reads a capture as a catalog and batches of records, in bounded memory apart from the catalog.
+ *
+ * It gives all that is intact. Once it has returned READ_END, the fact `complete` is 0 if the
+ * capture has no end or is damaged, and a notice says which. With a window, the facts
+ * `window_from_ns` and `window_to_ns` are set from the start. */
+#ifndef CAPTURE_READER_H
+#define CAPTURE_READER_H
+
+#include <skopa/catalog.h>
+#include <skopa/error.h>
+
+/* All zero reads the whole of a finished capture, as written. */
+struct read_options {
+    /* Keeps records with from <= time < to, slices that overlap that, and all metadata. A `to` of 0
+     * is the end of the run. */
+    uint64_t from;
+    uint64_t to;
+    uint32_t sorted_shapes;  /* as in skopa_exporter */
+    const char *sort_folder; /* borrowed; for the sorter's temporary file */
+    bool follow;             /* the capture is still being written */
+};
+
+enum read_result {
+    READ_BATCH,
+    READ_WAITING, /* only when following: call again later */
+    READ_END,
+    READ_FAILED
+};
+
+struct reader;
+
+/* The capture that `run` names, being one or an output folder. free() it. */
+char *reader_locate(const char *run, skopa_error *error);
+
+struct reader *reader_open(const char *path, const struct read_options *options,
+                           skopa_error *error);
+void reader_close(struct reader *reader);
+
+const skopa_catalog *reader_catalog(const struct reader *reader);
+
+/* The batch is valid until the next call. */
+enum read_result reader_next(struct reader *reader, skopa_batch *batch, skopa_error *error);
+
+/* Nothing more will be written: the reader ends at the file's end. */
+void reader_stop_following(struct reader *reader);
+
+/* How much of the work is done, from 0 to 1. */
+double reader_progress(const struct reader *reader);
+
+#endif

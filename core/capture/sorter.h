@@ -1,0 +1,22 @@
+/* Sorts any number of records in bounded memory: by time, then longest first, then as added.
+ * What does not fit is sorted in runs, kept in a temporary file, and merged. */
+#ifndef CAPTURE_SORTER_H
+#define CAPTURE_SORTER_H
+
+#include <skopa/error.h>
+#include <skopa/record.h>
+
+struct sorter;
+
+/* The temporary file has no name, and lies in `folder`, which is borrowed. */
+struct sorter *sorter_create(size_t memory, const char *folder);
+void sorter_destroy(struct sorter *sorter);
+
+bool sorter_add(struct sorter *sorter, const skopa_record *record, uint64_t duration,
+                skopa_error *error);
+
+/* Gives the next record, valid until the next call, or NULL after the last. Nothing may be added
+ * after the first call. */
+bool sorter_next(struct sorter *sorter, const skopa_record **record, skopa_error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* The skopa_host that one collector sees. */
+#ifndef COLLECT_HOST_H
+#define COLLECT_HOST_H
+
+#include "config/settings.h"
+#include "loader/loader.h"
+
+/* A table that the host offers under a name. A list of them ends with a NULL name. */
+struct host_extension {
+    const char *name;
+    const void *table;
+};
+
+/* What the collectors of one recording share. */
+struct host_services;
+
+struct host {
+    skopa_host api;
+    const struct plugin *plugin;
+    const struct settings *settings;
+    const struct host_extension *extensions;
+    struct host_services *services; /* NULL while the collector is only asked questions */
+};
+
+/* Borrows all three. */
+void host_init(struct host *host, const struct plugin *plugin, const struct settings *settings,
+               const struct host_extension *extensions);
+
+/* The one answer that `doctor`, `list` and `run` share. Fills `why` unless available. */
+enum skopa_availability host_probe(const struct host *host, skopa_error *why);
+
+#endif

@@ -1,0 +1,53 @@
+/* A run's configuration: a preset, a file and the command line, merged and checked.
+ *
+ * Loading needs no plugin, so that the supervisor can do it. What a plugin's options mean is
+ * checked later, by settings_bind, in a process that has loaded the plugin. */
+#ifndef CONFIG_CONFIG_H
+#define CONFIG_CONFIG_H
+
+#include <skopa/error.h>
+#include <skopa/util/array.h>
+
+struct node;
+
+enum plugin_kind { PLUGIN_COLLECTOR, PLUGIN_EXPORTER };
+
+struct config_plugin {
+    const char *name;
+    enum plugin_kind kind;
+    bool from_preset;   /* the user did not ask for it, so the run can do without it */
+    bool live;          /* an exporter that follows the capture while the program runs */
+    const char *origin; /* where it was named, to start a message: "profile.yaml:3:5", "-e" */
+    const struct node *options;
+};
+
+struct config_variable {
+    const char *name;
+    const char *value; /* NULL removes the variable */
+};
+
+struct config {
+    const char *const *command; /* ends with NULL; NULL when none was given */
+    SKOPA_ARRAY(struct config_variable) env;
+    const char *output;             /* a pattern */
+    const char *const *plugin_path; /* absolute folders; ends with NULL */
+    uint64_t plugin_timeout;        /* nanoseconds */
+    SKOPA_ARRAY(struct config_plugin) collectors;
+    SKOPA_ARRAY(struct config_plugin) exporters;
+    struct config_storage *storage;
+};
+
+/* The command line. Each member may be NULL; the lists end with NULL. */
+struct config_request {
+    const char *source;             /* -c: a file or a preset */
+    const char *output;             /* -o */
+    const char *exporters;          /* -e, names apart by commas */
+    const char *const *assignments; /* --set */
+    const char *const *command;
+};
+
+/* The config copies all that it keeps. Free it even when this fails. */
+bool config_load(struct config *config, const struct config_request *request, skopa_error *error);
+void config_free(struct config *config);
+
+#endif

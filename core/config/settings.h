@@ -1,0 +1,19 @@
+/* A plugin's options from the config, checked against the plugin's own table. */
+#ifndef CONFIG_SETTINGS_H
+#define CONFIG_SETTINGS_H
+
+#include "config/config.h"
+
+#include <skopa/plugin.h>
+
+struct settings;
+
+/* `entry` may be NULL, for the defaults. The settings borrow `plugin` and the config. */
+struct settings *settings_bind(const skopa_plugin *plugin, const struct config_plugin *entry,
+                               skopa_error *error);
+void settings_free(struct settings *settings);
+
+/* NULL when the plugin has no such option. */
+const skopa_setting *settings_find(const struct settings *settings, const char *name);
+
+#endif

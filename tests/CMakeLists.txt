@@ -1,0 +1,42 @@
+enable_language(CXX)
+pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+
+add_library(test_support STATIC support/harness.c support/process.c)
+target_include_directories(test_support PUBLIC support)
+target_link_libraries(test_support PUBLIC skopa_sdk skopa_flags PkgConfig::CUNIT m)
+
+# skopa_add_tests(SUITE SOURCE... [LIBRARIES LIBRARY...]): an executable, and one ctest test,
+# SUITE.NAME, for each TEST(NAME) in its sources.
+function(skopa_add_tests suite)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  add_executable(test_${suite} ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(test_${suite} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/tests/suites)
+  target_link_libraries(test_${suite} PRIVATE test_support ${arg_LIBRARIES})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${arg_UNPARSED_ARGUMENTS})
+  foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
+    file(STRINGS ${source} lines REGEX "^TEST\\([a-z0-9_]+\\)")
+    foreach(line IN LISTS lines)
+      string(REGEX REPLACE "^TEST\\(([a-z0-9_]+)\\).*" "\\1" name "${line}")
+      add_test(NAME ${suite}.${name} COMMAND test_${suite} ${name})
+      set_tests_properties(${suite}.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 180)
+    endforeach()
+  endforeach()
+endfunction()
+
+# skopa_add_workload(NAME SOURCE...): a program to profile, at tests/workloads/NAME in the stage.
+# It is optimised and never sanitized, whatever skopa's own build is.
+function(skopa_add_workload name)
+  add_executable(workload_${name} ${ARGN})
+  set_target_properties(workload_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/tests/workloads)
+  target_compile_options(workload_${name} PRIVATE -O2 -g)
+  target_link_libraries(workload_${name} PRIVATE skopa_warnings Threads::Threads)
+endfunction()
+
+# skopa_add_test_plugin(NAME SOURCE...): a plugin at tests/plugins/NAME.so in the stage.
+function(skopa_add_test_plugin name)
+  skopa_add_module(test_plugin_${name} ${name} tests/plugins ${ARGN})
+endfunction()
+
+add_subdirectory(core)

@@ -1,0 +1,1 @@
+skopa_add_tests(capture capture_test.c sorter_test.c LIBRARIES skopa_core)

@@ -1,0 +1,71 @@
+/* The sorter, in memory and through its temporary file. */
+#include "capture/sorter.h"
+#include "process.h"
+
+struct numbered {
+    skopa_record header;
+    skopa_value values[SKOPA_MAX_FIELDS]; /* its duration, its number, and padding */
+};
+
+static bool in_order(const struct numbered *first, const struct numbered *second)
+{
+    if (first->header.time != second->header.time)
+        return first->header.time < second->header.time;
+    if (first->values[0].u != second->values[0].u)
+        return first->values[0].u > second->values[0].u;
+    return first->values[1].u < second->values[1].u;
+}
+
+static void check_sorting(size_t memory, uint64_t count)
+{
+    skopa_error error;
+    struct sorter *sorter = sorter_create(memory, ".");
+    REQUIRE(sorter);
+    uint64_t seed = count;
+    for (uint64_t i = 0; i < count; i++) {
+        struct numbered record = {.header.time = test_random(&seed) % 1000};
+        record.header.size = (uint16_t)skopa_record_size(2 + (uint32_t)(test_random(&seed) % 63));
+        record.values[0].u = test_random(&seed) % 4;
+        record.values[1].u = i;
+        REQUIRE_OK(sorter_add(sorter, &record.header, record.values[0].u, &error), &error);
+    }
+    struct numbered previous = {0};
+    uint64_t seen = 0;
+    uint64_t misplaced = 0;
+    for (const skopa_record *record;; seen++) {
+        REQUIRE_OK(sorter_next(sorter, &record, &error), &error);
+        if (!record)
+            break;
+        struct numbered current = {0};
+        memcpy(&current, record, record->size);
+        misplaced += seen > 0 && !in_order(&previous, &current);
+        previous = current;
+    }
+    CHECK_EQUAL(seen, count);
+    CHECK_EQUAL(misplaced, 0);
+    sorter_destroy(sorter);
+}
+
+TEST(sorting_orders_by_time_then_longest_then_as_added)
+{
+    check_sorting(64 << 20, 0);
+    check_sorting(64 << 20, 20000);
+}
+
+TEST(sorting_more_than_fits_in_memory_leaves_no_file)
+{
+    check_sorting(100000, 20000);
+    check_sorting(1, 50);
+    CHECK_LACKS(RUN("ls", "-a").out, "sorting");
+}
+
+TEST(sorting_names_a_folder_that_it_cannot_use)
+{
+    skopa_error error;
+    struct sorter *sorter = sorter_create(1, "absent");
+    skopa_record record = {.size = sizeof record};
+    REQUIRE(sorter && sorter_add(sorter, &record, 0, &error));
+    CHECK(!sorter_add(sorter, &record, 0, &error));
+    CHECK_TEXT(error.what, "cannot create a temporary file in absent: no such file or directory");
+    sorter_destroy(sorter);
+}
