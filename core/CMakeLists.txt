@@ -6,6 +6,8 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 add_library(skopa_core STATIC
   base/schema.c
+  base/suggest.c
+  base/units.c
 
   capture/catalog.c
   capture/decoder.c
