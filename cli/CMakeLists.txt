@@ -3,5 +3,5 @@ add_executable(skopa
   main.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
-target_link_libraries(skopa PRIVATE skopa_core skopa_flags)
+target_link_libraries(skopa PRIVATE skopa_analysis skopa_core skopa_flags)
 install(TARGETS skopa RUNTIME DESTINATION bin)

@@ -39,4 +39,5 @@ function(skopa_add_test_plugin name)
   skopa_add_module(test_plugin_${name} ${name} tests/plugins ${ARGN})
 endfunction()
 
+add_subdirectory(analysis)
 add_subdirectory(core)
