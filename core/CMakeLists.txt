@@ -19,6 +19,13 @@ add_library(skopa_core STATIC
   capture/writer.c
 
   loader/install.c
+
+  pipeline/pipeline.c
+  pipeline/queue.c
+  pipeline/registry.c
+  pipeline/store.c
+  pipeline/stream.c
+  pipeline/timeline.c
 )
 target_include_directories(skopa_core PUBLIC .)
 target_link_libraries(skopa_core PUBLIC skopa_sdk PkgConfig::ZSTD Threads::Threads)

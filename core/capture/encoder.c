@@ -148,6 +148,11 @@ skopa_string_id encoder_string(struct encoder *encoder, const char *text)
     return id;
 }
 
+const char *encoder_text(const struct encoder *encoder, skopa_string_id id)
+{
+    return id ? skopa_map_key(&encoder->strings, id) : NULL;
+}
+
 static void define_track(struct encoder *encoder, const struct track_key *key,
                          const struct track_state *state)
 {

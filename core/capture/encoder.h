@@ -26,6 +26,9 @@ void encoder_notice(struct encoder *encoder, const char *source, const skopa_err
 /* NULL gives 0. */
 skopa_string_id encoder_string(struct encoder *encoder, const char *text);
 
+/* The way back. 0 gives NULL. */
+const char *encoder_text(const struct encoder *encoder, skopa_string_id id);
+
 /* As skopa_stream.track, with a parent that this encoder gave. */
 skopa_track_id encoder_track(struct encoder *encoder, const skopa_track_info *info);
 

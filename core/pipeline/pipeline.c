@@ -1,0 +1,307 @@
+/* The pipeline's streams and its two threads. */
+#include "pipeline/pipeline.h"
+
+#include "base/clock.h"
+#include "pipeline/store.h"
+#include "pipeline/stream.h"
+
+#include <skopa/schemas.h>
+
+#include <pthread.h>
+
+#define MAX_STREAMS 4096
+/* With the time that a record waits in a collector, this stays within the promised second. */
+#define CHUNK_INTERVAL (500 * MILLISECOND)
+#define OFFER_INTERVAL (100 * MILLISECOND)
+
+struct open_stream {
+    struct stream stream;
+    struct producer own_producer; /* used when the stream has its own thread */
+};
+
+struct pipeline {
+    size_t budget;
+    struct registry registry;
+    SKOPA_ARRAY(struct open_stream *) streams;
+    struct producer collected; /* of the collector thread */
+    atomic_bool failed;
+
+    struct queue to_unwind;
+    pthread_t unwind_thread;
+    struct producer unwound;
+    skopa_buffer trace;
+
+    struct queue to_store;
+    pthread_t store_thread;
+    struct store store;
+    struct capture_writer *writer;
+    skopa_error write_error; /* the store thread's, until it is joined */
+    bool running;
+};
+
+struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolver, size_t budget,
+                                 skopa_error *error)
+{
+    struct pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (!pipeline) {
+        skopa_fail_memory(error);
+        return NULL;
+    }
+    pipeline->budget = budget;
+    queue_init(&pipeline->to_unwind);
+    queue_init(&pipeline->to_store);
+    producer_init(&pipeline->collected, &pipeline->to_unwind, budget);
+    producer_init(&pipeline->unwound, &pipeline->to_store, budget / 2);
+    pipeline->unwound.wait_until = UINT64_MAX;
+    pipeline->store = (struct store){
+        .registry = &pipeline->registry,
+        .resolver = resolver,
+        .origin = origin,
+        .loss_schema = registry_define(&pipeline->registry, skopa_schema_losses(), error)};
+    if (!pipeline->store.loss_schema || !pipeline_open_stream(pipeline, "", NULL, error)) {
+        pipeline_destroy(pipeline);
+        return NULL;
+    }
+    return pipeline;
+}
+
+void pipeline_destroy(struct pipeline *pipeline)
+{
+    if (!pipeline)
+        return;
+    skopa_error ignored;
+    (void)pipeline_finish(pipeline, &ignored);
+    queue_free(&pipeline->to_unwind);
+    queue_free(&pipeline->to_store);
+    for (size_t i = 0; i < pipeline->streams.count; i++) {
+        producer_free(&pipeline->streams.items[i]->own_producer);
+        stream_free(&pipeline->streams.items[i]->stream);
+        free(pipeline->streams.items[i]);
+    }
+    SKOPA_ARRAY_FREE(&pipeline->streams);
+    producer_free(&pipeline->collected);
+    producer_free(&pipeline->unwound);
+    skopa_buffer_free(&pipeline->trace);
+    store_free(&pipeline->store);
+    registry_free(&pipeline->registry);
+    free(pipeline);
+}
+
+skopa_schema_id pipeline_define_schema(struct pipeline *pipeline, const skopa_schema *schema,
+                                       skopa_error *error)
+{
+    return registry_define(&pipeline->registry, schema, error);
+}
+
+skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source,
+                                   const skopa_stream_info *info, skopa_error *error)
+{
+    size_t index = pipeline->streams.count;
+    if (index == MAX_STREAMS) {
+        skopa_fail(error, SKOPA_ERROR_LIMIT, "a run can have at most %d streams", MAX_STREAMS);
+        return NULL;
+    }
+    struct open_stream *open = calloc(1, sizeof *open);
+    if (!open || !SKOPA_ARRAY_RESIZE(&pipeline->streams, index + 1)) {
+        free(open);
+        skopa_fail_memory(error);
+        return NULL;
+    }
+    pipeline->streams.items[index] = open;
+    producer_init(&open->own_producer, &pipeline->to_unwind, pipeline->budget);
+    bool own_thread = info && (info->flags & SKOPA_STREAM_OWN_THREAD);
+    open->stream =
+        (struct stream){.index = (uint16_t)index,
+                        .source = source,
+                        .producer = own_thread ? &open->own_producer : &pipeline->collected,
+                        .registry = &pipeline->registry,
+                        .broken = &pipeline->failed};
+    uint64_t rate = 0;
+    if (info && info->clock)
+        rate = info->ticks_per_second ? info->ticks_per_second : SECOND;
+    stream_open(&open->stream, rate);
+    return &open->stream.api;
+}
+
+skopa_stream *pipeline_own_stream(struct pipeline *pipeline)
+{
+    return &pipeline->streams.items[0]->stream.api;
+}
+
+void pipeline_notice(struct pipeline *pipeline, const char *source, const skopa_error *notice)
+{
+    stream_notice(&pipeline->streams.items[0]->stream, source, notice);
+}
+
+bool pipeline_is_sound(struct pipeline *pipeline)
+{
+    return !atomic_load(&pipeline->failed);
+}
+
+static const struct item *item_at(const struct batch *batch, size_t offset)
+{
+    return (const struct item *)(const void *)(batch->bytes + offset);
+}
+
+static void *reserve_unwound(struct pipeline *pipeline, size_t size)
+{
+    /* It waits for room without end, so only a lack of memory can refuse it. */
+    void *room = producer_reserve(&pipeline->unwound, size, MAY_DROP);
+    if (!room)
+        atomic_store(&pipeline->failed, true);
+    return room;
+}
+
+/* Hands a request to the resolver, and passes its record on with the trace in the request's place.
+ */
+static void unwind_item(struct pipeline *pipeline, const struct item *item)
+{
+    const struct resolver *resolver = pipeline->store.resolver;
+    const skopa_record *record = item->kind == ITEM_DEFERRED ? (const void *)(item + 1) : NULL;
+    const struct item_payload *request =
+        record ? item_payload_after(record) : (const void *)(item + 1);
+    skopa_buffer *trace = &pipeline->trace;
+    trace->size = 0;
+    resolver->unwind(resolver->self, request->bytes, request->size, trace);
+    if (trace->failed)
+        atomic_store(&pipeline->failed, true);
+    if (!record || trace->failed)
+        return;
+    size_t size = item_size(record->size + sizeof *request + trace->size);
+    struct item *unwound = reserve_unwound(pipeline, size);
+    if (!unwound)
+        return;
+    *unwound = (struct item){(uint32_t)size, ITEM_DEFERRED, item->stream};
+    struct item_payload *payload = mempcpy(unwound + 1, record, record->size);
+    payload->size = trace->size;
+    memcpy(payload->bytes, skopa_buffer_text(trace), trace->size);
+}
+
+static void unwind_batch(struct pipeline *pipeline, const struct batch *batch)
+{
+    for (size_t at = 0; at < batch->size; at += item_at(batch, at)->size) {
+        const struct item *item = item_at(batch, at);
+        void *copy;
+        if (item->kind == ITEM_DEFERRED || item->kind == ITEM_REQUEST)
+            unwind_item(pipeline, item);
+        else if ((copy = reserve_unwound(pipeline, item->size)))
+            memcpy(copy, item, item->size);
+    }
+}
+
+static void *run_unwind_thread(void *argument)
+{
+    struct pipeline *pipeline = argument;
+    for (bool ended = false; !ended;) {
+        uint64_t deadline = pipeline->unwound.filling ? clock_now() + OFFER_INTERVAL : UINT64_MAX;
+        struct batch *batch = queue_take(&pipeline->to_unwind, deadline, &ended);
+        if (batch && pipeline_is_sound(pipeline))
+            unwind_batch(pipeline, batch);
+        if (batch)
+            batch_return(batch);
+        producer_offer(&pipeline->unwound);
+    }
+    producer_flush(&pipeline->unwound);
+    queue_close(&pipeline->to_store);
+    return NULL;
+}
+
+static bool write_chunk(struct pipeline *pipeline)
+{
+    if (!pipeline->write_error.code &&
+        capture_writer_flush(pipeline->writer, &pipeline->write_error))
+        return true;
+    atomic_store(&pipeline->failed, true);
+    return false;
+}
+
+static void store_batch(struct pipeline *pipeline, const struct batch *batch)
+{
+    for (size_t at = 0, count = 0; at < batch->size; at += item_at(batch, at)->size) {
+        store_item(&pipeline->store, item_at(batch, at));
+        if (++count % 64 == 0 && encoder_pending(pipeline->store.encoder) >= CHUNK_TARGET_SIZE &&
+            !write_chunk(pipeline))
+            return;
+    }
+}
+
+static void *run_store_thread(void *argument)
+{
+    struct pipeline *pipeline = argument;
+    /* The first chunk goes at once, so that even the shortest killed run leaves a capture. */
+    uint64_t due = 0;
+    for (bool ended = false; !ended;) {
+        bool waiting = !pipeline->write_error.code && encoder_pending(pipeline->store.encoder) > 0;
+        struct batch *batch = queue_take(&pipeline->to_store, waiting ? due : UINT64_MAX, &ended);
+        if (batch && pipeline_is_sound(pipeline))
+            store_batch(pipeline, batch);
+        if (batch)
+            batch_return(batch);
+        if (clock_now() >= due || encoder_pending(pipeline->store.encoder) >= CHUNK_TARGET_SIZE) {
+            (void)write_chunk(pipeline);
+            due = clock_now() + CHUNK_INTERVAL;
+        }
+    }
+    store_finish(&pipeline->store);
+    (void)write_chunk(pipeline);
+    return NULL;
+}
+
+bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error)
+{
+    pipeline->writer = writer;
+    pipeline->store.encoder = capture_writer_encoder(writer);
+    pipeline->registry.in_use = true;
+    int failure = pthread_create(&pipeline->store_thread, NULL, run_store_thread, pipeline);
+    if (!failure) {
+        failure = pthread_create(&pipeline->unwind_thread, NULL, run_unwind_thread, pipeline);
+        if (failure) {
+            queue_close(&pipeline->to_store);
+            (void)pthread_join(pipeline->store_thread, NULL);
+        }
+    }
+    if (failure) {
+        skopa_fail_errno(error, failure, "cannot start a thread");
+        return skopa_advise(error, "Check the limits on processes and memory: ulimit -u -v");
+    }
+    (void)pthread_setname_np(pipeline->unwind_thread, "unwind");
+    (void)pthread_setname_np(pipeline->store_thread, "store");
+    pipeline->running = true;
+    return true;
+}
+
+void pipeline_flush(struct pipeline *pipeline)
+{
+    bool congested = producer_is_congested(&pipeline->collected);
+    for (size_t i = 0; !congested && i < pipeline->streams.count; i++) {
+        struct stream *stream = &pipeline->streams.items[i]->stream;
+        if (stream->producer == &pipeline->collected)
+            stream_report_refusals(stream);
+    }
+    producer_offer(&pipeline->collected);
+}
+
+void pipeline_wait_until(struct pipeline *pipeline, uint64_t deadline)
+{
+    pipeline->collected.wait_until = pipeline->running ? deadline : 0;
+}
+
+bool pipeline_finish(struct pipeline *pipeline, skopa_error *error)
+{
+    if (pipeline->running) {
+        for (size_t i = 0; i < pipeline->streams.count; i++) {
+            stream_report_refusals(&pipeline->streams.items[i]->stream);
+            producer_flush(&pipeline->streams.items[i]->own_producer);
+        }
+        producer_flush(&pipeline->collected);
+        queue_close(&pipeline->to_unwind);
+        (void)pthread_join(pipeline->unwind_thread, NULL);
+        (void)pthread_join(pipeline->store_thread, NULL);
+        pipeline->running = false;
+    }
+    if (pipeline->write_error.code) {
+        *error = pipeline->write_error;
+        return false;
+    }
+    return pipeline_is_sound(pipeline) || skopa_fail_memory(error);
+}

@@ -1,0 +1,55 @@
+/* The pipeline from collectors to the capture:
+ *
+ *   streams --queue--> unwind thread --queue--> store thread --> capture
+ *
+ * Records flow one way and meet no lock. When a later stage falls behind, the earlier ones wait, up
+ * to the streams, which drop records and count them. All functions are for the collector thread. */
+#ifndef PIPELINE_PIPELINE_H
+#define PIPELINE_PIPELINE_H
+
+#include "capture/writer.h"
+#include "pipeline/resolver.h"
+
+#include <skopa/collector.h>
+
+/* What each producing thread may have under way: about three seconds of one busy thread's stacks.
+ */
+#define PIPELINE_BUDGET ((size_t)32 << 20)
+
+struct pipeline;
+
+/* `origin`, on skopa's clock, becomes time 0. Borrows `resolver`, which may be NULL if no request
+ * will be deferred. Streams can be written at once; what they hold waits for pipeline_start. */
+struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolver, size_t budget,
+                                 skopa_error *error);
+void pipeline_destroy(struct pipeline *pipeline);
+
+skopa_schema_id pipeline_define_schema(struct pipeline *pipeline, const skopa_schema *schema,
+                                       skopa_error *error);
+
+/* Borrows `source`. `info` may be NULL. */
+skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source,
+                                   const skopa_stream_info *info, skopa_error *error);
+
+/* skopa's own stream, whose facts have no prefix. */
+skopa_stream *pipeline_own_stream(struct pipeline *pipeline);
+
+void pipeline_notice(struct pipeline *pipeline, const char *source, const skopa_error *notice);
+
+/* Starts the threads. `writer` is theirs until pipeline_finish. */
+bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error);
+
+/* Flushes the collector thread's streams. */
+void pipeline_flush(struct pipeline *pipeline);
+
+/* Until `deadline`, the collector thread's streams wait for room instead of dropping. */
+void pipeline_wait_until(struct pipeline *pipeline, uint64_t deadline);
+
+/* False once the recording has failed. The pipeline then discards what it is given. */
+bool pipeline_is_sound(struct pipeline *pipeline);
+
+/* Once no stream is written any more: stores all that is under way, and ends the threads. Fails
+ * with the reason if the recording has failed. */
+bool pipeline_finish(struct pipeline *pipeline, skopa_error *error);
+
+#endif

@@ -1,0 +1,163 @@
+/* Batches between threads. The semaphore only wakes the consumer: posting never blocks. */
+#include "pipeline/queue.h"
+
+#include "base/clock.h"
+
+#include <stdlib.h>
+
+static void push(_Atomic(struct batch *) *list, struct batch *batch)
+{
+    batch->next = atomic_load_explicit(list, memory_order_relaxed);
+    /* Release: pairs with the acquire in take_all, and hands over the batch with its bytes. */
+    while (!atomic_compare_exchange_weak_explicit(list, &batch->next, batch, memory_order_release,
+                                                  memory_order_relaxed))
+        ;
+}
+
+/* Newest first. */
+static struct batch *take_all(_Atomic(struct batch *) *list)
+{
+    /* Acquire: pairs with the release in push. */
+    return atomic_exchange_explicit(list, NULL, memory_order_acquire);
+}
+
+static void free_list(struct batch *batch)
+{
+    for (struct batch *next; batch; batch = next) {
+        next = batch->next;
+        free(batch);
+    }
+}
+
+void queue_init(struct queue *queue)
+{
+    *queue = (struct queue){0};
+    (void)sem_init(&queue->doorbell, 0, 0);
+}
+
+void queue_free(struct queue *queue)
+{
+    free_list(queue->taken);
+    free_list(take_all(&queue->newest));
+    (void)sem_destroy(&queue->doorbell);
+}
+
+void queue_close(struct queue *queue)
+{
+    /* Release: pairs with the acquire in queue_take, so that it then finds the last batches. */
+    atomic_store_explicit(&queue->closed, true, memory_order_release);
+    (void)sem_post(&queue->doorbell);
+}
+
+static void wait_for_doorbell(struct queue *queue, uint64_t duration)
+{
+    /* Semaphores cannot wait on skopa's clock. */
+    uint64_t end = clock_read(CLOCK_MONOTONIC) + (duration < 60 * SECOND ? duration : 60 * SECOND);
+    struct timespec time = {(time_t)(end / SECOND), (long)(end % SECOND)};
+    (void)sem_clockwait(&queue->doorbell, CLOCK_MONOTONIC, &time);
+}
+
+struct batch *queue_take(struct queue *queue, uint64_t deadline, bool *ended)
+{
+    *ended = false;
+    while (!queue->taken) {
+        /* Acquire: pairs with the release in queue_close. */
+        bool closed = atomic_load_explicit(&queue->closed, memory_order_acquire);
+        for (struct batch *batch = take_all(&queue->newest), *older; batch; batch = older) {
+            older = batch->next;
+            batch->next = queue->taken;
+            queue->taken = batch;
+        }
+        if (queue->taken)
+            break;
+        uint64_t now = clock_now();
+        *ended = closed;
+        if (closed || now >= deadline)
+            return NULL;
+        wait_for_doorbell(queue, deadline - now);
+    }
+    struct batch *batch = queue->taken;
+    queue->taken = batch->next;
+    return batch;
+}
+
+void batch_return(struct batch *batch)
+{
+    struct producer *owner = batch->owner;
+    size_t capacity = batch->capacity;
+    if (capacity == BATCH_SIZE)
+        push(&owner->returned, batch);
+    else
+        free(batch);
+    /* Relaxed: the count only paces the producer, and guards no memory. */
+    atomic_fetch_sub_explicit(&owner->under_way, capacity, memory_order_relaxed);
+}
+
+void producer_init(struct producer *producer, struct queue *queue, size_t budget)
+{
+    *producer = (struct producer){.queue = queue, .budget = budget};
+}
+
+void producer_free(struct producer *producer)
+{
+    free(producer->filling);
+    free_list(producer->spares);
+    free_list(take_all(&producer->returned));
+}
+
+static size_t under_way(struct producer *producer)
+{
+    return atomic_load_explicit(&producer->under_way, memory_order_relaxed);
+}
+
+void producer_flush(struct producer *producer)
+{
+    struct batch *batch = producer->filling;
+    if (!batch)
+        return;
+    producer->filling = NULL;
+    atomic_fetch_add_explicit(&producer->under_way, batch->capacity, memory_order_relaxed);
+    push(&producer->queue->newest, batch);
+    (void)sem_post(&producer->queue->doorbell);
+}
+
+void producer_offer(struct producer *producer)
+{
+    if (under_way(producer) <= producer->budget / 8)
+        producer_flush(producer);
+}
+
+bool producer_is_congested(struct producer *producer)
+{
+    return under_way(producer) >= producer->budget / 4 * 3;
+}
+
+static bool has_room(struct producer *producer, enum urgency urgency)
+{
+    if (urgency == MUST_KEEP)
+        return under_way(producer) < 4 * producer->budget;
+    while (under_way(producer) >= producer->budget) {
+        if (producer->wait_until == 0 || clock_now() >= producer->wait_until)
+            return false;
+        (void)nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    }
+    return true;
+}
+
+void *producer_reserve_anew(struct producer *producer, size_t size, enum urgency urgency)
+{
+    producer_flush(producer);
+    if (!has_room(producer, urgency))
+        return NULL;
+    if (!producer->spares)
+        producer->spares = take_all(&producer->returned);
+    size_t capacity = size > BATCH_SIZE ? size : BATCH_SIZE;
+    struct batch *batch = capacity == BATCH_SIZE ? producer->spares : NULL;
+    if (batch)
+        producer->spares = batch->next;
+    else if (!(batch = malloc(sizeof *batch + capacity)))
+        return NULL;
+    *batch = (struct batch){.owner = producer, .capacity = capacity, .size = size};
+    producer->filling = batch;
+    return batch->bytes;
+}
