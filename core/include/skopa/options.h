@@ -37,7 +37,7 @@ typedef struct skopa_option {
 typedef struct skopa_setting {
     uint32_t size;
     bool present; /* false when there is neither a value nor a default; the rest is then zero */
-    bool chosen;  /* a config, preset or --set gave it, not the default */
+    bool chosen;  /* a config, preset or --set gave a value other than the default */
     int64_t integer;
     double real;
     const char *text;
