@@ -16,6 +16,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(core)
 add_subdirectory(analysis)
 add_subdirectory(cli)
+add_subdirectory(presets)
 
 if(BUILD_TESTING)
   enable_testing()

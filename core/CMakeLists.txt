@@ -3,8 +3,12 @@ target_include_directories(skopa_sdk INTERFACE include)
 install(DIRECTORY include/skopa DESTINATION include)
 
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
+find_path(LTDL_INCLUDE_DIR ltdl.h REQUIRED)
+find_library(LTDL_LIBRARY ltdl REQUIRED)
 
 add_library(skopa_core STATIC
+  base/pool.c
   base/schema.c
   base/suggest.c
   base/units.c
@@ -18,7 +22,25 @@ add_library(skopa_core STATIC
   capture/sorter.c
   capture/writer.c
 
+  config/command.c
+  config/config.c
+  config/effective.c
+  config/launcher.c
+  config/node.c
+  config/option.c
+  config/parse.c
+  config/path.c
+  config/pattern.c
+  config/plugins.c
+  config/scalar.c
+  config/settings.c
+  config/source.c
+  config/syntax.c
+
+  loader/descriptor.c
   loader/install.c
+  loader/loader.c
+  loader/search.c
 
   pipeline/pipeline.c
   pipeline/queue.c
@@ -30,3 +52,5 @@ add_library(skopa_core STATIC
 target_include_directories(skopa_core PUBLIC .)
 target_link_libraries(skopa_core PUBLIC skopa_sdk PkgConfig::ZSTD Threads::Threads)
 target_link_libraries(skopa_core PRIVATE skopa_flags)
+target_include_directories(skopa_core SYSTEM PRIVATE ${LTDL_INCLUDE_DIR})
+target_link_libraries(skopa_core PRIVATE PkgConfig::YAML ${LTDL_LIBRARY} ${CMAKE_DL_LIBS})

@@ -5,8 +5,9 @@
 #ifndef CONFIG_CONFIG_H
 #define CONFIG_CONFIG_H
 
-#include <skopa/error.h>
-#include <skopa/util/array.h>
+#include "base/pool.h"
+
+#define CONFIG_PLUGIN_PATH_VARIABLE "SKOPA_PLUGIN_PATH"
 
 struct node;
 
@@ -15,10 +16,17 @@ enum plugin_kind { PLUGIN_COLLECTOR, PLUGIN_EXPORTER };
 struct config_plugin {
     const char *name;
     enum plugin_kind kind;
-    bool from_preset;   /* the user did not ask for it, so the run can do without it */
-    bool live;          /* an exporter that follows the capture while the program runs */
-    const char *origin; /* where it was named, to start a message: "profile.yaml:3:5", "-e" */
-    const struct node *options;
+    bool from_preset;     /* the user did not ask for it, so the run can do without it */
+    bool live;            /* an exporter that follows the capture while the program runs */
+    const char *origin;   /* where it was named, to start a message: "profile.yaml:3:5", "-e" */
+    bool dropped;         /* only while loading: a later layer may name it again */
+    struct node *options; /* a map, or NULL */
+};
+
+struct config_plugins {
+    struct config_plugin *items; /* a SKOPA_ARRAY */
+    size_t count;
+    size_t capacity;
 };
 
 struct config_variable {
@@ -30,11 +38,11 @@ struct config {
     const char *const *command; /* ends with NULL; NULL when none was given */
     SKOPA_ARRAY(struct config_variable) env;
     const char *output;             /* a pattern */
-    const char *const *plugin_path; /* absolute folders; ends with NULL */
+    const char *const *plugin_path; /* absolute, with SKOPA_PLUGIN_PATH's; ends with NULL */
     uint64_t plugin_timeout;        /* nanoseconds */
-    SKOPA_ARRAY(struct config_plugin) collectors;
-    SKOPA_ARRAY(struct config_plugin) exporters;
-    struct config_storage *storage;
+    struct config_plugins collectors;
+    struct config_plugins exporters;
+    struct pool pool;
 };
 
 /* The command line. Each member may be NULL; the lists end with NULL. */

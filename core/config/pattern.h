@@ -4,9 +4,20 @@
 
 #include "config/config.h"
 
-/* From the environment; NULL outside a launcher. */
+#define PATTERN_DEFAULT "skopa-%n-%t"
+
+/* From the environment; NULL outside a launcher. The job is the scheduler's id, the id of this
+ * launch within it, or both with a dot between. */
 const char *launcher_rank(void);
 const char *launcher_job(void);
+
+/* Whether other ranks may have been launched with this one. */
+bool launcher_has_peers(void);
+
+bool pattern_check(const char *pattern, skopa_error *error);
+
+/* Whether a checked pattern has the field %`letter`. */
+bool pattern_uses(const char *pattern, char letter);
 
 /* The output folder for a config that has a command. free() it. */
 char *pattern_output_folder(const struct config *config, skopa_error *error);

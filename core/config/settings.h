@@ -8,10 +8,13 @@
 
 struct settings;
 
-/* `entry` may be NULL, for the defaults. The settings borrow `plugin` and the config. */
+/* `plugin` is a descriptor from the loader, and `entry` may be NULL, for the defaults. The settings
+ * borrow `plugin` and the config. */
 struct settings *settings_bind(const skopa_plugin *plugin, const struct config_plugin *entry,
                                skopa_error *error);
 void settings_free(struct settings *settings);
+
+const skopa_plugin *settings_plugin(const struct settings *settings);
 
 /* NULL when the plugin has no such option. */
 const skopa_setting *settings_find(const struct settings *settings, const char *name);

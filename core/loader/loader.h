@@ -20,4 +20,17 @@ struct plugin {
 const struct plugin *loader_load(const struct config *config, const struct config_plugin *entry,
                                  skopa_error *error);
 
+/* Loads the plugin of either kind at an absolute path. One thread at a time may load. */
+const struct plugin *loader_open(const char *path, skopa_error *error);
+
+/* The folders that are searched, in order and ending with NULL. */
+const char **loader_folders(const struct config *config, struct pool *pool, skopa_error *error);
+
+/* The names of the plugins in those folders, each once, ending with NULL. Loads nothing. */
+const char **loader_names(const struct config *config, struct pool *pool, skopa_error *error);
+
+/* The path of the first plugin called `name`. Loads nothing. */
+const char *loader_find(const struct config *config, const char *name, struct pool *pool,
+                        skopa_error *error);
+
 #endif

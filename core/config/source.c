@@ -1,0 +1,125 @@
+/* A preset wins over a file of the same name, which may well be the program; "./name" is a file. */
+#include "config/source.h"
+
+#include "base/suggest.h"
+#include "config/parse.h"
+#include "config/path.h"
+#include "loader/install.h"
+
+#include <skopa/util/file.h>
+
+#include <sys/stat.h>
+
+static const char *preset_folder(struct pool *pool, skopa_error *error)
+{
+    char *folder = install_path(INSTALL_PRESETS, error);
+    return folder ? pool_keep(pool, folder, error) : NULL;
+}
+
+const char **source_list_presets(struct pool *pool, skopa_error *error)
+{
+    const char *folder = preset_folder(pool, error);
+    return folder ? path_list_names(pool, folder, ".yaml", error) : NULL;
+}
+
+const char *source_preset_path(struct pool *pool, const char *name, skopa_error *error)
+{
+    const char *folder = preset_folder(pool, error);
+    return folder ? pool_printf(pool, error, "%s/%s.yaml", folder, name) : NULL;
+}
+
+/* A pipe, or a descriptor's name such as /dev/stdin, has no folder of its own. */
+static bool find_folder(struct pool *pool, const char *path, struct place *place,
+                        skopa_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || strcmp(path, "/dev/stdin") == 0 ||
+        strncmp(path, "/dev/fd/", 8) == 0)
+        return true;
+    size_t length = (size_t)(strrchr(path, '/') - path);
+    place->folder = pool_keep(pool, strndup(path, length ? length : 1), error);
+    return place->folder != NULL;
+}
+
+static struct node *parse_file(struct pool *pool, const char *path, const char *shown,
+                               skopa_buffer *content, skopa_error *error)
+{
+    struct place start = {pool_printf(pool, error, "%s", shown), NULL, 1, 1};
+    if (!start.source || !find_folder(pool, path, &start, error))
+        return NULL;
+    struct node *root =
+        parse_document(pool, skopa_buffer_text(content), content->size, &start, error);
+    if (root && root->kind == NODE_NULL) {
+        place_fail(&start, error, "this config is empty");
+        skopa_advise(error, "To begin, write: preset: " SOURCE_DEFAULT_PRESET);
+        return NULL;
+    }
+    return root && node_expect(root, NODE_MAP, "a config", error) ? root : NULL;
+}
+
+static void refuse_name(struct pool *pool, const char *name, skopa_error *error)
+{
+    const char **presets = source_list_presets(pool, error);
+    if (!presets)
+        return;
+    skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "there is no preset or file '%.200s'", name);
+    suggest_among(name, presets, "presets", error);
+}
+
+struct node *source_read(struct pool *pool, const char *name, const struct place *named_at,
+                         bool *is_preset, skopa_error *error)
+{
+    bool is_word = !strchr(name, '/');
+    const char *path = is_word ? source_preset_path(pool, name, error) : name;
+    *is_preset = is_word && path && access(path, F_OK) == 0;
+    if (path && !*is_preset)
+        path = path_resolve(pool, named_at->folder, name, error);
+    if (!path)
+        return NULL;
+    skopa_buffer content = {0};
+    struct node *root = NULL;
+    if (*name && skopa_file_read(path, PARSE_MAX_BYTES, &content, error)) {
+        root =
+            parse_file(pool, path, *is_preset || named_at->folder ? path : name, &content, error);
+    } else {
+        if (!*name || (is_word && error->code == SKOPA_ERROR_NOT_FOUND))
+            refuse_name(pool, name, error);
+        place_blame(named_at, NULL, error);
+    }
+    skopa_buffer_free(&content);
+    return root;
+}
+
+/* A variable's name, or a key within a plugin's option, may have dots of its own. */
+static struct node *nest(struct pool *pool, char *key, int dots_left, struct node *value,
+                         skopa_error *error)
+{
+    char *dot = dots_left > 0 ? strchr(key, '.') : NULL;
+    if (dot) {
+        *dot = '\0';
+        value = nest(pool, dot + 1, dots_left - 1, value, error);
+    }
+    struct node *map = value ? node_create(pool, NODE_MAP, NULL, &value->place, error) : NULL;
+    if (map) {
+        value->key = key;
+        node_append(map, value);
+    }
+    return map;
+}
+
+struct node *source_read_assignment(struct pool *pool, const char *assignment, skopa_error *error)
+{
+    struct place place = {.source = pool_printf(pool, error, "--set %.200s", assignment)};
+    char *key = place.source ? pool_printf(pool, error, "%s", assignment) : NULL;
+    if (!key)
+        return NULL;
+    char *equals = strchr(key, '=');
+    if (!equals) {
+        place_fail(&place, error, "the value is missing");
+        skopa_advise(error, "Write KEY=VALUE, as in --set collectors.PLUGIN.OPTION=VALUE");
+        return NULL;
+    }
+    *equals = '\0';
+    struct node *value = parse_value(pool, equals + 1, &place, error);
+    return value ? nest(pool, key, strncmp(key, "env.", 4) == 0 ? 1 : 3, value, error) : NULL;
+}

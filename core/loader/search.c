@@ -1,0 +1,89 @@
+/* From a plugin's name to its file. A name cannot be a path, and every folder is absolute. */
+#include "loader/loader.h"
+
+#include "base/suggest.h"
+#include "config/path.h"
+#include "loader/descriptor.h"
+#include "loader/install.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char **loader_folders(const struct config *config, struct pool *pool, skopa_error *error)
+{
+    size_t count = 0;
+    while (config->plugin_path && config->plugin_path[count])
+        count++;
+    const char **folders = pool_allocate(pool, count + 2, sizeof *folders, error);
+    char *own = folders ? install_path(INSTALL_PLUGINS, error) : NULL;
+    if (!own || !(folders[count] = pool_keep(pool, own, error)))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        folders[i] = config->plugin_path[i];
+    return folders;
+}
+
+const char **loader_names(const struct config *config, struct pool *pool, skopa_error *error)
+{
+    SKOPA_ARRAY(const char *) names = {0};
+    const char **folder = loader_folders(config, pool, error);
+    bool good = folder && (SKOPA_ARRAY_PUSH(&names) || skopa_fail_memory(error));
+    for (; good && *folder; folder++) {
+        const char **name = path_list_names(pool, *folder, ".so", error);
+        for (good = name != NULL; good && *name; name++) {
+            size_t at = 0;
+            while (names.items[at] && strcmp(names.items[at], *name) != 0)
+                at++;
+            if (names.items[at] || !descriptor_is_name(*name, "-_"))
+                continue;
+            names.items[at] = *name;
+            good = SKOPA_ARRAY_PUSH(&names) || skopa_fail_memory(error);
+        }
+    }
+    if (good)
+        return pool_keep(pool, (void *)names.items, error);
+    SKOPA_ARRAY_FREE(&names);
+    return NULL;
+}
+
+static void explain_absence(const struct config *config, const char *name, const char **folders,
+                            struct pool *pool, skopa_error *error)
+{
+    const char **names = loader_names(config, pool, error);
+    if (!names)
+        return;
+    skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "there is no plugin '%.200s'", name);
+    if (strchr(name, '/') || strstr(name, ".so")) {
+        skopa_advise(error, "Give a plugin's name without .so, and its folder in plugin_path.");
+        return;
+    }
+    suggest_among(name, names, "plugins", error);
+    for (; *folders; folders++) {
+        const char *problem = access(*folders, X_OK) == 0 ? NULL : strerror(errno);
+        skopa_advise(error, "Looked in %s%s%s", *folders, problem ? ": " : "",
+                     problem ? problem : "");
+    }
+    for (const char *at = getenv(CONFIG_PLUGIN_PATH_VARIABLE); at && *at; at += *at == ':') {
+        size_t length = strcspn(at, ":");
+        if (length > 0 && *at != '/')
+            skopa_advise(error, "Ignored '%.*s' in %s: it is not an absolute path.", (int)length,
+                         at, CONFIG_PLUGIN_PATH_VARIABLE);
+        at += length;
+    }
+}
+
+const char *loader_find(const struct config *config, const char *name, struct pool *pool,
+                        skopa_error *error)
+{
+    const char **folders = loader_folders(config, pool, error);
+    if (!folders)
+        return NULL;
+    for (size_t i = 0; descriptor_is_name(name, "-_") && folders[i]; i++) {
+        const char *path = pool_printf(pool, error, "%s/%s.so", folders[i], name);
+        struct stat status;
+        if (!path || lstat(path, &status) == 0)
+            return path;
+    }
+    explain_absence(config, name, folders, pool, error);
+    return NULL;
+}

@@ -1,0 +1,6 @@
+set(presets
+  hotspots.yaml
+  overview.yaml
+)
+skopa_stage_files(${SKOPA_DATA_FOLDER}/presets ${presets})
+install(FILES ${presets} DESTINATION ${SKOPA_DATA_FOLDER}/presets)

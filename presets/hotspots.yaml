@@ -1,0 +1,5 @@
+# CPU stacks alone, as a trace.
+collectors:
+  pcsample: {}
+exporters:
+  perfetto: {}
