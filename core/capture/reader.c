@@ -237,8 +237,7 @@ static bool in_window(const struct read_options *options, const skopa_schema *sc
     if (options->to && record->time >= options->to)
         return false;
     return record->time >= options->from ||
-           (schema->shape == SKOPA_SHAPE_SLICE &&
-            duration_of(schema, record) > options->from - record->time);
+           duration_of(schema, record) > options->from - record->time;
 }
 
 /* Decodes records of the current chunk into the batch or the sorter, until either end is met. */

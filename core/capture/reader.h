@@ -11,8 +11,8 @@
 
 /* All zero reads the whole of a finished capture, as written. */
 struct read_options {
-    /* Keeps records with from <= time < to, slices that overlap that, and all metadata. A `to` of 0
-     * is the end of the run. */
+    /* Keeps records with from <= time < to, those whose DURATION overlaps that, and all metadata. A
+     * `to` of 0 is the end of the run. */
     uint64_t from;
     uint64_t to;
     uint32_t sorted_shapes;  /* as in skopa_exporter */
