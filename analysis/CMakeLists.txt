@@ -1,6 +1,13 @@
 add_library(skopa_analysis STATIC
+  calls.c
+  counters.c
   escape.c
+  facts.c
+  findings.c
+  functions.c
   number.c
+  profile.c
+  published.c
   table.c
 )
 target_include_directories(skopa_analysis PUBLIC .)

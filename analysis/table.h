@@ -66,6 +66,11 @@ static inline struct cell cell_text(const char *text)
     return (struct cell){.type = text ? CELL_TEXT : CELL_NULL, .text = text};
 }
 
+static inline struct cell cell_unless_empty(const char *text)
+{
+    return cell_text(text && *text ? text : NULL);
+}
+
 static inline struct cell cell_unsigned(uint64_t value)
 {
     return (struct cell){.type = CELL_UNSIGNED, .u = value};

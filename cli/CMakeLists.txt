@@ -1,6 +1,12 @@
 add_executable(skopa
   cli.c
   main.c
+  report.c
+  summary.c
+  view.c
+  view_callers.c
+  view_counters.c
+  view_functions.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
 target_link_libraries(skopa PRIVATE skopa_analysis skopa_core skopa_flags)

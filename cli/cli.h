@@ -15,6 +15,8 @@ struct command {
     int (*run)(int count, char **arguments); /* arguments[0] is the command's name */
 };
 
+extern const struct command report_command;
+
 /* The extensions that skopa offers to collectors. */
 const struct host_extension *cli_extensions(void);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
+    &report_command,
     NULL,
 };
 

@@ -1,0 +1,47 @@
+/* The call graph: each function's own and total time, and who calls it.
+ *
+ * A function is a name in a module, and an inlined one counts like any other. A sample counts once
+ * for a function, and once for a call, however often recursion repeats them in its stack. */
+#ifndef ANALYSIS_CALLS_H
+#define ANALYSIS_CALLS_H
+
+#include "profile.h"
+
+/* Text belongs to the catalog, or is constant. */
+struct caller {
+    const char *name;   /* "[root]" or "[cut]" where the stack ends */
+    const char *module; /* or NULL */
+    uint64_t total_ns;
+    uint32_t callee;
+};
+
+struct function {
+    const char *name;
+    const char *symbol; /* or NULL */
+    const char *module; /* or NULL */
+    bool is_sampled;    /* false for [kernel] and [unsampled] */
+    bool is_known;      /* false when the capture does not tell the time of one of those */
+    uint64_t self_ns;
+    uint64_t total_ns;
+    uint64_t samples;             /* with it as the leaf */
+    const struct caller *callers; /* the largest first */
+    size_t caller_count;
+};
+
+struct calls {
+    struct cpu_time time;
+    SKOPA_ARRAY(struct function) functions; /* by self time, which adds up to time.total */
+    SKOPA_ARRAY(struct caller) callers;
+};
+
+/* Free `calls` even when this fails. */
+bool calls_build(struct calls *calls, const struct profile *profile, skopa_error *error);
+void calls_free(struct calls *calls);
+
+/* part / whole, or NULL for a share of nothing. */
+static inline struct cell cell_share(uint64_t part, uint64_t whole)
+{
+    return whole ? cell_real((double)part / (double)whole) : cell_null();
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* What the catalog says about the run itself, as values and as tables. */
+#ifndef ANALYSIS_FACTS_H
+#define ANALYSIS_FACTS_H
+
+#include "table.h"
+
+#include <skopa/catalog.h>
+
+/* False, with `value` untouched, unless the fact is there and is a whole number. */
+bool facts_number(const skopa_catalog *catalog, const char *key, uint64_t *value);
+
+/* The part of the run that is being read: from <= time < to. */
+struct window {
+    bool is_set;
+    uint64_t from;
+    uint64_t to;
+};
+
+struct window facts_window(const skopa_catalog *catalog);
+
+/* The window's part of an amount that is spread evenly over an interval. */
+uint64_t window_part(const struct window *window, uint64_t time, uint64_t duration,
+                     uint64_t amount);
+
+bool facts_write_run(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error);
+bool facts_write_processes(const skopa_catalog *catalog, struct table_sink *sink,
+                           skopa_error *error);
+bool facts_write_threads(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error);
+bool facts_write_notices(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error);
+
+#endif

@@ -1,0 +1,223 @@
+/* Deciding what is worth saying about a profile. Each check words its finding in `what`, and
+ * returns the remedy, or NULL when it has nothing to say. */
+#include "findings.h"
+
+#include "number.h"
+
+#define SAMPLER "pcsample"
+#define SAMPLE_FASTER "--set collectors." SAMPLER ".frequency=10000"
+#define USUAL_FREQUENCY 999
+
+#define FEW_SAMPLES 100
+#define FEW_PERIODS 10
+#define LARGE_UNSAMPLED_DIVISOR 10
+#define LONG_WAIT_NS UINT64_C(100000000)
+
+/* Takes the content of `what`. */
+static void add_finding(struct findings *findings, enum finding_kind kind, const char *source,
+                        skopa_buffer *what, const char *remedy)
+{
+    struct finding finding = {kind, source && *source ? source : NULL, skopa_buffer_take(what),
+                              remedy};
+    struct finding *added = finding.what ? SKOPA_ARRAY_PUSH(&findings->list) : NULL;
+    if (added)
+        *added = finding;
+    else
+        free(finding.what);
+    findings->failed |= !added;
+}
+
+static bool is_sampler(const char *source)
+{
+    return source && strncmp(source, SAMPLER, strlen(SAMPLER)) == 0;
+}
+
+static bool lost_samples(const struct profile *profile)
+{
+    for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
+        if (is_sampler(((const struct loss *)skopa_map_value(&profile->losses, id))->source))
+            return true;
+    }
+    return false;
+}
+
+static bool had_sampler(const struct profile *profile)
+{
+    const char *method = profile->catalog->find_fact(profile->catalog, SAMPLER ".method");
+    return profile->has_cpu_time || (method && strcmp(method, "off") != 0);
+}
+
+static uint64_t sampling_period(const struct profile *profile)
+{
+    uint64_t frequency = 0;
+    (void)facts_number(profile->catalog, SAMPLER ".frequency", &frequency);
+    return UINT64_C(1000000000) / (frequency ? frequency : USUAL_FREQUENCY);
+}
+
+static const char *explain_by_cpu_time(const struct profile *profile, skopa_buffer *what)
+{
+    struct cpu_time time = profile_cpu_time(profile);
+    uint64_t wall = 0;
+    (void)facts_number(profile->catalog, "duration_ns", &wall);
+    skopa_buffer_add_text(what, "the program used ");
+    number_add_duration(what, (double)time.total);
+    skopa_buffer_add_text(what, " of CPU time");
+    bool is_little = time.total < FEW_PERIODS * sampling_period(profile);
+    if (is_little && wall > LONG_WAIT_NS && wall / 10 > time.total) {
+        skopa_buffer_add_text(what, " and waited for the rest of the run");
+        return "Samples show only time on a CPU. Look at what it waits for: input, a lock, a "
+               "server.";
+    }
+    if (is_little) {
+        skopa_buffer_add_text(what, ", too little to sample");
+        return "Give it more work, or sample faster: " SAMPLE_FASTER;
+    }
+    if (time.kernel >= time.total - time.total / 4) {
+        skopa_buffer_add_text(what, ", mostly in the kernel");
+        return "Only user code is sampled. To see its system calls: strace -c -f PROGRAM";
+    }
+    skopa_buffer_add_text(what, ", but no thread ran user code for a whole sampling period");
+    return "To see short-lived threads and processes, sample faster: " SAMPLE_FASTER;
+}
+
+static const char *check_no_samples(const struct profile *profile, skopa_buffer *what)
+{
+    if (profile->samples.count > 0)
+        return NULL;
+    skopa_buffer_add_text(what, "no samples: ");
+    if (lost_samples(profile)) {
+        skopa_buffer_add_text(what, "all were lost");
+        return "";
+    }
+    if (profile->window.is_set) {
+        skopa_buffer_add_text(what, "none falls in this part of the run");
+        return "Widen --from and --to, or leave them out.";
+    }
+    if (!had_sampler(profile)) {
+        skopa_buffer_add_text(what, "no collector sampled the program's stacks");
+        return "To sample them: skopa run -c hotspots -- PROGRAM\n"
+               "To see whether this machine allows it: skopa doctor";
+    }
+    if (!profile_cpu_time(profile).is_known) {
+        skopa_buffer_add_text(what, "the capture stops before the first one");
+        return "Run the program again, and let skopa finish.";
+    }
+    return explain_by_cpu_time(profile, what);
+}
+
+static const char *check_few_samples(const struct profile *profile, skopa_buffer *what)
+{
+    uint64_t count = profile->samples.count;
+    if (count == 0 || count >= FEW_SAMPLES)
+        return NULL;
+    skopa_buffer_printf(what, "only %u sample%s, so the shares are rough", (unsigned)count,
+                        count == 1 ? "" : "s");
+    return "Profile for longer, or sample faster: " SAMPLE_FASTER;
+}
+
+static const char *check_unsampled(const struct profile *profile, skopa_buffer *what)
+{
+    struct cpu_time time = profile_cpu_time(profile);
+    if (profile->samples.count == 0)
+        return NULL;
+    if (!time.is_known) {
+        skopa_buffer_add_text(what, "the CPU time used is not known, so the shares are of the "
+                                    "sampled time alone");
+        return "";
+    }
+    if (!time.is_kernel_known) {
+        skopa_buffer_printf(what, "the kernel's share is %s, so [unsampled] includes it",
+                            profile->window.is_set ? "known only for a whole run" : "not known");
+        return "";
+    }
+    if (time.unsampled <= time.total / LARGE_UNSAMPLED_DIVISOR ||
+        time.unsampled < FEW_PERIODS * sampling_period(profile))
+        return NULL;
+    number_add_share(what, (double)time.unsampled / (double)time.total);
+    skopa_buffer_add_text(what, " of the CPU time is in no sample");
+    return lost_samples(profile) ? "That includes the samples that were lost."
+                                 : "If the program has short-lived threads or processes, sample "
+                                   "faster: " SAMPLE_FASTER;
+}
+
+static const char *check_cut_stacks(const struct profile *profile, skopa_buffer *what)
+{
+    uint64_t cut = profile_count_stacks(profile, SKOPA_STACK_CUT);
+    if (cut == 0)
+        return NULL;
+    number_add_share(what, (double)cut / (double)profile->samples.count);
+    skopa_buffer_add_text(what, " of the stacks are cut (");
+    number_add_count(what, cut);
+    skopa_buffer_add_text(what, "), so the totals of outer functions are too low");
+    return "They are deeper than collectors." SAMPLER ".stack_size, or pass through code with no "
+           "unwind tables.\nRaise the one, or build that code with -fasynchronous-unwind-tables.";
+}
+
+static void add_losses(struct findings *findings, const struct profile *profile)
+{
+    for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
+        const struct loss *loss = skopa_map_value(&profile->losses, id);
+        skopa_buffer what = {0};
+        number_add_count(&what, loss->count);
+        skopa_buffer_printf(&what, " %s lost%s%s", loss->count == 1 ? "record was" : "records were",
+                            loss->reason ? ": " : "", loss->reason ? loss->reason : "");
+        add_finding(findings, FINDING_LOSS, loss->source, &what,
+                    is_sampler(loss->source)
+                        ? "Lower collectors." SAMPLER ".frequency, or leave skopa a CPU of its own."
+                        : "Record less with that collector, or leave skopa a CPU of its own.");
+    }
+}
+
+bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error)
+{
+    static const char *(*const checks[FINDING_LOSS])(const struct profile *, skopa_buffer *) = {
+        [FINDING_NO_SAMPLES] = check_no_samples,
+        [FINDING_FEW_SAMPLES] = check_few_samples,
+        [FINDING_UNSAMPLED] = check_unsampled,
+        [FINDING_CUT_STACKS] = check_cut_stacks};
+    const skopa_catalog *catalog = profile->catalog;
+    skopa_buffer what = {0};
+    *findings = (struct findings){0};
+    for (enum finding_kind kind = 0; kind < FINDING_LOSS; kind++) {
+        const char *remedy = checks[kind](profile, &what);
+        if (remedy)
+            add_finding(findings, kind, NULL, &what, remedy);
+    }
+    add_losses(findings, profile);
+    for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++) {
+        const skopa_notice *notice = catalog->notice(catalog, id);
+        skopa_buffer_add_text(&what, notice->what);
+        add_finding(findings, FINDING_NOTICE, notice->source, &what, notice->remedy);
+    }
+    return !findings->failed || skopa_fail_memory(error);
+}
+
+void findings_free(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->list.count; i++)
+        free(findings->list.items[i].what);
+    SKOPA_ARRAY_FREE(&findings->list);
+}
+
+bool findings_write(const struct findings *findings, struct table_sink *sink, skopa_error *error)
+{
+    static const struct column columns[] = {{"kind", CELL_TEXT, NULL},
+                                            {"source", CELL_TEXT, NULL},
+                                            {"what", CELL_TEXT, NULL},
+                                            {"remedy", CELL_TEXT, NULL}};
+    static const struct table table = TABLE("findings", columns);
+    static const char *const kinds[] = {[FINDING_NO_SAMPLES] = "no_samples",
+                                        [FINDING_FEW_SAMPLES] = "few_samples",
+                                        [FINDING_UNSAMPLED] = "unsampled",
+                                        [FINDING_CUT_STACKS] = "cut_stacks",
+                                        [FINDING_LOSS] = "loss",
+                                        [FINDING_NOTICE] = "notice"};
+    bool good = sink->begin(sink, &table, error);
+    for (size_t i = 0; good && i < findings->list.count; i++) {
+        const struct finding *finding = &findings->list.items[i];
+        const struct cell cells[] = {cell_text(kinds[finding->kind]), cell_text(finding->source),
+                                     cell_text(finding->what), cell_unless_empty(finding->remedy)};
+        good = sink->row(sink, cells, error);
+    }
+    return good && sink->end(sink, error);
+}

@@ -1,0 +1,36 @@
+/* What a reader must know before trusting a profile, in plain words and with a remedy: why it has
+ * no samples, what was lost or cut, and the capture's own notices. */
+#ifndef ANALYSIS_FINDINGS_H
+#define ANALYSIS_FINDINGS_H
+
+#include "profile.h"
+
+enum finding_kind {
+    FINDING_NO_SAMPLES,
+    FINDING_FEW_SAMPLES,
+    FINDING_UNSAMPLED,
+    FINDING_CUT_STACKS,
+    FINDING_LOSS,
+    FINDING_NOTICE
+};
+
+/* Worded as a skopa_error is. The text may hold any bytes. */
+struct finding {
+    enum finding_kind kind;
+    const char *source; /* a plugin's name, or NULL */
+    char *what;
+    const char *remedy; /* may be "" */
+};
+
+struct findings {
+    SKOPA_ARRAY(struct finding) list; /* in the order of their kinds */
+    bool failed;
+};
+
+/* Free `findings` even when this fails. */
+bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error);
+void findings_free(struct findings *findings);
+
+bool findings_write(const struct findings *findings, struct table_sink *sink, skopa_error *error);
+
+#endif

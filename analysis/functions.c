@@ -1,0 +1,60 @@
+/* Tables of functions and their callers. */
+#include "functions.h"
+
+bool functions_write(const struct calls *calls, size_t limit, struct table_sink *sink,
+                     skopa_error *error)
+{
+    static const struct column columns[] = {
+        {"function", CELL_TEXT, NULL},       {"module", CELL_TEXT, NULL},
+        {"self_ns", CELL_UNSIGNED, "ns"},    {"total_ns", CELL_UNSIGNED, "ns"},
+        {"samples", CELL_UNSIGNED, "count"}, {"self_share", CELL_REAL, "share"},
+        {"total_share", CELL_REAL, "share"}};
+    static const struct table table = TABLE("functions", columns);
+    bool good = sink->begin(sink, &table, error);
+    for (size_t i = 0; good && i < calls->functions.count && i < limit; i++) {
+        const struct function *function = &calls->functions.items[i];
+        bool known = function->is_known;
+        const struct cell cells[] = {
+            cell_text(function->name),
+            cell_text(function->module),
+            cell_if(known, cell_unsigned(function->self_ns)),
+            cell_if(known, cell_unsigned(function->total_ns)),
+            cell_if(function->is_sampled, cell_unsigned(function->samples)),
+            cell_if(known, cell_share(function->self_ns, calls->time.total)),
+            cell_if(known, cell_share(function->total_ns, calls->time.total))};
+        good = sink->row(sink, cells, error);
+    }
+    return good && sink->end(sink, error);
+}
+
+bool functions_write_callers(const struct function *const *functions, size_t count,
+                             struct table_sink *sink, skopa_error *error)
+{
+    static const struct column columns[] = {
+        {"function", CELL_TEXT, NULL},     {"module", CELL_TEXT, NULL},
+        {"caller", CELL_TEXT, NULL},       {"caller_module", CELL_TEXT, NULL},
+        {"total_ns", CELL_UNSIGNED, "ns"}, {"share", CELL_REAL, "share"}};
+    static const struct table table = TABLE("callers", columns);
+    bool good = sink->begin(sink, &table, error);
+    for (size_t i = 0; good && i < count; i++) {
+        const struct function *function = functions[i];
+        for (size_t j = 0; good && j < function->caller_count; j++) {
+            const struct caller *caller = &function->callers[j];
+            const struct cell cells[] = {
+                cell_text(function->name),       cell_text(function->module),
+                cell_text(caller->name),         cell_text(caller->module),
+                cell_unsigned(caller->total_ns), cell_share(caller->total_ns, function->total_ns)};
+            good = sink->row(sink, cells, error);
+        }
+    }
+    return good && sink->end(sink, error);
+}
+
+bool function_is_named(const struct function *function, const char *name)
+{
+    size_t length = strlen(name);
+    if (function->symbol && strcmp(function->symbol, name) == 0)
+        return true;
+    return strncmp(function->name, name, length) == 0 &&
+           (function->name[length] == '\0' || function->name[length] == '(');
+}

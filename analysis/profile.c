@@ -1,0 +1,128 @@
+/* Adding up records, and reconciling the samples with the CPU time really used. */
+#include "profile.h"
+
+#include "number.h"
+#include "published.h"
+
+/* The kernel's two accounts of CPU time differ a little even for the same tasks. */
+#define CPU_TIME_SLACK_NS UINT64_C(10000000)
+#define CPU_TIME_SLACK_DIVISOR 20
+
+struct profile profile_make(const skopa_catalog *catalog)
+{
+    return (struct profile){.catalog = catalog,
+                            .window = facts_window(catalog),
+                            .counters = counters_make(catalog),
+                            .losses.value_size = sizeof(struct loss)};
+}
+
+void profile_free(struct profile *profile)
+{
+    SKOPA_ARRAY_FREE(&profile->stacks);
+    SKOPA_ARRAY_FREE(&profile->kinds);
+    counters_free(&profile->counters);
+    skopa_map_free(&profile->losses);
+}
+
+static void count_sample(struct tally *tally, uint64_t weight)
+{
+    tally->weight = number_sum(tally->weight, weight);
+    tally->count++;
+}
+
+static bool add_sample(struct profile *profile, const skopa_value *values)
+{
+    struct tally *tally = SKOPA_ARRAY_REACH(&profile->stacks, values[SKOPA_SAMPLE_STACK].u);
+    if (!tally)
+        return false;
+    count_sample(tally, values[SKOPA_SAMPLE_WEIGHT].u);
+    count_sample(&profile->samples, values[SKOPA_SAMPLE_WEIGHT].u);
+    return true;
+}
+
+static void add_cpu_time(struct profile *profile, uint64_t time, const skopa_value *values)
+{
+    uint64_t used = window_part(&profile->window, time, values[SKOPA_CPU_TIME_DURATION].u,
+                                values[SKOPA_CPU_TIME_USED].u);
+    profile->cpu_time = number_sum(profile->cpu_time, used);
+    profile->has_cpu_time = true;
+}
+
+static bool add_loss(struct profile *profile, const skopa_value *values)
+{
+    const skopa_catalog *catalog = profile->catalog;
+    skopa_string_id key[] = {(skopa_string_id)values[SKOPA_LOSS_SOURCE].u,
+                             (skopa_string_id)values[SKOPA_LOSS_REASON].u};
+    struct loss *loss = skopa_map_put(&profile->losses, key, sizeof key, NULL);
+    if (loss)
+        *loss = (struct loss){catalog->string(catalog, key[0]), catalog->string(catalog, key[1]),
+                              number_sum(loss->count, values[SKOPA_LOSS_COUNT].u)};
+    return loss != NULL;
+}
+
+static bool add_record(struct profile *profile, const skopa_record *record)
+{
+    const skopa_catalog *catalog = profile->catalog;
+    uint8_t *kind = SKOPA_ARRAY_REACH(&profile->kinds, record->schema);
+    if (!kind)
+        return false;
+    if (*kind == 0)
+        *kind = (uint8_t)(published_identify(catalog->schema(catalog, record->schema)) + 1);
+    switch ((enum published)(*kind - 1)) {
+    case PUBLISHED_SAMPLES:
+        return add_sample(profile, skopa_record_values(record));
+    case PUBLISHED_CPU_TIME:
+        add_cpu_time(profile, record->time, skopa_record_values(record));
+        break;
+    case PUBLISHED_COUNTER_EVENTS:
+        return counters_add_event(&profile->counters, record);
+    case PUBLISHED_COUNTER_READINGS:
+        return counters_add_reading(&profile->counters, record);
+    case PUBLISHED_LOSSES:
+        return add_loss(profile, skopa_record_values(record));
+    case PUBLISHED_NONE:
+        break;
+    }
+    return true;
+}
+
+bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_error *error)
+{
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (!add_record(profile, batch->records[i]))
+            return skopa_fail_memory(error);
+    }
+    return true;
+}
+
+uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status)
+{
+    uint64_t count = 0;
+    for (skopa_stack_id id = 0; id < profile->stacks.count; id++) {
+        const skopa_stack *stack = profile->catalog->stack(profile->catalog, id);
+        if ((stack ? stack->status : SKOPA_STACK_CUT) == status)
+            count += profile->stacks.items[id].count;
+    }
+    return count;
+}
+
+struct cpu_time profile_cpu_time(const struct profile *profile)
+{
+    uint64_t user = 0;
+    uint64_t kernel = 0;
+    bool has_rusage = !profile->window.is_set && facts_number(profile->catalog, "user_ns", &user) &&
+                      facts_number(profile->catalog, "kernel_ns", &kernel);
+    uint64_t rusage = number_sum(user, kernel);
+    /* rusage leaves out children that nobody waited for; the records do not. */
+    uint64_t most = number_sum(rusage, rusage / CPU_TIME_SLACK_DIVISOR + CPU_TIME_SLACK_NS);
+    struct cpu_time time = {.is_known = has_rusage || profile->has_cpu_time,
+                            .is_kernel_known = has_rusage,
+                            .is_from_rusage = has_rusage && profile->cpu_time <= most,
+                            .sampled = profile->samples.weight};
+    uint64_t used = time.is_from_rusage ? rusage : profile->cpu_time;
+    uint64_t rest = used > time.sampled ? used - time.sampled : 0;
+    time.total = time.sampled + rest;
+    time.kernel = kernel < rest ? kernel : rest;
+    time.unsampled = rest - time.kernel;
+    return time;
+}

@@ -1,0 +1,54 @@
+/* What a capture's records add up to. It takes batches as they come, in memory that grows with the
+ * catalog and never with the records, and may be asked at any time. */
+#ifndef ANALYSIS_PROFILE_H
+#define ANALYSIS_PROFILE_H
+
+#include "counters.h"
+
+struct tally {
+    uint64_t weight;
+    uint64_t count;
+};
+
+struct loss {
+    const char *source; /* or NULL */
+    const char *reason; /* or NULL */
+    uint64_t count;
+};
+
+/* Others read the members; only the functions below change them. */
+struct profile {
+    const skopa_catalog *catalog;
+    struct window window;
+    struct tally samples;
+    SKOPA_ARRAY(struct tally) stacks; /* the samples by stack id; 0 is those with no stack */
+    struct counters counters;
+    skopa_map losses; /* a struct loss for each source and reason */
+    bool has_cpu_time;
+    uint64_t cpu_time;          /* the sum of those records */
+    SKOPA_ARRAY(uint8_t) kinds; /* by schema id: its enum published, plus 1 */
+};
+
+/* The catalog must outlive it. */
+struct profile profile_make(const skopa_catalog *catalog);
+void profile_free(struct profile *profile);
+
+bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_error *error);
+
+/* How many samples have a stack of that status. One with no stack counts as cut. */
+uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status);
+
+/* Where the CPU time went: sampled + kernel + unsampled = total. What is not known is 0. */
+struct cpu_time {
+    bool is_known; /* else the samples are all there is to go by */
+    bool is_kernel_known;
+    bool is_from_rusage; /* the facts user_ns and kernel_ns describe all of it */
+    uint64_t total;
+    uint64_t sampled;
+    uint64_t kernel;
+    uint64_t unsampled;
+};
+
+struct cpu_time profile_cpu_time(const struct profile *profile);
+
+#endif

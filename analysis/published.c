@@ -1,0 +1,40 @@
+/* Recognising published schemas. */
+#include "published.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+const skopa_schema *published_schema(enum published kind)
+{
+    static const skopa_schema *(*const schemas[PUBLISHED_NONE])(void) = {
+        [PUBLISHED_SAMPLES] = skopa_schema_samples,
+        [PUBLISHED_CPU_TIME] = skopa_schema_cpu_time,
+        [PUBLISHED_COUNTER_EVENTS] = skopa_schema_counter_events,
+        [PUBLISHED_COUNTER_READINGS] = skopa_schema_counter_readings,
+        [PUBLISHED_LOSSES] = skopa_schema_losses};
+    return schemas[kind]();
+}
+
+static bool is_same_field(const skopa_field *one, const skopa_field *other)
+{
+    return strcmp(one->name, other->name) == 0 && one->type == other->type &&
+           one->role == other->role && one->flags == other->flags &&
+           strcmp(one->unit ? one->unit : "", other->unit ? other->unit : "") == 0;
+}
+
+static bool extends(const skopa_schema *schema, const skopa_schema *base)
+{
+    bool same = strcmp(schema->name, base->name) == 0 && schema->shape == base->shape &&
+                schema->field_count >= base->field_count;
+    for (uint32_t i = 0; same && i < base->field_count; i++)
+        same = is_same_field(skopa_schema_field(schema, i), skopa_schema_field(base, i));
+    return same;
+}
+
+enum published published_identify(const skopa_schema *schema)
+{
+    enum published kind = 0;
+    while (kind < PUBLISHED_NONE && !extends(schema, published_schema(kind)))
+        kind++;
+    return kind;
+}

@@ -1,0 +1,21 @@
+/* Telling the schemas of <skopa/schemas.h> from others that merely have their names. */
+#ifndef ANALYSIS_PUBLISHED_H
+#define ANALYSIS_PUBLISHED_H
+
+#include <skopa/schemas.h>
+
+enum published {
+    PUBLISHED_SAMPLES,
+    PUBLISHED_CPU_TIME,
+    PUBLISHED_COUNTER_EVENTS,
+    PUBLISHED_COUNTER_READINGS,
+    PUBLISHED_LOSSES,
+    PUBLISHED_NONE /* and so the number of the others */
+};
+
+const skopa_schema *published_schema(enum published kind);
+
+/* The published schema whose name, shape and fields `schema` has. It may have more fields. */
+enum published published_identify(const skopa_schema *schema);
+
+#endif

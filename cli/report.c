@@ -1,0 +1,146 @@
+/* skopa report: reads its command line, and prints one view of a capture. */
+#include "cli.h"
+
+#include "base/suggest.h"
+#include "base/units.h"
+#include "view.h"
+
+static const char help[] =
+    "usage: skopa report RUN [OPTION...]\n\n"
+    "Shows what a run recorded. RUN is its output folder, or its capture.skopa.\n\n"
+    "  --view NAME       summary    the run, its hottest functions and its counters (default)\n"
+    "                    functions  each function's own and total CPU time\n"
+    "                    callers    who calls each hot function\n"
+    "                    counters   each event's total, or why it is missing\n"
+    "  --format FORMAT   text (default), csv or json\n"
+    "  --function NAME   show the callers of this function\n"
+    "  --limit N         show at most N functions or counters; 0 shows all\n"
+    "  --from TIME       leave out what came before, counted from the start: 1.5s, 200ms\n"
+    "  --to TIME         leave out what came after\n"
+    "  -h, --help        show this help\n\n"
+    "Examples:\n"
+    "  skopa report out --view functions --from 2s --to 5s\n"
+    "  skopa report out --function malloc\n"
+    "  skopa report out --view counters --format csv > counters.csv\n\n"
+    "Exits with 0, with 1 on failure, and with 2 on wrong usage.\n";
+
+static const struct {
+    const char *name;
+    view_function *render;
+} views[] = {{"summary", view_summary},
+             {"functions", view_functions},
+             {"callers", view_callers},
+             {"counters", view_counters}};
+
+enum { OPTION_VIEW = 256, OPTION_FORMAT, OPTION_FUNCTION, OPTION_LIMIT, OPTION_FROM, OPTION_TO };
+
+struct request {
+    view_function *render; /* NULL until chosen */
+    struct view_options options;
+    bool has_to;
+};
+
+static bool parse_view(const char *name, view_function **render, skopa_error *error)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < SKOPA_COUNT_OF(views); i++) {
+        if (strcmp(name, views[i].name) == 0) {
+            *render = views[i].render;
+            return true;
+        }
+        suggest_consider(&suggestion, views[i].name);
+    }
+    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no view '%s'", name);
+    return suggest_advise(&suggestion, "views", error);
+}
+
+static bool parse_format(const char *name, enum table_format *format, skopa_error *error)
+{
+    if (table_format_parse(name, format))
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no format '%s'", name);
+    return suggest_among(name, (const char *const[]){"text", "csv", "json", NULL}, "formats",
+                         error);
+}
+
+static bool parse_limit(const char *text, size_t *limit, skopa_error *error)
+{
+    if (!*text || text[strspn(text, "0123456789")] != '\0')
+        return skopa_fail(error, SKOPA_ERROR_INVALID, "'%s' is not a whole number", text);
+    /* A number too large to hold comes back as the largest, which means all as well. */
+    unsigned long number = strtoul(text, NULL, 10);
+    *limit = number ? number : SIZE_MAX;
+    return true;
+}
+
+static bool parse_option(int option, const char *value, struct request *request, skopa_error *error)
+{
+    struct view_options *options = &request->options;
+    switch (option) {
+    case OPTION_VIEW:
+        return parse_view(value, &request->render, error);
+    case OPTION_FORMAT:
+        return parse_format(value, &options->format, error);
+    case OPTION_FUNCTION:
+        options->function = value;
+        return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
+    case OPTION_LIMIT:
+        return parse_limit(value, &options->limit, error);
+    case OPTION_FROM:
+        return units_parse_duration(value, &options->read.from, error);
+    default:
+        request->has_to = true;
+        return units_parse_duration(value, &options->read.to, error);
+    }
+}
+
+/* Returns 0, or the exit status after a complaint. */
+static int parse_arguments(int count, char **arguments, struct request *request)
+{
+    static const struct option options[] = {{"view", required_argument, NULL, OPTION_VIEW},
+                                            {"format", required_argument, NULL, OPTION_FORMAT},
+                                            {"function", required_argument, NULL, OPTION_FUNCTION},
+                                            {"limit", required_argument, NULL, OPTION_LIMIT},
+                                            {"from", required_argument, NULL, OPTION_FROM},
+                                            {"to", required_argument, NULL, OPTION_TO},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    const struct command *command = &report_command;
+    for (int option; (option = cli_next_option(command, count, arguments, "", options)) != -1;) {
+        skopa_error error;
+        if (option == '?')
+            return EXIT_USAGE;
+        if (!parse_option(option, optarg, request, &error))
+            return cli_usage_error(command, "--%s: %s%s%s", options[option - OPTION_VIEW].name,
+                                   error.what, error.remedy[0] ? "\n  " : "", error.remedy);
+    }
+    if (optind == count)
+        return cli_usage_error(command, "report needs a run: its output folder, or its capture");
+    if (optind + 1 < count)
+        return cli_usage_error(command, "report takes one run, but '%s' follows '%s'",
+                               arguments[optind + 1], arguments[optind]);
+    if (request->has_to && request->options.read.to <= request->options.read.from)
+        return cli_usage_error(command, "--to must be later than --from");
+    if (!request->render)
+        request->render = request->options.function ? view_callers : view_summary;
+    if (request->options.function && request->render != view_callers)
+        return cli_usage_error(command, "--function goes with --view callers");
+    return 0;
+}
+
+static int run_report(int count, char **arguments)
+{
+    struct request request = {0};
+    int status = parse_arguments(count, arguments, &request);
+    if (status != 0)
+        return status;
+    skopa_error error;
+    char *path = reader_locate(arguments[optind], &error);
+    bool good = path && view_print(request.render, path, &request.options, stdout, &error);
+    free(path);
+    if (!good)
+        cli_print_error(NULL, &error);
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct command report_command = {"report", "show what a run recorded", help, run_report};

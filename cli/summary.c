@@ -1,0 +1,236 @@
+/* The view `summary`: the first thing that anyone sees of a run, so it is kept to one screen. */
+#include "summary.h"
+
+#include "escape.h"
+#include "number.h"
+#include "view.h"
+
+#define USUAL_FUNCTIONS 10
+#define LOG_WIDTH 100
+/* [kernel] and [unsampled] are left out below this part of the CPU time. */
+#define NEGLIGIBLE_DIVISOR 200
+
+static size_t summary_width(const struct view *view)
+{
+    return view->width ? view->width : LOG_WIDTH;
+}
+
+static void add_command(struct view *view)
+{
+    const skopa_catalog *catalog = view->profile.catalog;
+    const char *command = catalog->find_fact(catalog, "command");
+    skopa_buffer line = {0};
+    skopa_buffer_add_text(&line, "Profile of ");
+    escape_terminal(&line, command ? command : "an unknown command");
+    (void)escape_add_fitted(&view->out, skopa_buffer_text(&line), summary_width(view));
+    skopa_buffer_add_char(&view->out, '\n');
+    view->out.failed |= line.failed;
+    skopa_buffer_free(&line);
+}
+
+static void add_ending(skopa_buffer *out, const skopa_catalog *catalog)
+{
+    const char *status = catalog->find_fact(catalog, "exit_status");
+    const char *signal = catalog->find_fact(catalog, "signal");
+    uint64_t bytes;
+    skopa_buffer_add_text(out, "  exit status ");
+    escape_terminal(out, status ? status : "not known");
+    if (signal) {
+        skopa_buffer_add_text(out, " (killed by ");
+        escape_terminal(out, signal);
+        skopa_buffer_add_char(out, ')');
+    }
+    if (facts_number(catalog, "max_rss_bytes", &bytes) && bytes > 0) {
+        skopa_buffer_add_text(out, ", peak memory ");
+        number_add_size(out, (double)bytes);
+    }
+    skopa_buffer_add_char(out, '\n');
+}
+
+static void add_duration(skopa_buffer *out, const char *before, uint64_t nanoseconds)
+{
+    skopa_buffer_add_text(out, before);
+    number_add_duration(out, (double)nanoseconds);
+}
+
+static void add_times(skopa_buffer *out, const struct profile *profile, const struct cpu_time *time)
+{
+    const struct window *window = &profile->window;
+    uint64_t end = 0;
+    uint64_t start = 0;
+    uint64_t user = 0;
+    uint64_t kernel = 0;
+    (void)facts_number(profile->catalog, "duration_ns", &end);
+    (void)facts_number(profile->catalog, "program_start_ns", &start);
+    (void)facts_number(profile->catalog, "user_ns", &user);
+    (void)facts_number(profile->catalog, "kernel_ns", &kernel);
+    if (window->is_set) {
+        add_duration(out, "  from ", window->from);
+        add_duration(out, " to ", window->to < end ? window->to : end);
+        add_duration(out, " of ", end);
+    } else {
+        add_duration(out, "  wall time ", start <= end ? end - start : end);
+    }
+    if (time->is_from_rusage) {
+        add_duration(out, ", CPU time ", number_sum(user, kernel));
+        add_duration(out, " (user ", user);
+        add_duration(out, ", kernel ", kernel);
+        skopa_buffer_add_char(out, ')');
+    } else if (time->is_known) {
+        add_duration(out, ", CPU time ", profile->cpu_time);
+    } else {
+        skopa_buffer_add_text(out, ", CPU time not known");
+    }
+    skopa_buffer_add_char(out, '\n');
+}
+
+static void add_functions_heading(struct view *view)
+{
+    const struct profile *profile = &view->profile;
+    uint64_t joined = profile_count_stacks(profile, SKOPA_STACK_JOINED);
+    uint64_t complete = 0;
+    (void)facts_number(profile->catalog, "complete", &complete);
+    skopa_buffer *out = &view->out;
+    skopa_buffer_add_text(out, "\nHottest functions (");
+    number_add_count(out, profile->samples.count);
+    skopa_buffer_add_text(out, profile->samples.count == 1 ? " sample" : " samples");
+    if (complete && skopa_map_count(&profile->losses) == 0 &&
+        profile_count_stacks(profile, SKOPA_STACK_CUT) == 0)
+        skopa_buffer_add_text(out, ", none lost or cut");
+    if (joined > 0) {
+        skopa_buffer_add_text(out, ", ");
+        number_add_count(out, joined);
+        skopa_buffer_add_text(out, " joined");
+    }
+    skopa_buffer_add_text(out, ")\n");
+}
+
+static bool add_functions(struct view *view, skopa_error *error)
+{
+    static const struct column columns[] = {{"self", CELL_REAL, "share"},
+                                            {"total", CELL_REAL, "share"},
+                                            {"module", CELL_TEXT, NULL},
+                                            {"function", CELL_TEXT, NULL}};
+    static const struct table table = TABLE("functions", columns);
+    struct table_sink *sink = &view->renderer.sink;
+    uint64_t total = view->calls.time.total;
+    size_t left = view_limit(view, USUAL_FUNCTIONS);
+    add_functions_heading(view);
+    view->renderer.width = summary_width(view);
+    bool good = sink->begin(sink, &table, error);
+    for (size_t i = 0; good && i < view->calls.functions.count; i++) {
+        const struct function *function = &view->calls.functions.items[i];
+        if (function->is_sampled ? function->samples == 0 || left == 0
+                                 : function->self_ns <= total / NEGLIGIBLE_DIVISOR)
+            continue;
+        left -= function->is_sampled;
+        const struct cell cells[] = {cell_share(function->self_ns, total),
+                                     cell_share(function->total_ns, total),
+                                     cell_text(function->module), cell_text(function->name)};
+        good = sink->row(sink, cells, error);
+    }
+    return good && sink->end(sink, error);
+}
+
+static bool add_text(struct view *view, skopa_error *error)
+{
+    const struct profile *profile = &view->profile;
+    add_command(view);
+    add_ending(&view->out, profile->catalog);
+    add_times(&view->out, profile, &view->calls.time);
+    bool good =
+        (profile->samples.count == 0 || add_functions(view, error)) &&
+        (counters_count(&profile->counters) == 0 || view_add_counters(view, SIZE_MAX, error));
+    view_add_findings(view, FINDING_NO_SAMPLES);
+    return good;
+}
+
+/* A CSV file has one header, so this sink turns each cell of several tables into a row. */
+struct flattener {
+    struct table_sink sink;
+    struct table_sink *next;
+    const struct table *table;
+    uint64_t row;
+};
+
+static bool begin_flat(struct table_sink *sink, const struct table *table, skopa_error *error)
+{
+    (void)error;
+    struct flattener *flattener = (struct flattener *)sink;
+    flattener->table = table;
+    flattener->row = 0;
+    return true;
+}
+
+static bool add_flat_row(struct table_sink *sink, const struct cell *cells, skopa_error *error)
+{
+    struct flattener *flattener = (struct flattener *)sink;
+    const struct table *table = flattener->table;
+    bool good = true;
+    flattener->row++;
+    for (size_t i = 1; good && i < table->column_count; i++) {
+        const struct cell flat[] = {cell_text(table->name), cell_unsigned(flattener->row), cells[0],
+                                    cell_text(table->columns[i].name), cells[i]};
+        good = flattener->next->row(flattener->next, flat, error);
+    }
+    return good;
+}
+
+static bool end_flat(struct table_sink *sink, skopa_error *error)
+{
+    (void)sink;
+    (void)error;
+    return true;
+}
+
+static size_t table_limit(const struct view *view)
+{
+    return view->options.limit ? view->options.limit : USUAL_FUNCTIONS;
+}
+
+static bool add_csv(struct view *view, skopa_error *error)
+{
+    static const struct column columns[] = {{"section", CELL_TEXT, NULL},
+                                            {"row", CELL_UNSIGNED, NULL},
+                                            {"name", CELL_TEXT, NULL},
+                                            {"field", CELL_TEXT, NULL},
+                                            {"value", CELL_TEXT, NULL}};
+    static const struct table table = TABLE("summary", columns);
+    struct table_sink *sink = &view->renderer.sink;
+    struct flattener flat = {.sink = {begin_flat, add_flat_row, end_flat}, .next = sink};
+    return sink->begin(sink, &table, error) &&
+           facts_write_run(view->profile.catalog, &flat.sink, error) &&
+           functions_write(&view->calls, table_limit(view), &flat.sink, error) &&
+           counters_write(&view->profile.counters, SIZE_MAX, &flat.sink, error) &&
+           findings_write(&view->findings, &flat.sink, error) && sink->end(sink, error);
+}
+
+/* Starts a member of the JSON object, and returns the sink for its table. */
+static struct table_sink *member(struct view *view, const char *name)
+{
+    skopa_buffer_printf(&view->out, "%s\"%s\": ", view->out.size ? ", " : "{ ", name);
+    return &view->renderer.sink;
+}
+
+static bool add_json(struct view *view, skopa_error *error)
+{
+    bool good =
+        facts_write_run(view->profile.catalog, member(view, "run"), error) &&
+        functions_write(&view->calls, table_limit(view), member(view, "functions"), error) &&
+        counters_write(&view->profile.counters, SIZE_MAX, member(view, "counters"), error) &&
+        findings_write(&view->findings, member(view, "findings"), error);
+    skopa_buffer_add_text(&view->out, "}\n");
+    return good;
+}
+
+bool view_summary(struct view *view, skopa_error *error)
+{
+    static view_function *const formats[] = {
+        [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
+    return formats[view->options.format](view, error);
+}
+
+bool report_print_summary(const char *capture_path, FILE *stream, skopa_error *error)
+{
+    return view_print(view_summary, capture_path, &(struct view_options){0}, stream, error);
+}

@@ -1,0 +1,125 @@
+/* Reading a capture for a view, and what all views have in common. */
+#include "view.h"
+
+#include "escape.h"
+#include "number.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+size_t view_limit(const struct view *view, size_t usual)
+{
+    if (view->options.limit)
+        return view->options.limit;
+    return view->options.format == TABLE_TEXT ? usual : SIZE_MAX;
+}
+
+void view_add_gap(skopa_buffer *out)
+{
+    if (out->size > 0)
+        skopa_buffer_add_char(out, '\n');
+}
+
+static void add_remedy(skopa_buffer *out, const char *remedy)
+{
+    char *copy = strdup(remedy);
+    out->failed |= !copy;
+    for (char *rest = copy; rest && *rest;) {
+        skopa_buffer_add_text(out, "  ");
+        escape_terminal(out, strsep(&rest, "\n"));
+        skopa_buffer_add_char(out, '\n');
+    }
+    free(copy);
+}
+
+void view_add_findings(struct view *view, enum finding_kind first)
+{
+    bool is_text = view->options.format == TABLE_TEXT;
+    skopa_buffer *out = is_text ? &view->out : &view->aside;
+    for (size_t i = 0, shown = 0; i < view->findings.list.count; i++) {
+        const struct finding *finding = &view->findings.list.items[i];
+        if (finding->kind < first)
+            continue;
+        if (is_text && shown++ == 0)
+            view_add_gap(out);
+        skopa_buffer_add_text(out, is_text ? "note: " : "skopa: ");
+        if (finding->source) {
+            escape_terminal(out, finding->source);
+            skopa_buffer_add_text(out, ": ");
+        }
+        escape_terminal(out, finding->what);
+        skopa_buffer_add_char(out, '\n');
+        add_remedy(out, finding->remedy);
+    }
+}
+
+static size_t terminal_width(FILE *stream)
+{
+    struct winsize size;
+    int descriptor = fileno(stream);
+    return isatty(descriptor) && ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+static bool read_all(struct reader *reader, struct profile *profile, skopa_error *error)
+{
+    skopa_batch batch;
+    enum read_result result;
+    while ((result = reader_next(reader, &batch, error)) == READ_BATCH) {
+        if (!profile_consume(profile, &batch, error))
+            return false;
+    }
+    return result == READ_END;
+}
+
+static bool check_window(const struct profile *profile, skopa_error *error)
+{
+    uint64_t duration = 0;
+    (void)facts_number(profile->catalog, "duration_ns", &duration);
+    if (profile->window.from <= duration)
+        return true;
+    skopa_buffer text = {0};
+    number_add_duration(&text, (double)duration);
+    skopa_fail(error, SKOPA_ERROR_INVALID, "--from is past the end of the run, which took %s",
+               skopa_buffer_text(&text));
+    skopa_buffer_free(&text);
+    return skopa_advise(error, "Times count from the start of the run.");
+}
+
+static bool emit(struct view *view, FILE *stream, skopa_error *error)
+{
+    if (view->out.failed || view->aside.failed)
+        return skopa_fail_memory(error);
+    if (fputs(skopa_buffer_text(&view->out), stream) == EOF || fflush(stream) != 0) {
+        skopa_fail_errno(error, errno, "cannot write the report");
+        clearerr(stream);
+        return false;
+    }
+    fputs(skopa_buffer_text(&view->aside), stderr);
+    return true;
+}
+
+bool view_print(view_function *render, const char *capture_path, const struct view_options *options,
+                FILE *stream, skopa_error *error)
+{
+    struct reader *reader = reader_open(capture_path, &options->read, error);
+    if (!reader)
+        return false;
+    struct view view = {.options = *options,
+                        .width = terminal_width(stream),
+                        .profile = profile_make(reader_catalog(reader))};
+    view.renderer = table_renderer_make(options->format, &view.out);
+    view.renderer.width = view.width;
+    view.renderer.indent = VIEW_INDENT;
+    bool good = read_all(reader, &view.profile, error) && check_window(&view.profile, error) &&
+                calls_build(&view.calls, &view.profile, error) &&
+                findings_gather(&view.findings, &view.profile, error) && render(&view, error) &&
+                emit(&view, stream, error);
+    table_renderer_free(&view.renderer);
+    skopa_buffer_free(&view.out);
+    skopa_buffer_free(&view.aside);
+    findings_free(&view.findings);
+    calls_free(&view.calls);
+    profile_free(&view.profile);
+    reader_close(reader);
+    return good;
+}
