@@ -70,6 +70,16 @@ static bool begin_json(struct table_sink *sink, const struct table *table, skopa
     return check(renderer, error);
 }
 
+void table_add_json(skopa_buffer *out, struct cell cell)
+{
+    if (cell.type == CELL_TEXT)
+        escape_json(out, cell.text);
+    else if (cell.type == CELL_NULL)
+        skopa_buffer_add_text(out, "null");
+    else
+        add_exact_number(out, cell);
+}
+
 static bool add_json_row(struct table_sink *sink, const struct cell *cells, skopa_error *error)
 {
     struct table_renderer *renderer = renderer_of(sink);
@@ -79,12 +89,7 @@ static bool add_json_row(struct table_sink *sink, const struct cell *cells, skop
         skopa_buffer_add_text(out, i ? ", " : "");
         escape_json(out, renderer->table->columns[i].name);
         skopa_buffer_add_text(out, ": ");
-        if (cells[i].type == CELL_TEXT)
-            escape_json(out, cells[i].text);
-        else if (cells[i].type == CELL_NULL)
-            skopa_buffer_add_text(out, "null");
-        else
-            add_exact_number(out, cells[i]);
+        table_add_json(out, cells[i]);
     }
     skopa_buffer_add_char(out, '}');
     return check(renderer, error);

@@ -120,6 +120,9 @@ struct table_renderer {
 struct table_renderer table_renderer_make(enum table_format format, skopa_buffer *out);
 void table_renderer_free(struct table_renderer *renderer);
 
+/* Appends a cell as a JSON value. */
+void table_add_json(skopa_buffer *out, struct cell cell);
+
 /* Appends a cell as TABLE_TEXT shows it in a column with that unit, which may be NULL. */
 void table_add_readable(skopa_buffer *out, struct cell cell, const char *unit);
 
