@@ -1,8 +1,12 @@
 add_executable(skopa
   cli.c
+  doctor.c
+  inquiry.c
+  list.c
   main.c
   report.c
   summary.c
+  survey.c
   view.c
   view_callers.c
   view_counters.c

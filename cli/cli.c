@@ -1,6 +1,8 @@
 /* Messages and option parsing for all commands. */
 #include "cli.h"
 
+#include "base/suggest.h"
+
 #include <skopa/util/buffer.h>
 
 const struct host_extension *cli_extensions(void)
@@ -36,6 +38,34 @@ int cli_usage_error(const struct command *command, const char *format, ...)
     return EXIT_USAGE;
 }
 
+int cli_unknown(const struct command *command, const char *thing, const char *typed,
+                const char *const *known)
+{
+    char plural[32];
+    (void)snprintf(plural, sizeof plural, "%ss", thing);
+    skopa_error error;
+    skopa_fail(&error, SKOPA_ERROR_INVALID, "there is no %s '%s'", thing, typed);
+    suggest_among(typed, known, plural, &error);
+    skopa_advise(&error, "See: skopa %s%s--help", command ? command->name : "", command ? " " : "");
+    cli_print_error(NULL, &error);
+    return EXIT_USAGE;
+}
+
+static void refuse_long_option(const struct command *command, const char *argument,
+                               const struct option *options)
+{
+    char typed[SUGGEST_MAX_NAME + 1];
+    (void)snprintf(typed, sizeof typed, "%.*s", (int)strcspn(argument + 2, "="), argument + 2);
+    struct suggestion suggestion = {.typed = typed};
+    for (; options->name; options++)
+        suggest_consider(&suggestion, options->name);
+    if (suggestion.nearest[0])
+        cli_usage_error(command, "%s has no option --%s\n  Did you mean --%s?", command->name,
+                        typed, suggestion.nearest);
+    else
+        cli_usage_error(command, "%s has no option --%s", command->name, typed);
+}
+
 int cli_next_option(const struct command *command, int count, char **arguments, const char *letters,
                     const struct option *options)
 {
@@ -43,16 +73,21 @@ int cli_next_option(const struct command *command, int count, char **arguments, 
     char format[64];
     bool in_order = letters[0] == '+';
     (void)snprintf(format, sizeof format, "%s:h%s", in_order ? "+" : "", letters + in_order);
+    int before = optind;
     int option = getopt_long(count, arguments, format, options, NULL);
+    /* Within a group of letters getopt stays where it is, and `last` is an earlier argument. */
     const char *last = arguments[optind - 1];
+    bool is_long = optind > before && strncmp(last, "--", 2) == 0;
     if (option == 'h') {
         fputs(command->help, stdout);
         exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     if (option == ':')
         cli_usage_error(command, "%s needs a value", last);
-    else if (option == '?' && strncmp(last, "--", 2) == 0)
-        cli_usage_error(command, "%s has no option %s", command->name, last);
+    else if (option == '?' && is_long && optopt != 0)
+        cli_usage_error(command, "%.*s takes no value", (int)strcspn(last, "="), last);
+    else if (option == '?' && is_long)
+        refuse_long_option(command, last, options);
     else if (option == '?')
         cli_usage_error(command, "%s has no option -%c", command->name, optopt);
     return option == ':' ? '?' : option;

@@ -16,6 +16,8 @@ struct command {
 };
 
 extern const struct command report_command;
+extern const struct command list_command;
+extern const struct command doctor_command;
 
 /* The extensions that skopa offers to collectors. */
 const struct host_extension *cli_extensions(void);
@@ -26,6 +28,11 @@ void cli_print_error(const char *source, const skopa_error *error);
 /* Prints a complaint about the command line and where to find help. Returns EXIT_USAGE. */
 SKOPA_PRINTF(2, 3)
 int cli_usage_error(const struct command *command, const char *format, ...);
+
+/* A usage error for a word that is none of `known`, which ends with NULL: "there is no THING 'x'",
+ * and the nearest. `command` is NULL for the command's own name. */
+int cli_unknown(const struct command *command, const char *thing, const char *typed,
+                const char *const *known);
 
 /* Like getopt_long, but it complains about a wrong option itself before it returns '?'. For 'h',
  * which `options` must map --help to, it prints the help and exits. */

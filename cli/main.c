@@ -6,6 +6,8 @@
 
 static const struct command *const commands[] = {
     &report_command,
+    &list_command,
+    &doctor_command,
     NULL,
 };
 
@@ -44,12 +46,13 @@ static int dispatch(int count, char **arguments)
         printf("skopa %s (plugin ABI %d)\n", SKOPA_VERSION, SKOPA_ABI_VERSION);
         return EXIT_SUCCESS;
     }
-    for (const struct command *const *command = commands; *command; command++) {
-        if (strcmp(name, (*command)->name) == 0)
-            return (*command)->run(count, arguments);
+    const char *names[SKOPA_COUNT_OF(commands)] = {NULL};
+    for (size_t i = 0; commands[i]; i++) {
+        names[i] = commands[i]->name;
+        if (strcmp(name, names[i]) == 0)
+            return commands[i]->run(count, arguments);
     }
-    fprintf(stderr, "skopa: there is no command '%s'\n  See: skopa --help\n", name);
-    return EXIT_USAGE;
+    return cli_unknown(NULL, "command", name, names);
 }
 
 int main(int count, char **arguments)

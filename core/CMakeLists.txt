@@ -22,6 +22,8 @@ add_library(skopa_core STATIC
   capture/sorter.c
   capture/writer.c
 
+  collect/host.c
+
   config/command.c
   config/config.c
   config/effective.c

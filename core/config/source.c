@@ -28,6 +28,19 @@ const char *source_preset_path(struct pool *pool, const char *name, skopa_error 
     return folder ? pool_printf(pool, error, "%s/%s.yaml", folder, name) : NULL;
 }
 
+const char *source_describe(struct pool *pool, const char *path, skopa_error *error)
+{
+    skopa_buffer content = {0};
+    const char *description = NULL;
+    if (skopa_file_read(path, PARSE_MAX_BYTES, &content, error)) {
+        const char *line = strchrnul(skopa_buffer_text(&content), '#');
+        line += strspn(line, "# ");
+        description = pool_keep(pool, strndup(line, strcspn(line, "\r\n")), error);
+    }
+    skopa_buffer_free(&content);
+    return description;
+}
+
 /* A pipe, or a descriptor's name such as /dev/stdin, has no folder of its own. */
 static bool find_folder(struct pool *pool, const char *path, struct place *place,
                         skopa_error *error)

@@ -17,4 +17,7 @@ struct node *source_read_assignment(struct pool *pool, const char *assignment, s
 const char **source_list_presets(struct pool *pool, skopa_error *error);
 const char *source_preset_path(struct pool *pool, const char *name, skopa_error *error);
 
+/* A config file's first comment line, or "". */
+const char *source_describe(struct pool *pool, const char *path, skopa_error *error);
+
 #endif

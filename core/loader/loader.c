@@ -120,6 +120,7 @@ const struct plugin *loader_load(const struct config *config, const struct confi
     struct pool pool = {0};
     const char *path = loader_find(config, entry->name, &pool, error);
     const struct plugin *plugin = path ? loader_open(path, error) : NULL;
+    bool found = path != NULL;
     pool_free(&pool);
     bool is_exporter = plugin && plugin->descriptor.exporter;
     if (plugin && is_exporter == (entry->kind == PLUGIN_EXPORTER))
@@ -129,7 +130,8 @@ const struct plugin *loader_load(const struct config *config, const struct confi
                    is_exporter ? "an exporter, not a collector" : "a collector, not an exporter");
         skopa_advise(error, "List it under %s.", is_exporter ? "exporters" : "collectors");
     }
-    if (entry->origin)
+    /* A fault of the file itself is not that of the line that names it. */
+    if (entry->origin && (plugin || !found))
         place_blame(&(struct place){.source = entry->origin}, NULL, error);
     return NULL;
 }
