@@ -8,12 +8,11 @@
 #define BASE_SUGGEST_H
 
 #include <skopa/error.h>
-
-#define SUGGEST_MAX_NAME 64
+#include <skopa/util/suggest.h>
 
 struct suggestion {
     const char *typed;
-    char nearest[SUGGEST_MAX_NAME + 1]; /* "" while nothing is near */
+    char nearest[SKOPA_SUGGEST_MAX_NAME + 1]; /* "" while nothing is near */
     size_t distance;
     char all[600]; /* "a, b, c", ending in "..." when there are too many */
 };
