@@ -16,7 +16,7 @@
 #include <skopa/plugin.h>
 #include <skopa/stream.h>
 
-/* skopa's clock, for clock_gettime and perf_event_attr.clockid: Linux's CLOCK_BOOTTIME. */
+/* skopa's clock, for clock_gettime: Linux's CLOCK_BOOTTIME. Hardware perf events refuse it. */
 #define SKOPA_CLOCK_ID 7
 
 enum skopa_availability {
