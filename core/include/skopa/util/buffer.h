@@ -84,6 +84,23 @@ static inline void skopa_buffer_add_varint(skopa_buffer *buffer, uint64_t value)
     buffer->size += size;
 }
 
+/* Appends `word` so that a POSIX shell would read it as that one word. */
+static inline void skopa_buffer_add_shell_word(skopa_buffer *buffer, const char *word)
+{
+    const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
+    if (*word && !word[strspn(word, plain)]) {
+        skopa_buffer_add_text(buffer, word);
+        return;
+    }
+    skopa_buffer_add_char(buffer, '\'');
+    for (; *word; word++) {
+        if (*word == '\'')
+            skopa_buffer_add_text(buffer, "'\\'");
+        skopa_buffer_add_char(buffer, *word);
+    }
+    skopa_buffer_add_char(buffer, '\'');
+}
+
 /* The content as a C string, valid until the next append. */
 static inline const char *skopa_buffer_text(skopa_buffer *buffer)
 {
