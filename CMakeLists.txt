@@ -15,6 +15,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(analysis)
+add_subdirectory(plugins)
 add_subdirectory(cli)
 add_subdirectory(presets)
 

@@ -1,0 +1,3 @@
+add_subdirectory(common)
+add_subdirectory(cpu-perf)
+add_subdirectory(pcsample)

@@ -1,0 +1,15 @@
+add_library(skopa_perf STATIC
+  cpus.c
+  event.c
+  merge.c
+  pmu.c
+  refusal.c
+  ring.c
+  ring_plan.c
+  rings.c
+  seccomp.c
+  system.c
+  timebase.c
+)
+target_include_directories(skopa_perf PUBLIC ..)
+target_link_libraries(skopa_perf PUBLIC skopa_sdk Threads::Threads PRIVATE skopa_flags)

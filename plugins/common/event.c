@@ -1,0 +1,71 @@
+/* Opening and reading perf events. */
+#include "common/event.h"
+
+#include "common/refusal.h"
+#include "common/seccomp.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct perf_event_attr event_attributes(uint32_t type, uint64_t config)
+{
+    return (struct perf_event_attr){
+        .size = sizeof(struct perf_event_attr),
+        .type = type,
+        .config = config,
+        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .disabled = 1,
+        .enable_on_exec = 1,
+        .inherit = 1,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+}
+
+bool event_is_hardware(const struct perf_event_attr *attributes)
+{
+    return attributes->type != PERF_TYPE_SOFTWARE && attributes->type != PERF_TYPE_TRACEPOINT;
+}
+
+int event_open(const struct perf_event_attr *attributes, pid_t pid, int cpu)
+{
+    if (seccomp_blocks_perf()) {
+        errno = EPERM;
+        return -1;
+    }
+    /* The kernel writes to attributes whose size it refuses. */
+    struct perf_event_attr copy = *attributes;
+    return (int)syscall(SYS_perf_event_open, &copy, (long)pid, (long)cpu, -1L,
+                        PERF_FLAG_FD_CLOEXEC);
+}
+
+bool event_check_access(skopa_error *error)
+{
+    struct perf_event_attr attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+    int descriptor = event_open(&attributes, 0, -1);
+    if (descriptor < 0)
+        return refusal_report(REFUSED_OPEN, errno, &attributes, "perf events", error);
+    (void)close(descriptor);
+    return true;
+}
+
+bool event_read(int descriptor, struct event_count *count, skopa_error *error)
+{
+    ssize_t size = read(descriptor, count, sizeof *count);
+    return size == sizeof *count ||
+           skopa_fail_errno(error, size < 0 ? errno : EBUSY, "cannot read a perf event");
+}
+
+static uint64_t advance(uint64_t *seen, uint64_t now)
+{
+    uint64_t more = now > *seen ? now - *seen : 0;
+    *seen += more;
+    return more;
+}
+
+struct event_count event_advance(struct event_count *seen, struct event_count now)
+{
+    return (struct event_count){advance(&seen->value, now.value),
+                                advance(&seen->enabled, now.enabled),
+                                advance(&seen->running, now.running)};
+}

@@ -1,0 +1,197 @@
+/* One event on every CPU that the program can use, each with its ring. */
+#include "common/rings.h"
+
+#include "common/event.h"
+#include "common/refusal.h"
+#include "common/system.h"
+#include "common/timebase.h"
+
+#include <limits.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Enough for the rest of a record, and for the notice of a loss that may go before it. */
+#define RECORD_OVERHEAD 512
+/* The reader is woken at a quarter, which leaves it the rest to get a CPU in. */
+#define WATERMARK_DIVISOR 4
+
+enum attempt { ATTEMPT_OPENED, ATTEMPT_TOO_LARGE, ATTEMPT_FAILED };
+
+static uint64_t page_size(void)
+{
+    return (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+static struct ring_demand demand_of(const cpu_list *cpus, uint64_t size)
+{
+    struct ring_demand demand = {.size = size, .page_size = page_size()};
+    for (size_t i = 0; i < cpus->count; i++)
+        demand.home_count += cpus->items[i].at_home;
+    demand.away_count = cpus->count - demand.home_count;
+    return demand;
+}
+
+bool rings_foresee(uint64_t size, struct ring_plan *plan, skopa_error *error)
+{
+    cpu_list cpus = {0};
+    bool good = cpus_find(&cpus, error);
+    struct ring_demand demand = demand_of(&cpus, size);
+    (void)ring_plan_make(&demand, system_ring_allowance(), plan);
+    SKOPA_ARRAY_FREE(&cpus);
+    return good;
+}
+
+static void set_record_layout(struct perf_event_attr *attributes)
+{
+    attributes->sample_type |= RING_SAMPLE_TYPE;
+    attributes->sample_id_all = 1;
+    attributes->use_clockid = 1;
+    attributes->clockid = TIMEBASE_RING_CLOCK;
+}
+
+static int open_event(struct perf_event_attr *attributes, pid_t pid, int cpu)
+{
+    int descriptor = event_open(attributes, pid, cpu);
+#ifdef PERF_RECORD_MISC_MMAP_BUILD_ID
+    /* Before Linux 5.12 a mapping comes with its inode instead. */
+    if (descriptor < 0 && errno == EINVAL && attributes->build_id) {
+        attributes->build_id = 0;
+        descriptor = event_open(attributes, pid, cpu);
+    }
+#endif
+    return descriptor;
+}
+
+/* `ring` has its CPU and size. */
+static enum attempt open_ring(struct ring *ring, struct perf_event_attr attributes, pid_t pid,
+                              skopa_error *error)
+{
+    set_record_layout(&attributes);
+    attributes.sample_stack_user = ring_plan_stack_size(ring->size, attributes.sample_stack_user);
+    attributes.watermark = 1;
+    attributes.wakeup_watermark = (uint32_t)(ring->size / WATERMARK_DIVISOR);
+    ring->largest =
+        RECORD_OVERHEAD +
+        (attributes.sample_stack_user > PATH_MAX ? attributes.sample_stack_user : PATH_MAX);
+    ring->descriptor = open_event(&attributes, pid, ring->cpu);
+    if (ring->descriptor < 0) {
+        refusal_report(REFUSED_OPEN, errno, &attributes, "a perf event on each CPU", error);
+        return ATTEMPT_FAILED;
+    }
+    void *memory = mmap(NULL, page_size() + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                        ring->descriptor, 0);
+    if (memory == MAP_FAILED) {
+        int number = errno;
+        (void)close(ring->descriptor);
+        refusal_report(REFUSED_MAP, number, &attributes, "perf events", error);
+        return number == EPERM || number == ENOMEM ? ATTEMPT_TOO_LARGE : ATTEMPT_FAILED;
+    }
+    ring->control = memory;
+    ring->data = (const char *)memory + page_size();
+    return ATTEMPT_OPENED;
+}
+
+static void close_all(struct rings *rings)
+{
+    for (size_t i = 0; i < rings->count; i++) {
+        (void)munmap(rings->items[i].control, page_size() + rings->items[i].size);
+        (void)close(rings->items[i].descriptor);
+    }
+    rings->count = 0;
+}
+
+/* `asked` becomes the bytes asked of the kernel, with the ring that it refused. */
+static enum attempt open_all(struct rings *rings, const cpu_list *cpus,
+                             const struct perf_event_attr *attributes, pid_t pid, uint64_t *asked,
+                             skopa_error *error)
+{
+    *asked = 0;
+    for (size_t i = 0; i < cpus->count; i++) {
+        const struct cpu *cpu = &cpus->items[i];
+        struct ring *ring = &rings->items[i];
+        *ring = (struct ring){.cpu = cpu->number,
+                              .size = cpu->at_home ? rings->plan.home_size : rings->plan.away_size};
+        *asked += page_size() + ring->size;
+        enum attempt attempt = open_ring(ring, *attributes, pid, error);
+        if (attempt != ATTEMPT_OPENED) {
+            close_all(rings);
+            return attempt;
+        }
+        rings->count++;
+    }
+    return ATTEMPT_OPENED;
+}
+
+/* Others' rings use up the allowance unseen, so only a refusal shows what is left. */
+static bool open_largest(struct rings *rings, const cpu_list *cpus,
+                         const struct perf_event_attr *attributes, pid_t pid, uint64_t size,
+                         skopa_error *error)
+{
+    struct ring_demand demand = demand_of(cpus, size);
+    for (uint64_t allowance = system_ring_allowance();; allowance--) {
+        bool fits = ring_plan_make(&demand, allowance, &rings->plan);
+        enum attempt attempt = open_all(rings, cpus, attributes, pid, &allowance, error);
+        if (attempt != ATTEMPT_TOO_LARGE || !fits)
+            return attempt == ATTEMPT_OPENED;
+        rings->refused = true;
+    }
+}
+
+bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, pid_t pid,
+                uint64_t size, skopa_error *error)
+{
+    cpu_list cpus = {0};
+    bool good = cpus_find(&cpus, error);
+    if (good) {
+        *rings = (struct rings){.items = calloc(cpus.count + 1, sizeof *rings->items)};
+        good = rings->items ? open_largest(rings, &cpus, attributes, pid, size, error)
+                            : skopa_fail_memory(error);
+    }
+    if (!good)
+        rings_close(rings);
+    SKOPA_ARRAY_FREE(&cpus);
+    return good;
+}
+
+void rings_disable(const struct rings *rings)
+{
+    for (size_t i = 0; i < rings->count; i++)
+        (void)ioctl(rings->items[i].descriptor, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+/* Runs on the ring's CPU. PERF_FORMAT_LOST would be simpler, but came only with Linux 6.0. */
+static bool write_a_record(void *context)
+{
+    const struct ring *ring = context;
+    struct perf_event_attr attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+    set_record_layout(&attributes);
+    attributes.disabled = 0;
+    attributes.comm = 1;
+    int descriptor = event_open(&attributes, 0, ring->cpu);
+    if (descriptor < 0)
+        return false;
+    bool good = ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) == 0 &&
+                prctl(PR_SET_NAME, "skopa") == 0;
+    (void)close(descriptor);
+    return good;
+}
+
+bool rings_settle_losses(const struct rings *rings)
+{
+    bool good = true;
+    for (size_t i = 0; i < rings->count; i++) {
+        struct ring *ring = &rings->items[i];
+        if (ring->was_full && !cpus_run_on(ring->cpu, write_a_record, ring))
+            good = false;
+    }
+    return good;
+}
+
+void rings_close(struct rings *rings)
+{
+    close_all(rings);
+    free(rings->items);
+    *rings = (struct rings){0};
+}

@@ -1,0 +1,10 @@
+/* Whether a seccomp filter keeps perf_event_open from reaching the kernel. */
+#ifndef COMMON_SECCOMP_H
+#define COMMON_SECCOMP_H
+
+#include <stdbool.h>
+
+/* Safe to ask even when the filter kills whoever makes the call. */
+bool seccomp_blocks_perf(void);
+
+#endif

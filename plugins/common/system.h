@@ -1,0 +1,31 @@
+/* The kernel's settings and the process's limits that bear on perf events. */
+#ifndef COMMON_SYSTEM_H
+#define COMMON_SYSTEM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+
+/* The number that a file in /proc or /sys starts with, or `otherwise`. */
+int64_t system_number(const char *path, int64_t otherwise);
+
+/* kernel.perf_event_paranoid; upstream's default where it cannot be read. */
+int system_paranoid(void);
+
+/* The bytes of rings that this process may map when its user has no others, or UINT64_MAX. */
+uint64_t system_ring_allowance(void);
+
+/* The soft limit on a resource, or UINT64_MAX. */
+uint64_t system_limit(int resource);
+
+struct system_limits {
+    struct rlimit locked_memory;
+    struct rlimit open_files;
+};
+
+/* Raises the soft limits to the hard ones and returns what they were. The program must not inherit
+ * that: restore them, unless its process exists already. */
+struct system_limits system_raise_limits(void);
+void system_restore_limits(const struct system_limits *limits);
+
+#endif

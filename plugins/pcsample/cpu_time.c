@@ -1,0 +1,66 @@
+/* The `cpu_time` records. When it only counts, task-clock includes the kernel's time even with
+ * exclude_kernel, and so is open to an ordinary user. */
+#include "cpu_time.h"
+
+#include "common/event.h"
+#include "common/refusal.h"
+
+#include <skopa/schemas.h>
+
+#include <unistd.h>
+
+#define INTERVAL UINT64_C(100000000)
+
+bool cpu_time_init(struct cpu_time *cpu_time, const skopa_host *host, skopa_stream *stream,
+                   skopa_error *error)
+{
+    *cpu_time = (struct cpu_time){.stream = stream, .descriptor = -1};
+    cpu_time->schema = host->define_schema(host, skopa_schema_cpu_time(), error);
+    return cpu_time->schema != 0;
+}
+
+bool cpu_time_attach(struct cpu_time *cpu_time, int32_t pid, skopa_error *error)
+{
+    struct perf_event_attr attributes =
+        event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+    cpu_time->descriptor = event_open(&attributes, pid, -1);
+    return cpu_time->descriptor >= 0 ||
+           refusal_report(REFUSED_OPEN, errno, &attributes, "perf events", error);
+}
+
+void cpu_time_start(struct cpu_time *cpu_time, uint64_t now)
+{
+    cpu_time->from = cpu_time->read_at = now;
+}
+
+uint64_t cpu_time_due(const struct cpu_time *cpu_time)
+{
+    return cpu_time->read_at + INTERVAL;
+}
+
+bool cpu_time_write(struct cpu_time *cpu_time, uint64_t now, skopa_error *error)
+{
+    struct event_count count;
+    if (!event_read(cpu_time->descriptor, &count, error))
+        return false;
+    cpu_time->read_at = now;
+    if (count.value > cpu_time->written) {
+        skopa_value *values =
+            cpu_time->stream->add(cpu_time->stream, cpu_time->schema, 0, cpu_time->from);
+        /* The next record then covers this interval too. */
+        if (!values)
+            return true;
+        values[SKOPA_CPU_TIME_DURATION].u = now - cpu_time->from;
+        values[SKOPA_CPU_TIME_USED].u = count.value - cpu_time->written;
+        cpu_time->written = count.value;
+    }
+    cpu_time->from = now;
+    return true;
+}
+
+void cpu_time_close(struct cpu_time *cpu_time)
+{
+    if (cpu_time->descriptor >= 0)
+        (void)close(cpu_time->descriptor);
+    cpu_time->descriptor = -1;
+}

@@ -1,0 +1,220 @@
+/* Moves the rings' records into the stream. Times are on skopa's clock from `take` on. */
+#include "drain.h"
+
+#include "inspect.h"
+
+#include "common/merge.h"
+
+#include <skopa/schemas.h>
+
+#include <unistd.h>
+
+#define REASON_FULL "the kernel's ring was full"
+#define REASON_THROTTLED                                                                           \
+    "the kernel throttled sampling at kernel.perf_event_max_sample_rate (an estimate)"
+#define REASON_NO_STATE "the kernel gave a sample no user registers"
+
+struct lane {
+    uint64_t time; /* of the last record */
+    struct gaps gaps;
+    uint64_t throttled_at;   /* or 0 */
+    uint64_t throttled_time; /* not yet reported, being less than one sample */
+};
+
+bool drain_init(struct drain *drain, const skopa_host *host, skopa_stream *stream,
+                skopa_error *error)
+{
+    *drain = (struct drain){.host = host, .stream = stream, .own_pid = getpid()};
+    const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
+    if (!stacks)
+        return skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "this skopa lacks the extension %s",
+                          SKOPA_EXT_STACKS);
+    tasks_init(&drain->tasks, stream, stacks);
+    timebase_init(&drain->timebase);
+    struct timespec tick = {0};
+    (void)clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    drain->tick = (uint64_t)tick.tv_nsec;
+    drain->schema = host->define_schema(host, skopa_schema_samples(), error);
+    return drain->schema != 0;
+}
+
+bool drain_attach(struct drain *drain, const struct perf_event_attr *attributes, int32_t pid,
+                  uint64_t ring_size, skopa_error *error)
+{
+    if (!rings_open(&drain->rings, attributes, pid, ring_size, error))
+        return false;
+    drain->lanes = calloc(drain->rings.count, sizeof *drain->lanes);
+    tasks_begin(&drain->tasks, pid);
+    return (drain->lanes && !drain->tasks.out_of_memory) || skopa_fail_memory(error);
+}
+
+static void take_sample(struct drain *drain, struct lane *lane, const struct ring_record *record,
+                        uint64_t time)
+{
+    skopa_snapshot snapshot;
+    if (!records_read_sample(record, &snapshot)) {
+        drain->stream->lose(drain->stream, 1, time, time, REASON_NO_STATE);
+        return;
+    }
+    snapshot.time = time;
+    struct tasks *tasks = &drain->tasks;
+    const struct thread *thread = tasks_thread(tasks, snapshot.pid, snapshot.tid);
+    if (!thread)
+        return;
+    if (thread->process->gaps_seen != tasks->gap_count)
+        inspect_mappings(tasks, &drain->rings, thread, time, drain->timebase.offset);
+    uint64_t weight = weights_weigh(&drain->weights, &lane->gaps, snapshot.tid, time);
+    skopa_value *values =
+        tasks->stacks->add(drain->stream, drain->schema, thread->track, time, &snapshot);
+    if (values) {
+        values[SKOPA_SAMPLE_WEIGHT].u = weight;
+        values[SKOPA_SAMPLE_CPU].u = (uint64_t)record->ring->cpu;
+    }
+}
+
+static void take_mapping(struct drain *drain, const struct ring_record *record, uint64_t time)
+{
+    struct mapping_record mapping;
+    if (!records_read_mapping(record, &mapping))
+        return;
+    mapping.mapping.time = time;
+    drain->tasks.stacks->map(drain->stream, &mapping.mapping);
+}
+
+static void take_name(struct drain *drain, const struct ring_record *record, uint64_t time)
+{
+    struct name_record name;
+    if (!records_read_name(record, &name) || name.pid == drain->own_pid)
+        return;
+    if (records_is_exec(record))
+        tasks_exec(&drain->tasks, time, &name);
+    else
+        tasks_rename(&drain->tasks, &name);
+}
+
+static void take_task(struct drain *drain, const struct ring_record *record, uint64_t time)
+{
+    struct task_record task;
+    if (!records_read_task(record, &task) || task.pid == drain->own_pid)
+        return;
+    if (record->header.type == PERF_RECORD_FORK)
+        tasks_fork(&drain->tasks, time, &task);
+    else
+        tasks_exit(&drain->tasks, time, &task);
+}
+
+static void take_loss(struct drain *drain, const struct lane *lane,
+                      const struct ring_record *record, uint64_t time)
+{
+    uint64_t count;
+    if (!records_read_loss(record, &count))
+        return;
+    drain->stream->lose(drain->stream, count, lane->time ? lane->time : time, time, REASON_FULL);
+    drain->overflowed = record->ring->size;
+}
+
+/* A running task is let go at the next tick. Any longer, and it was not running. */
+static void end_throttling(struct drain *drain, struct lane *lane, uint64_t time)
+{
+    uint64_t from = lane->throttled_at;
+    lane->throttled_at = 0;
+    if (from == 0 || time <= from)
+        return;
+    uint64_t length = time - from < drain->tick ? time - from : drain->tick;
+    lane->throttled_time += length;
+    drain->stream->lose(drain->stream, lane->throttled_time / drain->weights.ceiling, from,
+                        from + length, REASON_THROTTLED);
+    lane->throttled_time %= drain->weights.ceiling;
+}
+
+/* A ring is a buffer too. But when it fills, mappings are lost along with the samples, whereas the
+ * pipeline drops samples alone. */
+static bool should_wait(const struct drain *drain)
+{
+    return !drain->finishing && drain->stream->congested(drain->stream) &&
+           !merge_is_pressing(&drain->rings);
+}
+
+static bool take(void *context, const struct ring_record *record)
+{
+    struct drain *drain = context;
+    struct lane *lane = &drain->lanes[record->ring - drain->rings.items];
+    uint64_t time = record->time + drain->timebase.offset;
+    switch (record->header.type) {
+    case PERF_RECORD_SAMPLE:
+        if (should_wait(drain))
+            return false;
+        take_sample(drain, lane, record, time);
+        break;
+    case PERF_RECORD_MMAP2:
+        take_mapping(drain, record, time);
+        break;
+    case PERF_RECORD_COMM:
+        take_name(drain, record, time);
+        break;
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        take_task(drain, record, time);
+        break;
+    case PERF_RECORD_LOST:
+        take_loss(drain, lane, record, time);
+        break;
+    case PERF_RECORD_THROTTLE:
+    case PERF_RECORD_UNTHROTTLE:
+        end_throttling(drain, lane, time);
+        lane->throttled_at = record->header.type == PERF_RECORD_THROTTLE ? time : 0;
+        break;
+    default:
+        break;
+    }
+    lane->time = time;
+    return true;
+}
+
+static void note_gap(void *context)
+{
+    struct drain *drain = context;
+    drain->tasks.gap_count++;
+}
+
+static bool read_until(struct drain *drain, uint64_t horizon)
+{
+    struct merge_reader reader = {drain, take, note_gap};
+    bool emptied = merge_round(&drain->rings, horizon, &reader);
+    if (emptied)
+        inspect_commands(&drain->tasks, &drain->rings);
+    return emptied;
+}
+
+bool drain_round(struct drain *drain, bool *emptied, skopa_error *error)
+{
+    *emptied = read_until(drain, timebase_now(&drain->timebase));
+    return !drain->tasks.out_of_memory || skopa_fail_memory(error);
+}
+
+bool drain_finish(struct drain *drain, skopa_error *error)
+{
+    drain->finishing = true;
+    /* With the events disabled, no record would warn of a task that changes under our eyes. */
+    drain->tasks.has_procfs = false;
+    drain->tasks.newcomers.count = 0;
+    (void)read_until(drain, UINT64_MAX);
+    if (!rings_settle_losses(&drain->rings)) {
+        skopa_error notice;
+        skopa_fail(&notice, SKOPA_ERROR_SYSTEM,
+                   "a ring was full near the end, and what it lost then could not be counted");
+        drain->host->notice(drain->host, &notice);
+    }
+    (void)read_until(drain, UINT64_MAX);
+    uint64_t now = drain->host->now(drain->host);
+    for (size_t i = 0; i < drain->rings.count; i++)
+        end_throttling(drain, &drain->lanes[i], now);
+    return !drain->tasks.out_of_memory || skopa_fail_memory(error);
+}
+
+void drain_free(struct drain *drain)
+{
+    rings_close(&drain->rings);
+    tasks_free(&drain->tasks);
+    free(drain->lanes);
+}

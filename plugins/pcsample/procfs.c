@@ -1,0 +1,119 @@
+/* What /proc says about a task now. Formats: proc(5). */
+#include "procfs.h"
+
+#include <skopa/util/file.h>
+
+#define MAX_FILE_SIZE ((size_t)64 << 20)
+#define PATH_SIZE 64
+
+bool procfs_is_ours(void)
+{
+    char link[PATH_SIZE] = "";
+    return readlink("/proc/self", link, sizeof link - 1) > 0 && strtol(link, NULL, 10) == getpid();
+}
+
+static void path_of(char path[PATH_SIZE], int32_t pid, int32_t tid, const char *file)
+{
+    (void)snprintf(path, PATH_SIZE, "/proc/%d/task/%d/%s", pid, tid, file);
+}
+
+static bool read_file(int32_t pid, int32_t tid, const char *file, skopa_buffer *content)
+{
+    char path[PATH_SIZE];
+    path_of(path, pid, tid, file);
+    skopa_error ignored;
+    return skopa_file_read(path, MAX_FILE_SIZE, content, &ignored) && content->size > 0;
+}
+
+bool procfs_read_name(int32_t pid, int32_t tid, char name[TASK_NAME_SIZE])
+{
+    skopa_buffer content = {0};
+    bool good = read_file(pid, tid, "comm", &content);
+    if (good) {
+        content.size--; /* the newline */
+        (void)snprintf(name, TASK_NAME_SIZE, "%s", skopa_buffer_text(&content));
+    }
+    skopa_buffer_free(&content);
+    return good;
+}
+
+bool procfs_read_parent(int32_t pid, int32_t *parent)
+{
+    static const char key[] = "\nPPid:";
+    skopa_buffer content = {0};
+    const char *line =
+        read_file(pid, pid, "status", &content) ? strstr(skopa_buffer_text(&content), key) : NULL;
+    if (line)
+        *parent = (int32_t)strtol(line + strlen(key), NULL, 10);
+    bool good = line != NULL;
+    skopa_buffer_free(&content);
+    return good;
+}
+
+bool procfs_read_command(int32_t pid, skopa_buffer *command)
+{
+    skopa_buffer content = {0};
+    bool good = read_file(pid, pid, "cmdline", &content);
+    const char *arguments = skopa_buffer_text(&content);
+    for (size_t at = 0; good && at < content.size && command->size < SKOPA_MAX_STRING;
+         at += strlen(arguments + at) + 1) {
+        if (at > 0)
+            skopa_buffer_add_char(command, ' ');
+        skopa_buffer_add_shell_word(command, arguments + at);
+    }
+    skopa_buffer_free(&content);
+    return good && !command->failed;
+}
+
+bool procfs_read_maps(int32_t pid, int32_t tid, skopa_buffer *maps, char executable[PATH_MAX])
+{
+    char path[PATH_SIZE];
+    path_of(path, pid, tid, "exe");
+    ssize_t length = readlink(path, executable, PATH_MAX - 1);
+    executable[length > 0 ? length : 0] = '\0';
+    return read_file(pid, tid, "maps", maps);
+}
+
+static const char *skip_field(const char *text)
+{
+    text += strcspn(text, " \n");
+    return text + strspn(text, " ");
+}
+
+/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+static bool parse_mapping(const char *line, struct mapping_record *mapping)
+{
+    const char *permissions = skip_field(line);
+    if (strcspn(permissions, " \n") != 4 || permissions[2] != 'x')
+        return false;
+    const char *offset = skip_field(permissions);
+    const char *inode = skip_field(skip_field(offset));
+    const char *path = skip_field(inode);
+    char *dash;
+    uint64_t start = strtoull(line, &dash, 16);
+    if (*dash != '-' || path == inode)
+        return false;
+    mapping->mapping = (skopa_mapping){.size = sizeof(skopa_mapping),
+                                       .start = start,
+                                       .length = strtoull(dash + 1, NULL, 16) - start,
+                                       .file_offset = strtoull(offset, NULL, 16),
+                                       .path = mapping->path,
+                                       .inode = strtoull(inode, NULL, 10)};
+    int length = (int)strcspn(path, "\n");
+    (void)snprintf(mapping->path, sizeof mapping->path, "%.*s", length, path);
+    if (length == 0)
+        mapping->mapping.path = "//anon";
+    return true;
+}
+
+bool procfs_next_mapping(const char **text, struct mapping_record *mapping)
+{
+    while (**text) {
+        const char *line = *text;
+        *text += strcspn(line, "\n");
+        *text += **text == '\n';
+        if (parse_mapping(line, mapping))
+            return true;
+    }
+    return false;
+}

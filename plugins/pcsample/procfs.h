@@ -1,0 +1,27 @@
+/* What /proc says about a task now. Each function returns false when the task is gone, or is not
+ * ours to read. */
+#ifndef PCSAMPLE_PROCFS_H
+#define PCSAMPLE_PROCFS_H
+
+#include "records.h"
+
+#include <skopa/util/buffer.h>
+
+/* False where /proc is absent or shows another pid namespace, so that its pids are not ours. */
+bool procfs_is_ours(void);
+
+bool procfs_read_name(int32_t pid, int32_t tid, char name[TASK_NAME_SIZE]);
+bool procfs_read_parent(int32_t pid, int32_t *parent);
+
+/* Fills an empty buffer with the shell-quoted command line. False also in the middle of an exec. */
+bool procfs_read_command(int32_t pid, skopa_buffer *command);
+
+/* The text of `maps`, and the path of the executable. Through a thread, since the first thread of
+ * a process may have ended. */
+bool procfs_read_maps(int32_t pid, int32_t tid, skopa_buffer *maps, char executable[PATH_MAX]);
+
+/* Pure. Reads on from `*text` to the next executable mapping, and fills its place, path and inode.
+ */
+bool procfs_next_mapping(const char **text, struct mapping_record *mapping);
+
+#endif

@@ -1,0 +1,257 @@
+/* Sampling through perf events: what to open, and when to read it. */
+#include "sampler.h"
+
+#include "cpu_time.h"
+#include "cycles.h"
+#include "drain.h"
+#include "records.h"
+
+#include "common/event.h"
+#include "common/refusal.h"
+#include "common/system.h"
+
+#include <inttypes.h>
+
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+/* On a busy machine the recorder often waits this long for a CPU. */
+#define LEAST_RING_TIME (10 * MILLISECOND)
+#define RETRY_TIME (2 * MILLISECOND)
+/* A child's command line can be read only while it lives. */
+#define CHILD_POLL_TIME (10 * MILLISECOND)
+#define CHILD_WATCH_TIME SECOND
+#define CALIBRATION_INTERVAL SECOND
+
+struct sampler {
+    const skopa_host *host;
+    skopa_stream *stream;
+    struct options options;
+    uint64_t cycles_period; /* 0 when sampling on the CPU clock */
+    uint64_t calibrated_at;
+    bool advised_on_rings;
+    struct drain drain;
+    struct cpu_time cpu_time;
+};
+
+/* The kernel lowers its limit by itself where samples take long, so the default gives way. */
+static enum skopa_availability limit_frequency(struct options *options, skopa_error *why)
+{
+    int64_t most = system_number("/proc/sys/kernel/perf_event_max_sample_rate", INT64_MAX);
+    if (most <= 0 || options->frequency <= (uint64_t)most)
+        return SKOPA_AVAILABLE;
+    skopa_fail(why, SKOPA_ERROR_LIMIT,
+               "a frequency of %" PRIu64 " is above kernel.perf_event_max_sample_rate, %" PRId64,
+               options->frequency, most);
+    if (options->frequency_chosen)
+        skopa_advise(why, "Lower it: --set collectors.pcsample.frequency=%" PRId64, most);
+    else
+        skopa_advise(why, "skopa samples at that limit instead.");
+    skopa_advise(why,
+                 "An administrator can raise the limit with: "
+                 "sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
+                 options->frequency);
+    options->frequency = (uint64_t)most;
+    return options->frequency_chosen ? SKOPA_UNAVAILABLE : SKOPA_DEGRADED;
+}
+
+/* Whether locked memory has made the rings so small that the profile will suffer. */
+static bool rings_are_tight(const struct options *options, const struct ring_plan *plan,
+                            skopa_error *why)
+{
+    uint32_t stack_size = ring_plan_stack_size(plan->home_size, options->stack_size);
+    uint64_t time = plan->home_size / records_sample_size(stack_size) * SECOND / options->frequency;
+    bool cuts = stack_size + sizeof(uint64_t) <= options->stack_size;
+    if (!plan->limited || (!cuts && time >= LEAST_RING_TIME))
+        return false;
+    skopa_fail(why, SKOPA_ERROR_LIMIT,
+               "locked memory (ulimit -l) allows rings of only %" PRIu64 " KiB for each CPU, "
+               "so samples may be lost%s",
+               plan->home_size / 1024, cuts ? " and deep stacks will be cut" : "");
+    refusal_advise_locked_memory(why);
+    skopa_advise(why, "Or sample less often: --set collectors.pcsample.frequency=%" PRIu64,
+                 options->frequency / 4 + 1);
+    return true;
+}
+
+/* The period is fixed, since in frequency mode the kernel starts each task at a period of 1 and
+ * then tunes it by time that includes the kernel's. */
+static struct perf_event_attr attributes_for(const struct options *options, uint64_t cycles_period)
+{
+    struct perf_event_attr attributes =
+        cycles_period ? cycles_attributes()
+                      : event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+    attributes.sample_period = cycles_period ? cycles_period : SECOND / options->frequency;
+    records_request(&attributes, options->stack_size);
+    return attributes;
+}
+
+/* Opens everything on ourselves, with rings too small to cost time. */
+static bool try_rings(const struct options *options, struct ring_plan *plan, skopa_error *why)
+{
+    struct system_limits limits = system_raise_limits();
+    struct perf_event_attr attributes = attributes_for(options, 0);
+    struct rings rings = {0};
+    bool good = rings_open(&rings, &attributes, 0, RING_LEAST_SIZE, why);
+    rings_close(&rings);
+    good = good && rings_foresee(options->ring_size, plan, why);
+    system_restore_limits(&limits);
+    return good;
+}
+
+enum skopa_availability sampler_probe(const struct options *options, skopa_error *why)
+{
+    struct ring_plan plan;
+    double rate;
+    if (!event_check_access(why) || !try_rings(options, &plan, why) ||
+        (options->event == EVENT_CYCLES && !cycles_check(&rate, why)))
+        return SKOPA_UNAVAILABLE;
+    struct options limited = *options;
+    enum skopa_availability answer = limit_frequency(&limited, why);
+    return answer == SKOPA_AVAILABLE && rings_are_tight(options, &plan, why) ? SKOPA_DEGRADED
+                                                                             : answer;
+}
+
+static bool choose_event(struct sampler *sampler, skopa_error *error)
+{
+    struct options *options = &sampler->options;
+    if (limit_frequency(options, error) == SKOPA_UNAVAILABLE)
+        return false;
+    uint64_t period = SECOND / options->frequency;
+    double rate;
+    if (options->event != EVENT_CPU_CLOCK && cycles_check(&rate, error))
+        sampler->cycles_period = (uint64_t)(rate * (double)period);
+    else if (options->event == EVENT_CYCLES)
+        return false;
+    sampler->drain.weights = (struct weights){.ceiling = period, .varies = sampler->cycles_period};
+
+    char frequency[24];
+    (void)snprintf(frequency, sizeof frequency, "%" PRIu64, options->frequency);
+    sampler->stream->fact(sampler->stream, "frequency", frequency);
+    sampler->stream->fact(sampler->stream, "event",
+                          sampler->cycles_period ? "cycles" : "cpu-clock");
+    return true;
+}
+
+struct sampler *sampler_create(const skopa_host *host, skopa_stream *stream,
+                               const struct options *options, skopa_error *error)
+{
+    struct sampler *sampler = calloc(1, sizeof *sampler);
+    if (!sampler) {
+        skopa_fail_memory(error);
+        return NULL;
+    }
+    *sampler = (struct sampler){.host = host, .stream = stream, .options = *options};
+    if (cpu_time_init(&sampler->cpu_time, host, stream, error) &&
+        drain_init(&sampler->drain, host, stream, error) && choose_event(sampler, error))
+        return sampler;
+    sampler_destroy(sampler);
+    return NULL;
+}
+
+/* The probe has spoken for what the limits promise, but could not see what others have taken. */
+static void advise_on_refusal(struct sampler *sampler)
+{
+    const struct rings *rings = &sampler->drain.rings;
+    struct ring_plan promised;
+    skopa_error notice;
+    if (!rings_are_tight(&sampler->options, &rings->plan, &notice))
+        return;
+    sampler->advised_on_rings = true;
+    skopa_error said;
+    if (rings->refused && rings_foresee(sampler->options.ring_size, &promised, &said) &&
+        promised.home_size > rings->plan.home_size)
+        sampler->host->notice(sampler->host, &notice);
+}
+
+bool sampler_attach(struct sampler *sampler, int32_t pid, skopa_error *error)
+{
+    (void)system_raise_limits();
+    struct perf_event_attr attributes = attributes_for(&sampler->options, sampler->cycles_period);
+    if (!cpu_time_attach(&sampler->cpu_time, pid, error) ||
+        !drain_attach(&sampler->drain, &attributes, pid, sampler->options.ring_size, error))
+        return false;
+    const struct rings *rings = &sampler->drain.rings;
+    for (size_t i = 0; i < rings->count; i++) {
+        if (!sampler->host->watch(sampler->host, rings->items[i].descriptor, error))
+            return false;
+    }
+    advise_on_refusal(sampler);
+    return true;
+}
+
+void sampler_start(struct sampler *sampler)
+{
+    uint64_t now = sampler->host->now(sampler->host);
+    sampler->calibrated_at = now;
+    cpu_time_start(&sampler->cpu_time, now);
+    sampler->host->poll_at(sampler->host, cpu_time_due(&sampler->cpu_time));
+}
+
+static void advise_on_loss(struct sampler *sampler)
+{
+    const struct ring_plan *plan = &sampler->drain.rings.plan;
+    if (!sampler->drain.overflowed || sampler->advised_on_rings)
+        return;
+    sampler->advised_on_rings = true;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_ERROR_LIMIT,
+               "a ring of %" PRIu64 " KiB filled up before skopa could read it",
+               sampler->drain.overflowed / 1024);
+    skopa_advise(&notice, "Lower collectors.pcsample.frequency or stack_size%s.",
+                 plan->limited ? "" : ", or raise ring_size");
+    if (plan->limited)
+        refusal_advise_locked_memory(&notice);
+    sampler->host->notice(sampler->host, &notice);
+}
+
+/* Gaps longer than the ceiling mean time in the kernel, or that the cores have slowed down since
+ * the calibration. Only another one can tell. */
+static void recalibrate(struct sampler *sampler, uint64_t now)
+{
+    struct weights *weights = &sampler->drain.weights;
+    if (!weights->capped || now - sampler->calibrated_at < CALIBRATION_INTERVAL)
+        return;
+    sampler->calibrated_at = now;
+    weights->capped = false;
+    double rate;
+    skopa_error ignored;
+    if (cycles_measure(&rate, &ignored))
+        weights->ceiling = (uint64_t)((double)sampler->cycles_period / rate);
+}
+
+bool sampler_poll(struct sampler *sampler, skopa_error *error)
+{
+    bool emptied;
+    if (!drain_round(&sampler->drain, &emptied, error))
+        return false;
+    advise_on_loss(sampler);
+    uint64_t now = sampler->host->now(sampler->host);
+    if (now >= cpu_time_due(&sampler->cpu_time) && !cpu_time_write(&sampler->cpu_time, now, error))
+        return false;
+    recalibrate(sampler, now);
+
+    uint64_t next = cpu_time_due(&sampler->cpu_time);
+    uint64_t soon = now + (emptied ? CHILD_POLL_TIME : RETRY_TIME);
+    if (soon < next && (!emptied || now < sampler->drain.tasks.last_fork + CHILD_WATCH_TIME))
+        next = soon;
+    sampler->host->poll_at(sampler->host, next);
+    return true;
+}
+
+bool sampler_stop(struct sampler *sampler, skopa_error *error)
+{
+    rings_disable(&sampler->drain.rings);
+    bool timed = cpu_time_write(&sampler->cpu_time, sampler->host->now(sampler->host), error);
+    bool drained = drain_finish(&sampler->drain, error);
+    advise_on_loss(sampler);
+    return timed && drained;
+}
+
+void sampler_destroy(struct sampler *sampler)
+{
+    if (!sampler)
+        return;
+    drain_free(&sampler->drain);
+    cpu_time_close(&sampler->cpu_time);
+    free(sampler);
+}

@@ -1,0 +1,63 @@
+/* The program's processes and threads: their tracks, their names, and when their address spaces
+ * begin and end. It is told of each change in time order, and copes when some were lost. */
+#ifndef PCSAMPLE_TASKS_H
+#define PCSAMPLE_TASKS_H
+
+#include "records.h"
+
+#include <skopa/util/map.h>
+
+struct process {
+    int32_t pid;
+    skopa_track_id track;
+    uint32_t thread_count;     /* 0 once it has ended */
+    uint64_t era;              /* unique to this process and this program of it */
+    uint64_t gaps_seen;        /* its mappings are known only while this equals tasks.gap_count */
+    uint64_t refresh_at;       /* not to be read from /proc again before this */
+    uint32_t command_attempts; /* that are left for reading its command line */
+    bool has_command;
+    bool is_first;   /* skopa has given it its command */
+    bool keeps_name; /* and its name, which is better than the kernel's 15 bytes for that exec */
+};
+
+struct thread {
+    struct process *process;
+    int32_t tid;
+    skopa_track_id track;
+    uint64_t era; /* it lives while this equals its process's */
+    char name[TASK_NAME_SIZE];
+};
+
+struct tasks {
+    skopa_stream *stream;
+    const skopa_stacks *stacks;
+    bool has_procfs;
+    skopa_map processes;                     /* by pid; an entry is reused with its pid */
+    skopa_map threads;                       /* by tid */
+    SKOPA_ARRAY(struct process *) newcomers; /* with command_attempts, and some that had */
+    uint64_t era_count;
+    uint64_t gap_count; /* how often records may have been lost */
+    uint64_t last_fork;
+    bool out_of_memory;
+};
+
+void tasks_init(struct tasks *tasks, skopa_stream *stream, const skopa_stacks *stacks);
+
+/* The process that skopa started, before its exec. */
+void tasks_begin(struct tasks *tasks, int32_t pid);
+
+void tasks_fork(struct tasks *tasks, uint64_t time, const struct task_record *record);
+void tasks_exec(struct tasks *tasks, uint64_t time, const struct name_record *record);
+void tasks_rename(struct tasks *tasks, const struct name_record *record);
+void tasks_exit(struct tasks *tasks, uint64_t time, const struct task_record *record);
+
+/* A thread that shows signs of life, made if its birth was lost. NULL when out of memory. */
+struct thread *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid);
+
+/* Has the process's command line read, if it lives long enough. */
+void tasks_want_command(struct tasks *tasks, struct process *process);
+void tasks_set_command(struct tasks *tasks, struct process *process, const char *command);
+
+void tasks_free(struct tasks *tasks);
+
+#endif
