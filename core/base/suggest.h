@@ -10,9 +10,11 @@
 #include <skopa/error.h>
 #include <skopa/util/suggest.h>
 
+#define SUGGEST_MAX_NAME SKOPA_SUGGEST_MAX_NAME
+
 struct suggestion {
     const char *typed;
-    char nearest[SKOPA_SUGGEST_MAX_NAME + 1]; /* "" while nothing is near */
+    char nearest[SUGGEST_MAX_NAME + 1]; /* "" while nothing is near */
     size_t distance;
     char all[600]; /* "a, b, c", ending in "..." when there are too many */
 };

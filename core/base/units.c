@@ -96,7 +96,7 @@ static bool parse(const struct quantity *quantity, const char *text, uint64_t *r
         bool has_digits = at > number;
         bool is_zero = number + strspn(number, "0.") >= at;
         at += strspn(at, " ");
-        char unit[SKOPA_SUGGEST_MAX_NAME];
+        char unit[SUGGEST_MAX_NAME];
         size_t length = strcspn(at, DIGITS "., -");
         (void)snprintf(unit, sizeof unit, "%.*s", (int)length, at);
         at += length + strspn(at + length, " ");
