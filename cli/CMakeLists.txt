@@ -1,10 +1,14 @@
 add_executable(skopa
   cli.c
   doctor.c
+  export.c
   inquiry.c
   list.c
   main.c
+  outputs.c
   report.c
+  run.c
+  selection.c
   summary.c
   survey.c
   view.c

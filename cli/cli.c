@@ -27,6 +27,15 @@ void cli_print_error(const char *source, const skopa_error *error)
     fputs(message, stderr);
 }
 
+const char **cli_allocate_list(int count)
+{
+    const char **list = calloc((size_t)count + 1, sizeof *list);
+    skopa_error error;
+    if (!list && !skopa_fail_memory(&error))
+        cli_print_error(NULL, &error);
+    return list;
+}
+
 int cli_usage_error(const struct command *command, const char *format, ...)
 {
     va_list arguments;

@@ -15,9 +15,11 @@ struct command {
     int (*run)(int count, char **arguments); /* arguments[0] is the command's name */
 };
 
+extern const struct command run_command;
 extern const struct command report_command;
 extern const struct command list_command;
 extern const struct command doctor_command;
+extern const struct command export_command;
 
 /* The extensions that skopa offers to collectors. */
 const struct host_extension *cli_extensions(void);
@@ -33,6 +35,9 @@ int cli_usage_error(const struct command *command, const char *format, ...);
  * and the nearest. `command` is NULL for the command's own name. */
 int cli_unknown(const struct command *command, const char *thing, const char *typed,
                 const char *const *known);
+
+/* An empty list with room for `count` items and a NULL, to free(). Complains when it gives NULL. */
+const char **cli_allocate_list(int count);
 
 /* Like getopt_long, but it complains about a wrong option itself before it returns '?'. For 'h',
  * which `options` must map --help to, it prints the help and exits. */

@@ -12,6 +12,7 @@ add_library(skopa_core STATIC
   base/schema.c
   base/suggest.c
   base/units.c
+  base/watch.c
 
   capture/catalog.c
   capture/decoder.c
@@ -22,6 +23,7 @@ add_library(skopa_core STATIC
   capture/sorter.c
   capture/writer.c
 
+  collect/collectors.c
   collect/host.c
 
   config/command.c
@@ -38,6 +40,18 @@ add_library(skopa_core STATIC
   config/settings.c
   config/source.c
   config/syntax.c
+
+  export/exports.c
+  export/folder.c
+  export/worker.c
+
+  launch/environment.c
+  launch/facts.c
+  launch/program.c
+  launch/recorder.c
+  launch/relay.c
+  launch/setup.c
+  launch/supervisor.c
 
   loader/descriptor.c
   loader/install.c

@@ -44,3 +44,4 @@ endfunction()
 
 add_subdirectory(analysis)
 add_subdirectory(core)
+add_subdirectory(plugins)

@@ -2,6 +2,9 @@
 #include "collect/host.h"
 
 #include "base/clock.h"
+#include "pipeline/pipeline.h"
+
+#include <sys/epoll.h>
 
 static const struct host *host_of(const skopa_host *api)
 {
@@ -28,13 +31,65 @@ static uint64_t now(const skopa_host *api)
     return clock_now();
 }
 
+static bool is_recording(const skopa_host *api, const char *function, skopa_error *error)
+{
+    return host_of(api)->services ||
+           skopa_fail(error, SKOPA_ERROR_PLUGIN, "it called %s before its create", function);
+}
+
+static skopa_schema_id define_schema(const skopa_host *api, const skopa_schema *schema,
+                                     skopa_error *error)
+{
+    if (!is_recording(api, "define_schema", error))
+        return 0;
+    return pipeline_define_schema(host_of(api)->services->pipeline, schema, error);
+}
+
+static skopa_stream *open_stream(const skopa_host *api, const skopa_stream_info *info,
+                                 skopa_error *error)
+{
+    const struct host *host = host_of(api);
+    if (!is_recording(api, "open_stream", error))
+        return NULL;
+    return pipeline_open_stream(host->services->pipeline, host->plugin->descriptor.name, info,
+                                error);
+}
+
+static bool watch(const skopa_host *api, int descriptor, skopa_error *error)
+{
+    if (!is_recording(api, "watch", error))
+        return false;
+    struct epoll_event event = {.events = EPOLLIN | EPOLLET};
+    return epoll_ctl(host_of(api)->services->epoll, EPOLL_CTL_ADD, descriptor, &event) == 0 ||
+           skopa_fail_errno(error, errno, "cannot watch descriptor %d", descriptor);
+}
+
+static void poll_at(const skopa_host *api, uint64_t time)
+{
+    struct host_services *services = host_of(api)->services;
+    if (services && time < services->next_poll)
+        services->next_poll = time;
+}
+
+static void add_notice(const skopa_host *api, const skopa_error *notice)
+{
+    const struct host *host = host_of(api);
+    if (host->services)
+        pipeline_notice(host->services->pipeline, host->plugin->descriptor.name, notice);
+}
+
 void host_init(struct host *host, const struct plugin *plugin, const struct settings *settings,
                const struct host_extension *extensions)
 {
     *host = (struct host){.api = {.size = sizeof host->api,
                                   .extension = find_extension,
                                   .setting = find_setting,
-                                  .now = now},
+                                  .now = now,
+                                  .define_schema = define_schema,
+                                  .open_stream = open_stream,
+                                  .watch = watch,
+                                  .poll_at = poll_at,
+                                  .notice = add_notice},
                           .plugin = plugin,
                           .settings = settings,
                           .extensions = extensions};

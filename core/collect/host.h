@@ -12,7 +12,11 @@ struct host_extension {
 };
 
 /* What the collectors of one recording share. */
-struct host_services;
+struct host_services {
+    struct pipeline *pipeline;
+    int epoll;
+    uint64_t next_poll;
+};
 
 struct host {
     skopa_host api;

@@ -1,0 +1,173 @@
+/* skopa export: makes outputs from a capture. The run's own config.yaml is not read unless it is
+ * named: a folder from someone else must not choose which plugins are loaded here. */
+#include "cli.h"
+
+#include "capture/reader.h"
+#include "export/folder.h"
+#include "outputs.h"
+#include "selection.h"
+
+static const char help[] =
+    "usage: skopa export RUN [OPTION...]\n"
+    "\n"
+    "Makes outputs from a capture alone: it needs none of the profiled binaries. RUN is the "
+    "output\n"
+    "folder of a run, or its capture.skopa. Earlier outputs of the same names are replaced.\n"
+    "\n"
+    "  -e, --exporters NAME,...  which outputs to make (default: those of the config)\n"
+    "  -o, --output DIR          where to put them (default: beside the capture)\n"
+    "      --from TIME           leave out what came before, such as 1.5s or 200ms\n"
+    "      --to TIME             leave out what came after\n"
+    "  -c, --config FILE|PRESET  exporters, their options and plugin_path (default: overview)\n"
+    "      --set KEY=VALUE       override one key of the config; may be repeated\n"
+    "  -q, --quiet               print only what went wrong\n"
+    "\n"
+    "Exit status: 0, 1 if an output failed, 2 for wrong usage.\n"
+    "\n"
+    "Examples:\n"
+    "  skopa export out -e sqlite\n"
+    "  skopa export out/capture.skopa -e perfetto --from 10s --to 12s -o slow-part\n"
+    "\n"
+    "See also: skopa list plugins\n";
+
+struct export_options {
+    struct config_request config;
+    const char *run;
+    const char *folder;
+    struct read_options window;
+    bool quiet;
+};
+
+/* `assignments` has room for as many as there are arguments. */
+static bool parse(int count, char **arguments, const char **assignments,
+                  struct export_options *options)
+{
+    enum { SET = 256, FROM, TO };
+    static const struct option known[] = {{"exporters", required_argument, NULL, 'e'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"from", required_argument, NULL, FROM},
+                                          {"to", required_argument, NULL, TO},
+                                          {"config", required_argument, NULL, 'c'},
+                                          {"set", required_argument, NULL, SET},
+                                          {"quiet", no_argument, NULL, 'q'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    const char *from = NULL;
+    const char *to = NULL;
+    options->config.assignments = assignments;
+    for (int option;
+         (option = cli_next_option(&export_command, count, arguments, "e:o:c:q", known)) != -1;) {
+        if (option == '?')
+            return false;
+        options->config.exporters = option == 'e' ? optarg : options->config.exporters;
+        options->config.source = option == 'c' ? optarg : options->config.source;
+        options->folder = option == 'o' ? optarg : options->folder;
+        from = option == FROM ? optarg : from;
+        to = option == TO ? optarg : to;
+        options->quiet |= option == 'q';
+        if (option == SET)
+            *assignments++ = optarg;
+    }
+    if (options->folder && !*options->folder)
+        return !cli_usage_error(&export_command, "-o needs the name of a folder");
+    options->run = selection_take_run(&export_command, count, arguments);
+    return options->run && selection_parse_window(&export_command, from, to, &options->window);
+}
+
+/* So that a wrong file is refused once, and not by each exporter. */
+static bool check_capture(const char *capture, skopa_error *error)
+{
+    struct reader *reader = reader_open(capture, &(struct read_options){0}, error);
+    skopa_batch batch;
+    bool good = reader && reader_next(reader, &batch, error) != READ_FAILED;
+    reader_close(reader);
+    return good;
+}
+
+static void warn_if_incomplete(const struct exports *exports)
+{
+    bool incomplete = false;
+    for (size_t i = 0; i < exports->jobs.count; i++)
+        incomplete |= exports->jobs.items[i].board->capture_incomplete;
+    if (incomplete)
+        fputs("skopa: the capture is incomplete, and the outputs are marked so\n"
+              "  `skopa report` says why.\n",
+              stderr);
+}
+
+static int run_exporters(const struct export_request *request, bool quiet)
+{
+    sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, SIGTERM, SIGHUP, 0});
+    sigset_t blocked = cancel;
+    (void)sigaddset(&blocked, SIGCHLD);
+    (void)sigaddset(&blocked, SIGXFSZ);
+    (void)sigprocmask(SIG_BLOCK, &blocked, NULL);
+    (void)signal(SIGCHLD, SIG_DFL);
+
+    struct exports exports = {.request = *request};
+    const struct config_plugins *exporters = &request->config->exporters;
+    skopa_error error;
+    bool good = true;
+    for (size_t i = 0; good && i < exporters->count; i++)
+        good = exports_start(&exports, &exporters->items[i], false, &error);
+    if (!good)
+        cli_print_error(NULL, &error);
+    good &= outputs_await(&exports, &cancel, quiet);
+    warn_if_incomplete(&exports);
+    if (!quiet)
+        outputs_list(&exports, NULL, stdout);
+    exports_free(&exports);
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static bool choose_folder(const char *given, const char *capture, char folder[PATH_MAX],
+                          skopa_error *error)
+{
+    if (given)
+        return folder_create(given, error) && snprintf(folder, PATH_MAX, "%s", given) > 0;
+    const char *slash = strrchr(capture, '/');
+    int length = slash ? (int)(slash - capture) + (slash == capture) : 1;
+    return snprintf(folder, PATH_MAX, "%.*s", length, slash ? capture : ".") > 0;
+}
+
+static bool has_exporters(const struct config *config, skopa_error *error)
+{
+    if (config->exporters.count > 0)
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "no exporter is named");
+    return skopa_advise(error, "Name some with -e. `skopa list plugins` shows them.");
+}
+
+static int export_with(const struct export_options *options)
+{
+    struct config config;
+    skopa_error error;
+    char *capture = NULL;
+    char folder[PATH_MAX];
+    int status = EXIT_FAILURE;
+    if (config_load(&config, &options->config, &error) && has_exporters(&config, &error) &&
+        (capture = reader_locate(options->run, &error)) && check_capture(capture, &error) &&
+        choose_folder(options->folder, capture, folder, &error))
+        status = run_exporters(&(struct export_request){&config, capture, folder,
+                                                        options->window.from, options->window.to},
+                               options->quiet);
+    else
+        cli_print_error(NULL, &error);
+    free(capture);
+    config_free(&config);
+    return status;
+}
+
+static int export(int count, char **arguments)
+{
+    struct export_options options = {0};
+    const char **assignments = cli_allocate_list(count);
+    int status = EXIT_FAILURE;
+    if (assignments)
+        status =
+            parse(count, arguments, assignments, &options) ? export_with(&options) : EXIT_USAGE;
+    free(assignments);
+    return status;
+}
+
+const struct command export_command = {"export", "make outputs again from a capture", help, export};

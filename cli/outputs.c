@@ -1,0 +1,113 @@
+/* Waiting for the exporters, and saying what they wrote. */
+#include "outputs.h"
+
+#include "base/clock.h"
+#include "cli.h"
+#include "table.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A quick export should not flicker. */
+#define PROGRESS_DELAY (500 * MILLISECOND)
+
+static uint64_t progress_from; /* when to begin showing it; UINT64_MAX for never */
+static bool progress_shown;
+
+sigset_t outputs_cancel_on(const int *signals)
+{
+    sigset_t cancel;
+    (void)sigemptyset(&cancel);
+    for (struct sigaction action; *signals; signals++) {
+        if (sigaction(*signals, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            (void)sigaddset(&cancel, *signals);
+    }
+    return cancel;
+}
+
+static void show_progress(double progress)
+{
+    if (clock_now() < progress_from)
+        return;
+    fprintf(stderr, "\rskopa: exporting, %3.0f%%", 100 * progress);
+    progress_shown = true;
+}
+
+static void print_outcome(const struct export_job *job)
+{
+    const struct export_board *board = job->board;
+    for (unsigned i = 0; i < board->notice_count && i < MAX_EXPORT_NOTICES; i++)
+        cli_print_error(job->entry->name, &board->notices[i]);
+    if (board->outcome != EXPORT_WRITTEN)
+        cli_print_error(job->entry->name, &board->error);
+}
+
+bool outputs_await(struct exports *exports, const sigset_t *cancel, bool quiet)
+{
+    /* A background job that wrote to the terminal might be stopped for it. */
+    bool on_terminal = tcgetpgrp(STDERR_FILENO) == getpgrp();
+    progress_from = on_terminal && !quiet ? clock_now() + PROGRESS_DELAY : UINT64_MAX;
+    exports_wait(exports, cancel, show_progress);
+    if (progress_shown)
+        fprintf(stderr, "\r%24s\r", "");
+    bool all_written = true;
+    for (size_t i = 0; i < exports->jobs.count; i++) {
+        print_outcome(&exports->jobs.items[i]);
+        all_written &= exports->jobs.items[i].board->outcome != EXPORT_FAILED;
+    }
+    return all_written;
+}
+
+static uint64_t size_of_files_in(DIR *folder)
+{
+    uint64_t size = 0;
+    struct stat status;
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        if (fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            size += (uint64_t)status.st_size;
+    }
+    return size;
+}
+
+static bool list_output(struct table_sink *sink, const char *path, skopa_error *error)
+{
+    char shown[PATH_MAX + 1];
+    struct cell cells[] = {cell_text(shown), cell_null()};
+    struct stat status;
+    DIR *folder = opendir(path);
+    (void)snprintf(shown, sizeof shown, "%s%s", path, folder ? "/" : "");
+    if (folder) {
+        cells[1] = cell_unsigned(size_of_files_in(folder));
+        (void)closedir(folder);
+    } else if (stat(path, &status) == 0) {
+        cells[1] = cell_unsigned((uint64_t)status.st_size);
+    }
+    return sink->row(sink, cells, error);
+}
+
+void outputs_list(const struct exports *exports, const char *capture, FILE *stream)
+{
+    static const struct column columns[] = {{"path", CELL_TEXT, NULL},
+                                            {"size", CELL_UNSIGNED, "bytes"}};
+    static const struct table table = TABLE("outputs", columns);
+    skopa_buffer text = {0};
+    struct table_renderer renderer = table_renderer_make(TABLE_TEXT, &text);
+    renderer.indent = 2;
+    renderer.hides_headings = true;
+    struct table_sink *sink = &renderer.sink;
+    skopa_error error;
+    bool good =
+        sink->begin(sink, &table, &error) && (!capture || list_output(sink, capture, &error));
+    for (size_t i = 0; good && i < exports->jobs.count; i++) {
+        const struct export_board *board = exports->jobs.items[i].board;
+        good = board->outcome != EXPORT_WRITTEN || list_output(sink, board->path, &error);
+    }
+    if (!good || !sink->end(sink, &error))
+        cli_print_error(NULL, &error);
+    else if (renderer.row_count > 0)
+        fprintf(stream, "Wrote\n%s", skopa_buffer_text(&text));
+    table_renderer_free(&renderer);
+    skopa_buffer_free(&text);
+}

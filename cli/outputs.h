@@ -1,0 +1,18 @@
+/* What `run` and `export` share: waiting for the exporters, and saying what they wrote. */
+#ifndef CLI_OUTPUTS_H
+#define CLI_OUTPUTS_H
+
+#include "export/exports.h"
+
+/* The signals in a list that ends with 0, less those that skopa was started to ignore, as by nohup.
+ */
+sigset_t outputs_cancel_on(const int *signals);
+
+/* Waits, with a progress line when stderr is a terminal, and prints failures and notices. Returns
+ * whether every output was written. */
+bool outputs_await(struct exports *exports, const sigset_t *cancel, bool quiet);
+
+/* Lists the outputs that were written, after the capture unless that is NULL. */
+void outputs_list(const struct exports *exports, const char *capture, FILE *stream);
+
+#endif

@@ -1,0 +1,158 @@
+/* skopa run: records a program, exports, and prints the summary. */
+#include "cli.h"
+
+#include "config/pattern.h"
+#include "launch/supervisor.h"
+#include "outputs.h"
+#include "summary.h"
+
+static const char help[] =
+    "usage: skopa run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Runs the program, records it and all its children, writes the outputs, and prints a\n"
+    "summary to stderr. The program keeps stdin and stdout, and signals are passed on to it.\n"
+    "\n"
+    "  -c, --config FILE|PRESET  what to collect and export (default: overview)\n"
+    "  -o, --output DIR          the output folder (default: " PATTERN_DEFAULT ")\n"
+    "                            %n name, %t time, %h host, %p pid, %r rank, %j job, %q{VAR}\n"
+    "  -e, --exporters NAME,...  these exporters in place of the config's\n"
+    "      --set KEY=VALUE       override one key of the config; may be repeated\n"
+    "      --force               replace an earlier run in the output folder\n"
+    "      --strict              exit 125 instead of 0 if a plugin or an output failed\n"
+    "  -q, --quiet               print only what went wrong\n"
+    "\n"
+    "The config may give the command, and then PROGRAM can be left out.\n"
+    "\n"
+    "Exit status: the program's, or 128+N if signal N ended it. Before it has started: 125 if\n"
+    "skopa cannot record, 126 if the program cannot be executed, 127 if it is not found.\n"
+    "\n"
+    "Examples:\n"
+    "  skopa run -- ./solver --size 4096\n"
+    "  skopa run -c hotspots --set collectors.pcsample.frequency=4000 -o out -- make -j\n"
+    "\n"
+    "See also: skopa list presets, skopa list options, skopa doctor\n";
+
+struct run_options {
+    struct config_request config;
+    bool force;
+    bool strict;
+    bool quiet;
+};
+
+/* `assignments` has room for as many as there are arguments. */
+static bool parse(int count, char **arguments, const char **assignments,
+                  struct run_options *options)
+{
+    enum { SET = 256, FORCE, STRICT };
+    static const struct option known[] = {{"config", required_argument, NULL, 'c'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"exporters", required_argument, NULL, 'e'},
+                                          {"set", required_argument, NULL, SET},
+                                          {"force", no_argument, NULL, FORCE},
+                                          {"strict", no_argument, NULL, STRICT},
+                                          {"quiet", no_argument, NULL, 'q'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    options->config.assignments = assignments;
+    for (int option;
+         (option = cli_next_option(&run_command, count, arguments, "+c:o:e:q", known)) != -1;) {
+        if (option == '?')
+            return false;
+        if (option == 'c')
+            options->config.source = optarg;
+        if (option == 'o')
+            options->config.output = optarg;
+        if (option == 'e')
+            options->config.exporters = optarg;
+        if (option == SET)
+            *assignments++ = optarg;
+        options->force |= option == FORCE;
+        options->strict |= option == STRICT;
+        options->quiet |= option == 'q';
+    }
+    if (optind < count)
+        options->config.command = (const char *const *)arguments + optind;
+    return true;
+}
+
+static void print_retry_advice(const char *folder)
+{
+    skopa_buffer quoted = {0};
+    skopa_buffer_add_shell_word(&quoted, folder);
+    fprintf(stderr, "skopa: the capture is kept, and `skopa export %s` makes outputs from it\n",
+            skopa_buffer_text(&quoted));
+    skopa_buffer_free(&quoted);
+}
+
+/* Returns whether all outputs were written. */
+static bool present(struct run_result *result, bool quiet)
+{
+    skopa_error error;
+    if (result->error.code)
+        cli_print_error(result->error_source, &result->error);
+    if (!quiet && !report_print_summary(result->capture, stderr, &error))
+        cli_print_error(NULL, &error);
+    /* A scheduler's SIGTERM asks for the outputs; only a person's Ctrl-C gives them up. */
+    sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, 0});
+    /* One that came during the summary was still meant for the program. */
+    (void)sigtimedwait(&cancel, NULL, &(struct timespec){0});
+    bool all_written = outputs_await(&result->exports, &cancel, quiet);
+    if (!all_written)
+        print_retry_advice(result->folder);
+    if (!quiet) {
+        fputc('\n', stderr);
+        outputs_list(&result->exports, result->capture, stderr);
+    }
+    return all_written;
+}
+
+static int record(const struct run_options *options, const struct config *config,
+                  const char *folder)
+{
+    struct run_request request = {.config = config,
+                                  .folder = folder,
+                                  .force = options->force,
+                                  .number_folder = strcmp(config->output, PATTERN_DEFAULT) == 0 &&
+                                                   !launcher_rank(),
+                                  .extensions = cli_extensions(),
+                                  .tell = cli_print_error};
+    struct run_result result;
+    supervisor_run(&request, &result);
+    bool flawless = result.started && present(&result, options->quiet) && result.flawless;
+    if (!result.started)
+        cli_print_error(result.error_source, &result.error);
+    exports_free(&result.exports);
+    return options->strict && !flawless && result.exit_status == 0 ? EXIT_CANNOT_START
+                                                                   : result.exit_status;
+}
+
+static int run_with(const struct run_options *options)
+{
+    struct config config;
+    skopa_error error;
+    char *folder = NULL;
+    int status = EXIT_CANNOT_START;
+    bool loaded = config_load(&config, &options->config, &error);
+    if (loaded && !config.command)
+        cli_usage_error(&run_command,
+                        "name the program to run: skopa run -- PROGRAM [ARGUMENT...]");
+    else if (loaded && (folder = pattern_output_folder(&config, &error)))
+        status = record(options, &config, folder);
+    else
+        cli_print_error(NULL, &error);
+    free(folder);
+    config_free(&config);
+    return status;
+}
+
+static int run(int count, char **arguments)
+{
+    struct run_options options = {0};
+    const char **assignments = cli_allocate_list(count);
+    int status = assignments && parse(count, arguments, assignments, &options) ? run_with(&options)
+                                                                               : EXIT_CANNOT_START;
+    free(assignments);
+    return status;
+}
+
+const struct command run_command = {"run", "record a program and write its profile", help, run};

@@ -1,0 +1,163 @@
+/* Watching a child process that calls plugins. */
+#include "base/watch.h"
+
+#include "base/clock.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+/* A longer gap between checks means that the whole job was stopped, which is no fault of a plugin.
+ */
+#define LONGEST_TICK (500 * MILLISECOND)
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+static struct sigaction earlier_actions[NSIG];
+static struct watch *crash_watch;
+
+void *shared_create(size_t size, skopa_error *error)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory != MAP_FAILED)
+        return memory;
+    skopa_fail_errno(error, errno, "cannot map shared memory");
+    return NULL;
+}
+
+void shared_destroy(void *memory, size_t size)
+{
+    if (memory)
+        (void)munmap(memory, size);
+}
+
+pid_t watch_fork(skopa_error *error)
+{
+    (void)fflush(NULL);
+    pid_t child = fork();
+    if (child < 0) {
+        skopa_fail_errno(error, errno, "cannot start a process");
+        skopa_advise(error,
+                     "Check the limit on processes: ulimit -u, or the container's pids.max.");
+    }
+    return child;
+}
+
+static const void *faulting_address(const ucontext_t *context)
+{
+    const void *address = NULL;
+#if defined(__x86_64__)
+    memcpy(&address, &context->uc_mcontext.gregs[REG_RIP], sizeof address);
+#elif defined(__aarch64__)
+    memcpy(&address, &context->uc_mcontext.pc, sizeof address);
+#else
+    (void)context;
+#endif
+    return address;
+}
+
+static void note_crash(int number, siginfo_t *signal, void *context)
+{
+    crash_watch->crashed_elsewhere = gettid() != getpid();
+    /* dladdr is not safe in a handler, but it takes only the loader's recursive lock, and the worst
+     * that can follow is the crash that is under way. */
+    Dl_info object;
+    if (dladdr(faulting_address(context), &object) && object.dli_fname) {
+        const char *slash = strrchr(object.dli_fname, '/');
+        strncpy(crash_watch->crashed_in, slash ? slash + 1 : object.dli_fname,
+                sizeof crash_watch->crashed_in - 1);
+    }
+    (void)sigaction(number, &earlier_actions[number], NULL);
+    /* A fault comes again by itself when this returns. A trap, or a signal that was sent, does not.
+     */
+    if (signal->si_code <= 0 || number == SIGTRAP)
+        (void)raise(number);
+}
+
+void watch_crashes(struct watch *watch)
+{
+    crash_watch = watch;
+    struct sigaction action = {.sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (size_t i = 0; i < SKOPA_COUNT_OF(fatal_signals); i++)
+        (void)sigaction(fatal_signals[i], &action, &earlier_actions[fatal_signals[i]]);
+}
+
+void watch_enter(struct watch *watch, const char *plugin, const char *callback)
+{
+    strncpy(watch->plugin, plugin, sizeof watch->plugin - 1);
+    strncpy(watch->callback, callback, sizeof watch->callback - 1);
+    /* Relaxed: the parent reads the names only after the child has died. */
+    atomic_fetch_add_explicit(&watch->calls, 1, memory_order_relaxed);
+}
+
+void watch_leave(struct watch *watch)
+{
+    atomic_fetch_add_explicit(&watch->calls, 1, memory_order_relaxed);
+}
+
+void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t child,
+                    uint64_t limit)
+{
+    uint64_t now = clock_now();
+    uint64_t gap = now - watchdog->checked;
+    unsigned calls = atomic_load_explicit(&watch->calls, memory_order_relaxed);
+    if (calls % 2 == 0 || calls != watchdog->calls)
+        watchdog->stuck_for = 0;
+    else if (gap <= LONGEST_TICK)
+        watchdog->stuck_for += gap;
+    watchdog->calls = calls;
+    watchdog->checked = now;
+    if (watchdog->stuck_for >= limit && !watchdog->fired) {
+        watchdog->fired = true;
+        (void)kill(child, SIGKILL);
+    }
+}
+
+const char *signal_name(int number)
+{
+    static const char *const names[] = {
+#define NAMED(signal) [signal] = #signal
+        NAMED(SIGHUP),  NAMED(SIGINT),  NAMED(SIGQUIT),   NAMED(SIGILL),  NAMED(SIGTRAP),
+        NAMED(SIGABRT), NAMED(SIGBUS),  NAMED(SIGFPE),    NAMED(SIGKILL), NAMED(SIGUSR1),
+        NAMED(SIGSEGV), NAMED(SIGUSR2), NAMED(SIGPIPE),   NAMED(SIGALRM), NAMED(SIGTERM),
+        NAMED(SIGXCPU), NAMED(SIGXFSZ), NAMED(SIGVTALRM), NAMED(SIGPROF), NAMED(SIGSYS),
+#undef NAMED
+    };
+    static char text[24];
+    if (number > 0 && (size_t)number < SKOPA_COUNT_OF(names) && names[number])
+        return names[number];
+    (void)snprintf(text, sizeof text, "signal %d", number);
+    return text;
+}
+
+const char *watch_explain(struct watch *watch, const struct watchdog *watchdog, int wait_status,
+                          skopa_error *error)
+{
+    /* A wild pointer in the child may have reached the watch. */
+    watch->plugin[sizeof watch->plugin - 1] = '\0';
+    watch->callback[sizeof watch->callback - 1] = '\0';
+    watch->crashed_in[sizeof watch->crashed_in - 1] = '\0';
+    int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    bool in_call = watch->calls % 2 == 1 && !watch->crashed_elsewhere;
+    const char *place = in_call ? watch->callback : watch->crashed_in;
+    const char *in = *place ? " in " : "";
+    if (watchdog->fired) {
+        skopa_fail(error, SKOPA_ERROR_PLUGIN, "hung in %s for %.1f s", watch->callback,
+                   (double)watchdog->stuck_for / 1e9);
+        skopa_advise(error, "If it is only slow, raise plugin_timeout.");
+        return watch->plugin;
+    }
+    if (signal == SIGKILL) {
+        skopa_fail(error, SKOPA_ERROR_SYSTEM, "was killed (SIGKILL)");
+        skopa_advise(error, "If nobody killed it, memory ran out: check the job's limit.");
+        return NULL;
+    }
+    if (signal)
+        skopa_fail(error, SKOPA_ERROR_PLUGIN, "crashed%s%s (%s)", in, place, signal_name(signal));
+    else
+        skopa_fail(error, SKOPA_ERROR_PLUGIN, "exited%s%s with status %d", in, place,
+                   WEXITSTATUS(wait_status));
+    return in_call ? watch->plugin : NULL;
+}

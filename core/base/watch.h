@@ -1,0 +1,54 @@
+/* Watching a child process that calls plugins, so that a crash or a hang can be put down to one.
+ * A watch lies in memory that child and parent share. */
+#ifndef BASE_WATCH_H
+#define BASE_WATCH_H
+
+#include <skopa/error.h>
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+struct watch {
+    atomic_uint calls; /* odd while a plugin has been called and has not returned */
+    char plugin[64];
+    char callback[16];
+    /* From the crash handler. */
+    bool crashed_elsewhere; /* on another thread than the one that calls plugins */
+    char crashed_in[256];   /* the name of the shared object, if known */
+};
+
+/* The parent's own state. All zero to begin with. */
+struct watchdog {
+    unsigned calls;
+    uint64_t checked;
+    uint64_t stuck_for;
+    bool fired;
+};
+
+/* Zeroed memory that later forks share. */
+void *shared_create(size_t size, skopa_error *error);
+void shared_destroy(void *memory, size_t size);
+
+/* Forks with no output buffered, so that none is written twice. */
+pid_t watch_fork(skopa_error *error);
+
+/* [child] Notes where a fatal signal strikes, then lets it take its course. */
+void watch_crashes(struct watch *watch);
+
+/* [child] Around each call of a plugin. */
+void watch_enter(struct watch *watch, const char *plugin, const char *callback);
+void watch_leave(struct watch *watch);
+
+/* [parent, several times a second] Kills `child` once one call has lasted `limit` nanoseconds. */
+void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t child,
+                    uint64_t limit);
+
+/* [parent, after the child has ended unasked] Says how: "crashed in poll (SIGSEGV)". Returns the
+ * plugin that was being called, or NULL if none is to blame. */
+const char *watch_explain(struct watch *watch, const struct watchdog *watchdog, int wait_status,
+                          skopa_error *error);
+
+/* "SIGTERM". Valid until the next call. */
+const char *signal_name(int number);
+
+#endif

@@ -1,0 +1,209 @@
+/* The life cycle of collectors. Every call into a plugin is made under the watch. */
+#include "collect/collectors.h"
+
+#include "base/clock.h"
+#include "pipeline/pipeline.h"
+
+static const skopa_collector *functions(const struct collector *collector)
+{
+    return &collector->host.plugin->collector;
+}
+
+/* Clears `error` to what stands if the plugin fails without filling it. */
+static void enter(struct collectors *collectors, const struct collector *collector,
+                  const char *callback, skopa_error *error)
+{
+    skopa_fail(error, SKOPA_ERROR_PLUGIN, "its %s failed and gave no reason", callback);
+    watch_enter(collectors->watch, collector->entry->name, callback);
+}
+
+static bool leave(struct collectors *collectors, bool succeeded)
+{
+    watch_leave(collectors->watch);
+    return succeeded;
+}
+
+/* Calls `start`, `poll` or `stop`. */
+static bool call(struct collectors *collectors, struct collector *collector, const char *callback,
+                 bool (*function)(void *, skopa_error *), skopa_error *error)
+{
+    if (!function)
+        return true;
+    enter(collectors, collector, callback, error);
+    return leave(collectors, function(collector->self, error));
+}
+
+static bool stop(struct collectors *collectors, struct collector *collector, skopa_error *error)
+{
+    bool was_started = collector->started;
+    collector->started = false;
+    return !was_started || call(collectors, collector, "stop", functions(collector)->stop, error);
+}
+
+static void destroy(struct collectors *collectors, struct collector *collector)
+{
+    skopa_error ignored;
+    (void)stop(collectors, collector, &ignored);
+    if (collector->self && functions(collector)->destroy) {
+        enter(collectors, collector, "destroy", &ignored);
+        functions(collector)->destroy(collector->self);
+        (void)leave(collectors, true);
+    }
+    collector->self = NULL;
+}
+
+bool collectors_add(struct collectors *collectors, const struct config_plugin *entry,
+                    const struct plugin *plugin, struct settings *settings,
+                    const struct host_extension *extensions, skopa_error *error)
+{
+    struct collector *collector = calloc(1, sizeof *collector);
+    struct collector **slot = collector ? SKOPA_ARRAY_PUSH(&collectors->all) : NULL;
+    if (!slot) {
+        free(collector);
+        settings_free(settings);
+        return skopa_fail_memory(error);
+    }
+    *collector = (struct collector){.entry = entry, .settings = settings};
+    host_init(&collector->host, plugin, settings, extensions);
+    *slot = collector;
+    return true;
+}
+
+static void report(struct collectors *collectors, const char *name, const char *outcome,
+                   const skopa_error *cause)
+{
+    skopa_error message;
+    skopa_fail(&message, cause->code, "%s: %.900s", outcome, cause->what);
+    collectors->tell(name, &message);
+    skopa_advise(&message, "%s", cause->remedy);
+    pipeline_notice(collectors->services.pipeline, name, &message);
+}
+
+void collectors_report_skipped(struct collectors *collectors, const char *name,
+                               const skopa_error *why)
+{
+    report(collectors, name, "skipped", why);
+}
+
+/* After a failure before the program starts: whether the run can go on. */
+static bool do_without(struct collectors *collectors, struct collector *collector,
+                       const skopa_error *error)
+{
+    destroy(collectors, collector);
+    collector->left_out = true;
+    bool others_remain = false;
+    for (size_t i = 0; i < collectors->all.count; i++)
+        others_remain |= !collectors->all.items[i]->left_out;
+    if (!collector->entry->from_preset || !others_remain) {
+        collectors->culprit = collector->entry->name;
+        return false;
+    }
+    collectors_report_skipped(collectors, collector->entry->name, error);
+    return true;
+}
+
+static bool prepare(struct collectors *collectors, struct collector *collector,
+                    const skopa_launch *launch, skopa_error *error)
+{
+    enter(collectors, collector, "probe", error);
+    enum skopa_availability availability = host_probe(&collector->host, error);
+    if (!leave(collectors, availability != SKOPA_UNAVAILABLE))
+        return false;
+    if (availability == SKOPA_DEGRADED)
+        pipeline_notice(collectors->services.pipeline, collector->entry->name, error);
+
+    collector->host.services = &collectors->services;
+    enter(collectors, collector, "create", error);
+    collector->self = functions(collector)->create(&collector->host.api, error);
+    if (!leave(collectors, collector->self != NULL))
+        return false;
+
+    if (!functions(collector)->prepare)
+        return true;
+    enter(collectors, collector, "prepare", error);
+    return leave(collectors, functions(collector)->prepare(collector->self, launch, error));
+}
+
+bool collectors_prepare(struct collectors *collectors, const skopa_launch *launch,
+                        skopa_error *error)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        if (!prepare(collectors, collector, launch, error) &&
+            !do_without(collectors, collector, error))
+            return false;
+    }
+    return true;
+}
+
+bool collectors_start(struct collectors *collectors, pid_t pid, skopa_error *error)
+{
+    skopa_target target = {.size = sizeof target, .pid = pid};
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        if (collector->left_out || !functions(collector)->attach)
+            continue;
+        enter(collectors, collector, "attach", error);
+        if (!leave(collectors, functions(collector)->attach(collector->self, &target, error)) &&
+            !do_without(collectors, collector, error))
+            return false;
+    }
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        if (collector->left_out)
+            continue;
+        collector->started =
+            call(collectors, collector, "start", functions(collector)->start, error);
+        if (!collector->started && !do_without(collectors, collector, error))
+            return false;
+    }
+    return true;
+}
+
+void collectors_list(const struct collectors *collectors, skopa_buffer *names)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        if (collectors->all.items[i]->started)
+            skopa_buffer_printf(names, "%s%s", names->size ? "," : "",
+                                collectors->all.items[i]->entry->name);
+    }
+}
+
+void collectors_poll(struct collectors *collectors)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        skopa_error error;
+        if (!collector->started ||
+            call(collectors, collector, "poll", functions(collector)->poll, &error))
+            continue;
+        collectors->any_failed = true;
+        report(collectors, collector->entry->name, "stopped early", &error);
+        destroy(collectors, collector);
+    }
+    pipeline_flush(collectors->services.pipeline);
+}
+
+void collectors_stop(struct collectors *collectors, uint64_t patience)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        skopa_error error;
+        pipeline_wait_until(collectors->services.pipeline, clock_now() + patience);
+        if (!stop(collectors, collector, &error)) {
+            collectors->any_failed = true;
+            report(collectors, collector->entry->name, "could not finish", &error);
+        }
+        pipeline_flush(collectors->services.pipeline);
+    }
+}
+
+void collectors_free(struct collectors *collectors)
+{
+    for (size_t i = collectors->all.count; i-- > 0;) {
+        destroy(collectors, collectors->all.items[i]);
+        settings_free(collectors->all.items[i]->settings);
+        free(collectors->all.items[i]);
+    }
+    SKOPA_ARRAY_FREE(&collectors->all);
+}

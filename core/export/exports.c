@@ -1,0 +1,161 @@
+/* Runs exporters in child processes, and clears up after those that fail. */
+#include "export/exports.h"
+
+#include "base/clock.h"
+#include "export/folder.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TICK (100 * MILLISECOND)
+/* An exporter's last call may index a large database, so it gets this many plugin timeouts. */
+#define TIMEOUT_FACTOR 30
+
+static bool make_workspace(const char *folder, struct export_job *job)
+{
+    skopa_error *error = &job->board->error;
+    if (!folder_join(job->workspace, folder, ".unfinished-XXXXXX", error))
+        return false;
+    if (mkdtemp(job->workspace))
+        return true;
+    skopa_fail_errno(error, errno, "cannot write in %s", folder);
+    return *error->remedy ? false : skopa_advise(error, "Choose another folder with -o.");
+}
+
+/* Users know the output by its own name, not by the temporary one. */
+static void hide_workspace(struct export_job *job)
+{
+    const char *name = strrchr(job->workspace, '/');
+    char *found = name ? strstr(job->board->error.what, name) : NULL;
+    if (found)
+        memmove(found, found + strlen(name), strlen(found + strlen(name)) + 1);
+}
+
+static void conclude(struct export_job *job, int wait_status)
+{
+    struct export_board *board = job->board;
+    job->pid = 0;
+    if (board->outcome == EXPORT_UNFINISHED) {
+        board->outcome = EXPORT_FAILED;
+        if (watch_explain(&board->watch, &job->watchdog, wait_status, &board->error))
+            skopa_advise(&board->error,
+                         "Only this output is lost. Please tell the plugin's maker.");
+    }
+    skopa_error ignored;
+    if (*job->workspace)
+        (void)folder_remove_tree(job->workspace, &ignored);
+    else if (board->outcome != EXPORT_WRITTEN && *board->path)
+        (void)folder_remove_tree(board->path, &ignored);
+    hide_workspace(job);
+}
+
+bool exports_start(struct exports *exports, const struct config_plugin *entry, bool live,
+                   skopa_error *error)
+{
+    struct export_board *board = shared_create(sizeof *board, error);
+    struct export_job *job = board ? SKOPA_ARRAY_PUSH(&exports->jobs) : NULL;
+    if (!job) {
+        shared_destroy(board, sizeof *board);
+        return skopa_fail_memory(error);
+    }
+    job->entry = entry;
+    job->board = board;
+    if (!live && !make_workspace(exports->request.folder, job)) {
+        board->outcome = EXPORT_FAILED;
+        return true;
+    }
+    pid_t parent = getpid();
+    job->pid = watch_fork(&board->error);
+    if (job->pid == 0) {
+        /* Nobody would be left to tell a live exporter that the recording is over. */
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+            worker_run(&exports->request, entry, live ? NULL : job->workspace, board);
+        watch_enter(&board->watch, entry->name, "unloading");
+        exit(EXIT_SUCCESS);
+    }
+    if (job->pid < 0) {
+        board->outcome = EXPORT_FAILED;
+        conclude(job, 0);
+    }
+    return true;
+}
+
+void exports_tend(struct exports *exports)
+{
+    uint64_t timeout = exports->request.config->plugin_timeout;
+    timeout = timeout < UINT64_MAX / TIMEOUT_FACTOR ? timeout * TIMEOUT_FACTOR : UINT64_MAX;
+    for (size_t i = 0; i < exports->jobs.count; i++) {
+        struct export_job *job = &exports->jobs.items[i];
+        int status = 0;
+        if (job->pid && waitpid(job->pid, &status, WNOHANG) != 0)
+            conclude(job, status);
+        else if (job->pid)
+            watchdog_check(&job->watchdog, &job->board->watch, job->pid, timeout);
+    }
+}
+
+bool exports_has_worker(const struct exports *exports, pid_t pid)
+{
+    for (size_t i = 0; i < exports->jobs.count; i++) {
+        if (exports->jobs.items[i].pid == pid)
+            return true;
+    }
+    return false;
+}
+
+static void cancel_all(struct exports *exports, int signal)
+{
+    for (size_t i = 0; i < exports->jobs.count; i++) {
+        struct export_job *job = &exports->jobs.items[i];
+        if (!job->pid)
+            continue;
+        (void)kill(job->pid, SIGKILL);
+        (void)waitpid(job->pid, NULL, 0);
+        if (job->board->outcome == EXPORT_UNFINISHED) {
+            job->board->outcome = EXPORT_FAILED;
+            skopa_fail(&job->board->error, SKOPA_ERROR_SYSTEM, "cancelled by %s",
+                       signal_name(signal));
+        }
+        conclude(job, 0);
+    }
+}
+
+/* That of the slowest worker, or -1 when none runs. */
+static double least_progress(const struct exports *exports)
+{
+    double least = -1;
+    for (size_t i = 0; i < exports->jobs.count; i++) {
+        const struct export_job *job = &exports->jobs.items[i];
+        double progress = atomic_load(&job->board->progress) / 1000.0;
+        if (job->pid && (least < 0 || progress < least))
+            least = progress;
+    }
+    return least;
+}
+
+void exports_wait(struct exports *exports, const sigset_t *cancel, void (*show)(double progress))
+{
+    for (size_t i = 0; i < exports->jobs.count; i++)
+        atomic_store(&exports->jobs.items[i].board->recording_over, true);
+    sigset_t awaited = *cancel;
+    (void)sigaddset(&awaited, SIGCHLD);
+    for (;;) {
+        exports_tend(exports);
+        double progress = least_progress(exports);
+        if (progress < 0)
+            return;
+        show(progress);
+        int signal = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = TICK});
+        if (signal > 0 && signal != SIGCHLD)
+            cancel_all(exports, signal);
+    }
+}
+
+void exports_free(struct exports *exports)
+{
+    cancel_all(exports, SIGKILL);
+    for (size_t i = 0; i < exports->jobs.count; i++)
+        shared_destroy(exports->jobs.items[i].board, sizeof(struct export_board));
+    SKOPA_ARRAY_FREE(&exports->jobs);
+}

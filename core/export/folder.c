@@ -1,0 +1,163 @@
+/* The output folder, and the list in it of what skopa wrote: one name a line. */
+#include "export/folder.h"
+
+#include "capture/format.h"
+
+#include <skopa/util/file.h>
+
+#include <ftw.h>
+#include <sys/stat.h>
+
+#define LIST_NAME ".skopa-outputs"
+#define LIST_LIMIT (1 << 20)
+
+bool folder_join(char path[PATH_MAX], const char *folder, const char *name, skopa_error *error)
+{
+    bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
+    return snprintf(path, PATH_MAX, "%s%s%s", folder, has_slash ? "" : "/", name) < PATH_MAX ||
+           skopa_fail_errno(error, ENAMETOOLONG, "cannot use the folder %.200s", folder);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_create(const char *folder, skopa_error *error)
+{
+    char path[PATH_MAX];
+    if (!folder_join(path, folder, "", error))
+        return false;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        int failure = mkdir(path, 0777) == 0 ? 0 : errno;
+        if (failure && !is_folder(path)) {
+            skopa_fail_errno(error, failure == EEXIST ? ENOTDIR : failure,
+                             "cannot create the folder %s", path);
+            return *error->remedy ? false : skopa_advise(error, "Choose another with -o.");
+        }
+        *slash = '/';
+    }
+    return true;
+}
+
+static bool has_entry(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    skopa_error ignored;
+    return folder_join(path, folder, name, &ignored) && lstat(path, &status) == 0;
+}
+
+bool folder_holds_run(const char *folder)
+{
+    return has_entry(folder, CAPTURE_FILE_NAME) || has_entry(folder, LIST_NAME);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+bool folder_remove_tree(const char *path, skopa_error *error)
+{
+    return nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT ||
+           skopa_fail_errno(error, errno, "cannot remove %s", path);
+}
+
+static bool remove_named(const char *folder, const char *name, skopa_error *error)
+{
+    char path[PATH_MAX];
+    return folder_join(path, folder, name, error) && folder_remove_tree(path, error);
+}
+
+/* Reads the list as C strings, end to end. Without a list nothing is ours. */
+static void read_list(const char *folder, skopa_buffer *list)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    skopa_error ignored;
+    if (!folder_join(path, folder, LIST_NAME, &ignored) || lstat(path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || !skopa_file_read(path, LIST_LIMIT, list, &ignored))
+        list->size = 0;
+    (void)skopa_buffer_text(list);
+    for (size_t i = 0; i < list->size; i++) {
+        if (list->data[i] == '\n')
+            list->data[i] = '\0';
+    }
+}
+
+static bool is_claimed(const char *folder, const char *name)
+{
+    skopa_buffer list = {0};
+    read_list(folder, &list);
+    bool found = false;
+    for (size_t at = 0; at < list.size && !found; at += strlen(list.data + at) + 1)
+        found = strcmp(list.data + at, name) == 0;
+    skopa_buffer_free(&list);
+    return found;
+}
+
+bool folder_remove_run(const char *folder, skopa_error *error)
+{
+    skopa_buffer list = {0};
+    read_list(folder, &list);
+    bool good = true;
+    for (size_t at = 0; at < list.size && good; at += strlen(list.data + at) + 1) {
+        /* The folder may have come from someone else, so a name must stay inside it. */
+        const char *name = list.data + at;
+        if (*name && *name != '.' && !strchr(name, '/'))
+            good = remove_named(folder, name, error);
+    }
+    skopa_buffer_free(&list);
+    return good && remove_named(folder, CAPTURE_FILE_NAME, error) &&
+           remove_named(folder, LIST_NAME, error);
+}
+
+bool folder_check_free(const char *folder, const char *name, skopa_error *error)
+{
+    if (!has_entry(folder, name))
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "%s already has a %s that skopa did not write", folder,
+               name);
+    return skopa_advise(error, "Move it away, or choose another folder with -o.");
+}
+
+bool folder_claim(const char *folder, const char *name, skopa_error *error)
+{
+    char path[PATH_MAX];
+    if (is_claimed(folder, name))
+        return true;
+    if (!folder_join(path, folder, LIST_NAME, error))
+        return false;
+    int descriptor =
+        open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        skopa_fail_errno(error, errno, "cannot write in %s", folder);
+        return *error->remedy ? false : skopa_advise(error, "Choose another folder with -o.");
+    }
+    skopa_buffer line = {0};
+    skopa_buffer_printf(&line, "%s\n", name);
+    bool good = skopa_file_drain(descriptor, path, &line, error);
+    skopa_buffer_free(&line);
+    (void)close(descriptor);
+    return good;
+}
+
+bool folder_install(const char *folder, const char *name, const char *finished, skopa_error *error)
+{
+    char path[PATH_MAX];
+    if (!folder_join(path, folder, name, error))
+        return false;
+    if (is_folder(path) || is_folder(finished)) {
+        bool free = is_claimed(folder, name) ? folder_remove_tree(path, error)
+                                             : folder_check_free(folder, name, error);
+        if (!free)
+            return false;
+    }
+    if (rename(finished, path) != 0)
+        return skopa_fail_errno(error, errno, "cannot create %s", path);
+    return folder_claim(folder, name, error);
+}

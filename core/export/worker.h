@@ -1,0 +1,39 @@
+/* The process that runs one exporter over a capture. */
+#ifndef EXPORT_WORKER_H
+#define EXPORT_WORKER_H
+
+#include "base/watch.h"
+#include "config/config.h"
+
+#include <limits.h>
+
+#define MAX_EXPORT_NOTICES 8
+
+struct export_request {
+    const struct config *config;
+    const char *capture;
+    const char *folder; /* it exists */
+    uint64_t from;      /* as in read_options */
+    uint64_t to;
+};
+
+enum export_outcome { EXPORT_UNFINISHED, EXPORT_WRITTEN, EXPORT_FAILED, EXPORT_ABSENT };
+
+/* What a worker shares with its parent, which reads the plain members after it has ended. */
+struct export_board {
+    struct watch watch;
+    atomic_bool recording_over; /* the parent's word to a live exporter */
+    atomic_uint progress;       /* in thousandths */
+    enum export_outcome outcome;
+    bool capture_incomplete;
+    char path[PATH_MAX]; /* of the output, from the moment that it may exist under its own name */
+    skopa_error error;
+    unsigned notice_count;
+    skopa_error notices[MAX_EXPORT_NOTICES];
+};
+
+/* `workspace` is an empty folder for the unfinished output, or NULL to write it live, in place. */
+void worker_run(const struct export_request *request, const struct config_plugin *entry,
+                const char *workspace, struct export_board *board);
+
+#endif

@@ -1,0 +1,66 @@
+/* The rows of the `run` table that skopa itself knows. */
+#include "launch/facts.h"
+
+#include "base/clock.h"
+#include "base/watch.h"
+#include "config/pattern.h"
+
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+char *facts_quote_command(const char *const *command)
+{
+    skopa_buffer text = {0};
+    for (const char *const *word = command; *word; word++) {
+        if (word != command)
+            skopa_buffer_add_char(&text, ' ');
+        skopa_buffer_add_shell_word(&text, *word);
+    }
+    return skopa_buffer_take(&text);
+}
+
+static void add_wall_clock(struct encoder *encoder, uint64_t origin)
+{
+    uint64_t start = clock_read(CLOCK_REALTIME) - (clock_now() - origin);
+    time_t seconds = (time_t)(start / SECOND);
+    struct tm parts;
+    char text[32];
+    if (gmtime_r(&seconds, &parts) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts))
+        encoder_fact(encoder, "start_time", text);
+    encoder_number_fact(encoder, "start_unix_ns", start);
+}
+
+void facts_add_start(struct encoder *encoder, const char *command, pid_t pid, uint64_t origin)
+{
+    encoder_fact(encoder, "command", command);
+    encoder_number_fact(encoder, "pid", (uint64_t)pid);
+    encoder_fact(encoder, "skopa_version", SKOPA_VERSION);
+    struct utsname machine;
+    if (uname(&machine) == 0) {
+        encoder_fact(encoder, "host", machine.nodename);
+        encoder_fact(encoder, "kernel", machine.release);
+        encoder_fact(encoder, "architecture", machine.machine);
+    }
+    long cpu_count = sysconf(_SC_NPROCESSORS_ONLN);
+    if (cpu_count > 0)
+        encoder_number_fact(encoder, "cpu_count", (uint64_t)cpu_count);
+    if (launcher_rank())
+        encoder_fact(encoder, "rank", launcher_rank());
+    if (launcher_job())
+        encoder_fact(encoder, "job", launcher_job());
+    add_wall_clock(encoder, origin);
+}
+
+void facts_add_end(struct encoder *encoder, const struct ending *ending, uint64_t origin,
+                   bool complete)
+{
+    encoder_number_fact(encoder, "exit_status", (uint64_t)ending_exit_status(ending));
+    if (WIFSIGNALED(ending->wait_status))
+        encoder_fact(encoder, "signal", signal_name(WTERMSIG(ending->wait_status)));
+    encoder_number_fact(encoder, "complete", complete);
+    encoder_number_fact(encoder, "duration_ns", ending->time - origin);
+    encoder_number_fact(encoder, "user_ns", ending->user_time);
+    encoder_number_fact(encoder, "kernel_ns", ending->kernel_time);
+    encoder_number_fact(encoder, "max_rss_bytes", ending->largest_resident_size);
+}

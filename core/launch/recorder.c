@@ -1,0 +1,142 @@
+/* The recorder's main thread, which is the collector thread. Whatever goes wrong with the
+ * recording, it stays until the program ends: it is the program's parent, and the witness of its
+ * signals. */
+#include "launch/recorder.h"
+
+#include "base/clock.h"
+#include "launch/facts.h"
+#include "pipeline/pipeline.h"
+
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#define POLL_INTERVAL (100 * MILLISECOND)
+
+static void raise_descriptor_limit(const struct inheritance *inheritance)
+{
+    /* Collectors need some for each CPU. The program gets the old limit back. */
+    struct rlimit limit = {inheritance->descriptors.rlim_max, inheritance->descriptors.rlim_max};
+    (void)setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static bool open_services(struct recorder *recorder, skopa_error *error)
+{
+    struct host_services *services = &recorder->collectors.services;
+    sigset_t signals;
+    relay_signals(&signals);
+    recorder->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    services->epoll = epoll_create1(EPOLL_CLOEXEC);
+    services->next_poll = UINT64_MAX;
+    struct epoll_event event = {.events = EPOLLIN};
+    if (recorder->signals < 0 || services->epoll < 0 ||
+        epoll_ctl(services->epoll, EPOLL_CTL_ADD, recorder->signals, &event) != 0)
+        return skopa_fail_errno(error, errno, "cannot wait for signals");
+    if (recorder->request->create_resolver &&
+        !recorder->request->create_resolver(&recorder->resolver, error))
+        return false;
+    services->pipeline =
+        pipeline_create(recorder->origin, &recorder->resolver, PIPELINE_BUDGET, error);
+    return services->pipeline != NULL;
+}
+
+/* Waits for a watched descriptor, a signal or the next poll. Returns whether the program runs on.
+ */
+static bool wait_for_work(struct recorder *recorder)
+{
+    struct host_services *services = &recorder->collectors.services;
+    struct board *board = recorder->board;
+    uint64_t regular = clock_now() + POLL_INTERVAL;
+    uint64_t deadline = services->next_poll < regular ? services->next_poll : regular;
+    struct epoll_event events[256];
+    (void)epoll_wait(services->epoll, events, SKOPA_COUNT_OF(events),
+                     clock_timeout_until(deadline));
+    if (clock_now() >= services->next_poll)
+        services->next_poll = UINT64_MAX;
+    witness_look(&board->witness, recorder->signals);
+    for (pid_t child; (child = child_find_ended()) > 0;)
+        child_reap(child, board->program, &board->ending);
+    return !atomic_load(&board->ending.ended);
+}
+
+static void note_survivors(struct pipeline *pipeline)
+{
+    if (child_find_ended() < 0)
+        return;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_OK,
+               "the program left processes running, and the recording ended with it");
+    skopa_advise(&notice, "To record them to their end, have the program wait for them.");
+    pipeline_notice(pipeline, "", &notice);
+}
+
+static void record(struct recorder *recorder)
+{
+    struct board *board = recorder->board;
+    struct collectors *collectors = &recorder->collectors;
+    struct pipeline *pipeline = collectors->services.pipeline;
+    pipeline_flush(pipeline);
+    while (pipeline_is_sound(pipeline) && wait_for_work(recorder))
+        collectors_poll(collectors);
+    note_survivors(pipeline);
+    collectors_stop(collectors, recorder->request->config->plugin_timeout / 2);
+    board->plugin_failed = collectors->any_failed;
+
+    skopa_error error;
+    if (pipeline_finish(pipeline, &error)) {
+        facts_add_end(capture_writer_encoder(recorder->writer), &board->ending, recorder->origin,
+                      !collectors->any_failed);
+        board->capture_finished = capture_writer_finish(recorder->writer, &error);
+    }
+    if (board->capture_finished)
+        return;
+    skopa_fail(&board->failure, error.code, "the recording stopped: %.900s", error.what);
+    recorder->request->tell("", &board->failure);
+    skopa_advise(&board->failure, "%s", error.remedy);
+    /* Their events would slow the program for nothing. */
+    collectors_free(collectors);
+    while (!atomic_load(&board->ending.ended))
+        (void)wait_for_work(recorder);
+}
+
+static void clear_up(struct recorder *recorder)
+{
+    collectors_free(&recorder->collectors);
+    pipeline_destroy(recorder->collectors.services.pipeline);
+    if (recorder->resolver.self)
+        recorder->request->destroy_resolver(&recorder->resolver);
+    capture_writer_destroy(recorder->writer);
+    environment_free(&recorder->environment);
+    for (size_t i = 0; i < MAX_EXPORTERS; i++)
+        settings_free(recorder->exporter_settings[i]);
+}
+
+void recorder_run(struct recorder *recorder)
+{
+    struct board *board = recorder->board;
+    witness_disguise();
+    watch_crashes(&board->watch);
+    raise_descriptor_limit(recorder->inheritance);
+    /* Orphans stay below us, where their CPU time is counted and Yama lets us read their stacks. */
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    recorder->collectors.watch = &board->watch;
+    recorder->collectors.tell = recorder->request->tell;
+
+    skopa_error error;
+    int status =
+        open_services(recorder, &error) ? recorder_set_up(recorder, &error) : STATUS_CANNOT_START;
+    if (status == 0) {
+        atomic_store(&board->phase, PHASE_RUNNING);
+        record(recorder);
+    } else {
+        program_abandon(&recorder->program);
+        const char *culprit = recorder->collectors.culprit;
+        (void)snprintf(board->failure_source, sizeof board->failure_source, "%s",
+                       culprit ? culprit : "");
+        board->failure = error;
+        board->refusal_status = status;
+        atomic_store(&board->phase, PHASE_REFUSED);
+    }
+    clear_up(recorder);
+}

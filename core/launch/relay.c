@@ -1,0 +1,130 @@
+/* Passing signals on. */
+#include "launch/relay.h"
+
+#include "base/clock.h"
+
+#include <skopa/util/file.h>
+
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+
+/* A scheduler signals a job's processes one after another; this gives it time to reach the witness.
+ */
+#define GRACE (20 * MILLISECOND)
+/* How long to wait for a recorder that a plugin holds up. */
+#define PATIENCE SECOND
+
+#define RECORDER_NAME "recorder"
+
+void relay_signals(sigset_t *signals)
+{
+    static const int others[] = {SIGSEGV, SIGBUS, SIGILL,  SIGFPE,
+                                 SIGTRAP, SIGSYS, SIGTTIN, SIGTTOU};
+    (void)sigfillset(signals);
+    for (size_t i = 0; i < SKOPA_COUNT_OF(others); i++)
+        (void)sigdelset(signals, others[i]);
+}
+
+void witness_look(struct witness *witness, int descriptor)
+{
+    uint64_t now = clock_now();
+    struct signalfd_siginfo signal;
+    while (read(descriptor, &signal, sizeof signal) == sizeof signal) {
+        /* Our own failed writes raise SIGPIPE and SIGXFSZ. */
+        if (witness && signal.ssi_signo < NSIG && signal.ssi_pid != (uint32_t)getpid())
+            atomic_fetch_add(&witness->seen[signal.ssi_signo], 1);
+    }
+    /* Pairs with the load in relay_settle, which then sees the counts above. */
+    if (witness)
+        atomic_store(&witness->looked, now);
+}
+
+void witness_disguise(void)
+{
+    (void)prctl(PR_SET_NAME, RECORDER_NAME);
+    /* The kernel shows the command line from where the arguments lie, end to end from argv[0]. */
+    skopa_buffer line = {0};
+    skopa_error ignored;
+    if (skopa_file_read("/proc/self/cmdline", SIZE_MAX, &line, &ignored) &&
+        line.size >= sizeof RECORDER_NAME &&
+        strcmp(skopa_buffer_text(&line), program_invocation_name) == 0)
+        strncpy(program_invocation_name, RECORDER_NAME, line.size);
+    skopa_buffer_free(&line);
+}
+
+void relay_hold(struct relay *relay, const siginfo_t *signal)
+{
+    if (signal->si_pid == getpid())
+        return;
+    /* Ordinary signals that are pending together merge, as the kernel would merge them. */
+    for (size_t i = 0; i < relay->count && signal->si_signo < SIGRTMIN; i++) {
+        if (relay->held[i].info.si_signo == signal->si_signo)
+            return;
+    }
+    if (relay->count < RELAY_CAPACITY)
+        relay->held[relay->count++] = (struct held_signal){*signal, clock_now()};
+}
+
+/* Uses up the witness's word on a signal. */
+static bool was_witnessed(struct witness *witness, int number)
+{
+    if (number < SIGRTMIN)
+        return atomic_exchange(&witness->seen[number], 0) > 0;
+    return atomic_load(&witness->seen[number]) > 0 && atomic_fetch_sub(&witness->seen[number], 1);
+}
+
+static bool is_from_terminal(const siginfo_t *signal)
+{
+    int number = signal->si_signo;
+    return signal->si_code == SI_KERNEL &&
+           (number == SIGINT || number == SIGQUIT || number == SIGTSTP || number == SIGWINCH);
+}
+
+/* The shell waits for the supervisor, so that must stop with the program. */
+static void stop_too(void)
+{
+    sigset_t stop;
+    (void)sigemptyset(&stop);
+    (void)sigaddset(&stop, SIGTSTP);
+    (void)raise(SIGTSTP);
+    (void)sigprocmask(SIG_UNBLOCK, &stop, NULL);
+    (void)sigprocmask(SIG_BLOCK, &stop, NULL);
+}
+
+static void settle(struct relay *relay, const siginfo_t *signal, pid_t program)
+{
+    bool to_group = was_witnessed(relay->witness, signal->si_signo) || is_from_terminal(signal);
+    if (!to_group || getpgid(program) != getpgrp()) {
+        if (signal->si_code == SI_QUEUE)
+            (void)sigqueue(program, signal->si_signo, signal->si_value);
+        else
+            (void)kill(program, signal->si_signo);
+    }
+}
+
+static bool is_held(const struct relay *relay, int number)
+{
+    for (size_t i = 0; i < relay->count; i++) {
+        if (relay->held[i].info.si_signo == number)
+            return true;
+    }
+    return false;
+}
+
+void relay_settle(struct relay *relay, pid_t program, pid_t recorder)
+{
+    while (relay->count > 0) {
+        struct held_signal oldest = relay->held[0];
+        uint64_t age = clock_now() - oldest.arrived;
+        bool looked = atomic_load(&relay->witness->looked) >= oldest.arrived + GRACE;
+        if (recorder && !looked && age < PATIENCE) {
+            /* It wakes the recorder, and is no signal that we forward. */
+            (void)kill(recorder, SIGCHLD);
+            return;
+        }
+        memmove(relay->held, relay->held + 1, --relay->count * sizeof oldest);
+        settle(relay, &oldest.info, program);
+        if (oldest.info.si_signo == SIGTSTP && !is_held(relay, SIGCONT))
+            stop_too();
+    }
+}

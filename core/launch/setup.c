@@ -1,0 +1,233 @@
+/* The recorder's work before the program runs. Everything that can be refused is tried before the
+ * output folder is touched, so that a mistake neither leaves a folder nor costs an earlier run. */
+#include "launch/recorder.h"
+
+#include "base/clock.h"
+#include "config/effective.h"
+#include "export/folder.h"
+#include "launch/facts.h"
+#include "pipeline/pipeline.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_FOLDER_NUMBER 10000
+
+static const struct casualty *find_casualty(const struct recorder *recorder, const char *name)
+{
+    for (size_t i = 0; i < recorder->casualties->count; i++) {
+        if (strcmp(recorder->casualties->items[i].name, name) == 0)
+            return &recorder->casualties->items[i];
+    }
+    return NULL;
+}
+
+/* Succeeds with no plugin for one that the run does without. */
+static bool load(struct recorder *recorder, const struct config_plugin *entry,
+                 const struct plugin **plugin, struct settings **settings, skopa_error *error)
+{
+    *plugin = NULL;
+    const struct casualty *casualty = find_casualty(recorder, entry->name);
+    if (casualty) {
+        recorder->collectors.any_failed = true;
+        collectors_report_skipped(&recorder->collectors, entry->name, &casualty->error);
+        return true;
+    }
+    watch_enter(&recorder->board->watch, entry->name, "loading");
+    *plugin = loader_load(recorder->request->config, entry, error);
+    watch_leave(&recorder->board->watch);
+    if (*plugin)
+        return (*settings = settings_bind(&(*plugin)->descriptor, entry, error)) != NULL;
+    if (entry->from_preset)
+        collectors_report_skipped(&recorder->collectors, entry->name, error);
+    return entry->from_preset;
+}
+
+static bool load_plugins(struct recorder *recorder, skopa_error *error)
+{
+    const struct config *config = recorder->request->config;
+    if (config->exporters.count > MAX_EXPORTERS)
+        return skopa_fail(error, SKOPA_ERROR_LIMIT, "a run can have at most %d exporters",
+                          MAX_EXPORTERS);
+    for (size_t i = 0; i < config->collectors.count; i++) {
+        const struct config_plugin *entry = &config->collectors.items[i];
+        const struct plugin *plugin;
+        struct settings *settings = NULL;
+        if (!load(recorder, entry, &plugin, &settings, error) ||
+            (plugin && !collectors_add(&recorder->collectors, entry, plugin, settings,
+                                       recorder->request->extensions, error)))
+            return false;
+    }
+    for (size_t i = 0; i < config->exporters.count; i++) {
+        if (!load(recorder, &config->exporters.items[i], &recorder->exporters[i],
+                  &recorder->exporter_settings[i], error))
+            return false;
+        recorder->board->exporter_loads[i] = recorder->exporters[i] != NULL;
+    }
+    if (recorder->collectors.all.count > 0 || recorder->casualties->count > 0)
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no collector to record anything");
+    return skopa_advise(error,
+                        "Add `preset: overview` to the config, or name one under `collectors`.\n"
+                        "`skopa list plugins` shows them.");
+}
+
+/* Only mkdir can tell two runs that start together which of them has a name. */
+static bool make_numbered_folder(struct recorder *recorder, skopa_error *error)
+{
+    char *folder = recorder->board->folder;
+    size_t length = strlen(folder);
+    for (int number = 2; mkdir(folder, 0777) != 0; number++) {
+        if (errno != EEXIST || number > MAX_FOLDER_NUMBER)
+            return folder_create(folder, error);
+        (void)snprintf(folder + length, PATH_MAX - length, "-%d", number);
+    }
+    return true;
+}
+
+static bool make_folder(struct recorder *recorder, skopa_error *error)
+{
+    const struct run_request *request = recorder->request;
+    char *folder = recorder->board->folder;
+    char longest[PATH_MAX];
+    if (!folder_join(longest, request->folder, CAPTURE_FILE_NAME, error))
+        return false;
+    (void)snprintf(folder, PATH_MAX, "%s", request->folder);
+    bool numbered = request->number_folder && !request->force;
+    recorder->made_folder = numbered || access(folder, F_OK) != 0;
+    if (!(numbered ? make_numbered_folder(recorder, error) : folder_create(folder, error)))
+        return false;
+    if (!folder_holds_run(folder))
+        return true;
+    if (request->force)
+        return folder_remove_run(folder, error);
+    skopa_fail(error, SKOPA_ERROR_INVALID, "%s holds an earlier run", folder);
+    return skopa_advise(error, "Replace it with --force, or choose another folder with -o.");
+}
+
+static bool check_names_are_free(const struct recorder *recorder, skopa_error *error)
+{
+    const char *folder = recorder->board->folder;
+    for (size_t i = 0; i < MAX_EXPORTERS; i++) {
+        if (recorder->exporters[i] &&
+            !folder_check_free(folder, recorder->exporters[i]->exporter.output, error))
+            return false;
+    }
+    return folder_check_free(folder, EFFECTIVE_FILE_NAME, error);
+}
+
+static bool write_effective_config(const struct recorder *recorder, skopa_error *error)
+{
+    const struct collectors *collectors = &recorder->collectors;
+    SKOPA_ARRAY(const struct settings *) used = {0};
+    if (!SKOPA_ARRAY_RESERVE(&used, collectors->all.count + MAX_EXPORTERS))
+        return skopa_fail_memory(error);
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        if (collectors->all.items[i]->started)
+            used.items[used.count++] = collectors->all.items[i]->settings;
+    }
+    for (size_t i = 0; i < MAX_EXPORTERS; i++) {
+        if (recorder->exporters[i])
+            used.items[used.count++] = recorder->exporter_settings[i];
+    }
+    const char *folder = recorder->board->folder;
+    char path[PATH_MAX];
+    bool good = folder_join(path, folder, EFFECTIVE_FILE_NAME, error) &&
+                folder_claim(folder, EFFECTIVE_FILE_NAME, error) &&
+                effective_write(path, recorder->request->config, used.items, used.count, error);
+    SKOPA_ARRAY_FREE(&used);
+    return good;
+}
+
+/* Names the program's process and main thread, so that they have names whatever the collectors. */
+static void add_program_tracks(struct encoder *encoder, pid_t pid, const char *path,
+                               const char *command)
+{
+    const char *slash = strrchr(path, '/');
+    skopa_track_info track = {.size = sizeof track,
+                              .kind = SKOPA_TRACK_PROCESS,
+                              .flags = SKOPA_TRACK_BORN,
+                              .number = (uint64_t)pid,
+                              .name = slash ? slash + 1 : path,
+                              .command = command};
+    track.parent = encoder_track(encoder, &track);
+    track.kind = SKOPA_TRACK_THREAD;
+    track.command = NULL;
+    (void)encoder_track(encoder, &track);
+}
+
+static bool write_first_chunk(struct recorder *recorder, skopa_error *error)
+{
+    const char *const *words = recorder->request->config->command;
+    struct encoder *encoder = capture_writer_encoder(recorder->writer);
+    char *command = facts_quote_command(words);
+    skopa_buffer names = {0};
+    collectors_list(&recorder->collectors, &names);
+    if (!command || names.failed) {
+        encoder_fail(encoder);
+    } else {
+        facts_add_start(encoder, command, recorder->program.pid, recorder->origin);
+        encoder_fact(encoder, "collectors", skopa_buffer_text(&names));
+        encoder_number_fact(encoder, "program_start_ns", clock_now() - recorder->origin);
+        add_program_tracks(encoder, recorder->program.pid, words[0], command);
+    }
+    free(command);
+    skopa_buffer_free(&names);
+    return capture_writer_flush(recorder->writer, error);
+}
+
+static bool create_capture(struct recorder *recorder, skopa_error *error)
+{
+    char path[PATH_MAX];
+    if (!folder_join(path, recorder->board->folder, CAPTURE_FILE_NAME, error))
+        return false;
+    recorder->writer = capture_writer_create(path, error);
+    return recorder->writer ||
+           (!*error->remedy && skopa_advise(error, "Choose another folder with -o."));
+}
+
+/* Undoes the output of a run whose program never ran. */
+static void remove_output(struct recorder *recorder)
+{
+    skopa_error ignored;
+    (void)pipeline_finish(recorder->collectors.services.pipeline, &ignored);
+    if (recorder->writer)
+        (void)folder_remove_run(recorder->board->folder, &ignored);
+    if (recorder->made_folder)
+        (void)rmdir(recorder->board->folder);
+}
+
+static int begin_recording(struct recorder *recorder, skopa_error *error)
+{
+    if (!make_folder(recorder, error) || !check_names_are_free(recorder, error) ||
+        !create_capture(recorder, error) || !write_effective_config(recorder, error) ||
+        !write_first_chunk(recorder, error) ||
+        !pipeline_start(recorder->collectors.services.pipeline, recorder->writer, error))
+        return STATUS_CANNOT_START;
+    recorder->board->program = recorder->program.pid;
+    /* Pairs with the supervisor's loads of the phase. */
+    atomic_store(&recorder->board->phase, PHASE_RELEASED);
+    return program_release(&recorder->program, recorder->request->config->command[0], error);
+}
+
+int recorder_set_up(struct recorder *recorder, skopa_error *error)
+{
+    struct environment *environment = &recorder->environment;
+    if (!load_plugins(recorder, error) ||
+        !environment_init(environment, recorder->request->config, error))
+        return STATUS_CANNOT_START;
+    int status = program_check(environment, error);
+    if (status)
+        return status;
+    if (!collectors_prepare(&recorder->collectors, &environment->api, error) ||
+        !program_fork(&recorder->program, environment, recorder->inheritance, error))
+        return STATUS_CANNOT_START;
+    /* The program did not exist when these came, so they are still to be forwarded. */
+    witness_look(NULL, recorder->signals);
+    if (!collectors_start(&recorder->collectors, recorder->program.pid, error))
+        return STATUS_CANNOT_START;
+    status = begin_recording(recorder, error);
+    if (status)
+        remove_output(recorder);
+    return status;
+}

@@ -1,0 +1,248 @@
+/* The supervisor. It is a subreaper, so if the recorder dies the program becomes its child. */
+#include "launch/supervisor.h"
+
+#include "base/clock.h"
+#include "export/folder.h"
+#include "launch/facts.h"
+#include "launch/recorder.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TICK (100 * MILLISECOND)
+#define RELAY_TICK (5 * MILLISECOND)
+/* A Ctrl-C this long after the program's end is no longer meant for the program. */
+#define IMPATIENCE (2 * SECOND)
+
+struct supervisor {
+    const struct run_request *request;
+    struct run_result *result;
+    struct inheritance inheritance;
+    uint64_t origin;
+    casualty_list casualties;
+    struct board *board;
+    struct relay relay;
+    pid_t recorder; /* 0 once it is reaped */
+    struct watchdog watchdog;
+    bool knows_folder;
+};
+
+static bool start_recorder(struct supervisor *supervisor, skopa_error *error)
+{
+    memset(supervisor->board, 0, sizeof *supervisor->board);
+    supervisor->watchdog = (struct watchdog){0};
+    pid_t child = watch_fork(error);
+    if (child == 0) {
+        struct recorder recorder = {.request = supervisor->request,
+                                    .inheritance = &supervisor->inheritance,
+                                    .casualties = &supervisor->casualties,
+                                    .board = supervisor->board,
+                                    .origin = supervisor->origin};
+        recorder_run(&recorder);
+        watch_enter(&supervisor->board->watch, "", "unloading");
+        exit(EXIT_SUCCESS);
+    }
+    supervisor->recorder = child > 0 ? child : 0;
+    return child > 0;
+}
+
+/* The collector whose own thread crashed, known by the shared object that it crashed in. */
+static const char *find_owner(const struct config *config, const char *object)
+{
+    for (size_t i = 0; i < config->collectors.count; i++) {
+        const char *name = config->collectors.items[i].name;
+        if (strncmp(object, name, strlen(name)) == 0 && strcmp(object + strlen(name), ".so") == 0)
+            return name;
+    }
+    return NULL;
+}
+
+/* Puts on the board why the recorder died. Returns whether a plugin is to blame. */
+static bool explain_death(struct supervisor *supervisor, int wait_status)
+{
+    struct board *board = supervisor->board;
+    skopa_error cause;
+    const char *plugin = watch_explain(&board->watch, &supervisor->watchdog, wait_status, &cause);
+    if (!plugin)
+        plugin = find_owner(supervisor->request->config, board->watch.crashed_in);
+    bool running = atomic_load(&board->phase) != PHASE_PREPARING;
+    (void)snprintf(board->failure_source, sizeof board->failure_source, "%s", plugin ? plugin : "");
+    skopa_fail(&board->failure, cause.code, "%s%.900s%s", plugin ? "" : "the recorder ", cause.what,
+               running ? ", which ended the recording" : "");
+    if (running)
+        supervisor->request->tell(board->failure_source, &board->failure);
+    skopa_advise(&board->failure, "%s", cause.remedy);
+    if (plugin)
+        skopa_advise(
+            &board->failure,
+            "Please tell the plugin's maker. To do without it, take it out of the config.");
+    return plugin != NULL;
+}
+
+/* A broken plugin must not cost the job: begins again without it. */
+static bool retry_without(struct supervisor *supervisor)
+{
+    const struct config *config = supervisor->request->config;
+    struct board *board = supervisor->board;
+    if (supervisor->casualties.count > config->collectors.count + config->exporters.count)
+        return false;
+    struct casualty *casualty = SKOPA_ARRAY_PUSH(&supervisor->casualties);
+    if (!casualty)
+        return false;
+    memcpy(casualty->name, board->failure_source, sizeof casualty->name);
+    casualty->error = board->failure;
+    return start_recorder(supervisor, &board->failure);
+}
+
+static void reap_recorder(struct supervisor *supervisor)
+{
+    struct board *board = supervisor->board;
+    int status = 0;
+    (void)waitpid(supervisor->recorder, &status, 0);
+    supervisor->recorder = 0;
+    int phase = atomic_load(&board->phase);
+    if (phase == PHASE_REFUSED || board->capture_finished || board->failure.code)
+        return;
+    bool plugin_to_blame = explain_death(supervisor, status);
+    if (phase == PHASE_PREPARING && !(plugin_to_blame && retry_without(supervisor))) {
+        board->refusal_status = STATUS_CANNOT_START;
+        atomic_store(&board->phase, PHASE_REFUSED);
+    }
+}
+
+static void reap_children(struct supervisor *supervisor)
+{
+    struct board *board = supervisor->board;
+    struct exports *exports = &supervisor->result->exports;
+    exports_tend(exports);
+    for (pid_t child; (child = child_find_ended()) > 0;) {
+        if (child == supervisor->recorder)
+            reap_recorder(supervisor);
+        else if (exports_has_worker(exports, child))
+            exports_tend(exports);
+        else if (!supervisor->recorder || child == board->program)
+            child_reap(child, board->program, &board->ending);
+        else /* not the program's: the shell that became us may have left it */
+            (void)waitpid(child, NULL, 0);
+    }
+}
+
+static void start_exporters(struct supervisor *supervisor, bool live)
+{
+    const struct config *config = supervisor->request->config;
+    struct run_result *result = supervisor->result;
+    for (size_t i = 0; i < config->exporters.count; i++) {
+        const struct config_plugin *entry = &config->exporters.items[i];
+        if (supervisor->board->exporter_loads[i] && entry->live == live &&
+            !exports_start(&result->exports, entry, live, &result->error))
+            result->flawless = false;
+    }
+}
+
+static void learn_folder(struct supervisor *supervisor)
+{
+    struct run_result *result = supervisor->result;
+    if (supervisor->knows_folder)
+        return;
+    supervisor->knows_folder = true;
+    memcpy(result->folder, supervisor->board->folder, sizeof result->folder - 1);
+    (void)folder_join(result->capture, result->folder, CAPTURE_FILE_NAME, &result->error);
+    start_exporters(supervisor, true);
+}
+
+static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
+{
+    const struct ending *ending = &supervisor->board->ending;
+    if (!atomic_load(&ending->ended))
+        relay_hold(&supervisor->relay, signal);
+    else if (signal->si_signo == SIGINT && supervisor->recorder &&
+             clock_now() - ending->time > IMPATIENCE)
+        (void)kill(supervisor->recorder, SIGKILL);
+}
+
+static void supervise(struct supervisor *supervisor, const sigset_t *signals)
+{
+    struct board *board = supervisor->board;
+    while (supervisor->recorder ||
+           (atomic_load(&board->phase) != PHASE_REFUSED && !atomic_load(&board->ending.ended))) {
+        struct timespec tick = {.tv_nsec = supervisor->relay.count ? RELAY_TICK : TICK};
+        siginfo_t signal;
+        if (sigtimedwait(signals, &signal, &tick) > 0 && signal.si_signo != SIGCHLD)
+            take_signal(supervisor, &signal);
+        reap_children(supervisor);
+        if (supervisor->recorder)
+            watchdog_check(&supervisor->watchdog, &board->watch, supervisor->recorder,
+                           supervisor->request->config->plugin_timeout);
+        int phase = atomic_load(&board->phase);
+        if (phase == PHASE_RUNNING)
+            learn_folder(supervisor);
+        if (phase >= PHASE_RELEASED && !atomic_load(&board->ending.ended))
+            relay_settle(&supervisor->relay, board->program, supervisor->recorder);
+    }
+}
+
+/* Gives the capture the end that the recorder could not. */
+static void mend_capture(struct supervisor *supervisor)
+{
+    struct board *board = supervisor->board;
+    struct run_result *result = supervisor->result;
+    skopa_error error;
+    struct capture_writer *writer = capture_writer_resume(result->capture, &error);
+    if (writer) {
+        struct encoder *encoder = capture_writer_encoder(writer);
+        encoder_notice(encoder, board->failure_source, &board->failure);
+        facts_add_end(encoder, &board->ending, supervisor->origin, false);
+    }
+    if (!writer || !capture_writer_finish(writer, &error)) {
+        memcpy(result->error_source, board->failure_source, sizeof result->error_source);
+        result->error = board->failure;
+    }
+    capture_writer_destroy(writer);
+}
+
+static void conclude(struct supervisor *supervisor, const sigset_t *signals)
+{
+    struct board *board = supervisor->board;
+    struct run_result *result = supervisor->result;
+    if (atomic_load(&board->phase) == PHASE_REFUSED) {
+        memcpy(result->error_source, board->failure_source, sizeof result->error_source);
+        result->error = board->failure;
+        result->exit_status = board->refusal_status;
+        return;
+    }
+    result->started = true;
+    result->exit_status = ending_exit_status(&board->ending);
+    result->flawless &= board->capture_finished && !board->plugin_failed;
+    learn_folder(supervisor);
+    if (!board->capture_finished)
+        mend_capture(supervisor);
+    /* What is pending was meant for the program, and must not cancel the exports. */
+    while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
+        ;
+    start_exporters(supervisor, false);
+}
+
+void supervisor_run(const struct run_request *request, struct run_result *result)
+{
+    *result = (struct run_result){.exit_status = STATUS_CANNOT_START, .flawless = true};
+    result->exports.request = (struct export_request){
+        .config = request->config, .capture = result->capture, .folder = result->folder};
+    struct supervisor supervisor = {.request = request, .result = result, .origin = clock_now()};
+    inheritance_save(&supervisor.inheritance);
+    sigset_t signals;
+    relay_signals(&signals);
+    (void)sigprocmask(SIG_BLOCK, &signals, NULL);
+    /* If it stayed ignored, the kernel would reap the program and its status would be gone. */
+    (void)signal(SIGCHLD, SIG_DFL);
+    (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    supervisor.board = shared_create(sizeof *supervisor.board, &result->error);
+    if (supervisor.board && start_recorder(&supervisor, &result->error)) {
+        supervisor.relay.witness = &supervisor.board->witness;
+        supervise(&supervisor, &signals);
+        conclude(&supervisor, &signals);
+    }
+    shared_destroy(supervisor.board, sizeof *supervisor.board);
+    SKOPA_ARRAY_FREE(&supervisor.casualties);
+}
