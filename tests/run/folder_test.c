@@ -1,0 +1,133 @@
+/* The output folder, and making outputs again from a capture. */
+#include "ticker_run.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define EXPORT(...) SKOPA("export", "-c", ticker_config(), __VA_ARGS__)
+
+TEST(an_earlier_run_is_replaced_only_with_force_and_then_wholly)
+{
+    SUCCEED(RUN(TICKER_RUN, "-e", "tally,other-tally", "echo", "first"));
+    test_write_file("out/notes.txt", "mine");
+    struct outcome refused = RUN(TICKER_RUN, "echo", "second");
+    CHECK_EQUAL(refused.status, 125);
+    CHECK_TEXT(refused.out, "");
+    CHECK_CONTAINS(refused.err, "out holds an earlier run\n  Replace it with --force");
+    CHECK_EQUAL(RUN(TICKER_RUN, "--force", "ehco", "typo").status, 127);
+    CHECK_CONTAINS(tally(), "command=echo first");
+    SUCCEED(RUN(TICKER_RUN, "--force", "echo", "third"));
+    CHECK_CONTAINS(tally(), "command=echo third");
+    CHECK_TEXT(RUN("ls", "out").out, "capture.skopa\nconfig.yaml\nnotes.txt\ntally.txt\n");
+}
+
+TEST(a_users_own_files_are_never_replaced_by_a_run)
+{
+    REQUIRE(mkdir("out", 0700) == 0);
+    test_write_file("out/config.yaml", "mine");
+    struct outcome run = RUN(TICKER_RUN, "--force", "true");
+    CHECK_EQUAL(run.status, 125);
+    CHECK_CONTAINS(run.err, "out already has a config.yaml that skopa did not write");
+    CHECK_TEXT(test_read_file("out/config.yaml", NULL), "mine");
+    CHECK_TEXT(RUN("ls", "-A", "out").out, "config.yaml\n");
+}
+
+TEST(a_folder_that_cannot_be_written_stops_the_run_with_a_remedy)
+{
+    REQUIRE(mkdir("out", 0500) == 0);
+    test_write_file("file", "");
+    const char *folders[] = {"out", "out/below", "file", "file/below"};
+    for (size_t i = 0; i < sizeof folders / sizeof folders[0]; i++) {
+        struct outcome run = RUN(TICKER_RUN, "-o", folders[i], "touch", "ran");
+        CHECK_EQUAL(run.status, 125);
+        CHECK_CONTAINS(run.err, "with -o.");
+    }
+    CHECK(!test_exists("ran"));
+}
+
+TEST(runs_in_the_same_second_get_default_folders_of_their_own)
+{
+    SUCCEED(RUN("sh", "-c", "for n in 1 2 3 4; do \"$@\" & done; wait", "sh",
+                test_stage("bin/skopa"), "run", "-c", ticker_config(), "true"));
+    CHECK_TEXT(RUN("sh", "-c", "ls skopa-true-*/tally.txt | wc -l").out, "4\n");
+}
+
+TEST(the_effective_config_runs_again)
+{
+    SUCCEED(RUN(TICKER_RUN, "--set", "env.WORD=yes", "sh", "-c", "echo $WORD 007"));
+    CHECK_TEXT(SUCCEED(SKOPA("run", "-c", "out/config.yaml", "-o", "again/deep")).out, "yes 007\n");
+    CHECK(test_exists("again/deep/tally.txt"));
+}
+
+TEST(export_makes_the_same_output_from_the_capture_alone)
+{
+    SUCCEED(RUN(TICKER_RUN, "sleep", "0.2"));
+    const char *original = tally();
+    REQUIRE(rename("out/capture.skopa", "moved") == 0);
+    SUCCEED(RUN("rm", "-r", "out"));
+    CHECK_CONTAINS(SUCCEED(EXPORT("moved", "-o", "out")).out, "out/tally.txt");
+    CHECK_TEXT(tally(), original);
+    SUCCEED(EXPORT("moved"));
+    CHECK_TEXT(test_read_file("tally.txt", NULL), original);
+}
+
+TEST(export_crops_to_a_window)
+{
+    SUCCEED(RUN(TICKER_RUN, "--set", "collectors.ticker.log=log", "sh", "-c",
+                "until [ $(grep -c poll log) -ge 5 ]; do sleep 0.02; done"));
+    unsigned long long times[4];
+    const char *at = tally();
+    for (size_t i = 0; i < 4; i++)
+        times[i] = strtoull(at = strstr(at, " at ") + 4, NULL, 10);
+    SUCCEED(EXPORT("out", "--from", test_format("%lluns", times[1]), "--to",
+                   test_format("%lluns", times[3])));
+    CHECK_EQUAL(count_of(tally(), "ticker_ticks at"), 2);
+    CHECK_CONTAINS(tally(), test_format("at %llu\n", times[1]));
+}
+
+TEST(a_failed_export_keeps_the_earlier_output)
+{
+    SUCCEED(RUN(TICKER_RUN, "true"));
+    const char *original = tally();
+    struct outcome failed = EXPORT("out", "--set", "exporters.tally.in=finish");
+    CHECK_EQUAL(failed.status, 1);
+    CHECK_TEXT(failed.err, "skopa: tally: the clockwork is jammed\n  Oil it.\n");
+    CHECK_TEXT(tally(), original);
+}
+
+TEST(export_does_not_write_through_a_planted_link)
+{
+    SUCCEED(RUN(TICKER_RUN, "-e", "", "true"));
+    test_write_file("precious", "mine");
+    REQUIRE(symlink("../precious", "out/tally.txt") == 0);
+    SUCCEED(EXPORT("out"));
+    CHECK_TEXT(test_read_file("precious", NULL), "mine");
+    CHECK_CONTAINS(tally(), "complete=1");
+}
+
+TEST(export_tells_wrong_usage_from_failure)
+{
+    CHECK_EQUAL(SKOPA("export").status, 2);
+    CHECK_EQUAL(SKOPA("export", "one", "two").status, 2);
+    CHECK_EQUAL(SKOPA("export", "out", "--from", "2s", "--to", "1s").status, 2);
+    CHECK_EQUAL(SKOPA("export", "out", "--from", "soon").status, 2);
+    struct outcome absent = EXPORT("absent");
+    CHECK_EQUAL(absent.status, 1);
+    CHECK_CONTAINS(absent.err, "cannot open absent: no such file or directory");
+    struct outcome foreign = EXPORT("/bin/sh", "-o", "out");
+    CHECK_EQUAL(foreign.status, 1);
+    CHECK_EQUAL(count_of(foreign.err, "is not a skopa capture"), 1);
+    CHECK(!test_exists("out"));
+}
+
+TEST(a_live_exporter_follows_the_capture_while_the_program_runs)
+{
+    struct process skopa = process_start(
+        ARGUMENTS(TICKER_RUN, "--set", "exporters.tally.live=true", "sh", "-c", UNTIL_GO));
+    CHECK_LACKS(process_await_text("out/tally.txt", "ticker_ticks at"), "exit_status");
+    test_write_file("go", "");
+    SUCCEED(process_wait(skopa));
+    const char *live = tally();
+    SUCCEED(EXPORT("out"));
+    CHECK_TEXT(live, tally());
+}
