@@ -14,6 +14,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(symbols)
 add_subdirectory(analysis)
 add_subdirectory(plugins)
 add_subdirectory(cli)

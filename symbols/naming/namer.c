@@ -1,0 +1,196 @@
+/* A site is named once. Its frames carry the address of their function and not the site's own, so
+ * that all the instructions of a source line are one frame, and stacks repeat. */
+#include "naming/namer.h"
+
+#include "naming/names.h"
+#include "naming/spelling.h"
+
+#include <inttypes.h>
+
+#define UNKNOWN "[unknown]"
+#define MAX_FILE_NOTICES 8
+
+/* The stack that ends with a site. */
+struct step {
+    const struct site *site;
+    skopa_stack_id stack;
+};
+
+struct namer {
+    struct encoder *encoder;
+    struct shelf shelf;
+    struct spelling spelling;
+    SKOPA_ARRAY(uint32_t) frames; /* of every site, each from its outermost */
+    unsigned notice_count;
+
+    /* The latest trace from its root, of which the next usually shares most. */
+    SKOPA_ARRAY(struct step) latest;
+    uint32_t latest_status;
+
+    struct places places;
+    skopa_buffer function;
+};
+
+struct namer *namer_create(void)
+{
+    return calloc(1, sizeof(struct namer));
+}
+
+void namer_destroy(struct namer *namer)
+{
+    if (!namer)
+        return;
+    for (size_t i = 0; i < namer->shelf.modules.count; i++)
+        names_free(namer->shelf.modules.items[i]->names);
+    SKOPA_ARRAY_FREE(&namer->shelf.modules);
+    spelling_free(&namer->spelling);
+    SKOPA_ARRAY_FREE(&namer->frames);
+    SKOPA_ARRAY_FREE(&namer->latest);
+    places_free(&namer->places);
+    skopa_buffer_free(&namer->function);
+    free(namer);
+}
+
+/* A configure script runs and deletes hundreds of programs. */
+static void report(struct namer *namer, struct module *module, skopa_error *notice)
+{
+    if (module->reported || namer->notice_count > MAX_FILE_NOTICES)
+        return;
+    module->reported = true;
+    if (++namer->notice_count > MAX_FILE_NOTICES)
+        skopa_fail(notice, SKOPA_ERROR_LIMIT, "more files lack names or lines than these %d",
+                   MAX_FILE_NOTICES);
+    encoder_notice(namer->encoder, "", notice);
+}
+
+static struct names *reach_names(struct namer *namer, struct module *module)
+{
+    if (module->names) {
+        module_decline(module);
+        return module->names;
+    }
+    for (struct module *idle; (idle = shelf_evict(&namer->shelf));) {
+        names_free(idle->names);
+        idle->names = NULL;
+    }
+    if (!shelf_add(&namer->shelf, module))
+        return NULL;
+    skopa_error notice;
+    module->names = names_load(module, &notice);
+    if (notice.code != SKOPA_OK)
+        report(namer, module, &notice);
+    return module->names;
+}
+
+static bool add_frame(struct namer *namer, const skopa_frame_info *frame)
+{
+    uint32_t *id = SKOPA_ARRAY_PUSH(&namer->frames);
+    if (id)
+        *id = encoder_frame(namer->encoder, frame);
+    return id;
+}
+
+static bool add_unknown_frame(struct namer *namer, struct module *module)
+{
+    char build_id[BUILD_ID_TEXT_SIZE];
+    skopa_frame_info frame = {.size = sizeof frame, .function = UNKNOWN, .module = UNKNOWN};
+    if (module) {
+        build_id_format(&module->build_id, build_id);
+        frame.module = module->path;
+        frame.build_id = build_id[0] ? build_id : NULL;
+        module_decline(module);
+        int problem = atomic_load(&module->problem);
+        if (problem) {
+            skopa_error notice;
+            names_explain(module, problem, &notice);
+            report(namer, module, &notice);
+        }
+    }
+    return add_frame(namer, &frame);
+}
+
+/* Sets the frame's function and symbol. With no symbol, its module and address make the name. */
+static void spell(struct namer *namer, const char *symbol, bool is_stub, skopa_frame_info *frame)
+{
+    skopa_buffer *function = &namer->function;
+    skopa_error notice;
+    function->size = 0;
+    if (symbol[0] == '\0') {
+        const char *slash = strrchr(frame->module, '/');
+        skopa_buffer_printf(function, "%s+0x%" PRIx64, slash ? slash + 1 : frame->module,
+                            frame->address);
+    } else if (!spelling_add(&namer->spelling, symbol, function, &notice)) {
+        encoder_notice(namer->encoder, "", &notice);
+    }
+    bool differs = symbol[0] != '\0' && strcmp(symbol, skopa_buffer_text(function)) != 0;
+    if (is_stub)
+        skopa_buffer_add_text(function, "@plt");
+    frame->symbol = differs ? symbol : NULL;
+    frame->function = skopa_buffer_text(function);
+}
+
+static bool add_frames(struct namer *namer, const struct site *site)
+{
+    struct names *names = reach_names(namer, site->module);
+    if (!names)
+        return false;
+    const struct symbol *symbol = symbol_table_find(&names->symbols, site);
+    bool is_stub = symbol && symbol->is_stub;
+    struct places *places = &namer->places;
+    source_locate(is_stub ? NULL : names->source, site->address, places);
+    skopa_frame_info frame = {.size = sizeof frame, .module = site->module->path};
+    frame.build_id = names->build_id[0] ? names->build_id : NULL;
+    /* Code with neither a symbol nor an unwind entry has no bounds that could be trusted. */
+    frame.address = symbol ? symbol->start : site->kind == SITE_GAP ? site->address : site->start;
+    bool good = !places->text.failed;
+    for (size_t i = places->all.count; good && i-- > 0;) {
+        const struct place *place = &places->all.items[i];
+        const char *name = places->text.data + place->function;
+        const char *file = places->text.data + place->file;
+        bool is_inlined = i + 1 < places->all.count;
+        if (is_inlined && name[0] == '\0')
+            name = UNKNOWN;
+        spell(namer, symbol && !is_inlined ? symbol->name : name, is_stub, &frame);
+        frame.flags = is_inlined ? SKOPA_FRAME_INLINED : 0;
+        frame.file = file[0] ? file : NULL;
+        frame.line = place->line;
+        good = !namer->function.failed && add_frame(namer, &frame);
+    }
+    return good;
+}
+
+static bool name_site(struct namer *namer, struct site *site)
+{
+    size_t first = namer->frames.count;
+    if (!(site->kind == SITE_UNKNOWN ? add_unknown_frame(namer, site->module)
+                                     : add_frames(namer, site)))
+        return false;
+    site->first_frame = (uint32_t)first;
+    site->frame_count = (uint32_t)(namer->frames.count - first);
+    return true;
+}
+
+skopa_stack_id namer_name(struct namer *namer, const struct trace *trace, struct encoder *encoder)
+{
+    namer->encoder = encoder;
+    size_t shared = 0;
+    while (trace->status == namer->latest_status && shared < namer->latest.count &&
+           shared < trace->count &&
+           namer->latest.items[shared].site == trace->sites[trace->count - 1 - shared])
+        shared++;
+    namer->latest.count = shared;
+    namer->latest_status = trace->status;
+    skopa_stack_id stack = shared ? namer->latest.items[shared - 1].stack : 0;
+    bool good = SKOPA_ARRAY_RESERVE(&namer->latest, trace->count);
+    for (size_t i = trace->count - shared; good && i-- > 0;) {
+        struct site *site = trace->sites[i];
+        good = site->frame_count > 0 || name_site(namer, site);
+        for (uint32_t j = 0; j < site->frame_count; j++)
+            stack = encoder_stack(encoder, stack, namer->frames.items[site->first_frame + j],
+                                  trace->status);
+        namer->latest.items[namer->latest.count++] = (struct step){site, stack};
+    }
+    if (!good)
+        encoder_fail(encoder);
+    return stack;
+}

@@ -1,0 +1,23 @@
+/* Native call stacks: the host extension that collectors call, and the resolver behind it.
+ *
+ *   extension.c   [a collector's thread]  copies mappings and snapshots into requests
+ *   unwind/       [the unwind thread]     keeps address spaces, and turns a snapshot into a trace
+ *   naming/       [the store thread]      turns a trace into a stack of the capture
+ *   files/        [either]                finds and reads ELF files
+ *
+ * No file is read before a snapshot needs it. */
+#ifndef SYMBOLS_H
+#define SYMBOLS_H
+
+#include "pipeline/resolver.h"
+
+#include <skopa/ext/stacks.h>
+
+extern const skopa_stacks symbols_stacks_extension;
+
+bool symbols_create(struct resolver *resolver, skopa_error *error);
+
+/* Once the pipeline's threads have ended. Does nothing to a resolver that is all zero. */
+void symbols_destroy(struct resolver *resolver);
+
+#endif

@@ -1,0 +1,17 @@
+/* Rules for code that has no unwind entry: hand-written assembly, .init and .fini, the compiler's
+ * start-up functions, some PLTs. */
+#ifndef UNWIND_INFERENCE_H
+#define UNWIND_INFERENCE_H
+
+#include "unwind/architecture.h"
+
+/* Fills an empty rule by following the code from `address` to a return. `after_call` says that
+ * `address` is a return address. False if no return can be reached, or the way there is unclear. */
+bool inference_find_rule(const struct architecture *architecture, const struct code *code,
+                         uint64_t address, bool after_call, struct rule *rule);
+
+/* The end of the straight run of instructions that begins at `address`. */
+uint64_t inference_run_end(const struct architecture *architecture, const struct code *code,
+                           uint64_t address);
+
+#endif

@@ -1,0 +1,232 @@
+/* The unwind tables are read at once, while the file is known to be there. Machine code is needed
+ * only in the gaps between their entries, and is read then. */
+#include "unwind/tables.h"
+
+#include "unwind/cfi.h"
+#include "unwind/inference.h"
+
+#define CODE_REACH UINT64_C(32768) /* bytes either way that inference can see at least */
+#define MAX_CLONE_GAP 32
+
+struct extent {
+    uint64_t start;
+    uint64_t end;
+};
+
+struct tables {
+    struct module *module;
+    const struct architecture *architecture;
+    bool is_native;
+    uint64_t entry; /* where the kernel starts this file, if it can; else 0 */
+    SKOPA_ARRAY(Elf64_Phdr) segments;
+    SKOPA_ARRAY(struct extent) code_sections;
+    struct cfi frames[2]; /* .eh_frame, then .debug_frame */
+    struct blob code;     /* the latest that was read */
+    uint64_t code_address;
+};
+
+/* A library's header names an entry too, which is just the start of its code. The loader and static
+ * programs need no library, and other programs name the loader. */
+static bool can_be_started(const struct elf_file *file)
+{
+    const Elf64_Phdr *segment = elf_file_segment(file, PT_DYNAMIC);
+    if (!segment || elf_file_segment(file, PT_INTERP))
+        return true;
+    struct blob dynamic = elf_file_copy(file, segment->p_offset, segment->p_filesz);
+    struct bytes bytes = bytes_of(dynamic.data, dynamic.size);
+    uint64_t tag;
+    do {
+        tag = bytes_unsigned(&bytes, 8);
+        bytes_take(&bytes, 8);
+    } while (tag != DT_NULL && tag != DT_NEEDED);
+    free(dynamic.data);
+    return tag == DT_NULL && !bytes.failed;
+}
+
+static bool copy_layout(struct tables *tables, const struct elf_file *file)
+{
+    if (!SKOPA_ARRAY_RESERVE(&tables->segments, file->segments.count) ||
+        !SKOPA_ARRAY_RESERVE(&tables->code_sections, file->sections.count))
+        return false;
+    for (size_t i = 0; i < file->segments.count; i++) {
+        if (file->segments.items[i].p_type == PT_LOAD)
+            tables->segments.items[tables->segments.count++] = file->segments.items[i];
+    }
+    for (size_t i = 0; i < file->sections.count; i++) {
+        const Elf64_Shdr *section = &file->sections.items[i];
+        if (section->sh_flags & SHF_EXECINSTR)
+            tables->code_sections.items[tables->code_sections.count++] =
+                (struct extent){section->sh_addr, section->sh_addr + section->sh_size};
+    }
+    return true;
+}
+
+static int read_tables(struct tables *tables, const struct elf_file *file)
+{
+    if (!copy_layout(tables, file))
+        return ENOMEM;
+    tables->is_native =
+        elf_file_is_64_bit(file) && file->header.e_machine == tables->architecture->machine;
+    if (tables->module->kind == MODULE_FILE && can_be_started(file))
+        tables->entry = file->header.e_entry;
+    cfi_load_eh_frame(&tables->frames[0], file);
+    cfi_load_debug_frame(&tables->frames[1], file);
+    return elf_file_is_unchanged(file) ? 0 : MODULE_CHANGED;
+}
+
+struct tables *tables_load(struct module *module, const struct architecture *architecture,
+                           int *problem)
+{
+    struct elf_file file;
+    *problem = module_open(module, false, &file);
+    if (*problem)
+        return NULL;
+    struct tables *tables = calloc(1, sizeof *tables);
+    if (tables)
+        *tables = (struct tables){.module = module, .architecture = architecture};
+    *problem = tables ? read_tables(tables, &file) : ENOMEM;
+    if (*problem == 0) {
+        module_hand_over(module, &file);
+        return tables;
+    }
+    elf_file_close(&file);
+    tables_free(tables);
+    return NULL;
+}
+
+void tables_free(struct tables *tables)
+{
+    if (!tables)
+        return;
+    SKOPA_ARRAY_FREE(&tables->segments);
+    SKOPA_ARRAY_FREE(&tables->code_sections);
+    cfi_free(&tables->frames[0]);
+    cfi_free(&tables->frames[1]);
+    free(tables->code.data);
+    free(tables);
+}
+
+static const Elf64_Phdr *find_segment(const struct tables *tables, uint64_t offset)
+{
+    const Elf64_Phdr *found = NULL;
+    for (size_t i = 0; i < tables->segments.count; i++) {
+        const Elf64_Phdr *segment = &tables->segments.items[i];
+        if (offset - segment->p_offset < segment->p_filesz && (!found || segment->p_flags & PF_X))
+            found = segment;
+    }
+    return found;
+}
+
+/* The section that holds `address`, or else its segment. */
+static struct extent find_extent(const struct tables *tables, const Elf64_Phdr *segment,
+                                 uint64_t address)
+{
+    for (size_t i = 0; i < tables->code_sections.count; i++) {
+        struct extent section = tables->code_sections.items[i];
+        if (section.start <= address && address < section.end)
+            return section;
+    }
+    return (struct extent){segment->p_vaddr, segment->p_vaddr + segment->p_filesz};
+}
+
+static struct extent around(struct extent gap, uint64_t address, uint64_t reach)
+{
+    return (struct extent){address - gap.start > reach ? address - reach : gap.start,
+                           gap.end - address > reach ? address + reach : gap.end};
+}
+
+/* The code of a gap near `address`, or none. Reads more than is needed, for the sites to come. */
+static struct code read_code(struct tables *tables, const Elf64_Phdr *segment, struct extent gap,
+                             uint64_t address)
+{
+    struct extent needed = around(gap, address, CODE_REACH);
+    if (needed.start < tables->code_address ||
+        needed.end - tables->code_address > tables->code.size) {
+        struct extent wanted = around(gap, address, 2 * CODE_REACH);
+        struct elf_file file;
+        if (module_open(tables->module, false, &file) != 0)
+            return (struct code){0};
+        free(tables->code.data);
+        tables->code = elf_file_copy(&file, wanted.start - segment->p_vaddr + segment->p_offset,
+                                     wanted.end - wanted.start);
+        tables->code_address = wanted.start;
+        if (!elf_file_is_unchanged(&file))
+            tables->code.size = 0;
+        elf_file_close(&file);
+    }
+    if (tables->code.size == 0)
+        return (struct code){0};
+    return (struct code){tables->code.data + (needed.start - tables->code_address),
+                         needed.end - needed.start, needed.start};
+}
+
+/* glibc leaves out of its tables the few instructions from the clone system call to where the new
+ * thread parts from the old, and marks what the new one runs next as a root. */
+static bool is_clone_gap(const struct tables *tables, const struct code *code, struct extent gap)
+{
+    struct cfi_entry entry;
+    struct extent unused = gap;
+    struct rule next = {0};
+    return gap.end - gap.start <= MAX_CLONE_GAP &&
+           tables->architecture->is_system_call(code, gap.start) &&
+           cfi_find(&tables->frames[0], gap.end, &entry, &unused.start, &unused.end) &&
+           cfi_find_rule(&tables->frames[0], &entry, gap.end, &next) && next.kind == RULE_ROOT;
+}
+
+static void describe_gap(struct tables *tables, const Elf64_Phdr *segment, struct extent gap,
+                         bool in_call, struct site *site, struct rule *rule)
+{
+    const struct architecture *architecture = tables->architecture;
+    struct code code = read_code(tables, segment, gap, site->address);
+    uint64_t pc = site->address + in_call;
+    uint64_t entry = tables->entry;
+    if (entry != 0 && gap.start <= entry && entry <= site->address &&
+        site->address < inference_run_end(architecture, &code, entry)) {
+        site->kind = SITE_FUNCTION;
+        site->start = entry;
+        rule->kind = RULE_ROOT;
+    } else if (architecture->recognize_sigreturn(&code, pc, rule)) {
+        site->kind = SITE_FUNCTION;
+        site->start = pc;
+        rule->kind = RULE_GENERAL;
+        rule->flags = RULE_SIGNAL;
+    } else if (inference_find_rule(architecture, &code, pc, in_call, rule)) {
+        rule->kind = RULE_GENERAL;
+        rule->flags = RULE_INFERRED | (is_clone_gap(tables, &code, gap) ? RULE_CLONE : 0);
+    }
+}
+
+static void describe_function(const struct tables *tables, const struct cfi *cfi,
+                              const struct cfi_entry *entry, struct site *site, struct rule *rule)
+{
+    site->kind = SITE_FUNCTION;
+    site->start = entry->start;
+    if (entry->start == tables->entry)
+        rule->kind = RULE_ROOT;
+    else if (tables->is_native)
+        (void)cfi_find_rule(cfi, entry, site->address, rule);
+}
+
+bool tables_describe(struct tables *tables, uint64_t offset, bool in_call, struct site *site,
+                     struct rule *rule)
+{
+    const Elf64_Phdr *segment = find_segment(tables, offset);
+    if (!segment)
+        return false;
+    uint64_t address = offset - segment->p_offset + segment->p_vaddr;
+    struct extent gap = find_extent(tables, segment, address);
+    *site = (struct site){.module = tables->module, .address = address, .kind = SITE_GAP};
+    struct cfi_entry entry;
+    size_t table = 0;
+    while (table < 2 && !cfi_find(&tables->frames[table], address, &entry, &gap.start, &gap.end))
+        table++;
+    site->start = gap.start;
+    if (table < 2)
+        describe_function(tables, &tables->frames[table], &entry, site, rule);
+    else if (tables->is_native && gap.start <= address && address < gap.end)
+        describe_gap(tables, segment, gap, in_call, site, rule);
+    /* No call comes before the stub that a signal handler returns to: the address is its start. */
+    if (rule->flags & RULE_SIGNAL)
+        site->address += in_call;
+    return true;
+}

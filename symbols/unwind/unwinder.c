@@ -1,0 +1,260 @@
+/* An address becomes a site in up to three steps: a direct-mapped cache of process addresses; the
+ * process's mappings and the table of all sites; and, once per site, the module's tables. */
+#include "unwind/unwinder.h"
+
+#include "unwind/frame.h"
+#include "unwind/space.h"
+#include "unwind/tables.h"
+
+#define CACHE_BITS 13
+
+struct cache_entry {
+    uint64_t pc;
+    uint64_t tag; /* the layout's version, and whether `pc` is a return address; 0 when empty */
+    struct site *site;
+    const struct rule *rule; /* the site's, one load sooner */
+};
+
+struct site_key {
+    struct module *module;
+    uint64_t offset;
+    uint64_t in_call;
+};
+
+struct unwinder {
+    const struct architecture *architecture;
+    uint64_t address_mask;
+    struct modules *modules;
+    struct spaces spaces;
+    struct shelf shelf;
+    skopa_map sites; /* site_key to site */
+    skopa_map rules; /* a set */
+    struct site nowhere;
+    bool failed;
+    struct cache_entry cache[1 << CACHE_BITS];
+};
+
+/* The process and the moment that a snapshot is of. */
+struct scene {
+    const struct space *space;
+    uint64_t time;
+    uint64_t version; /* 0 if the snapshot is older than the layout, and so cannot use the cache */
+};
+
+static const struct rule frame_pointer_rule = {.kind = RULE_FRAME_POINTER};
+
+struct unwinder *unwinder_create(struct modules *modules, const struct architecture *architecture)
+{
+    struct unwinder *unwinder = calloc(1, sizeof *unwinder);
+    if (!unwinder)
+        return NULL;
+    unwinder->architecture = architecture;
+    unwinder->address_mask = architecture->address_mask();
+    unwinder->modules = modules;
+    unwinder->sites.value_size = sizeof(struct site);
+    unwinder->nowhere.kind = SITE_UNKNOWN;
+    return unwinder;
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+    if (!unwinder)
+        return;
+    for (size_t i = 0; i < unwinder->shelf.modules.count; i++)
+        tables_free(unwinder->shelf.modules.items[i]->tables);
+    SKOPA_ARRAY_FREE(&unwinder->shelf.modules);
+    spaces_free(&unwinder->spaces);
+    skopa_map_free(&unwinder->sites);
+    skopa_map_free(&unwinder->rules);
+    free(unwinder);
+}
+
+static struct tables *reach_tables(struct unwinder *unwinder, struct module *module)
+{
+    if (module->tables || module->unreadable)
+        return module->tables;
+    for (struct module *idle; (idle = shelf_evict(&unwinder->shelf));) {
+        tables_free(idle->tables);
+        idle->tables = NULL;
+    }
+    int problem;
+    struct tables *tables = tables_load(module, unwinder->architecture, &problem);
+    if (!tables) {
+        atomic_store(&module->problem, problem);
+        module->unreadable = true;
+    } else if (shelf_add(&unwinder->shelf, module)) {
+        module->tables = tables;
+    } else {
+        tables_free(tables);
+        unwinder->failed = true;
+    }
+    return module->tables;
+}
+
+/* NULL if the module has no code there that can be read. */
+static struct site *add_site(struct unwinder *unwinder, const struct site_key *key)
+{
+    struct tables *tables = reach_tables(unwinder, key->module);
+    struct site site;
+    struct rule rule = {0};
+    if (!tables || !tables_describe(tables, key->offset, key->in_call, &site, &rule))
+        return NULL;
+    rule_simplify(unwinder->architecture, &rule);
+    uint32_t id = skopa_map_intern(&unwinder->rules, &rule, sizeof rule, NULL);
+    struct site *added = id ? skopa_map_put(&unwinder->sites, key, sizeof *key, NULL) : NULL;
+    if (!added) {
+        unwinder->failed = true;
+        return NULL;
+    }
+    site.rule = skopa_map_key(&unwinder->rules, id);
+    *added = site;
+    return added;
+}
+
+/* NULL if nothing executable is mapped there. */
+static struct site *find_site(struct unwinder *unwinder, const struct scene *scene, uint64_t pc,
+                              bool in_call)
+{
+    const struct space *space = scene->space;
+    uint64_t address = pc - in_call;
+    const struct mapping *mapping =
+        space && space->layout ? layout_find(space->layout, address, scene->time) : NULL;
+    if (!mapping)
+        return NULL;
+    struct module *module = mapping->module;
+    struct site_key key = {module, address - mapping->start + mapping->file_offset, in_call};
+    struct site *site = skopa_map_get(&unwinder->sites, &key, sizeof key);
+    if (!site) {
+        atomic_store(&module->pid, (int)space->pid);
+        atomic_store(&module->parent, space->parent);
+        site = add_site(unwinder, &key);
+    }
+    return site ? site : &module->unknown;
+}
+
+/* The result is valid until the next call. NULL if nothing executable is mapped at the pc. */
+static inline const struct cache_entry *
+look_up(struct unwinder *unwinder, const struct scene *scene, const struct frame *frame)
+{
+    uint64_t tag = scene->version << 1 | !frame->interrupted;
+    uint64_t hash = (frame->pc ^ tag << 32) * UINT64_C(0x9e3779b97f4a7c15);
+    struct cache_entry *entry = &unwinder->cache[hash >> (64 - CACHE_BITS)];
+    if (entry->pc == frame->pc && entry->tag == tag && scene->version != 0)
+        return entry;
+    struct site *site = find_site(unwinder, scene, frame->pc, !frame->interrupted);
+    if (!site)
+        return NULL;
+    *entry = (struct cache_entry){frame->pc, tag, site, site->rule};
+    if (!entry->rule)
+        entry->rule = &frame_pointer_rule;
+    return entry;
+}
+
+/* A return address that is not in executable memory shows that a step went wrong. */
+static inline const struct cache_entry *step(struct unwinder *unwinder, const struct scene *scene,
+                                             struct frame *frame, const struct rule *rule)
+{
+    if (rule->flags & RULE_INFERRED) {
+        struct frame caller = *frame;
+        const struct cache_entry *entry =
+            frame_step(&caller, rule) ? look_up(unwinder, scene, &caller) : NULL;
+        if (entry) {
+            *frame = caller;
+            return entry;
+        }
+        rule = &frame_pointer_rule;
+    }
+    return frame_step(frame, rule) ? look_up(unwinder, scene, frame) : NULL;
+}
+
+static bool is_root(const struct frame *frame, const struct rule *rule)
+{
+    uint64_t result;
+    return rule->kind == RULE_ROOT ||
+           (rule->flags & RULE_CLONE && frame_register(frame, 0, &result) && result == 0);
+}
+
+/* `trace` has room for TRACE_MAX_DEPTH sites. */
+static void walk(struct unwinder *unwinder, const struct scene *scene, struct frame *frame,
+                 struct trace *trace)
+{
+    const struct cache_entry unmapped = {.site = &unwinder->nowhere, .rule = &frame_pointer_rule};
+    const struct cache_entry *entry = look_up(unwinder, scene, frame);
+    uint32_t count = 0;
+    trace->status = SKOPA_STACK_CUT;
+    for (entry = entry ? entry : &unmapped; entry;) {
+        trace->sites[count++] = entry->site;
+        if (is_root(frame, entry->rule)) {
+            trace->status = SKOPA_STACK_COMPLETE;
+            break;
+        }
+        entry = count < TRACE_MAX_DEPTH ? step(unwinder, scene, frame, entry->rule) : NULL;
+    }
+    trace->count = count;
+}
+
+static void unwind(struct unwinder *unwinder, const struct snapshot_request *snapshot,
+                   skopa_buffer *output)
+{
+    const struct architecture *architecture = unwinder->architecture;
+    struct scene scene = {.time = snapshot->header.time};
+    scene.space = spaces_find(&unwinder->spaces, snapshot->header.pid, scene.time);
+    if (scene.space && scene.space->layout && scene.time >= scene.space->layout->changed)
+        scene.version = scene.space->layout->version;
+
+    uint64_t stack_pointer = snapshot->registers[architecture->stack_pointer];
+    struct frame frame = {
+        .architecture = architecture,
+        .address_mask = unwinder->address_mask,
+        .stack = snapshot->stack,
+        .stack_start = stack_pointer,
+        .stack_size = snapshot->stack_size,
+        .pc = snapshot->pc,
+        .interrupted = true,
+        .floor = stack_pointer,
+    };
+    memcpy(frame.registers, snapshot->registers, sizeof snapshot->registers);
+    /* With no register known, no step succeeds. */
+    if (!(snapshot->flags & SKOPA_SNAPSHOT_32_BIT) &&
+        snapshot->known_registers & REGISTER_BIT(architecture->stack_pointer))
+        frame.known = snapshot->known_registers & (REGISTER_BIT(architecture->program_counter) - 1);
+
+    const size_t site_size = sizeof(struct site *);
+    struct trace *trace =
+        (void *)skopa_buffer_reserve(output, sizeof *trace + TRACE_MAX_DEPTH * site_size);
+    if (!trace)
+        return;
+    walk(unwinder, &scene, &frame, trace);
+    output->size += sizeof *trace + trace->count * site_size;
+}
+
+static bool add_mapping(struct unwinder *unwinder, const struct map_request *request)
+{
+    skopa_mapping given = request->mapping;
+    given.path = request->path;
+    if (given.length == 0 || given.length > UINT64_MAX - given.start)
+        return true;
+    const struct space *space = spaces_find(&unwinder->spaces, given.pid, given.time);
+    struct mapping mapping = {
+        given.start, given.start + given.length, given.file_offset, given.time, FOREVER, NULL};
+    mapping.module = modules_find(unwinder->modules, &given, space ? space->parent : 0);
+    return mapping.module && spaces_map(&unwinder->spaces, given.pid, &mapping);
+}
+
+void unwinder_take(struct unwinder *unwinder, const struct request *request, skopa_buffer *trace)
+{
+    struct spaces *spaces = &unwinder->spaces;
+    const void *whole = request;
+    if (request->kind == REQUEST_SNAPSHOT)
+        unwind(unwinder, whole, trace);
+    else if (request->kind == REQUEST_MAP)
+        unwinder->failed |= !add_mapping(unwinder, whole);
+    else if (request->kind == REQUEST_FORK)
+        unwinder->failed |= !spaces_fork(
+            spaces, request->time, ((const struct fork_request *)whole)->parent, request->pid);
+    else if (request->kind == REQUEST_EXEC)
+        unwinder->failed |= !spaces_exec(spaces, request->time, request->pid);
+    else
+        spaces_exit(spaces, request->time, request->pid);
+    trace->failed |= unwinder->failed;
+}
