@@ -17,5 +17,5 @@ add_executable(skopa
   view_functions.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
-target_link_libraries(skopa PRIVATE skopa_analysis skopa_core skopa_flags)
+target_link_libraries(skopa PRIVATE skopa_analysis skopa_symbols skopa_core skopa_flags)
 install(TARGETS skopa RUNTIME DESTINATION bin)

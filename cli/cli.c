@@ -2,12 +2,14 @@
 #include "cli.h"
 
 #include "base/suggest.h"
+#include "symbols.h"
 
 #include <skopa/util/buffer.h>
 
 const struct host_extension *cli_extensions(void)
 {
-    static const struct host_extension extensions[] = {{NULL, NULL}};
+    static const struct host_extension extensions[] = {
+        {SKOPA_EXT_STACKS, &symbols_stacks_extension}, {NULL, NULL}};
     return extensions;
 }
 

@@ -5,6 +5,7 @@
 #include "launch/supervisor.h"
 #include "outputs.h"
 #include "summary.h"
+#include "symbols.h"
 
 static const char help[] =
     "usage: skopa run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
@@ -115,6 +116,8 @@ static int record(const struct run_options *options, const struct config *config
                                   .number_folder = strcmp(config->output, PATTERN_DEFAULT) == 0 &&
                                                    !launcher_rank(),
                                   .extensions = cli_extensions(),
+                                  .create_resolver = symbols_create,
+                                  .destroy_resolver = symbols_destroy,
                                   .tell = cli_print_error};
     struct run_result result;
     supervisor_run(&request, &result);
