@@ -17,6 +17,7 @@ add_subdirectory(core)
 add_subdirectory(symbols)
 add_subdirectory(analysis)
 add_subdirectory(plugins)
+add_subdirectory(exporters)
 add_subdirectory(cli)
 add_subdirectory(presets)
 

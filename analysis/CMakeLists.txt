@@ -1,13 +1,16 @@
 add_library(skopa_analysis STATIC
   calls.c
   counters.c
+  dataset.c
   escape.c
   facts.c
   findings.c
   functions.c
+  layout.c
   number.c
   profile.c
   published.c
+  stacks.c
   table.c
 )
 target_include_directories(skopa_analysis PUBLIC .)

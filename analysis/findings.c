@@ -149,8 +149,8 @@ static const char *check_cut_stacks(const struct profile *profile, skopa_buffer 
     skopa_buffer_add_text(what, " of the stacks are cut (");
     number_add_count(what, cut);
     skopa_buffer_add_text(what, "), so the totals of outer functions are too low");
-    return "They are deeper than collectors." SAMPLER ".stack_size, or pass through code with no "
-           "unwind tables.\nRaise the one, or build that code with -fasynchronous-unwind-tables.";
+    return "They are deeper than a sample can copy, or pass through code with no unwind tables.\n"
+           "Move large local arrays to the heap, or build with -fasynchronous-unwind-tables.";
 }
 
 static void add_losses(struct findings *findings, const struct profile *profile)

@@ -44,5 +44,6 @@ endfunction()
 
 add_subdirectory(analysis)
 add_subdirectory(core)
+add_subdirectory(exporters)
 add_subdirectory(plugins)
 add_subdirectory(run)

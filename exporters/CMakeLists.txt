@@ -1,0 +1,2 @@
+add_subdirectory(csv)
+add_subdirectory(sqlite)

@@ -1,0 +1,26 @@
+/* A folder of CSV files, as a store of tables.
+ *
+ * A file is open only while it is written to, so any number of tables needs one descriptor. It is
+ * written whole rows at a time, and one that is begun again is replaced by a rename. */
+#ifndef CSV_FOLDER_H
+#define CSV_FOLDER_H
+
+#include "dataset.h"
+
+struct csv_file;
+
+struct folder {
+    struct table_store store;
+    const char *path;
+    SKOPA_ARRAY(struct csv_file *) files;
+    size_t held; /* bytes of memory in all their buffers */
+};
+
+/* Makes the folder, which must not exist. `path` is borrowed. Free it even when this fails. */
+bool folder_create(struct folder *folder, const char *path, skopa_error *error);
+void folder_free(struct folder *folder);
+
+/* Writes all the rows that wait in memory. */
+bool folder_flush(struct folder *folder, skopa_error *error);
+
+#endif

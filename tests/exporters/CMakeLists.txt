@@ -1,0 +1,5 @@
+if(TARGET sqlite)
+  skopa_add_tests(tables tables.c tables_test.c tables_limits_test.c tables_live_test.c
+    LIBRARIES test_fixture)
+  add_dependencies(test_tables skopa csv sqlite)
+endif()
