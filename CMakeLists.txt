@@ -19,6 +19,7 @@ add_subdirectory(analysis)
 add_subdirectory(plugins)
 add_subdirectory(exporters)
 add_subdirectory(cli)
+add_subdirectory(examples)
 add_subdirectory(presets)
 
 if(BUILD_TESTING)

@@ -119,23 +119,24 @@ static bool check_names_are_free(const struct recorder *recorder, skopa_error *e
 static bool write_effective_config(const struct recorder *recorder, skopa_error *error)
 {
     const struct collectors *collectors = &recorder->collectors;
-    SKOPA_ARRAY(const struct settings *) used = {0};
-    if (!SKOPA_ARRAY_RESERVE(&used, collectors->all.count + MAX_EXPORTERS))
+    const struct settings **used = calloc(collectors->all.count + MAX_EXPORTERS, sizeof(void *));
+    size_t count = 0;
+    if (!used)
         return skopa_fail_memory(error);
     for (size_t i = 0; i < collectors->all.count; i++) {
         if (collectors->all.items[i]->started)
-            used.items[used.count++] = collectors->all.items[i]->settings;
+            used[count++] = collectors->all.items[i]->settings;
     }
     for (size_t i = 0; i < MAX_EXPORTERS; i++) {
         if (recorder->exporters[i])
-            used.items[used.count++] = recorder->exporter_settings[i];
+            used[count++] = recorder->exporter_settings[i];
     }
     const char *folder = recorder->board->folder;
     char path[PATH_MAX];
     bool good = folder_join(path, folder, EFFECTIVE_FILE_NAME, error) &&
                 folder_claim(folder, EFFECTIVE_FILE_NAME, error) &&
-                effective_write(path, recorder->request->config, used.items, used.count, error);
-    SKOPA_ARRAY_FREE(&used);
+                effective_write(path, recorder->request->config, used, count, error);
+    free(used);
     return good;
 }
 

@@ -31,7 +31,7 @@ static void free_list(struct batch *batch)
 
 void queue_init(struct queue *queue)
 {
-    *queue = (struct queue){0};
+    *queue = (struct queue){.taken = NULL};
     (void)sem_init(&queue->doorbell, 0, 0);
 }
 

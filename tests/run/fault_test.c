@@ -9,6 +9,11 @@
     "--force", "--set", test_format("%s.in=%s", plugin, callback), "--set",                        \
         test_format("%s.fault=%s", plugin, fault)
 
+static const char *until_go_then(const char *command)
+{
+    return test_format("%s; %s", UNTIL_GO, command);
+}
+
 /* The program outlives the fault: it ends only once skopa has spoken of the plugin. */
 static void check_collector_fault(const char *fault, const char *message)
 {
@@ -16,7 +21,7 @@ static void check_collector_fault(const char *fault, const char *message)
     (void)unlink("pid");
     struct process skopa = process_start(ARGUMENTS(
         TICKER_RUN, FAULT("collectors.ticker", "poll", fault), "--set", "plugin_timeout=2s",
-        "--set", "collectors.ticker.once=pid", "sh", "-c", UNTIL_GO "; exit 43"));
+        "--set", "collectors.ticker.once=pid", "sh", "-c", until_go_then("exit 43")));
     process_await_text(skopa.err_path, message);
     CHECK(kill(await_pid(), 0) == 0);
     test_write_file("go", "");
@@ -103,7 +108,7 @@ TEST(a_write_that_fails_ends_the_recording_and_not_the_job)
 {
     struct process skopa = process_start(
         ARGUMENTS("sh", "-c", "ulimit -f 400; exec \"$@\"", "sh", TICKER_RUN, "--set",
-                  "collectors.ticker.burst=200", "-e", "", "sh", "-c", UNTIL_GO "; exit 43"));
+                  "collectors.ticker.burst=200", "-e", "", "sh", "-c", until_go_then("exit 43")));
     process_await_text(skopa.err_path,
                        "the recording stopped: cannot write out/capture.skopa: file too large");
     test_write_file("go", "");
@@ -125,7 +130,7 @@ static double seconds_now(void)
 TEST(after_sigkill_of_all_of_skopa_the_capture_lacks_only_its_last_second)
 {
     struct process skopa =
-        process_start(ARGUMENTS(TICKER_RUN, "sh", "-c", UNTIL_GO "; echo finished > end"));
+        process_start(ARGUMENTS(TICKER_RUN, "sh", "-c", until_go_then("echo finished > end")));
     await_pid();
     usleep(2300000);
     pid_t recorder = first_child(skopa.pid);
@@ -145,7 +150,8 @@ TEST(after_sigkill_of_all_of_skopa_the_capture_lacks_only_its_last_second)
 
 TEST(after_sigkill_of_the_supervisor_the_recorder_finishes_the_capture)
 {
-    struct process skopa = process_start(ARGUMENTS(TICKER_RUN, "sh", "-c", UNTIL_GO "; exit 43"));
+    struct process skopa =
+        process_start(ARGUMENTS(TICKER_RUN, "sh", "-c", until_go_then("exit 43")));
     await_pid();
     REQUIRE(kill(skopa.pid, SIGKILL) == 0);
     (void)process_wait(skopa);

@@ -35,9 +35,9 @@ static inline uint32_t skopa_map_hash(const void *key, size_t size)
         hash = (hash ^ word) * odd;
         hash ^= hash >> 32;
     }
-    for (size_t i = 0; i < size; i++)
-        hash ^= (uint64_t)bytes[i] << (8 * i);
-    hash *= odd;
+    uint64_t rest = 0;
+    memcpy(&rest, bytes, size);
+    hash = (hash ^ rest) * odd;
     return (uint32_t)(((hash ^ (hash >> 32)) * odd) >> 32);
 }
 

@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# What the scripts share. Source it: it sets `root` to the checkout.
+
+root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() {
+    printf '== %s\n' "$*" >&2
+}
+
+die() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+# install_packages PURPOSE...: installs those packages of packages.txt that are missing.
+install_packages() {
+    local purpose package wanted=() missing=() as_root=()
+    while read -r purpose package; do
+        if [[ " $* " == *" $purpose "* ]]; then
+            wanted+=("$package")
+        fi
+    done <"$root/scripts/packages.txt"
+    if ! command -v dpkg-query >/dev/null; then
+        say "This system has no dpkg. It needs its own packages for: ${wanted[*]}"
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) != *ii* ]]; then
+            missing+=("$package")
+        fi
+    done
+    if ((${#missing[@]} == 0)); then
+        return
+    fi
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "Packages are missing, and there is no sudo. Ask for:" \
+            "  apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build_folder NAME: prints where the build called NAME goes. Started by root, the tests run as the
+# user nobody, so a checkout that nobody cannot enter is built in a place that is open to all.
+build_folder() {
+    if ((EUID == 0)) && ! setpriv --reuid=65534 --regid=65534 --clear-groups test -x "$root"; then
+        printf '/var/cache/skopa/%s/%s\n' "$(cksum <<<"$root" | cut -d' ' -f1)" "$1"
+    else
+        printf '%s/%s\n' "$root" "$1"
+    fi
+}
+
+# build FOLDER [CMAKE_OPTION...] [-- TARGET...]
+build() {
+    local folder=$1 options=()
+    shift
+    while (($# > 0)) && [[ $1 != -- ]]; do
+        options+=("$1")
+        shift
+    done
+    say "Building in $folder"
+    umask 022
+    cmake -S "$root" -B "$folder" -G Ninja --log-level=NOTICE "${options[@]}" >/dev/null
+    if [[ -t 1 ]]; then
+        ninja -C "$folder" "${@:2}"
+    else
+        ninja -C "$folder" --quiet "${@:2}"
+    fi
+}
+
+# install_rigs FOLDER: fetches the outside programs that some tests of that build are judged by.
+install_rigs() {
+    if command -v micromamba >/dev/null; then
+        "$root/tests/rigs/perfetto/install" "$1/stage/tests/rigs/perfetto"
+    else
+        say "micromamba is not on the PATH: the tests that need Perfetto itself will be skipped."
+    fi
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+    ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}
