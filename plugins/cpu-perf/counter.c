@@ -108,8 +108,6 @@ bool counter_read(const struct counter *counter, struct event_count *count, skop
 const char *counter_doubt(const struct encoding *encoding, struct event_count total)
 {
     const struct perf_event_attr *attributes = &encoding->attributes;
-    if (total.enabled > 0 && total.running == 0)
-        return "it never got a hardware counter: name fewer events, or run for longer";
     bool always_happens = attributes->type == PERF_TYPE_HARDWARE &&
                           (attributes->config == PERF_COUNT_HW_CPU_CYCLES ||
                            attributes->config == PERF_COUNT_HW_INSTRUCTIONS);
