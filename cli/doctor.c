@@ -29,7 +29,7 @@ static struct cell read_kernel_setting(const char *path)
     return cell_if(good, cell_signed(value));
 }
 
-static struct cell read_limit(int resource, bool hard)
+static struct cell read_limit(unsigned resource, bool hard)
 {
     struct rlimit limits;
     if (getrlimit(resource, &limits) != 0)
@@ -180,5 +180,5 @@ const struct command doctor_command = {
     "here. For one that does not, it gives the cause and the remedy. With -c, it asks only the\n"
     "plugins of that config.\n\n" INQUIRY_HELP
     "      --format FORMAT       text (the default) or json\n\n"
-    "Exits with 1 if no collector works, and else with 0.\n",
+    "Exits with 1 if no collector works or the config cannot be read, and else with 0.\n",
     run};

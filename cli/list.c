@@ -255,7 +255,12 @@ static bool explain_emptiness(const struct listing *listing)
     if (listing->passed_over.all[0]) {
         skopa_fail(listing->error, SKOPA_ERROR_NOT_FOUND, "none of the %s matches '%s'", things,
                    listing->pattern);
-        return suggest_advise(&listing->passed_over, things, listing->error);
+        const char **plugins = NULL;
+        if (listing->subject->question && !listing->plugin && !listing->passed_over.nearest[0])
+            plugins =
+                loader_names(&listing->inquiry->config, &listing->inquiry->pool, listing->error);
+        return plugins ? suggest_among(listing->pattern, plugins, "plugins", listing->error)
+                       : suggest_advise(&listing->passed_over, things, listing->error);
     }
     if (listing->plugin)
         return skopa_fail(listing->error, SKOPA_ERROR_NOT_FOUND, "%s lists no %s", listing->plugin,

@@ -100,6 +100,8 @@ static struct node *read_scalar(struct parser *parser, size_t depth)
     }
     bool quoted = tag ? strcmp(tag, YAML_NULL_TAG) != 0
                       : parser->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    if (!quoted && !syntax_check_plain(text, &parser->place, parser->error))
+        return NULL;
     struct node *node =
         create(parser, !quoted && scalar_is_null(text) ? NODE_NULL : NODE_TEXT, text, depth);
     if (node)

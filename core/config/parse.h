@@ -10,7 +10,8 @@
 #define PARSE_MAX_DEPTH 32
 #define PARSE_MAX_KEYS 2000 /* in one map */
 
-/* The one document in `bytes`; a null if there is none. `start` is at line 1, or 0. */
+/* The one document in `bytes`, which a terminator follows; a null if there is none. `start` is at
+ * line 1, or 0. */
 struct node *parse_document(struct pool *pool, const char *bytes, size_t size,
                             const struct place *start, skopa_error *error);
 

@@ -58,7 +58,8 @@ static bool read_options(const struct section *section, struct config_plugin *pl
 {
     skopa_error *error = section->error;
     if (!node_expect(options, NODE_MAP, "a plugin's options", error))
-        return false;
+        return skopa_advise(error, "If '%.80s' is an option, it belongs under its plugin.",
+                            plugin->name);
     const struct node *switched = node_find(options, "enabled");
     const struct node *live = node_find(options, "live");
     if (live && plugin->kind == PLUGIN_COLLECTOR)

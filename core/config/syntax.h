@@ -6,8 +6,12 @@
 
 #include <yaml.h>
 
-/* For a parser that failed on `bytes`, which came from the source of `place`. Returns false. */
+/* For a parser that failed on `bytes`, which came from the source of `place` and have a terminator
+ * after them. Returns false. */
 bool syntax_explain(const yaml_parser_t *parser, const char *bytes, size_t size, struct place place,
                     skopa_error *error);
+
+/* Refuses an unquoted scalar with a character that looks like YAML's own, and is not. */
+bool syntax_check_plain(const char *text, const struct place *place, skopa_error *error);
 
 #endif
