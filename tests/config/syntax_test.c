@@ -1,0 +1,151 @@
+/* Files as people really save them, and files past the limits. */
+#include "config/parse.h"
+#include "loading.h"
+
+static const char clean[] =
+    "command: [./caf\xc3\xa9, two]\ncollectors:\n  gauge:\n    frequency: 40\n";
+static const struct config_request request = {.source = "profile.yaml"};
+
+static void check_same_as_clean(const char *bytes, size_t size)
+{
+    test_write_bytes("profile.yaml", bytes, size);
+    const struct config *config = load_request(request);
+    CHECK_TEXT(join(config->command), "./caf\xc3\xa9|two");
+    CHECK_EQUAL(settings_find(bind_gauge(config), "frequency")->integer, 40);
+}
+
+static const char *repeat(const char *text, size_t count)
+{
+    skopa_buffer all = {0};
+    while (count-- > 0)
+        skopa_buffer_add_text(&all, text);
+    return test_keep(skopa_buffer_take(&all));
+}
+
+static void convert_clean(const char *encoding)
+{
+    test_write_file("clean.yaml", clean);
+    SUCCEED(RUN("iconv", "-f", "UTF-8", "-t", encoding, "-o", "profile.yaml", "clean.yaml"));
+}
+
+TEST(other_ways_to_save_a_file_give_the_same_config)
+{
+    const char *json =
+        "{\n\t\"command\": [\"./caf\\u00e9\", \"two\"],\n\t\"collectors\": {\"gauge\": "
+        "{\"frequency\": 40}}\n}";
+    const char *const forms[] = {
+        clean,
+        test_format("\xef\xbb\xbf%s", clean),
+        test_format("---\n%s...\n", clean),
+        test_format("# a\n---\n---\n%s---\n# b\n", clean),
+        "command: [./caf\xc3\xa9, two]\r\ncollectors:\r\n  gauge:\r\n    frequency: 40\r\n",
+        "command: ./caf\xc3\xa9 two # it\rcollectors:\r\r  gauge:  \r    frequency:\t40",
+        json,
+    };
+    for (size_t i = 0; i < SKOPA_COUNT_OF(forms); i++)
+        check_same_as_clean(forms[i], strlen(forms[i]));
+    convert_clean("UTF-16");
+    size_t size;
+    const char *bytes = test_read_file("profile.yaml", &size);
+    check_same_as_clean(bytes, size);
+}
+
+TEST(anchors_and_merge_keys_are_expanded)
+{
+    const struct settings *settings =
+        bind_gauge(load("x-a: &a {frequency: 1, offset: &one 1, label: a}\n"
+                        "x-b: &b {frequency: 2, offset: 2, kernel: *one}\n"
+                        "collectors:\n  gauge:\n    <<: [*a, *b]\n    label: own\n"));
+    CHECK_EQUAL(settings_find(settings, "frequency")->integer, 1);
+    CHECK_EQUAL(settings_find(settings, "kernel")->integer, 1);
+    CHECK_TEXT(settings_find(settings, "label")->text, "own");
+}
+
+TEST(an_ambiguous_file_is_refused_with_its_cause_and_line)
+{
+    const char *const cases[][2] = {
+        {"collectors:\n\tgauge:\n", "2:1: this line is indented with a tab"},
+        {"env:\n  A: b\n\tC: d\n", "3:1: this line is indented with a tab"},
+        {"env:\n  A: 1\n  B: 2\n  A: 3\n",
+         "4:3: the key 'A' is given twice\nThe first is on line 2."},
+        {"output: a\n---\noutput: b\n", "2:1: a second YAML document"},
+        {"", "1:1: this config is empty"},
+        {"# nothing\n", "this config is empty"},
+        {"```yaml\npreset: hotspots\n```\n", "1:1: this line is a Markdown code fence"},
+        {"preset:\xc2\xa0hotspots\noutput: a\n", "1:1: this has a no-break space"},
+        {"output: a\npreset:\xc2\xa0hotspots\nenv: {}\n", "2:1: this has a no-break space"},
+        {"env:\n \xc2\xa0X: 1\n", "2:2: this has a no-break space"},
+        {"command: [x, \xe2\x80\x9cy z\xe2\x80\x9d]\n", "1:14: this has a curly quote"},
+        {"collectors:\n  gauge:\n  frequency: 40\n", "belongs under its plugin"},
+        {"- a\n", "a config must be a map"},
+        {"preset=overview\n", "a colon and a space"},
+        {"preset: hotspots\noutput: caf\xe9 x\n", "2:12: this text is not UTF-8"},
+        {"output: a\n\x1a", "2:1: the control character 0x1a"},
+        {"output: %n-%t\n", "in quotes if it starts with %"},
+        {"output: \"C:\\data\"\n", "a backslash"},
+        {"command: [ls, *.c]\n", "in quotes if it starts with *"},
+        {"command: [a, !b]\n", "in quotes"},
+        {"command: [a,\n  b\noutput: c\n", "starts on line 1"},
+        {"command: [\"a\\0b\"]\n", "1:11: this value holds a zero byte"},
+        {"command: [!!binary AA==]\n", "zero byte"},
+        {"x-a: &a [*a]\n", "1:10: no anchor &a"},
+        {"env: {<<: text}\n", "<< must be a map"},
+        {"env: {[a]: b}\n", "a key must be a single value"},
+    };
+    for (size_t i = 0; i < SKOPA_COUNT_OF(cases); i++)
+        CHECK_CONTAINS(refusal(cases[i][0]), cases[i][1]);
+    convert_clean("UTF-16LE");
+    CHECK_CONTAINS(refusal_of_request(request), "UTF-16");
+}
+
+TEST(a_file_past_a_limit_is_refused)
+{
+    CHECK_CONTAINS(refusal(repeat("#", PARSE_MAX_BYTES + 1)), "larger than 4194304 bytes");
+    CHECK_CONTAINS(refusal(repeat("[", 1000000)), "at most 32 levels");
+    CHECK_CONTAINS(refusal(repeat("- ", 1000000)), "at most 32 levels");
+    CHECK_CONTAINS(refusal(repeat("- a\n", PARSE_MAX_VALUES)), "at most 200000 values");
+    skopa_buffer keys = {0};
+    for (int i = 0; i <= PARSE_MAX_KEYS; i++)
+        skopa_buffer_printf(&keys, "x-%d: 1\n", i);
+    CHECK_CONTAINS(refusal(test_keep(skopa_buffer_take(&keys))),
+                   "2001:1: a config may have at most 2000 keys");
+    CHECK_TEXT(refusal(test_format("command: [%s]", repeat("a, ", 100000))), "accepted");
+}
+
+TEST(aliases_cannot_expand_past_the_limits)
+{
+    const char *wide = "x-0: &0 [a]\n";
+    const char *deep = wide;
+    for (int i = 1; i < 40; i++) {
+        wide =
+            test_format("%sx-%d: &%d [%s]\n", wide, i, i, repeat(test_format("*%d, ", i - 1), 9));
+        deep = test_format("%sx-%d: &%d [*%d]\n", deep, i, i, i - 1);
+    }
+    CHECK_CONTAINS(refusal(wide), "at most 200000 values");
+    CHECK_CONTAINS(refusal(deep), "at most 32 levels");
+    CHECK_CONTAINS(
+        refusal(test_format("x-a: &a %s\ncommand: [%s]", repeat("a", 100000), repeat("*a, ", 50))),
+        "at most 4194304 bytes");
+}
+
+TEST(any_damage_to_a_file_gives_a_config_or_a_place)
+{
+    static const char original[] =
+        "x-a: &a {frequency: 4e1, events: 'a, b', interval: 1m0s, formulas: {x: y}}\n"
+        "command: ./a \"b c\" ~/d\nenv: [A=1]\noutput: o-%q{A}\nplugin_path: a, b\n"
+        "collectors:\n  - gauge: {<<: *a, method: off, label: !!binary YQ==}\n"
+        "exporters: {csv: {live: no}, b: off}\n";
+    static const char marks[] = " \n\t:,-[]{}&*!|>'\"%#~\\<?0a\xff";
+    CHECK_TEXT(refusal(original), "accepted");
+    uint64_t seed = 1;
+    for (int round = 0; round < 3000; round++) {
+        char damaged[sizeof original];
+        memcpy(damaged, original, sizeof original);
+        for (int i = 0; i <= round % 3; i++)
+            damaged[test_random(&seed) % strlen(original)] =
+                marks[test_random(&seed) % sizeof marks];
+        const char *result = refusal(damaged);
+        if (strcmp(result, "accepted") != 0)
+            CHECK_CONTAINS(result, "profile.yaml:");
+    }
+}
