@@ -1,2 +1,3 @@
 add_subdirectory(csv)
 add_subdirectory(sqlite)
+add_subdirectory(perfetto)

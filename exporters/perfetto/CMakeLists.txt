@@ -1,0 +1,11 @@
+find_package(ZLIB)
+if(NOT ZLIB_FOUND)
+  message(STATUS "Leaving out the perfetto exporter: it needs zlib (Debian: zlib1g-dev)")
+  return()
+endif()
+
+skopa_add_plugin(perfetto
+  arguments.c counters.c events.c lanes.c plugin.c run.c samples.c stacks.c stand_ins.c tasks.c
+  trace.c tracks.c)
+target_include_directories(perfetto PRIVATE ../common)
+target_link_libraries(perfetto PRIVATE ZLIB::ZLIB)

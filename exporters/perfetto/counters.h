@@ -1,0 +1,23 @@
+/* Draws counters: a graph for each VALUE field, NAME and unit, under the record's track. */
+#ifndef COUNTERS_H
+#define COUNTERS_H
+
+#include "layout.h"
+#include "tracks.h"
+
+struct counters {
+    struct trace *trace;
+    struct tracks *tracks;
+    skopa_map graphs;
+};
+
+void counters_init(struct counters *counters, struct tracks *tracks);
+void counters_free(struct counters *counters);
+
+void counters_add(struct counters *counters, const struct layout *layout,
+                  const skopa_record *record);
+
+/* `end` is the end of the time line. */
+void counters_finish(struct counters *counters, uint64_t end);
+
+#endif

@@ -1,0 +1,142 @@
+/* The perfetto exporter: sends each record to the part that draws its shape. */
+#include "counters.h"
+#include "events.h"
+#include "samples.h"
+
+#include <skopa/exporter.h>
+
+/* The UI holds a trace in at most 4 GB in many browsers, and takes hundreds of bytes an event. */
+#define MANY_EVENTS 5000000
+
+struct exporter {
+    const skopa_export_host *host;
+    SKOPA_ARRAY(struct layout) layouts; /* by schema id */
+    struct trace trace;
+    struct run run;
+    struct tracks tracks;
+    struct events events;
+    struct counters counters;
+    struct samples samples;
+};
+
+static void destroy(void *self)
+{
+    struct exporter *exporter = self;
+    samples_free(&exporter->samples);
+    counters_free(&exporter->counters);
+    events_free(&exporter->events);
+    tracks_free(&exporter->tracks);
+    trace_free(&exporter->trace);
+    SKOPA_ARRAY_FREE(&exporter->layouts);
+    free(exporter);
+}
+
+static void *create(const skopa_export_host *host, skopa_error *error)
+{
+    struct exporter *exporter = calloc(1, sizeof *exporter);
+    if (!exporter) {
+        skopa_fail_memory(error);
+        return NULL;
+    }
+    exporter->host = host;
+    if (!trace_create(&exporter->trace, host->path, host->catalog, error)) {
+        destroy(exporter);
+        return NULL;
+    }
+    run_begin(&exporter->run, &exporter->trace, host->live);
+    tracks_init(&exporter->tracks, &exporter->trace, exporter->run.uuid);
+    events_init(&exporter->events, &exporter->tracks, &exporter->run);
+    counters_init(&exporter->counters, &exporter->tracks);
+    samples_init(&exporter->samples, &exporter->tracks);
+    return exporter;
+}
+
+static void draw(struct exporter *exporter, const struct layout *layout, const skopa_record *record)
+{
+    switch (layout->schema->shape) {
+    case SKOPA_SHAPE_SLICE:
+        events_add_slice(&exporter->events, layout, record);
+        break;
+    case SKOPA_SHAPE_COUNTER:
+        counters_add(&exporter->counters, layout, record);
+        break;
+    case SKOPA_SHAPE_SAMPLE:
+        samples_add(&exporter->samples, layout, record);
+        break;
+    case SKOPA_SHAPE_METADATA:
+        events_add_metadata(&exporter->events, layout, record);
+        break;
+    default:
+        events_add_instant(&exporter->events, layout, record);
+    }
+}
+
+static bool consume(void *self, const skopa_batch *batch, skopa_error *error)
+{
+    struct exporter *exporter = self;
+    const skopa_catalog *catalog = exporter->host->catalog;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const skopa_record *record = batch->records[i];
+        struct layout *layout = SKOPA_ARRAY_REACH(&exporter->layouts, record->schema);
+        if (!layout)
+            return skopa_fail_memory(error);
+        if (!layout->schema)
+            *layout = layout_of(catalog->schema(catalog, record->schema));
+        draw(exporter, layout, record);
+    }
+    return trace_check(&exporter->trace, error);
+}
+
+static bool flush(void *self, skopa_error *error)
+{
+    struct exporter *exporter = self;
+    tracks_name_tasks(&exporter->tracks);
+    stand_ins_name(&exporter->samples.stand_ins);
+    return trace_flush(&exporter->trace, error);
+}
+
+static void warn_of_size(const struct exporter *exporter)
+{
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_ERROR_LIMIT,
+               "the trace has %.1f million events, which may be too many for the Perfetto UI",
+               (double)exporter->trace.event_count / 1e6);
+    skopa_advise(&notice, "Export a part of the run: skopa export RUN -e perfetto --from T --to T");
+    exporter->host->notice(exporter->host, &notice);
+}
+
+static bool finish(void *self, skopa_error *error)
+{
+    struct exporter *exporter = self;
+    counters_finish(&exporter->counters, run_end_time(&exporter->run));
+    tracks_finish(&exporter->tracks);
+    stand_ins_name(&exporter->samples.stand_ins);
+    samples_finish(&exporter->samples, &exporter->run);
+    run_finish(&exporter->run);
+    if (!trace_finish(&exporter->trace, error))
+        return false;
+    if (exporter->trace.event_count > MANY_EVENTS)
+        warn_of_size(exporter);
+    return true;
+}
+
+static const skopa_exporter perfetto = {
+    .size = sizeof perfetto,
+    .sorted_shapes = SKOPA_SHAPE_BIT(SKOPA_SHAPE_SLICE),
+    .output = "trace.pftrace",
+    .create = create,
+    .consume = consume,
+    .flush = flush,
+    .finish = finish,
+    .destroy = destroy,
+};
+
+const skopa_plugin skopa_plugin_entry = {
+    .size = sizeof skopa_plugin_entry,
+    .abi_version = SKOPA_ABI_VERSION,
+    .name = "perfetto",
+    .version = SKOPA_VERSION,
+    .description = "A time line and flame graphs for the Perfetto UI",
+    .option_size = sizeof(skopa_option),
+    .exporter = &perfetto,
+};

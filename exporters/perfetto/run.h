@@ -1,0 +1,31 @@
+/* The group "Run": the track of the run as a whole, its facts and notices, and the end marker. Its
+ * title says whether the trace can be taken at face value. */
+#ifndef RUN_H
+#define RUN_H
+
+#include "trace.h"
+
+struct run {
+    struct trace *trace;
+    uint64_t uuid;
+    uint32_t notice_count;
+    bool lost_records;
+};
+
+void run_begin(struct run *run, struct trace *trace, bool live);
+
+/* The ends of the time line, which is the export's window if it has one. The end is known only
+ * after the last record. */
+uint64_t run_start_time(const struct run *run);
+uint64_t run_end_time(const struct run *run);
+
+/* The time within the export's window that is nearest to `time`. */
+uint64_t run_clamp_time(const struct run *run, uint64_t time);
+
+/* After the last record: draws a notice across the whole time line. */
+void run_add_notice(struct run *run, const skopa_notice *notice);
+
+/* Writes the last packets of the trace. */
+void run_finish(struct run *run);
+
+#endif
