@@ -3,23 +3,39 @@
 
 #include <math.h>
 
-char *number_put_unsigned(char *at, uint64_t value)
+static char *put_pair(char *at, uint32_t value)
 {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
-    size_t size = 1;
-    for (uint64_t power = 10; size < 20 && value >= power; power *= 10)
-        size++;
-    char *digit = at + size;
-    for (; value >= 10; value /= 100) {
-        digit -= 2;
-        memcpy(digit, pairs + value % 100 * 2, 2);
+    memcpy(at, pairs + (size_t)value * 2, 2);
+    return at + 2;
+}
+
+static char *put_leading(char *at, uint32_t value)
+{
+    if (value >= 10)
+        return put_pair(at, value);
+    *at = (char)('0' + value);
+    return at + 1;
+}
+
+/* Four digits at a time, whose two halves the processor works on at once. */
+char *number_put_unsigned(char *at, uint64_t value)
+{
+    uint32_t groups[4];
+    size_t count = 0;
+    for (; value >= 10000; value /= 10000)
+        groups[count++] = (uint32_t)(value % 10000);
+    uint32_t first = (uint32_t)value;
+    at =
+        first >= 100 ? put_pair(put_leading(at, first / 100), first % 100) : put_leading(at, first);
+    while (count > 0) {
+        uint32_t group = groups[--count];
+        at = put_pair(put_pair(at, group / 100), group % 100);
     }
-    if (digit > at)
-        *at = (char)('0' + value);
-    return at + size;
+    return at;
 }
 
 char *number_put_signed(char *at, int64_t value)

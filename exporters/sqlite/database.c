@@ -59,12 +59,11 @@ bool database_create(struct database *database, const char *path, bool is_shared
         !open_handle(database, error))
         return false;
     (void)sqlite3_busy_timeout(database->handle, BUSY_WAIT_MS);
-    bool good =
-        database_execute(database, "PRAGMA page_size = 16384; PRAGMA synchronous = OFF", error) &&
-        database_execute(database,
-                         is_shared ? "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"
-                                   : "PRAGMA journal_mode = OFF; BEGIN",
-                         error);
+    bool good = database_execute(database, "PRAGMA synchronous = OFF", error) &&
+                database_execute(database,
+                                 is_shared ? "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"
+                                           : "PRAGMA journal_mode = OFF; BEGIN",
+                                 error);
     if (!good && is_shared && error->code == SKOPA_ERROR_SYSTEM)
         skopa_advise(error, "A live database needs a file system with locks and shared mappings.\n"
                             "Choose a local folder, or leave out live: true.");

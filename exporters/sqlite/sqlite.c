@@ -23,7 +23,8 @@ static void destroy(void *self)
 static bool flush(void *self, skopa_error *error)
 {
     struct sqlite *sqlite = self;
-    return dataset_update(sqlite->dataset, error) && database_publish(&sqlite->database, error);
+    return dataset_update(sqlite->dataset, error) && store_flush(&sqlite->store, error) &&
+           database_publish(&sqlite->database, error);
 }
 
 static void *create(const skopa_export_host *host, skopa_error *error)

@@ -1,16 +1,19 @@
-/* Creating tables and inserting rows. Values only ever reach SQLite as bound parameters. Names are
- * lower-case identifiers, and are quoted because some are keywords. */
+/* Creating tables and replacing their rows. Names are lower-case identifiers, and are quoted
+ * because some are keywords. */
 #include "store.h"
 
-#include "number.h"
+#include "inserter.h"
 
-#include <skopa/util/utf8.h>
+/* Only the tables that prove large are worth the memory of inserting in batches. */
+#define ROWS_BEFORE_BATCHING 256
+#define MOST_BATCHED 128
 
-struct inserter {
+struct stored_table {
     struct table_sink sink;
     struct store *store;
-    sqlite3_stmt *statement; /* NULL until the table exists */
-    size_t column_count;
+    const struct table *table;
+    struct inserter inserter; /* closed until the table exists */
+    uint64_t rows_added;
 };
 
 static void add_definition(skopa_buffer *sql, const struct table *table)
@@ -31,118 +34,53 @@ static void add_definition(skopa_buffer *sql, const struct table *table)
                                                     : ")");
 }
 
-static bool execute_scratch(struct store *store, skopa_error *error)
-{
-    return store->scratch.failed
-               ? skopa_fail_memory(error)
-               : database_execute(store->database, skopa_buffer_text(&store->scratch), error);
-}
-
-static bool prepare_insert(struct inserter *inserter, const struct table *table, skopa_error *error)
-{
-    struct store *store = inserter->store;
-    skopa_buffer *sql = &store->scratch;
-    sql->size = 0;
-    /* OR FAIL spares SQLite a journal for each statement. */
-    skopa_buffer_printf(sql, "INSERT OR FAIL INTO \"%s\" VALUES (?", table->name);
-    for (size_t i = 1; i < table->column_count; i++)
-        skopa_buffer_add_text(sql, ", ?");
-    skopa_buffer_add_char(sql, ')');
-    if (sql->failed)
-        return skopa_fail_memory(error);
-    inserter->column_count = table->column_count;
-    return sqlite3_prepare_v2(store->database->handle, skopa_buffer_text(sql), -1,
-                              &inserter->statement, NULL) == SQLITE_OK ||
-           database_fail(store->database, error);
-}
-
 static bool begin_table(struct table_sink *sink, const struct table *table, skopa_error *error)
 {
-    struct inserter *inserter = (struct inserter *)sink;
-    skopa_buffer *sql = &inserter->store->scratch;
-    sql->size = 0;
-    if (inserter->statement && inserter->column_count == table->column_count) {
-        skopa_buffer_printf(sql, "DELETE FROM \"%s\"", table->name);
-        return execute_scratch(inserter->store, error);
+    struct stored_table *stored = (struct stored_table *)sink;
+    struct database *database = stored->store->database;
+    bool is_same = stored->inserter.column_count == table->column_count;
+    skopa_buffer sql = {0};
+    stored->table = table;
+    if (is_same) {
+        skopa_buffer_printf(&sql, "DELETE FROM \"%s\"", table->name);
+    } else {
+        inserter_close(&stored->inserter);
+        skopa_buffer_printf(&sql, "DROP TABLE IF EXISTS \"%s\"; ", table->name);
+        add_definition(&sql, table);
     }
-    if (inserter->statement)
-        skopa_buffer_printf(sql, "DROP TABLE \"%s\"; ", table->name);
-    (void)sqlite3_finalize(inserter->statement);
-    inserter->statement = NULL;
-    add_definition(sql, table);
-    return execute_scratch(inserter->store, error) && prepare_insert(inserter, table, error);
+    bool good = sql.failed ? skopa_fail_memory(error)
+                           : database_execute(database, skopa_buffer_text(&sql), error);
+    skopa_buffer_free(&sql);
+    return good && (is_same || inserter_open(&stored->inserter, database, table, error));
 }
 
-static int bind_text(struct inserter *inserter, int index, const char *text)
+static bool add_row(struct table_sink *sink, const struct cell *cells, skopa_error *error)
 {
-    size_t valid = 0;
-    for (size_t size; text[valid] && (size = skopa_utf8_character_size(text + valid)) > 0;)
-        valid += size;
-    if (!text[valid])
-        return sqlite3_bind_text(inserter->statement, index, text, (int)valid, SQLITE_STATIC);
-    skopa_buffer mended = {0};
-    skopa_buffer_add_utf8(&mended, text);
-    char *copy = skopa_buffer_take(&mended);
-    return copy ? sqlite3_bind_text(inserter->statement, index, copy, -1, free) : SQLITE_NOMEM;
-}
-
-/* SQLite's integers are signed. An INTEGER column would round the digits of a larger number if
- * they came as text, and keeps them if they come as a blob. */
-static int bind_large(struct inserter *inserter, int index, uint64_t value)
-{
-    char *digits = malloc(NUMBER_MAX_SIZE);
-    if (!digits)
-        return SQLITE_NOMEM;
-    int size = (int)(number_put_unsigned(digits, value) - digits);
-    return sqlite3_bind_blob(inserter->statement, index, digits, size, free);
-}
-
-static int bind_cell(struct inserter *inserter, int index, const struct cell *cell)
-{
-    if (cell->type == CELL_NULL)
-        return sqlite3_bind_null(inserter->statement, index);
-    if (cell->type == CELL_TEXT)
-        return bind_text(inserter, index, cell->text);
-    if (cell->type == CELL_REAL)
-        return sqlite3_bind_double(inserter->statement, index, cell->real);
-    if (cell->type == CELL_UNSIGNED && cell->u > INT64_MAX)
-        return bind_large(inserter, index, cell->u);
-    return sqlite3_bind_int64(inserter->statement, index, cell->i);
-}
-
-static bool insert_row(struct table_sink *sink, const struct cell *cells, skopa_error *error)
-{
-    struct inserter *inserter = (struct inserter *)sink;
-    for (size_t i = 0; i < inserter->column_count; i++) {
-        if (bind_cell(inserter, (int)i + 1, &cells[i]) != SQLITE_OK)
-            return skopa_fail_memory(error);
-    }
-    bool good = sqlite3_step(inserter->statement) == SQLITE_DONE ||
-                database_fail(inserter->store->database, error);
-    (void)sqlite3_reset(inserter->statement);
-    return good;
+    struct stored_table *stored = (struct stored_table *)sink;
+    bool batches = ++stored->rows_added == ROWS_BEFORE_BATCHING &&
+                   stored->store->batched_count++ < MOST_BATCHED;
+    return (!batches || inserter_batch(&stored->inserter, stored->table, error)) &&
+           inserter_add(&stored->inserter, cells, error);
 }
 
 static bool end_table(struct table_sink *sink, skopa_error *error)
 {
-    (void)sink;
-    (void)error;
-    return true;
+    return inserter_flush(&((struct stored_table *)sink)->inserter, error);
 }
 
 static struct table_sink *open_table(struct table_store *api, skopa_error *error)
 {
     struct store *store = (struct store *)api;
-    struct inserter *inserter = malloc(sizeof *inserter);
-    struct inserter **kept = inserter ? SKOPA_ARRAY_PUSH(&store->inserters) : NULL;
+    struct stored_table *stored = malloc(sizeof *stored);
+    struct stored_table **kept = stored ? SKOPA_ARRAY_PUSH(&store->tables) : NULL;
     if (!kept) {
-        free(inserter);
+        free(stored);
         skopa_fail_memory(error);
         return NULL;
     }
-    *inserter = (struct inserter){.sink = {begin_table, insert_row, end_table}, .store = store};
-    *kept = inserter;
-    return &inserter->sink;
+    *stored = (struct stored_table){.sink = {begin_table, add_row, end_table}, .store = store};
+    *kept = stored;
+    return &stored->sink;
 }
 
 struct store store_make(struct database *database)
@@ -150,12 +88,20 @@ struct store store_make(struct database *database)
     return (struct store){.api = {open_table, .can_join = true}, .database = database};
 }
 
+bool store_flush(struct store *store, skopa_error *error)
+{
+    for (size_t i = 0; i < store->tables.count; i++) {
+        if (!inserter_flush(&store->tables.items[i]->inserter, error))
+            return false;
+    }
+    return true;
+}
+
 void store_free(struct store *store)
 {
-    for (size_t i = 0; i < store->inserters.count; i++) {
-        (void)sqlite3_finalize(store->inserters.items[i]->statement);
-        free(store->inserters.items[i]);
+    for (size_t i = 0; i < store->tables.count; i++) {
+        inserter_close(&store->tables.items[i]->inserter);
+        free(store->tables.items[i]);
     }
-    SKOPA_ARRAY_FREE(&store->inserters);
-    skopa_buffer_free(&store->scratch);
+    SKOPA_ARRAY_FREE(&store->tables);
 }

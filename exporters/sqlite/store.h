@@ -5,16 +5,19 @@
 #include "database.h"
 #include "dataset.h"
 
-struct inserter;
+struct stored_table;
 
 struct store {
     struct table_store api;
     struct database *database;
-    SKOPA_ARRAY(struct inserter *) inserters;
-    skopa_buffer scratch;
+    SKOPA_ARRAY(struct stored_table *) tables;
+    size_t batched_count;
 };
 
 struct store store_make(struct database *database);
 void store_free(struct store *store);
+
+/* Inserts the rows that still wait, in tables that have not ended. */
+bool store_flush(struct store *store, skopa_error *error);
 
 #endif

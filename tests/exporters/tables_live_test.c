@@ -98,8 +98,12 @@ TEST(a_flush_makes_all_so_far_readable)
     CHECK_BOTH("functions", "select function, total_ns from functions where module = 'app'",
                "work|20\nmain|31");
     CHECK_BOTH("threads", "select name from threads", "main;work");
+    for (int i = 0; i < 1000; i++)
+        fixture_sample(live.fixture, 0, 0, "main", 1);
+    record(&live, "main", 1);
+    CHECK_BOTH("samples", "select count(*) from samples", "1004");
     finish(&live);
-    CHECK_BOTH("samples", "select count(*) from samples", "3");
+    CHECK_BOTH("samples", "select count(*) from samples", "1004");
     CHECK_BOTH("run", "select value from run where key = 'complete'", "1");
     CHECK_TEXT(process_query(DATABASE, "pragma journal_mode"), "delete");
     CHECK(!test_exists(DATABASE "-wal") && !test_exists(DATABASE "-shm"));
