@@ -6,6 +6,7 @@
 
 #define SAMPLER "pcsample"
 #define SAMPLE_FASTER "--set collectors." SAMPLER ".frequency=10000"
+#define KERNEL_REMEDY "Only user code is sampled. To see the system calls: strace -c -f PROGRAM"
 #define USUAL_FREQUENCY 999
 
 #define FEW_SAMPLES 100
@@ -54,6 +55,12 @@ static uint64_t sampling_period(const struct profile *profile)
     return UINT64_C(1000000000) / (frequency ? frequency : USUAL_FREQUENCY);
 }
 
+static bool is_mostly_kernel(const struct profile *profile)
+{
+    struct cpu_time time = profile_cpu_time(profile);
+    return time.kernel > time.total / 2 && time.kernel >= FEW_PERIODS * sampling_period(profile);
+}
+
 static const char *explain_by_cpu_time(const struct profile *profile, skopa_buffer *what)
 {
     struct cpu_time time = profile_cpu_time(profile);
@@ -72,9 +79,9 @@ static const char *explain_by_cpu_time(const struct profile *profile, skopa_buff
         skopa_buffer_add_text(what, ", too little to sample");
         return "Give it more work, or sample faster: " SAMPLE_FASTER;
     }
-    if (time.kernel >= time.total - time.total / 4) {
+    if (is_mostly_kernel(profile)) {
         skopa_buffer_add_text(what, ", mostly in the kernel");
-        return "Only user code is sampled. To see its system calls: strace -c -f PROGRAM";
+        return KERNEL_REMEDY;
     }
     skopa_buffer_add_text(what, ", but no thread ran user code for a whole sampling period");
     return "To see short-lived threads and processes, sample faster: " SAMPLE_FASTER;
@@ -105,10 +112,18 @@ static const char *check_no_samples(const struct profile *profile, skopa_buffer 
     return explain_by_cpu_time(profile, what);
 }
 
+static const char *check_kernel(const struct profile *profile, skopa_buffer *what)
+{
+    if (profile->samples.count == 0 || !is_mostly_kernel(profile))
+        return NULL;
+    skopa_buffer_add_text(what, "most of the CPU time is in the kernel");
+    return KERNEL_REMEDY;
+}
+
 static const char *check_few_samples(const struct profile *profile, skopa_buffer *what)
 {
     uint64_t count = profile->samples.count;
-    if (count == 0 || count >= FEW_SAMPLES)
+    if (count == 0 || count >= FEW_SAMPLES || is_mostly_kernel(profile))
         return NULL;
     skopa_buffer_printf(what, "only %u sample%s, so the shares are rough", (unsigned)count,
                         count == 1 ? "" : "s");
@@ -173,6 +188,7 @@ bool findings_gather(struct findings *findings, const struct profile *profile, s
     static const char *(*const checks[FINDING_LOSS])(const struct profile *, skopa_buffer *) = {
         [FINDING_NO_SAMPLES] = check_no_samples,
         [FINDING_FEW_SAMPLES] = check_few_samples,
+        [FINDING_KERNEL] = check_kernel,
         [FINDING_UNSAMPLED] = check_unsampled,
         [FINDING_CUT_STACKS] = check_cut_stacks};
     const skopa_catalog *catalog = profile->catalog;
@@ -207,6 +223,7 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                             {"remedy", CELL_TEXT, NULL}};
     static const struct table table = TABLE("findings", columns);
     static const char *const kinds[] = {[FINDING_NO_SAMPLES] = "no_samples",
+                                        [FINDING_KERNEL] = "kernel",
                                         [FINDING_FEW_SAMPLES] = "few_samples",
                                         [FINDING_UNSAMPLED] = "unsampled",
                                         [FINDING_CUT_STACKS] = "cut_stacks",

@@ -114,6 +114,16 @@ TEST(few_samples_and_much_unsampled_time_are_pointed_out)
     CHECK_CONTAINS(SUMMARY(), "60.0% of the CPU time is in no sample");
 }
 
+TEST(a_run_in_the_kernel_is_not_told_to_sample_faster)
+{
+    struct fixture *fixture = fixture_begin("run");
+    reports_add_samples(fixture, "main", 0, 4);
+    reports_set_times(fixture, 900, 4, 850);
+    fixture_finish(fixture);
+    CHECK_CONTAINS(SUMMARY(), "most of the CPU time is in the kernel");
+    CHECK_LACKS(SUMMARY(), "sample faster");
+}
+
 TEST(the_summary_is_one_document_in_json_and_one_table_in_csv)
 {
     struct fixture *fixture = reports_begin_solver();
