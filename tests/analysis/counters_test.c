@@ -54,7 +54,7 @@ TEST(a_window_that_splits_a_reading_makes_an_estimate)
 {
     struct fixture *fixture = fixture_begin("run");
     for (uint64_t second = 0; second < 3; second++)
-        fixture_reading(fixture, "faults", second * SECOND, SECOND, 100 << second, 500, 500);
+        fixture_reading(fixture, "faults", second * SECOND, SECOND, 100U << second, 500, 500);
     reports_set_times(fixture, 3000, 1, 1);
     fixture_finish(fixture);
     CHECK_TEXT(REPORT_QUERY(VALUES, "--view", "counters", "--from", "1s", "--to", "2s"),

@@ -166,3 +166,14 @@ TEST(a_function_is_found_without_its_parameters_and_near_misses_are_suggested)
     CHECK_CONTAINS(SKOPA("report", "run", "--function", "mempcy").err, "Did you mean 'memcpy'?");
     CHECK_LACKS(SKOPA("report", "run", "--function", "unheard_of").err, "Did you mean");
 }
+
+TEST(a_function_is_found_by_its_mangled_symbol)
+{
+    struct fixture *fixture = fixture_begin("run");
+    skopa_frame_info frame = {.size = sizeof frame, .function = "f(int)", .symbol = "_Z1fi"};
+    skopa_stack_id stack =
+        encoder_stack(fixture->encoder, 0, encoder_frame(fixture->encoder, &frame), 0);
+    fixture_record(fixture, skopa_schema_samples(), 0, 0, FIXTURE_VALUES({stack}, {1}, {0}));
+    fixture_finish(fixture);
+    CHECK_TEXT(REPORT_QUERY("select function from t", "--function", "_Z1fi"), "f(int)\n");
+}
