@@ -94,7 +94,7 @@ static int load_all(struct names *names, const struct module *module, const stru
     struct symbol_table *symbols = &names->symbols;
     build_id_format(&binary->build_id, names->build_id);
     if (!symbol_table_add(symbols, binary, SHT_SYMTAB) ||
-        (!symbols->is_full && !symbol_table_add(symbols, binary, SHT_DYNSYM)))
+        !symbol_table_add(symbols, binary, SHT_DYNSYM))
         return ENOMEM;
     load_source(names, module, binary, module->path, notice);
     int problem = 0;

@@ -27,7 +27,7 @@ struct store {
 struct path {
     uint64_t address;
     struct value registers[REGISTER_COUNT];
-    struct value stack_at_call; /* the stack pointer at the latest call */
+    struct value stack_at_call; /* the highest stack pointer at which a call was made */
     size_t store_count;
     struct store stores[MAX_STORES];
 };
@@ -93,7 +93,11 @@ static void apply_call(const struct architecture *architecture, struct path *pat
         if (!(kept & REGISTER_BIT(i)))
             path->registers[i] = nothing;
     }
-    path->stack_at_call = path->registers[architecture->stack_pointer];
+    struct value now = path->registers[architecture->stack_pointer];
+    struct value *highest = &path->stack_at_call;
+    if (highest->kind != RECOVER_SUM || (now.kind == RECOVER_SUM && now.base == highest->base &&
+                                         (int64_t)(now.offset - highest->offset) > 0))
+        *highest = now;
 }
 
 /* A call that never returns is followed by some other function, which is balanced in itself. The
