@@ -14,13 +14,6 @@
     "the kernel throttled sampling at kernel.perf_event_max_sample_rate (an estimate)"
 #define REASON_NO_STATE "the kernel gave a sample no user registers"
 
-struct lane {
-    uint64_t time; /* of the last record */
-    struct gaps gaps;
-    uint64_t throttled_at;   /* or 0 */
-    uint64_t throttled_time; /* not yet reported, being less than one sample */
-};
-
 bool drain_init(struct drain *drain, const skopa_host *host, skopa_stream *stream,
                 skopa_error *error)
 {
@@ -110,7 +103,7 @@ static void take_loss(struct drain *drain, const struct lane *lane,
     if (!records_read_loss(record, &count))
         return;
     drain->stream->lose(drain->stream, count, lane->time ? lane->time : time, time, REASON_FULL);
-    drain->overflowed = record->ring->size;
+    drain->overflowed = true;
 }
 
 /* A running task is let go at the next tick. Any longer, and it was not running. */

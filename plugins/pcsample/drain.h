@@ -10,7 +10,13 @@
 
 #include <skopa/collector.h>
 
-struct lane;
+/* What is remembered about one ring. */
+struct lane {
+    uint64_t time; /* of the last record */
+    struct gaps gaps;
+    uint64_t throttled_at;   /* or 0 */
+    uint64_t throttled_time; /* not yet reported, being less than one sample */
+};
 
 /* All zero may be freed. */
 struct drain {
@@ -18,13 +24,13 @@ struct drain {
     skopa_stream *stream;
     skopa_schema_id schema;
     struct rings rings;
-    struct lane *lanes; /* what is remembered about each ring */
+    struct lane *lanes; /* one for each ring */
     struct timebase timebase;
     struct tasks tasks;
     struct weights weights;
-    uint64_t tick;       /* of the scheduler, in nanoseconds */
-    uint64_t overflowed; /* the size of a ring that has lost records, or 0 */
+    uint64_t tick; /* of the scheduler, in nanoseconds */
     int32_t own_pid;
+    bool overflowed; /* a ring has lost records */
     bool finishing;
 };
 

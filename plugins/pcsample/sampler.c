@@ -21,6 +21,7 @@
 #define CHILD_POLL_TIME (10 * MILLISECOND)
 #define CHILD_WATCH_TIME SECOND
 #define CALIBRATION_INTERVAL SECOND
+#define SMALL_RINGS "locked memory (ulimit -l) allows rings of only %" PRIu64 " KiB for each CPU"
 
 struct sampler {
     const skopa_host *host;
@@ -42,15 +43,17 @@ static enum skopa_availability limit_frequency(struct options *options, skopa_er
     skopa_fail(why, SKOPA_ERROR_LIMIT,
                "a frequency of %" PRIu64 " is above kernel.perf_event_max_sample_rate, %" PRId64,
                options->frequency, most);
+    /* The kernel throttles whoever reaches its limit within one tick. */
+    uint64_t safe = ((uint64_t)most + 1) / 2;
     if (options->frequency_chosen)
-        skopa_advise(why, "Lower it: --set collectors.pcsample.frequency=%" PRId64, most);
+        skopa_advise(why, "Lower it: --set collectors.pcsample.frequency=%" PRIu64, safe);
     else
-        skopa_advise(why, "skopa samples at that limit instead.");
+        skopa_advise(why, "skopa takes %" PRIu64 " samples a second instead.", safe);
     skopa_advise(why,
                  "An administrator can raise the limit with: "
                  "sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
-                 options->frequency);
-    options->frequency = (uint64_t)most;
+                 2 * options->frequency);
+    options->frequency = safe;
     return options->frequency_chosen ? SKOPA_UNAVAILABLE : SKOPA_DEGRADED;
 }
 
@@ -63,9 +66,7 @@ static bool rings_are_tight(const struct options *options, const struct ring_pla
     bool cuts = stack_size + sizeof(uint64_t) <= options->stack_size;
     if (!plan->limited || (!cuts && time >= LEAST_RING_TIME))
         return false;
-    skopa_fail(why, SKOPA_ERROR_LIMIT,
-               "locked memory (ulimit -l) allows rings of only %" PRIu64 " KiB for each CPU, "
-               "so samples may be lost%s",
+    skopa_fail(why, SKOPA_ERROR_LIMIT, SMALL_RINGS ", so samples may be lost%s",
                plan->home_size / 1024, cuts ? " and deep stacks will be cut" : "");
     refusal_advise_locked_memory(why);
     skopa_advise(why, "Or sample less often: --set collectors.pcsample.frequency=%" PRIu64,
@@ -187,20 +188,17 @@ void sampler_start(struct sampler *sampler)
     sampler->host->poll_at(sampler->host, cpu_time_due(&sampler->cpu_time));
 }
 
+/* Rings that seemed large enough may still turn out to matter. */
 static void advise_on_loss(struct sampler *sampler)
 {
     const struct ring_plan *plan = &sampler->drain.rings.plan;
-    if (!sampler->drain.overflowed || sampler->advised_on_rings)
+    if (!sampler->drain.overflowed || !plan->limited || sampler->advised_on_rings)
         return;
     sampler->advised_on_rings = true;
     skopa_error notice;
-    skopa_fail(&notice, SKOPA_ERROR_LIMIT,
-               "a ring of %" PRIu64 " KiB filled up before skopa could read it",
-               sampler->drain.overflowed / 1024);
-    skopa_advise(&notice, "Lower collectors.pcsample.frequency or stack_size%s.",
-                 plan->limited ? "" : ", or raise ring_size");
-    if (plan->limited)
-        refusal_advise_locked_memory(&notice);
+    skopa_fail(&notice, SKOPA_ERROR_LIMIT, SMALL_RINGS ", and one filled up",
+               plan->home_size / 1024);
+    refusal_advise_locked_memory(&notice);
     sampler->host->notice(sampler->host, &notice);
 }
 

@@ -22,7 +22,8 @@ add_library(test_profile STATIC profile.c)
 target_link_libraries(test_profile PUBLIC test_support)
 
 skopa_add_tests(perf_events refusal_test.c rings_test.c LIBRARIES pcsample_parts)
-skopa_add_tests(pcsample accuracy_test.c limits_test.c procfs_test.c tasks_test.c weights_test.c
+skopa_add_tests(pcsample
+  accuracy_test.c drain_test.c limits_test.c procfs_test.c tasks_test.c weights_test.c
   LIBRARIES pcsample_parts test_profile)
 if(TARGET cpu-perf)
   skopa_add_tests(cpu_perf counting_test.c names_test.c LIBRARIES cpu_perf_parts test_profile)

@@ -23,7 +23,7 @@ TEST(samples_lost_while_the_recorder_is_stopped_are_counted)
 {
     struct outcome outcome = SUCCEED(PROFILE(ON_THE_CLOCK, WORKLOAD("stall"), "middle"));
     check_all_are_accounted_for(1.5);
-    CHECK_CONTAINS(outcome.err, "filled up before skopa could read it");
+    CHECK_CONTAINS(outcome.err, "ring was full");
 }
 
 TEST(samples_lost_at_the_very_end_are_counted)
@@ -125,6 +125,6 @@ TEST(a_frequency_above_the_kernels_limit_is_refused)
 TEST(a_small_stack_size_gives_stacks_that_say_they_are_cut)
 {
     SUCCEED(PROFILE("pcsample: {stack_size: 20}", WORKLOAD("seventy_thirty"), "0.2"));
-    CHECK_EQUAL(profile_complete_share() < 0.05, true);
+    CHECK_BETWEEN(profile_complete_share(), 0, 0.05);
     CHECK(profile_seconds_in("seventy") > 0.1);
 }
