@@ -46,6 +46,23 @@ function(skopa_add_plugin name)
   install(TARGETS ${name} LIBRARY DESTINATION ${SKOPA_PLUGIN_FOLDER})
 endfunction()
 
+# skopa_add_guest(TARGET FILE_NAME FOLDER SOURCE...): like skopa_add_module, for a shared object that
+# runs inside the program. It is never sanitized, since the program is not; it is bound at once, so
+# that no signal handler enters the loader; and it is never unloaded, since threads point into it.
+function(skopa_add_guest target file_name folder)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${file_name} LIBRARY_OUTPUT_DIRECTORY ${SKOPA_STAGE}/${folder})
+  target_link_libraries(${target} PRIVATE skopa_sdk skopa_warnings Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${target} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs)
+endfunction()
+
+# skopa_add_agent_module(NAME SOURCE...): the agent module of the collector NAME, as target NAME_agent.
+function(skopa_add_agent_module name)
+  skopa_add_guest(${name}_agent ${name} ${SKOPA_PLUGIN_FOLDER}/agents ${ARGN})
+  install(TARGETS ${name}_agent LIBRARY DESTINATION ${SKOPA_PLUGIN_FOLDER}/agents)
+endfunction()
+
 # skopa_stage_files(FOLDER FILE...): copies files to FOLDER in the stage, again when they change.
 function(skopa_stage_files folder)
   foreach(file IN LISTS ARGN)

@@ -8,6 +8,13 @@ find_path(LTDL_INCLUDE_DIR ltdl.h REQUIRED)
 find_library(LTDL_LIBRARY ltdl REQUIRED)
 
 add_library(skopa_core STATIC
+  arena/arena.c
+  arena/channel.c
+  arena/intake.c
+  arena/names.c
+  arena/replay.c
+  arena/sources.c
+
   base/pool.c
   base/schema.c
   base/suggest.c
@@ -70,3 +77,14 @@ target_link_libraries(skopa_core PUBLIC skopa_sdk PkgConfig::ZSTD Threads::Threa
 target_link_libraries(skopa_core PRIVATE skopa_flags)
 target_include_directories(skopa_core SYSTEM PRIVATE ${LTDL_INCLUDE_DIR})
 target_link_libraries(skopa_core PRIVATE PkgConfig::YAML ${LTDL_LIBRARY} ${CMAKE_DL_LIBS})
+
+skopa_add_guest(skopa_agent libskopa-agent ${SKOPA_SUPPORT_FOLDER}
+  agent/connection.c
+  agent/entry.c
+  agent/names.c
+  agent/ring.c
+  agent/shared.c
+  agent/slots.c
+  agent/stream.c
+)
+install(TARGETS skopa_agent LIBRARY DESTINATION ${SKOPA_SUPPORT_FOLDER})

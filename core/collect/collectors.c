@@ -33,11 +33,21 @@ static bool call(struct collectors *collectors, struct collector *collector, con
     return leave(collectors, function(collector->self, error));
 }
 
+/* The collector's own callbacks take the messages, so this too is under the watch. */
+static void drain_channels(struct collectors *collectors, struct collector *collector, bool last)
+{
+    watch_enter(collectors->watch, collector->entry->name, "message");
+    arena_drain(&collectors->services.arena, &collector->host, last);
+    watch_leave(collectors->watch);
+}
+
 static bool stop(struct collectors *collectors, struct collector *collector, skopa_error *error)
 {
-    bool was_started = collector->started;
+    if (!collector->started)
+        return true;
     collector->started = false;
-    return !was_started || call(collectors, collector, "stop", functions(collector)->stop, error);
+    drain_channels(collectors, collector, true);
+    return call(collectors, collector, "stop", functions(collector)->stop, error);
 }
 
 static void destroy(struct collectors *collectors, struct collector *collector)
@@ -50,6 +60,7 @@ static void destroy(struct collectors *collectors, struct collector *collector)
         (void)leave(collectors, true);
     }
     collector->self = NULL;
+    arena_forget(&collectors->services.arena, &collector->host);
 }
 
 bool collectors_add(struct collectors *collectors, const struct config_plugin *entry,
@@ -124,6 +135,22 @@ static bool prepare(struct collectors *collectors, struct collector *collector,
     return leave(collectors, functions(collector)->prepare(collector->self, launch, error));
 }
 
+/* Without an arena, the collectors that have channels cannot work, and the others still can. */
+static bool open_arena(struct collectors *collectors, const skopa_launch *launch,
+                       skopa_error *error)
+{
+    struct host_services *services = &collectors->services;
+    if (arena_open(&services->arena, services->pipeline, services->epoll, launch, error))
+        return true;
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        if (arena_serves(&services->arena, &collector->host) &&
+            !do_without(collectors, collector, error))
+            return false;
+    }
+    return true;
+}
+
 bool collectors_prepare(struct collectors *collectors, const skopa_launch *launch,
                         skopa_error *error)
 {
@@ -133,7 +160,7 @@ bool collectors_prepare(struct collectors *collectors, const skopa_launch *launc
             !do_without(collectors, collector, error))
             return false;
     }
-    return true;
+    return open_arena(collectors, launch, error);
 }
 
 bool collectors_start(struct collectors *collectors, pid_t pid, skopa_error *error)
@@ -171,11 +198,14 @@ void collectors_list(const struct collectors *collectors, skopa_buffer *names)
 
 void collectors_poll(struct collectors *collectors)
 {
+    arena_answer(&collectors->services.arena);
     for (size_t i = 0; i < collectors->all.count; i++) {
         struct collector *collector = collectors->all.items[i];
         skopa_error error;
-        if (!collector->started ||
-            call(collectors, collector, "poll", functions(collector)->poll, &error))
+        if (!collector->started)
+            continue;
+        drain_channels(collectors, collector, false);
+        if (call(collectors, collector, "poll", functions(collector)->poll, &error))
             continue;
         collectors->any_failed = true;
         report(collectors, collector->entry->name, "stopped early", &error);
@@ -206,4 +236,5 @@ void collectors_free(struct collectors *collectors)
         free(collectors->all.items[i]);
     }
     SKOPA_ARRAY_FREE(&collectors->all);
+    arena_free(&collectors->services.arena);
 }

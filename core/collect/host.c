@@ -17,7 +17,7 @@ static const void *find_extension(const skopa_host *api, const char *name)
         if (strcmp(each->name, name) == 0)
             return each->table;
     }
-    return NULL;
+    return strcmp(name, SKOPA_EXT_CHANNELS) == 0 ? &channels_extension : NULL;
 }
 
 static const skopa_setting *find_setting(const skopa_host *api, const char *name)

@@ -2,6 +2,7 @@
 #ifndef COLLECT_HOST_H
 #define COLLECT_HOST_H
 
+#include "arena/arena.h"
 #include "config/settings.h"
 #include "loader/loader.h"
 
@@ -14,6 +15,7 @@ struct host_extension {
 /* What the collectors of one recording share. */
 struct host_services {
     struct pipeline *pipeline;
+    struct arena arena;
     int epoll;
     uint64_t next_poll;
 };

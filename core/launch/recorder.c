@@ -28,7 +28,7 @@ static bool open_services(struct recorder *recorder, skopa_error *error)
     relay_signals(&signals);
     recorder->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     services->epoll = epoll_create1(EPOLL_CLOEXEC);
-    services->next_poll = UINT64_MAX;
+    services->next_poll = 0;
     struct epoll_event event = {.events = EPOLLIN};
     if (recorder->signals < 0 || services->epoll < 0 ||
         epoll_ctl(services->epoll, EPOLL_CTL_ADD, recorder->signals, &event) != 0)

@@ -93,6 +93,12 @@ skopa_schema_id pipeline_define_schema(struct pipeline *pipeline, const skopa_sc
     return registry_define(&pipeline->registry, schema, error);
 }
 
+const skopa_schema *pipeline_schema(struct pipeline *pipeline, skopa_schema_id id)
+{
+    const struct registry_entry *entry = registry_find(&pipeline->registry, id);
+    return entry ? entry->schema : NULL;
+}
+
 skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source,
                                    const skopa_stream_info *info, skopa_error *error)
 {

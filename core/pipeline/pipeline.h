@@ -27,6 +27,9 @@ void pipeline_destroy(struct pipeline *pipeline);
 skopa_schema_id pipeline_define_schema(struct pipeline *pipeline, const skopa_schema *schema,
                                        skopa_error *error);
 
+/* NULL for an id that was never given. */
+const skopa_schema *pipeline_schema(struct pipeline *pipeline, skopa_schema_id id);
+
 /* Borrows `source`. `info` may be NULL. */
 skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source,
                                    const skopa_stream_info *info, skopa_error *error);

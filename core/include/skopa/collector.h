@@ -16,9 +16,6 @@
 #include <skopa/plugin.h>
 #include <skopa/stream.h>
 
-/* skopa's clock, for clock_gettime: Linux's CLOCK_BOOTTIME. Hardware perf events refuse it. */
-#define SKOPA_CLOCK_ID 7
-
 enum skopa_availability {
     SKOPA_AVAILABLE = 0,
     SKOPA_DEGRADED = 1, /* works, with less than was asked for */

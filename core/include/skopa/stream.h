@@ -12,6 +12,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* skopa's clock, for clock_gettime: Linux's CLOCK_BOOTTIME. Hardware perf events refuse it. */
+#define SKOPA_CLOCK_ID 7
+
 enum skopa_track_flags {
     /* The task was just created. If an earlier one had its number, the two get separate tracks. */
     SKOPA_TRACK_BORN = 1
