@@ -47,10 +47,10 @@ static inline uint32_t skopa_half_state(uint64_t word)
     return (uint32_t)(word >> 32) & 3;
 }
 
-/* How many laps the half is ahead of `turn`: 0 in that turn, SKOPA_LAP_MASK when one behind. */
-static inline uint32_t skopa_half_lead(uint64_t word, uint32_t turn)
+/* How many laps the half is ahead of `turn`; negative when it is behind. */
+static inline int32_t skopa_half_lead(uint64_t word, uint32_t turn)
 {
-    return ((uint32_t)(word >> 34) - (turn >> 1)) & SKOPA_LAP_MASK;
+    return (int32_t)(((uint32_t)(word >> 34) - (turn >> 1)) << 2) / 4;
 }
 
 static inline unsigned char *skopa_half_bytes(skopa_double_buffer *buffer, uint32_t half_size,
@@ -79,11 +79,13 @@ static inline void *skopa_double_buffer_begin(skopa_double_buffer *buffer, uint3
         uint32_t turn = __atomic_load_n(&buffer->turn, __ATOMIC_ACQUIRE);
         uint64_t *half = &buffer->halves[turn & 1];
         uint64_t word = __atomic_load_n(half, __ATOMIC_ACQUIRE);
-        uint32_t reserved = (uint32_t)word;
+        uint32_t state = skopa_half_state(word);
+        uint32_t reserved = state == SKOPA_HALF_FILLING ? (uint32_t)word : 0;
+        int32_t lead = skopa_half_lead(word, turn);
         /* The ownership check: the consumer has not freed the half since its last turn. */
-        if (skopa_half_lead(word, turn) == SKOPA_LAP_MASK)
+        if (lead < 0)
             return NULL;
-        if (skopa_half_lead(word, turn) != 0 || skopa_half_state(word) > SKOPA_HALF_FILLING)
+        if (lead > 0 || (lead == 0 && state > SKOPA_HALF_FILLING))
             (void)__atomic_compare_exchange_n(&buffer->turn, &turn, turn + 1, false,
                                               __ATOMIC_RELEASE, __ATOMIC_RELAXED);
         else if (reserved > half_size - size || reserved % 8 != 0)
