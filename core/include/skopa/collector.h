@@ -25,7 +25,10 @@ enum skopa_availability {
 enum skopa_stream_flags {
     /* A thread of the collector's own writes to it, and has flushed and ended when `stop` returns.
      */
-    SKOPA_STREAM_OWN_THREAD = 1
+    SKOPA_STREAM_OWN_THREAD = 1,
+    /* Its records were chosen at their source, so the selection (<skopa/ext/selection.h>) keeps
+     * them all. */
+    SKOPA_STREAM_PRESELECTED = 2
 };
 
 typedef struct skopa_stream_info {

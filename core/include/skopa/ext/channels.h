@@ -23,7 +23,9 @@ enum skopa_channel_flags {
     SKOPA_CHANNEL_BLOCK = 1,
     /* skopa_outlet_time reads the processor's counter where that is sound, which is faster than
      * skopa's clock. skopa keeps the channel's stream synchronized. */
-    SKOPA_CHANNEL_FAST_CLOCK = 2
+    SKOPA_CHANNEL_FAST_CLOCK = 2,
+    /* Its module reports the program's regions and pauses to <skopa/ext/selection.h>. */
+    SKOPA_CHANNEL_SELECTS = 4
 };
 
 /* For an option `on_full`: its index is 1 for SKOPA_CHANNEL_BLOCK. */
