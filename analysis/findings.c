@@ -183,6 +183,17 @@ static void add_losses(struct findings *findings, const struct profile *profile)
     }
 }
 
+static enum finding_kind classify_notice(const struct profile *profile, const skopa_notice *notice)
+{
+    for (size_t i = 0; i < counters_count(&profile->counters); i++) {
+        struct counter counter = counters_get(&profile->counters, i);
+        if (counter.status == COUNTER_MISSING && *counter.reason &&
+            strstr(notice->what, counter.reason))
+            return FINDING_MISSING_COUNTERS;
+    }
+    return FINDING_NOTICE;
+}
+
 bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error)
 {
     static const char *(*const checks[FINDING_LOSS])(const struct profile *, skopa_buffer *) = {
@@ -194,7 +205,7 @@ bool findings_gather(struct findings *findings, const struct profile *profile, s
     const skopa_catalog *catalog = profile->catalog;
     skopa_buffer what = {0};
     *findings = (struct findings){0};
-    for (enum finding_kind kind = 0; kind < FINDING_LOSS; kind++) {
+    for (enum finding_kind kind = FINDING_NO_SAMPLES; kind < FINDING_LOSS; kind++) {
         const char *remedy = checks[kind](profile, &what);
         if (remedy)
             add_finding(findings, kind, NULL, &what, remedy);
@@ -203,7 +214,8 @@ bool findings_gather(struct findings *findings, const struct profile *profile, s
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++) {
         const skopa_notice *notice = catalog->notice(catalog, id);
         skopa_buffer_add_text(&what, notice->what);
-        add_finding(findings, FINDING_NOTICE, notice->source, &what, notice->remedy);
+        add_finding(findings, classify_notice(profile, notice), notice->source, &what,
+                    notice->remedy);
     }
     return !findings->failed || skopa_fail_memory(error);
 }
@@ -228,6 +240,7 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_UNSAMPLED] = "unsampled",
                                         [FINDING_CUT_STACKS] = "cut_stacks",
                                         [FINDING_LOSS] = "loss",
+                                        [FINDING_MISSING_COUNTERS] = "missing_counters",
                                         [FINDING_NOTICE] = "notice"};
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < findings->list.count; i++) {

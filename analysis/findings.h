@@ -6,6 +6,7 @@
 #include "profile.h"
 
 enum finding_kind {
+    FINDING_MISSING_COUNTERS, /* a notice that gives the remedy for a missing counter's reason */
     FINDING_NO_SAMPLES,
     FINDING_FEW_SAMPLES,
     FINDING_KERNEL,
@@ -24,7 +25,7 @@ struct finding {
 };
 
 struct findings {
-    SKOPA_ARRAY(struct finding) list; /* in the order of their kinds */
+    SKOPA_ARRAY(struct finding) list;
     bool failed;
 };
 

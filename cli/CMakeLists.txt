@@ -8,7 +8,7 @@ add_executable(skopa
   outputs.c
   report.c
   run.c
-  selection.c
+  run_argument.c
   summary.c
   survey.c
   view.c

@@ -5,7 +5,7 @@
 #include "capture/reader.h"
 #include "export/folder.h"
 #include "outputs.h"
-#include "selection.h"
+#include "run_argument.h"
 
 static const char help[] =
     "usage: skopa export RUN [OPTION...]\n"
@@ -70,8 +70,8 @@ static bool parse(int count, char **arguments, const char **assignments,
     }
     if (options->folder && !*options->folder)
         return !cli_usage_error(&export_command, "-o needs the name of a folder");
-    options->run = selection_take_run(&export_command, count, arguments);
-    return options->run && selection_parse_window(&export_command, from, to, &options->window);
+    options->run = run_argument_take(&export_command, count, arguments);
+    return options->run && run_argument_parse_window(&export_command, from, to, &options->window);
 }
 
 /* So that a wrong file is refused once, and not by each exporter. */

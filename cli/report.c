@@ -2,7 +2,7 @@
 #include "cli.h"
 
 #include "base/suggest.h"
-#include "base/units.h"
+#include "run_argument.h"
 #include "view.h"
 
 static const char help[] =
@@ -37,7 +37,9 @@ enum { OPTION_VIEW = 256, OPTION_FORMAT, OPTION_FUNCTION, OPTION_LIMIT, OPTION_F
 struct request {
     view_function *render; /* NULL until chosen */
     struct view_options options;
-    bool has_to;
+    const char *run;
+    const char *from;
+    const char *to;
 };
 
 static bool parse_view(const char *name, view_function **render, skopa_error *error)
@@ -86,11 +88,9 @@ static bool parse_option(int option, const char *value, struct request *request,
         return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
     case OPTION_LIMIT:
         return parse_limit(value, &options->limit, error);
-    case OPTION_FROM:
-        return units_parse_duration(value, &options->read.from, error);
     default:
-        request->has_to = true;
-        return units_parse_duration(value, &options->read.to, error);
+        *(option == OPTION_FROM ? &request->from : &request->to) = value;
+        return true;
     }
 }
 
@@ -114,13 +114,10 @@ static int parse_arguments(int count, char **arguments, struct request *request)
             return cli_usage_error(command, "--%s: %s%s%s", options[option - OPTION_VIEW].name,
                                    error.what, error.remedy[0] ? "\n  " : "", error.remedy);
     }
-    if (optind == count)
-        return cli_usage_error(command, "report needs a run: its output folder, or its capture");
-    if (optind + 1 < count)
-        return cli_usage_error(command, "report takes one run, but '%s' follows '%s'",
-                               arguments[optind + 1], arguments[optind]);
-    if (request->has_to && request->options.read.to <= request->options.read.from)
-        return cli_usage_error(command, "--to must be later than --from");
+    request->run = run_argument_take(command, count, arguments);
+    if (!request->run ||
+        !run_argument_parse_window(command, request->from, request->to, &request->options.read))
+        return EXIT_USAGE;
     if (!request->render)
         request->render = request->options.function ? view_callers : view_summary;
     if (request->options.function && request->render != view_callers)
@@ -135,7 +132,7 @@ static int run_report(int count, char **arguments)
     if (status != 0)
         return status;
     skopa_error error;
-    char *path = reader_locate(arguments[optind], &error);
+    char *path = reader_locate(request.run, &error);
     bool good = path && view_print(request.render, path, &request.options, stdout, &error);
     free(path);
     if (!good)

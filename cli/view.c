@@ -20,12 +20,12 @@ void view_add_gap(skopa_buffer *out)
         skopa_buffer_add_char(out, '\n');
 }
 
-static void add_remedy(skopa_buffer *out, const char *remedy)
+void view_add_remedy(skopa_buffer *out, const char *remedy, int indent)
 {
     char *copy = strdup(remedy);
     out->failed |= !copy;
     for (char *rest = copy; rest && *rest;) {
-        skopa_buffer_add_text(out, "  ");
+        skopa_buffer_printf(out, "%*s", indent, "");
         escape_terminal(out, strsep(&rest, "\n"));
         skopa_buffer_add_char(out, '\n');
     }
@@ -49,7 +49,7 @@ void view_add_findings(struct view *view, enum finding_kind first)
         }
         escape_terminal(out, finding->what);
         skopa_buffer_add_char(out, '\n');
-        add_remedy(out, finding->remedy);
+        view_add_remedy(out, finding->remedy, VIEW_INDENT);
     }
 }
 

@@ -44,6 +44,8 @@ size_t view_limit(const struct view *view, size_t usual);
 /* Appends a blank line, unless nothing came before. */
 void view_add_gap(skopa_buffer *out);
 
+void view_add_remedy(skopa_buffer *out, const char *remedy, int indent);
+
 /* Appends the findings from the kind `first` on, to the text or else to the aside. */
 void view_add_findings(struct view *view, enum finding_kind first);
 

@@ -49,9 +49,10 @@ static bool is_missing_for(const struct counters *counters, size_t index, const 
 }
 
 /* Appends the line for a missing counter's reason, unless an earlier counter has that reason. */
-static void add_missing(skopa_buffer *out, const struct counters *counters, size_t first,
-                        size_t count)
+static void add_missing(struct view *view, size_t first, size_t count)
 {
+    skopa_buffer *out = &view->out;
+    const struct counters *counters = &view->profile.counters;
     const char *reason = counters_get(counters, first).reason;
     for (size_t i = 0; i < first; i++) {
         if (is_missing_for(counters, i, reason))
@@ -67,6 +68,11 @@ static void add_missing(skopa_buffer *out, const struct counters *counters, size
     skopa_buffer_add_text(out, ": ");
     escape_terminal(out, reason);
     skopa_buffer_add_char(out, '\n');
+    for (size_t i = 0; i < view->findings.list.count; i++) {
+        const struct finding *finding = &view->findings.list.items[i];
+        if (finding->kind == FINDING_MISSING_COUNTERS && strstr(finding->what, reason))
+            view_add_remedy(out, finding->remedy, 2 * VIEW_INDENT);
+    }
 }
 
 bool view_add_counters(struct view *view, size_t limit, skopa_error *error)
@@ -91,7 +97,7 @@ bool view_add_counters(struct view *view, size_t limit, skopa_error *error)
     good = good && sink->end(sink, error);
     for (size_t i = 0; i < count; i++) {
         if (counters_get(counters, i).status == COUNTER_MISSING)
-            add_missing(&view->out, counters, i, count);
+            add_missing(view, i, count);
     }
     return good;
 }

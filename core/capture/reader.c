@@ -220,13 +220,16 @@ static void keep_spare_record(struct reader *reader)
     reader->words_used += record->size / sizeof(uint64_t);
 }
 
+/* A slice with no duration never ended, so it outlasts every other. */
 static uint64_t duration_of(const skopa_schema *schema, const skopa_record *record)
 {
     int index = skopa_schema_find_role(schema, SKOPA_ROLE_DURATION);
-    if (index < 0 ||
-        skopa_value_is_missing(&schema->fields[index], skopa_record_values(record)[index]))
+    if (index < 0)
         return 0;
-    return skopa_record_values(record)[index].u;
+    skopa_value duration = skopa_record_values(record)[index];
+    if (skopa_value_is_missing(&schema->fields[index], duration))
+        return schema->shape == SKOPA_SHAPE_SLICE ? UINT64_MAX : 0;
+    return duration.u;
 }
 
 static bool in_window(const struct read_options *options, const skopa_schema *schema,

@@ -67,7 +67,7 @@ bool folder_remove_tree(const char *path, skopa_error *error)
            skopa_fail_errno(error, errno, "cannot remove %s", path);
 }
 
-static bool remove_named(const char *folder, const char *name, skopa_error *error)
+bool folder_remove(const char *folder, const char *name, skopa_error *error)
 {
     char path[PATH_MAX];
     return folder_join(path, folder, name, error) && folder_remove_tree(path, error);
@@ -109,16 +109,19 @@ bool folder_remove_run(const char *folder, skopa_error *error)
         /* The folder may have come from someone else, so a name must stay inside it. */
         const char *name = list.data + at;
         if (*name && *name != '.' && !strchr(name, '/'))
-            good = remove_named(folder, name, error);
+            good = folder_remove(folder, name, error);
     }
     skopa_buffer_free(&list);
-    return good && remove_named(folder, CAPTURE_FILE_NAME, error) &&
-           remove_named(folder, LIST_NAME, error);
+    return good && folder_remove(folder, CAPTURE_FILE_NAME, error) &&
+           folder_remove(folder, LIST_NAME, error);
 }
 
-bool folder_check_free(const char *folder, const char *name, skopa_error *error)
+bool folder_may_replace(const char *folder, const char *name, bool any_file, skopa_error *error)
 {
-    if (!has_entry(folder, name))
+    char path[PATH_MAX];
+    if (!folder_join(path, folder, name, error))
+        return false;
+    if (!has_entry(folder, name) || is_claimed(folder, name) || (any_file && !is_folder(path)))
         return true;
     skopa_fail(error, SKOPA_ERROR_INVALID, "%s already has a %s that skopa did not write", folder,
                name);
@@ -151,12 +154,10 @@ bool folder_install(const char *folder, const char *name, const char *finished, 
     char path[PATH_MAX];
     if (!folder_join(path, folder, name, error))
         return false;
-    if (is_folder(path) || is_folder(finished)) {
-        bool free = is_claimed(folder, name) ? folder_remove_tree(path, error)
-                                             : folder_check_free(folder, name, error);
-        if (!free)
-            return false;
-    }
+    /* A file takes another's place in one step; a folder cannot. */
+    if ((is_folder(path) || is_folder(finished)) &&
+        !(folder_may_replace(folder, name, false, error) && folder_remove_tree(path, error)))
+        return false;
     if (rename(finished, path) != 0)
         return skopa_fail_errno(error, errno, "cannot create %s", path);
     return folder_claim(folder, name, error);

@@ -18,8 +18,11 @@ bool folder_holds_run(const char *folder);
 /* Removes the capture and all that was made from it. */
 bool folder_remove_run(const char *folder, skopa_error *error);
 
-/* Fails if anything has this name. */
-bool folder_check_free(const char *folder, const char *name, skopa_error *error);
+/* Fails if something has this name that skopa did not write, unless it is no folder and `any_file`.
+ */
+bool folder_may_replace(const char *folder, const char *name, bool any_file, skopa_error *error);
+
+bool folder_remove(const char *folder, const char *name, skopa_error *error);
 
 /* Notes that `name` is skopa's. */
 bool folder_claim(const char *folder, const char *name, skopa_error *error);

@@ -123,7 +123,8 @@ static bool export(struct worker *worker, const struct export_request *request,
                                       .setting = find_setting,
                                       .notice = add_notice};
     if (!workspace)
-        return folder_check_free(place, output, error) && folder_claim(place, output, error) &&
+        return folder_may_replace(place, output, false, error) &&
+               folder_claim(place, output, error) &&
                folder_join(worker->board->path, place, output, error) &&
                write_output(worker, error);
     return write_output(worker, error) &&

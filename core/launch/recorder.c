@@ -33,8 +33,7 @@ static bool open_services(struct recorder *recorder, skopa_error *error)
     if (recorder->signals < 0 || services->epoll < 0 ||
         epoll_ctl(services->epoll, EPOLL_CTL_ADD, recorder->signals, &event) != 0)
         return skopa_fail_errno(error, errno, "cannot wait for signals");
-    if (recorder->request->create_resolver &&
-        !recorder->request->create_resolver(&recorder->resolver, error))
+    if (!recorder->request->create_resolver(&recorder->resolver, error))
         return false;
     services->pipeline =
         pipeline_create(recorder->origin, &recorder->resolver, PIPELINE_BUDGET, error);

@@ -11,7 +11,6 @@ struct run_request {
     bool force;         /* replace an earlier run in the folder */
     bool number_folder; /* if the folder is taken, use FOLDER-2, FOLDER-3 and so on */
     const struct host_extension *extensions;
-    /* For the extensions that defer requests; NULL if none does. */
     bool (*create_resolver)(struct resolver *resolver, skopa_error *error);
     void (*destroy_resolver)(struct resolver *resolver);
     /* For what the user should hear at once, and not only after a long job. It is called in the

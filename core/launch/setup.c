@@ -95,25 +95,31 @@ static bool make_folder(struct recorder *recorder, skopa_error *error)
     (void)snprintf(folder, PATH_MAX, "%s", request->folder);
     bool numbered = request->number_folder && !request->force;
     recorder->made_folder = numbered || access(folder, F_OK) != 0;
-    if (!(numbered ? make_numbered_folder(recorder, error) : folder_create(folder, error)))
-        return false;
-    if (!folder_holds_run(folder))
-        return true;
-    if (request->force)
-        return folder_remove_run(folder, error);
-    skopa_fail(error, SKOPA_ERROR_INVALID, "%s holds an earlier run", folder);
-    return skopa_advise(error, "Replace it with --force, or choose another folder with -o.");
+    return numbered ? make_numbered_folder(recorder, error) : folder_create(folder, error);
 }
 
-static bool check_names_are_free(const struct recorder *recorder, skopa_error *error)
+/* Nothing is removed until it is certain that the run can have all its names. */
+static bool clear_folder(const struct recorder *recorder, skopa_error *error)
 {
     const char *folder = recorder->board->folder;
+    bool force = recorder->request->force;
+    if (!force && folder_holds_run(folder)) {
+        skopa_fail(error, SKOPA_ERROR_INVALID, "%s holds an earlier run", folder);
+        return skopa_advise(error, "Replace it with --force, or choose another folder with -o.");
+    }
+    if (!folder_may_replace(folder, EFFECTIVE_FILE_NAME, false, error))
+        return false;
     for (size_t i = 0; i < MAX_EXPORTERS; i++) {
         if (recorder->exporters[i] &&
-            !folder_check_free(folder, recorder->exporters[i]->exporter.output, error))
+            !folder_may_replace(folder, recorder->exporters[i]->exporter.output, force, error))
             return false;
     }
-    return folder_check_free(folder, EFFECTIVE_FILE_NAME, error);
+    for (size_t i = 0; force && i < MAX_EXPORTERS; i++) {
+        if (recorder->exporters[i] &&
+            !folder_remove(folder, recorder->exporters[i]->exporter.output, error))
+            return false;
+    }
+    return !force || folder_remove_run(folder, error);
 }
 
 static bool write_effective_config(const struct recorder *recorder, skopa_error *error)
@@ -200,7 +206,7 @@ static void remove_output(struct recorder *recorder)
 
 static int begin_recording(struct recorder *recorder, skopa_error *error)
 {
-    if (!make_folder(recorder, error) || !check_names_are_free(recorder, error) ||
+    if (!make_folder(recorder, error) || !clear_folder(recorder, error) ||
         !create_capture(recorder, error) || !write_effective_config(recorder, error) ||
         !write_first_chunk(recorder, error) ||
         !pipeline_start(recorder->collectors.services.pipeline, recorder->writer, error))

@@ -105,7 +105,7 @@ TEST(a_missing_event_never_stops_the_run)
     profile_stand_in("no-cycles");
     struct outcome outcome = PROFILE("cpu-perf: {events: [cycles]}", "sh", "-c", "exit 7");
     CHECK_EQUAL(outcome.status, 7);
-    CHECK_CONTAINS(outcome.err, "cannot count cycles");
+    CHECK_CONTAINS(outcome.err, "missing cycles: ");
     CHECK_TEXT(column_of("status, value IS NULL", "cycles"), "missing|1");
 }
 

@@ -32,6 +32,18 @@ TEST(a_users_own_files_are_never_replaced_by_a_run)
     CHECK_TEXT(RUN("ls", "-A", "out").out, "config.yaml\n");
 }
 
+TEST(force_replaces_a_stray_file_with_an_outputs_name_but_no_folder)
+{
+    SUCCEED(RUN(TICKER_RUN, "echo", "first"));
+    REQUIRE(mkdir("out/other-tally.txt", 0700) == 0);
+    CHECK_EQUAL(RUN(TICKER_RUN, "--force", "-e", "other-tally", "true").status, 125);
+    CHECK_CONTAINS(tally(), "command=echo first");
+    REQUIRE(rmdir("out/other-tally.txt") == 0);
+    test_write_file("out/other-tally.txt", "");
+    SUCCEED(RUN(TICKER_RUN, "--force", "-e", "other-tally", "true"));
+    CHECK_CONTAINS(test_read_file("out/other-tally.txt", NULL), "command=true");
+}
+
 TEST(a_folder_that_cannot_be_written_stops_the_run_with_a_remedy)
 {
     REQUIRE(mkdir("out", 0500) == 0);

@@ -115,3 +115,10 @@ TEST(callbacks_come_in_the_documented_order)
     CHECK_CONTAINS(tally(),
                    test_format("ticker.count=%zu\n", count_of(tally(), "ticker_ticks at")));
 }
+
+TEST(the_example_collector_reaches_the_outputs)
+{
+    REQUIRE(setenv("SKOPA_PLUGIN_PATH", test_stage("examples"), 1) == 0);
+    SUCCEED(RUN(TICKER_RUN, "--set", "collectors.load-average.interval=1ms", "sleep", "0.1"));
+    CHECK(count_of(tally(), "load_average at") > 1);
+}

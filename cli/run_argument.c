@@ -1,9 +1,9 @@
 /* The arguments that choose a run and a part of it. */
-#include "selection.h"
+#include "run_argument.h"
 
 #include "base/units.h"
 
-const char *selection_take_run(const struct command *command, int count, char **arguments)
+const char *run_argument_take(const struct command *command, int count, char **arguments)
 {
     if (optind + 1 == count)
         return arguments[optind];
@@ -27,8 +27,8 @@ static bool parse_time(const struct command *command, const char *option, const 
     return false;
 }
 
-bool selection_parse_window(const struct command *command, const char *from, const char *to,
-                            struct read_options *window)
+bool run_argument_parse_window(const struct command *command, const char *from, const char *to,
+                               struct read_options *window)
 {
     if (!parse_time(command, "--from", from, &window->from) ||
         !parse_time(command, "--to", to, &window->to))
