@@ -84,9 +84,8 @@ static bool preload(skopa_channel *api, const skopa_launch *launch, skopa_error 
 static bool check_info(const struct arena *arena, const skopa_channel_info *info,
                        skopa_error *error)
 {
-    if (!arena || arena->memory)
-        return skopa_fail(error, SKOPA_ERROR_PLUGIN,
-                          "it opened a channel outside create and prepare");
+    if (arena->memory)
+        return skopa_fail(error, SKOPA_ERROR_PLUGIN, "it opened a channel after its prepare");
     if (arena->channel_count == ARENA_MAX_CHANNELS)
         return skopa_fail(error, SKOPA_ERROR_LIMIT, "a run can have at most %d channels",
                           ARENA_MAX_CHANNELS);
@@ -142,7 +141,11 @@ static skopa_channel *open_channel(const skopa_host *api, const skopa_channel_in
                                    skopa_error *error)
 {
     const struct host *host = (const struct host *)api;
-    struct arena *arena = host->services ? &host->services->arena : NULL;
+    if (!host->services) {
+        skopa_fail(error, SKOPA_ERROR_PLUGIN, "it opened a channel before its create");
+        return NULL;
+    }
+    struct arena *arena = &host->services->arena;
     skopa_channel_info info = {0};
     memcpy(&info, given, given->size < sizeof info ? given->size : sizeof info);
     if (!check_info(arena, &info, error))

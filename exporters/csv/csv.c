@@ -59,6 +59,6 @@ const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
                                          .abi_version = SKOPA_ABI_VERSION,
                                          .name = "csv",
                                          .version = SKOPA_VERSION,
-                                         .description = "a folder with a CSV file for each table",
+                                         .description = "A folder with a CSV file for each table",
                                          .option_size = sizeof(skopa_option),
                                          .exporter = &exporter};

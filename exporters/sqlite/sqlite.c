@@ -78,6 +78,6 @@ const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
                                          .abi_version = SKOPA_ABI_VERSION,
                                          .name = "sqlite",
                                          .version = SKOPA_VERSION,
-                                         .description = "an SQLite database with all the tables",
+                                         .description = "An SQLite database with all the tables",
                                          .option_size = sizeof(skopa_option),
                                          .exporter = &exporter};

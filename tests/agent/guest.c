@@ -212,7 +212,10 @@ int main(int count, char **arguments)
     expect(dup(0) == first_free, "the agent kept a descriptor");
     if (strcmp(arguments[1], "killed") == 0)
         raise(SIGKILL);
+    /* The image before this one closed nothing, and its process lives on. */
+    char closed[32];
+    snprintf(closed, sizeof closed, "closed-%d", getpid());
     if (strcmp(arguments[1], "replaced") == 0)
-        await_file("closed");
+        await_file(closed);
     return puts("done") < 0;
 }

@@ -31,11 +31,11 @@ static void note_closed(void *context, skopa_source *source, uint64_t time)
     (void)context, (void)time;
     inbox.open--;
     /* For the guest, which waits to see that skopa has noticed. */
-    FILE *log = fopen("closed", "ae");
-    if (log) {
-        fprintf(log, "%d\n", source->pid);
-        fclose(log);
-    }
+    char path[32];
+    snprintf(path, sizeof path, "closed-%d", source->pid);
+    FILE *sign = fopen(path, "we");
+    if (sign)
+        fclose(sign);
 }
 
 static void *create(const skopa_host *host, skopa_error *error)
