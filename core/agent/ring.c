@@ -35,6 +35,20 @@ static struct slot *own_slot(skopa_ring *ring)
                                                                                          : NULL;
 }
 
+/* While the thread ends there is no list, and close_thread_rings has it. */
+static void unlist(skopa_ring *ring)
+{
+    skopa_ring *first = pthread_getspecific(thread_rings);
+    for (skopa_ring **link = &first; *link; link = &state_of(*link)->next) {
+        if (*link == ring) {
+            *link = state_of(ring)->next;
+            state_of(ring)->listed = false;
+            (void)pthread_setspecific(thread_rings, first);
+            return;
+        }
+    }
+}
+
 void ring_close(const skopa_outlet *api, skopa_ring *ring)
 {
     int saved_errno = errno;
@@ -45,6 +59,7 @@ void ring_close(const skopa_outlet *api, skopa_ring *ring)
     struct slot *slot = own_slot(ring);
     ring->room = 0;
     state_of(ring)->slot = NULL;
+    unlist(ring);
     if (slot)
         slot_close(outlet_of(api), slot);
     atomic_signal_fence(memory_order_seq_cst);

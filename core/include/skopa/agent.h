@@ -51,7 +51,8 @@ struct skopa_outlet {
     uint32_t (*intern)(const skopa_outlet *outlet, const void *bytes, size_t size);
 
     /* [the ring's thread] A ring opens at its first message, and closes when its thread ends. Open
-     * it beforehand if a signal handler will write to it, and again after a fork. */
+     * it beforehand if a signal handler will write to it, and again after a fork. A ring that
+     * its thread has closed may be freed. */
     bool (*open_ring)(const skopa_outlet *outlet, skopa_ring *ring);
     void (*close_ring)(const skopa_outlet *outlet, skopa_ring *ring);
 
