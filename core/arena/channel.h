@@ -16,7 +16,6 @@ struct source {
     uint64_t checked; /* when its process was last found alive */
     bool replaced;    /* its process has ended or called exec */
     bool overwritten; /* and reported as such, and not sound since */
-    uint64_t dropped; /* as last read */
     uint64_t tail;
     skopa_double_reader reader;
     uint64_t sealed; /* when its half was last sealed for being idle */

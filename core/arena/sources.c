@@ -88,7 +88,8 @@ static struct source *open_source(struct channel *channel, size_t index)
     if (writer.in_other_namespace && writer.tid)
         writer.tid = find_outer_tid(writer.pid, writer.tid);
     skopa_stream *stream = channel->api.stream;
-    source->api = (skopa_source){sizeof source->api, writer.pid, writer.tid, writer.image, 0, NULL};
+    source->api = (skopa_source){
+        .size = sizeof source->api, .pid = writer.pid, .tid = writer.tid, .image = writer.image};
     source->api.track = writer.tid ? skopa_stream_thread(stream, writer.pid, writer.tid)
                                    : skopa_stream_process(stream, writer.pid);
     source->slot = slot;
@@ -167,7 +168,7 @@ static enum intake drain_slot(struct channel *channel, size_t index, unsigned *c
         gone = source->replaced = !is_alive(channel, source);
     }
     enum intake result = intake_read(channel, source, gone || channel->is_ending);
-    count_drops(channel, &source->slot->dropped, &source->dropped,
+    count_drops(channel, &source->slot->dropped, &source->api.dropped,
                 "the program wrote faster than skopa read; try a larger buffer or on_full: block");
     if ((gone || channel->is_ending) && result != INTAKE_UNFINISHED)
         close_source(channel, index, state == SLOT_CLOSED);

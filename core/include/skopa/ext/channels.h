@@ -44,6 +44,7 @@ typedef struct skopa_source {
     uint32_t image;       /* differs for each process, and after each exec */
     skopa_track_id track; /* of the thread or the process, in the channel's stream */
     void *state;          /* the collector's own; NULL at first */
+    uint64_t dropped;     /* messages, so far; up to date in `closed` */
 } skopa_source;
 
 typedef struct skopa_channel_info {
