@@ -96,16 +96,24 @@ void collectors_report_skipped(struct collectors *collectors, const char *name,
     report(collectors, name, "skipped", why);
 }
 
+bool collectors_suffice(const struct collectors *collectors)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        const struct collector *collector = collectors->all.items[i];
+        if (!collector->left_out && !(collector->entry->from_preset &&
+                                      (functions(collector)->flags & SKOPA_COLLECTOR_AUXILIARY)))
+            return true;
+    }
+    return false;
+}
+
 /* After a failure before the program starts: whether the run can go on. */
 static bool do_without(struct collectors *collectors, struct collector *collector,
                        const skopa_error *error)
 {
     destroy(collectors, collector);
     collector->left_out = true;
-    bool others_remain = false;
-    for (size_t i = 0; i < collectors->all.count; i++)
-        others_remain |= !collectors->all.items[i]->left_out;
-    if (!collector->entry->from_preset || !others_remain) {
+    if (!collector->entry->from_preset || !collectors_suffice(collectors)) {
         collectors->culprit = collector->entry->name;
         return false;
     }

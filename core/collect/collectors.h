@@ -37,6 +37,9 @@ bool collectors_add(struct collectors *collectors, const struct config_plugin *e
 void collectors_report_skipped(struct collectors *collectors, const char *name,
                                const skopa_error *why);
 
+/* Whether those that are not left out are worth a run. */
+bool collectors_suffice(const struct collectors *collectors);
+
 /* Probes, creates and prepares. */
 bool collectors_prepare(struct collectors *collectors, const skopa_launch *launch,
                         skopa_error *error);

@@ -64,7 +64,7 @@ static bool load_plugins(struct recorder *recorder, skopa_error *error)
             return false;
         recorder->board->exporter_loads[i] = recorder->exporters[i] != NULL;
     }
-    if (recorder->collectors.all.count > 0 || recorder->casualties->count > 0)
+    if (collectors_suffice(&recorder->collectors) || recorder->casualties->count > 0)
         return true;
     skopa_fail(error, SKOPA_ERROR_INVALID, "there is no collector to record anything");
     return skopa_advise(error,

@@ -132,8 +132,15 @@ static void destroy(void *self)
     (void)step(((struct ticker *)self)->host, "destroy", &ignored);
 }
 
-static const skopa_collector collector = {sizeof collector, probe, create, prepare, attach, start,
-                                          poll_once,        stop,  destroy};
+static const skopa_collector collector = {.size = sizeof collector,
+                                          .probe = probe,
+                                          .create = create,
+                                          .prepare = prepare,
+                                          .attach = attach,
+                                          .start = start,
+                                          .poll = poll_once,
+                                          .stop = stop,
+                                          .destroy = destroy};
 
 const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
                                          .abi_version = SKOPA_ABI_VERSION,

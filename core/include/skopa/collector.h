@@ -97,6 +97,12 @@ typedef struct skopa_target {
     int32_t pid; /* a child of the recorder, with one thread, that waits just before its exec */
 } skopa_target;
 
+enum skopa_collector_flags {
+    /* It records nothing for most programs. From a preset, it is not reason enough to start a run
+     * in which no other collector works. */
+    SKOPA_COLLECTOR_AUXILIARY = 1
+};
+
 typedef struct skopa_collector {
     uint32_t size;
 
@@ -127,6 +133,8 @@ typedef struct skopa_collector {
 
     /* [collector thread; last] */
     void (*destroy)(void *self);
+
+    uint32_t flags; /* skopa_collector_flags */
 } skopa_collector;
 
 #endif
