@@ -3,6 +3,7 @@
 
 #include "functions.h"
 #include "layout.h"
+#include "number.h"
 #include "published.h"
 #include "stacks.h"
 
@@ -187,9 +188,18 @@ static struct cell describe_value(const skopa_catalog *catalog, const skopa_fiel
     return field->type == SKOPA_TYPE_SIGNED ? cell_signed(value.i) : cell_unsigned(value.u);
 }
 
-static bool describe_record(struct dataset *dataset, const skopa_schema *schema,
+static struct cell describe_end(const skopa_schema *schema, const skopa_record *record)
+{
+    uint64_t duration =
+        skopa_record_values(record)[skopa_schema_find_role(schema, SKOPA_ROLE_DURATION)].u;
+    return cell_if(duration != SKOPA_MISSING_UNSIGNED,
+                   cell_unsigned(number_sum(record->time, duration)));
+}
+
+static bool describe_record(struct dataset *dataset, const struct layout *layout,
                             const skopa_record *record, struct cell *cells)
 {
+    const skopa_schema *schema = layout->schema;
     const skopa_value *values = skopa_record_values(record);
     cells[LAYOUT_TIME] = cell_unsigned(record->time);
     bool good = describe_track(dataset, record->track, cells);
@@ -202,6 +212,8 @@ static bool describe_record(struct dataset *dataset, const skopa_schema *schema,
             *cells = describe_value(dataset->catalog, field, values[i]);
         cells++;
     }
+    if (layout->has_end)
+        *cells = describe_end(schema, record);
     return good;
 }
 
@@ -213,7 +225,7 @@ bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_er
         struct record_table *table = find_table(dataset, record->schema, error);
         if (!table)
             return false;
-        if (!describe_record(dataset, table->layout->schema, record, cells))
+        if (!describe_record(dataset, table->layout, record, cells))
             return skopa_fail_memory(error);
         if (!table->sink->row(table->sink, cells, error))
             return false;

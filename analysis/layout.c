@@ -9,10 +9,12 @@
 
 /* Besides the published schemas. Some are kept for tables to come, so that a vendor's table never
  * has to change its name. */
-static const char *const own_tables[] = {
-    "callers", "counters",      "findings", "function_metrics", "functions", "gpu_samples",
-    "kernels", "memory_copies", "metrics",  "notices",          "processes", "regions",
-    "run",     "stack_frames",  "threads",  "top_kernels",      "waits"};
+static const char *const own_tables[] = {"callers",          "counters",      "findings",
+                                         "function_metrics", "functions",     "gpu_samples",
+                                         "kernels",          "memory_copies", "metrics",
+                                         "notices",          "processes",     "region_functions",
+                                         "region_totals",    "run",           "stack_frames",
+                                         "threads",          "top_kernels",   "waits"};
 
 /* Looking past earlier prefixes keeps a renamed table from meeting one that was so named. */
 static bool is_reserved(const char *name)
@@ -71,7 +73,7 @@ static bool add_columns(struct layout *layout)
                                            [SKOPA_TYPE_STRING] = CELL_TEXT};
     const skopa_schema *schema = layout->schema;
     const char *time = schema->shape == SKOPA_SHAPE_SLICE ? "start" : "time";
-    bool good = add_column(layout, time, "_ns", CELL_UNSIGNED, "ns") &&
+    bool good = add_column(layout, time, layout->has_end ? "" : "_ns", CELL_UNSIGNED, "ns") &&
                 add_column(layout, "pid", "", CELL_SIGNED, NULL) &&
                 add_column(layout, "tid", "", CELL_SIGNED, NULL) &&
                 add_column(layout, "track", "", CELL_TEXT, NULL);
@@ -83,7 +85,7 @@ static bool add_columns(struct layout *layout)
         else
             good = add_column(layout, NULL, NULL, types[field->type], field->unit);
     }
-    return good;
+    return good && (!layout->has_end || add_column(layout, "end", "", CELL_UNSIGNED, "ns"));
 }
 
 /* Names the fields' columns that have no name yet: only those whose name is free, or all. */
@@ -102,11 +104,12 @@ static bool name_fields(struct layout *layout, bool only_free)
 
 struct layout *layout_create(const skopa_schema *schema)
 {
-    size_t most_columns = LAYOUT_FIELDS + 2 * (size_t)schema->field_count;
+    size_t most_columns = LAYOUT_FIELDS + 2 * (size_t)schema->field_count + 1;
     struct layout *layout = calloc(1, sizeof *layout + most_columns * sizeof(struct column));
     if (!layout)
         return NULL;
     layout->schema = schema;
+    layout->has_end = published_identify(schema) == PUBLISHED_REGIONS;
     layout->name = name_table(schema);
     layout->table = (struct table){.name = layout->name, .columns = layout->columns};
     if (layout->name && add_columns(layout) && name_fields(layout, true) &&

@@ -80,6 +80,9 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         return counters_add_reading(&profile->counters, record);
     case PUBLISHED_LOSSES:
         return add_loss(profile, skopa_record_values(record));
+    case PUBLISHED_REGIONS:
+    case PUBLISHED_MARKS:
+    case PUBLISHED_MARK_COUNTERS:
     case PUBLISHED_NONE:
         break;
     }

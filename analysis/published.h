@@ -10,6 +10,9 @@ enum published {
     PUBLISHED_COUNTER_EVENTS,
     PUBLISHED_COUNTER_READINGS,
     PUBLISHED_LOSSES,
+    PUBLISHED_REGIONS,
+    PUBLISHED_MARKS,
+    PUBLISHED_MARK_COUNTERS,
     PUBLISHED_NONE /* and so the number of the others */
 };
 

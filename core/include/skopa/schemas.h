@@ -78,6 +78,57 @@ static inline const skopa_schema *skopa_schema_counter_readings(void)
     return &schema;
 }
 
+/* A part of the program that it marked, on the track of the thread that began it. The category says
+ * how: "skopa", "roctx", "nvtx" or "nvtx:DOMAIN". The depth counts the category's regions around
+ * it, and is missing for a range, which does not nest. An open region never ended, and has no
+ * duration. */
+enum {
+    SKOPA_REGION_NAME,
+    SKOPA_REGION_DURATION,
+    SKOPA_REGION_CATEGORY,
+    SKOPA_REGION_DEPTH,
+    SKOPA_REGION_OPEN
+};
+
+static inline const skopa_schema *skopa_schema_regions(void)
+{
+    static const skopa_field fields[] = {
+        {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
+        {"duration", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, SKOPA_FIELD_OPTIONAL},
+        {"category", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
+        {"depth", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},
+        {"open", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
+    };
+    static const skopa_schema schema = SKOPA_SCHEMA("regions", SKOPA_SHAPE_SLICE, fields);
+    return &schema;
+}
+
+/* A moment that the program marked, on its thread's track. The category is as for a region. */
+enum { SKOPA_INSTANT_NAME, SKOPA_INSTANT_CATEGORY };
+
+static inline const skopa_schema *skopa_schema_marks(void)
+{
+    static const skopa_field fields[] = {
+        {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
+        {"category", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
+    };
+    static const skopa_schema schema = SKOPA_SCHEMA("marks", SKOPA_SHAPE_INSTANT, fields);
+    return &schema;
+}
+
+/* A level that the program reported, on its process's track. */
+enum { SKOPA_COUNTER_NAME, SKOPA_COUNTER_VALUE };
+
+static inline const skopa_schema *skopa_schema_mark_counters(void)
+{
+    static const skopa_field fields[] = {
+        {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
+        {"value", NULL, SKOPA_TYPE_REAL, SKOPA_ROLE_VALUE, 0},
+    };
+    static const skopa_schema schema = SKOPA_SCHEMA("mark_counters", SKOPA_SHAPE_COUNTER, fields);
+    return &schema;
+}
+
 /* Records dropped in the interval from `time`. skopa writes these, for skopa_stream.lose. */
 enum { SKOPA_LOSS_SOURCE, SKOPA_LOSS_COUNT, SKOPA_LOSS_REASON, SKOPA_LOSS_DURATION };
 

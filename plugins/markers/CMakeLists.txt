@@ -1,0 +1,11 @@
+skopa_add_plugin(markers journal.c nesting.c plugin.c ranges.c receiver.c roctx_signs.c)
+
+skopa_add_agent_module(markers
+  agent/events.c
+  agent/mark.c
+  agent/module.c
+  agent/nvtx.c
+  agent/roctx.c
+  agent/selected.c
+)
+add_dependencies(markers markers_agent skopa_agent)

@@ -1,0 +1,89 @@
+/* Connecting to the agent, and what the whole process shares: names and categories. It takes no
+ * lock, so a fork may come at any time. */
+#include "module.h"
+
+#include "events.h"
+
+#include <pthread.h>
+
+struct module module;
+
+/* By the selection's number, less 1: the id of its name, once the program has used that. */
+static _Atomic uint32_t *selected_names;
+
+static void connect_once(void)
+{
+    const skopa_agent *agent = skopa_agent_connect();
+    const skopa_outlet *outlet = agent ? agent->outlet(MARKERS_CHANNEL) : NULL;
+    if (!outlet || !events_prepare())
+        return;
+    module.selection = agent->extension(SKOPA_EXT_SELECTION);
+    if (module.selection && module.selection->region_count > 0)
+        selected_names = calloc(module.selection->region_count, sizeof *selected_names);
+    module.outlet = outlet;
+}
+
+bool module_connect(void)
+{
+    static pthread_once_t connected = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    (void)pthread_once(&connected, connect_once);
+    errno = saved_errno;
+    return module.outlet != NULL;
+}
+
+uint32_t module_name(const char *text)
+{
+    if (!text || !*text)
+        text = "[unnamed]";
+    size_t length = strlen(text);
+    uint32_t id = module.outlet->intern(module.outlet, text, length);
+    uint32_t region = selected_names ? module.selection->find(text, length) : 0;
+    if (!region)
+        return NAME_KNOWN | id;
+    /* Relaxed: whatever hands the name to another thread orders this too. */
+    atomic_store_explicit(&selected_names[region - 1], NAME_KNOWN | id, memory_order_relaxed);
+    return NAME_KNOWN | NAME_SELECTED | id;
+}
+
+uint32_t module_selected_region(uint32_t name)
+{
+    for (uint32_t i = 0; selected_names && i < module.selection->region_count; i++) {
+        if (atomic_load_explicit(&selected_names[i], memory_order_relaxed) ==
+            (name & ~NAME_SELECTED))
+            return i + 1;
+    }
+    return 0;
+}
+
+unsigned module_category(const char *text, unsigned otherwise)
+{
+    uint32_t id = module.outlet->intern(module.outlet, text, strlen(text));
+    /* With the table of names full there is no id, and any that stands for no text will do. */
+    if (!id)
+        id = SKOPA_NAME_LIMIT - 1;
+    for (unsigned number = OWN_CATEGORY + 1; number < MAX_CATEGORIES; number++) {
+        uint32_t found = 0;
+        if (atomic_compare_exchange_strong(&module.categories[number], &found, id) || found == id)
+            return number;
+    }
+    return otherwise;
+}
+
+uint64_t module_new_range(void)
+{
+    static _Atomic uint64_t last;
+    return atomic_fetch_add_explicit(&last, 1, memory_order_relaxed) + 1;
+}
+
+void module_pause(void)
+{
+    if (module.selection)
+        module.selection->pause();
+}
+
+void module_resume(void)
+{
+    if (module.selection)
+        module.selection->resume();
+}
