@@ -15,6 +15,7 @@ struct source {
     char name[17];
     uint64_t checked; /* when its process was last found alive */
     bool replaced;    /* its process has ended or called exec */
+    bool outdated;    /* by an exec, so its names are no longer the task's */
     bool overwritten; /* and reported as such, and not sound since */
     uint64_t tail;
     skopa_double_reader reader;

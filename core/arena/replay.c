@@ -11,6 +11,8 @@ static bool replay_process(struct channel *channel, const struct source *source,
 {
     if (size < sizeof *message || message->size > size - sizeof *message)
         return false;
+    if (source->outdated)
+        return true;
     skopa_buffer arguments = {0};
     skopa_buffer command = {0};
     skopa_buffer_append(&arguments, message->arguments, message->size);

@@ -58,7 +58,7 @@ static void name_thread(struct channel *channel, struct source *source, const ch
 {
     char copy[sizeof source->name] = "";
     memcpy(copy, name, size < sizeof copy ? size : sizeof copy - 1);
-    if (source->api.tid == 0 || !*copy || strcmp(copy, source->name) == 0)
+    if (source->api.tid == 0 || source->outdated || !*copy || strcmp(copy, source->name) == 0)
         return;
     memcpy(source->name, copy, sizeof copy);
     skopa_stream *stream = channel->api.stream;
@@ -71,8 +71,10 @@ static void mark_earlier_images(struct channel *channel, struct source *source)
 {
     for (size_t i = 0; i < channel->sources.count; i++) {
         struct source *other = channel->sources.items[i];
-        if (other && other->api.pid == source->api.pid && other->api.image != source->api.image)
-            (other->api.image < source->api.image ? other : source)->replaced = true;
+        if (!other || other->api.pid != source->api.pid || other->api.image == source->api.image)
+            continue;
+        struct source *earlier = other->api.image < source->api.image ? other : source;
+        earlier->replaced = earlier->outdated = true;
     }
 }
 
@@ -97,8 +99,8 @@ static struct source *open_source(struct channel *channel, size_t index)
     source->reader = (skopa_double_reader){.buffer = (void *)source->memory,
                                            .half_size = (uint32_t)channel->entry.buffer_size};
     source->checked = clock_now();
-    name_thread(channel, source, writer.name, sizeof writer.name);
     mark_earlier_images(channel, source);
+    name_thread(channel, source, writer.name, sizeof writer.name);
     channel->sources.items[index] = source;
     if (channel->info.opened)
         channel->info.opened(channel->info.context, &source->api);
