@@ -1,28 +1,13 @@
 /* What /proc says about a task now. Formats: proc(5). */
 #include "procfs.h"
 
-#include <skopa/util/file.h>
+#include <skopa/util/proc.h>
 
-#define MAX_FILE_SIZE ((size_t)64 << 20)
 #define PATH_SIZE 64
-
-bool procfs_is_ours(void)
-{
-    char link[PATH_SIZE] = "";
-    return readlink("/proc/self", link, sizeof link - 1) > 0 && strtol(link, NULL, 10) == getpid();
-}
-
-static void path_of(char path[PATH_SIZE], int32_t pid, int32_t tid, const char *file)
-{
-    (void)snprintf(path, PATH_SIZE, "/proc/%d/task/%d/%s", pid, tid, file);
-}
 
 static bool read_file(int32_t pid, int32_t tid, const char *file, skopa_buffer *content)
 {
-    char path[PATH_SIZE];
-    path_of(path, pid, tid, file);
-    skopa_error ignored;
-    return skopa_file_read(path, MAX_FILE_SIZE, content, &ignored) && content->size > 0;
+    return skopa_proc_read(pid, tid, file, content) && content->size > 0;
 }
 
 bool procfs_read_name(int32_t pid, int32_t tid, char name[TASK_NAME_SIZE])
@@ -68,7 +53,7 @@ bool procfs_read_command(int32_t pid, skopa_buffer *command)
 bool procfs_read_maps(int32_t pid, int32_t tid, skopa_buffer *maps, char executable[PATH_MAX])
 {
     char path[PATH_SIZE];
-    path_of(path, pid, tid, "exe");
+    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/exe", pid, tid);
     ssize_t length = readlink(path, executable, PATH_MAX - 1);
     executable[length > 0 ? length : 0] = '\0';
     return read_file(pid, tid, "maps", maps);

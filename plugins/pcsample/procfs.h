@@ -7,9 +7,6 @@
 
 #include <skopa/util/buffer.h>
 
-/* False where /proc is absent or shows another pid namespace, so that its pids are not ours. */
-bool procfs_is_ours(void);
-
 bool procfs_read_name(int32_t pid, int32_t tid, char name[TASK_NAME_SIZE]);
 bool procfs_read_parent(int32_t pid, int32_t *parent);
 

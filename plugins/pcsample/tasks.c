@@ -3,6 +3,8 @@
 
 #include "procfs.h"
 
+#include <skopa/util/proc.h>
+
 #define COMMAND_ATTEMPTS 8
 #define NEVER_SEEN UINT64_MAX
 
@@ -10,7 +12,7 @@ void tasks_init(struct tasks *tasks, skopa_stream *stream, const skopa_stacks *s
 {
     *tasks = (struct tasks){.stream = stream,
                             .stacks = stacks,
-                            .has_procfs = procfs_is_ours(),
+                            .has_procfs = skopa_proc_is_ours(),
                             .processes.value_size = sizeof(struct process),
                             .threads.value_size = sizeof(struct thread)};
 }
