@@ -9,9 +9,11 @@ find_library(LTDL_LIBRARY ltdl REQUIRED)
 
 add_library(skopa_core STATIC
   arena/arena.c
+  arena/census.c
   arena/channel.c
   arena/intake.c
   arena/names.c
+  arena/obstacle.c
   arena/replay.c
   arena/sources.c
 

@@ -221,8 +221,11 @@ bool arena_serves(const struct arena *arena, const struct host *owner)
 void arena_drain(struct arena *arena, const struct host *owner, bool last)
 {
     for (size_t i = 0; arena->commons && i < arena->channel_count; i++) {
-        if (arena->channels[i]->owner == owner)
-            sources_drain(arena->channels[i], last);
+        if (arena->channels[i]->owner != owner)
+            continue;
+        sources_drain(arena->channels[i], last);
+        if (last)
+            census_report(arena->channels[i]);
     }
 }
 

@@ -23,6 +23,8 @@ struct arena {
     int descriptor;
     int socket; /* or -1 */
     char *agent_path;
+    uint64_t census_due;
+    unsigned census_count;
     skopa_buffer copy; /* of the messages being read */
 };
 
@@ -39,7 +41,8 @@ void arena_answer(struct arena *arena);
 
 bool arena_serves(const struct arena *arena, const struct host *owner);
 
-/* Drains the channels of one collector. `last` also closes their sources. */
+/* Drains the channels of one collector. `last` also closes their sources, and says which
+ * processes the modules could not enter. */
 void arena_drain(struct arena *arena, const struct host *owner, bool last);
 
 /* Drops the channels of a collector that is being destroyed. */

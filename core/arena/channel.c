@@ -76,6 +76,7 @@ static bool preload(skopa_channel *api, const skopa_launch *launch, skopa_error 
         skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "LD_PRELOAD cannot name %s", api->module_path);
         return skopa_advise(error, "Move it to a folder with no space or colon in its path.");
     }
+    ((struct channel *)api)->is_preloaded = true;
     /* A program built with AddressSanitizer would otherwise refuse to start behind a preload. */
     return append_to_variable(launch, "LD_PRELOAD", api->module_path, error) &&
            append_to_variable(launch, "ASAN_OPTIONS", "verify_asan_link_order=0", error);
@@ -183,6 +184,7 @@ void channel_free(struct channel *channel)
     for (size_t i = 0; i < TRANSLATIONS; i++)
         free(channel->translations[i]);
     skopa_buffer_free(&channel->text);
+    census_free(&channel->census);
     free(channel->setup);
     free(channel);
 }

@@ -4,6 +4,7 @@
 #define ARENA_CHANNEL_H
 
 #include "arena/arena.h"
+#include "arena/census.h"
 #include "collect/host.h"
 
 #include <skopa/double_buffer.h>
@@ -33,6 +34,8 @@ struct channel {
     struct channel_entry entry;
     void *setup;
     bool has_device_clock;
+    bool is_preloaded;
+    struct census census;
 
     struct channel_control *control;
     unsigned char *buffers;

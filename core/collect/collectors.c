@@ -1,6 +1,7 @@
 /* The life cycle of collectors. Every call into a plugin is made under the watch. */
 #include "collect/collectors.h"
 
+#include "arena/census.h"
 #include "base/clock.h"
 #include "pipeline/pipeline.h"
 
@@ -76,6 +77,9 @@ bool collectors_add(struct collectors *collectors, const struct config_plugin *e
     }
     *collector = (struct collector){.entry = entry, .settings = settings};
     host_init(&collector->host, plugin, settings, extensions);
+    collector->host.is_chosen = !entry->from_preset;
+    collector->host.is_incidental =
+        entry->from_preset && (plugin->collector.flags & SKOPA_COLLECTOR_AUXILIARY);
     *slot = collector;
     return true;
 }
@@ -100,8 +104,7 @@ bool collectors_suffice(const struct collectors *collectors)
 {
     for (size_t i = 0; i < collectors->all.count; i++) {
         const struct collector *collector = collectors->all.items[i];
-        if (!collector->left_out && !(collector->entry->from_preset &&
-                                      (functions(collector)->flags & SKOPA_COLLECTOR_AUXILIARY)))
+        if (!collector->left_out && !collector->host.is_incidental)
             return true;
     }
     return false;
@@ -219,6 +222,7 @@ void collectors_poll(struct collectors *collectors)
         report(collectors, collector->entry->name, "stopped early", &error);
         destroy(collectors, collector);
     }
+    census_look(&collectors->services.arena);
     pipeline_flush(collectors->services.pipeline);
 }
 

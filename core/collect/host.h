@@ -26,6 +26,8 @@ struct host {
     const struct settings *settings;
     const struct host_extension *extensions;
     struct host_services *services; /* NULL while the collector is only asked questions */
+    bool is_chosen;                 /* the user named it, and not only a preset */
+    bool is_incidental;             /* from a preset, and of no use to most programs */
 };
 
 /* Borrows all three. */

@@ -128,7 +128,8 @@ typedef struct skopa_collector {
     bool (*poll)(void *self, skopa_error *error);
 
     /* [collector thread; the program has ended, or the recording has] Writes all that is left. Here
-     * the collector thread's streams wait for room instead of dropping. */
+     * the collector thread's streams wait for room instead of dropping. The recorder has reaped the
+     * program and its orphans, so getrusage(RUSAGE_CHILDREN) holds their totals. */
     bool (*stop)(void *self, skopa_error *error);
 
     /* [collector thread; last] */

@@ -88,7 +88,8 @@ struct skopa_channel {
     skopa_string_id (*string)(skopa_channel *channel, uint32_t id);
 
     /* [`prepare`] Has the module loaded into every process with LD_PRELOAD, for when no hook
-     * serves. */
+     * serves. It must ask for its outlet in a constructor: skopa names the processes where it has
+     * not, with the cause. */
     bool (*preload)(skopa_channel *channel, const skopa_launch *launch, skopa_error *error);
 };
 
