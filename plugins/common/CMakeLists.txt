@@ -10,6 +10,7 @@ add_library(skopa_perf STATIC
   seccomp.c
   system.c
   timebase.c
+  usage.c
 )
 target_include_directories(skopa_perf PUBLIC ..)
 target_link_libraries(skopa_perf PUBLIC skopa_sdk Threads::Threads PRIVATE skopa_flags)

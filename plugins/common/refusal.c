@@ -98,6 +98,10 @@ bool refusal_explain(const struct refusal *refusal, skopa_error *error)
 {
     if (refusal->call == REFUSED_MAP)
         return explain_mapping(refusal, error);
+    /* No permission would help an event that does not exist. */
+    bool is_denied = refusal->filtered || refusal->number == EACCES || refusal->number == EPERM;
+    if (is_denied && refusal->hardware && !refusal->has_pmu)
+        return explain_absence(refusal, error);
     if (refusal->filtered)
         return explain_filter(refusal, error);
     switch (refusal->number) {
@@ -108,9 +112,6 @@ bool refusal_explain(const struct refusal *refusal, skopa_error *error)
                                    "--ulimit nofile=4096).");
     case EACCES:
     case EPERM:
-        /* No permission would help an event that does not exist. */
-        if (refusal->hardware && !refusal->has_pmu)
-            return explain_absence(refusal, error);
         return explain_denial(refusal, error);
     case EINVAL:
     case ENODEV:

@@ -1,4 +1,4 @@
-/* The kernel checks perf_event_open's flags before any permission, so a call with unknown flags
+/* The kernel checks these calls' flags before any permission, so a call with unknown flags
  * gives EINVAL unless a filter answered in its place. A child makes the call, since some filters
  * (systemd's, by default) kill the caller. */
 #include "common/seccomp.h"
@@ -11,13 +11,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool child_is_blocked(void)
+static bool is_blocked(long call)
 {
+    if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER)
+        return false;
     /* With no exit signal the child is invisible to SIGCHLD and to others' calls of wait. */
     pid_t child = (pid_t)syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
     if (child == 0) {
         (void)prctl(PR_SET_DUMPABLE, 0L);
-        (void)syscall(SYS_perf_event_open, NULL, 0L, -1L, -1L, ~0UL);
+        (void)syscall(call, NULL, 0L, -1L, -1L, ~0UL, ~0UL);
         (void)syscall(SYS_exit_group, errno == EINVAL ? 0L : 1L);
     }
     int status = 0;
@@ -30,6 +32,11 @@ bool seccomp_blocks_perf(void)
 {
     static _Atomic enum { UNKNOWN, OPEN, BLOCKED } state;
     if (state == UNKNOWN)
-        state = prctl(PR_GET_SECCOMP) == SECCOMP_MODE_FILTER && child_is_blocked() ? BLOCKED : OPEN;
+        state = is_blocked(SYS_perf_event_open) ? BLOCKED : OPEN;
     return state == BLOCKED;
+}
+
+bool seccomp_blocks_memory_reads(void)
+{
+    return is_blocked(SYS_process_vm_readv);
 }

@@ -1,4 +1,4 @@
-/* Whether a seccomp filter keeps perf_event_open from reaching the kernel. */
+/* Whether a seccomp filter keeps a system call from reaching the kernel. */
 #ifndef COMMON_SECCOMP_H
 #define COMMON_SECCOMP_H
 
@@ -6,5 +6,6 @@
 
 /* Safe to ask even when the filter kills whoever makes the call. */
 bool seccomp_blocks_perf(void);
+bool seccomp_blocks_memory_reads(void); /* process_vm_readv */
 
 #endif

@@ -59,6 +59,29 @@ static const char *note_for(const struct counter *counter, const struct perf_eve
     return partial ? "not on every kind of core" : NULL;
 }
 
+/* The kernel keeps these for every process anyway, in both modes together. */
+static bool open_from_usage(struct counter *counter, const struct encoding *encoding)
+{
+    static const struct {
+        uint64_t config;
+        enum usage_kind kind;
+    } kept[] = {{PERF_COUNT_SW_TASK_CLOCK, USAGE_CPU_TIME},
+                {PERF_COUNT_SW_CPU_CLOCK, USAGE_CPU_TIME},
+                {PERF_COUNT_SW_PAGE_FAULTS, USAGE_FAULTS},
+                {PERF_COUNT_SW_PAGE_FAULTS_MIN, USAGE_MINOR_FAULTS},
+                {PERF_COUNT_SW_PAGE_FAULTS_MAJ, USAGE_MAJOR_FAULTS},
+                {PERF_COUNT_SW_CONTEXT_SWITCHES, USAGE_SWITCHES}};
+    skopa_error ignored;
+    for (size_t i = 0; !encoding->modes_chosen && i < sizeof kept / sizeof kept[0]; i++) {
+        if (is_software(&encoding->attributes, kept[i].config) && !event_check_access(&ignored)) {
+            counter->is_from_usage = true;
+            counter->usage_kind = kept[i].kind;
+            counter->note = "from /proc and wait4";
+        }
+    }
+    return counter->is_from_usage;
+}
+
 bool counter_open(struct counter *counter, const struct encoding *encoding,
                   const struct pmu_cores *cores, pid_t pid, skopa_error *why)
 {
@@ -77,8 +100,10 @@ bool counter_open(struct counter *counter, const struct encoding *encoding,
         attributes.exclude_hv = 1;
         opened = open_on_all_cores(counter, &attributes, cores, pid);
     }
+    int failure = errno;
     if (!opened)
-        return refusal_report(REFUSED_OPEN, errno, &attributes, NULL, why);
+        return (failure != EMFILE && open_from_usage(counter, encoding)) ||
+               refusal_report(REFUSED_OPEN, failure, &attributes, NULL, why);
     if (!is_clock(&attributes))
         counter->note = note_for(counter, &attributes, cores);
     else if (encoding->modes_chosen)
@@ -87,9 +112,14 @@ bool counter_open(struct counter *counter, const struct encoding *encoding,
 }
 
 /* Each kind of core's event is wanted all the time, and runs while the task is on that kind. */
-bool counter_read(const struct counter *counter, struct event_count *count, skopa_error *error)
+bool counter_read(const struct counter *counter, const struct usage *usage,
+                  struct event_count *count, skopa_error *error)
 {
     *count = (struct event_count){0};
+    if (counter->is_from_usage) {
+        count->value = usage->totals[counter->usage_kind];
+        count->enabled = count->running = usage->totals[USAGE_CPU_TIME];
+    }
     for (size_t i = 0; i < counter->descriptor_count; i++) {
         struct event_count part;
         if (!event_read(counter->descriptors[i], &part, error))

@@ -6,12 +6,15 @@
 
 #include "common/event.h"
 #include "common/pmu.h"
+#include "common/usage.h"
 
 /* All zero is a closed one. */
 struct counter {
     /* On a hybrid processor a generic event is opened once for each kind of core. */
     int descriptors[PMU_MAX_KINDS];
     size_t descriptor_count;
+    bool is_from_usage; /* where perf events are denied; it then has no descriptor */
+    enum usage_kind usage_kind;
     const char *unit; /* or NULL */
     const char *note; /* what the count leaves out, or NULL */
 };
@@ -21,7 +24,9 @@ struct counter {
 bool counter_open(struct counter *counter, const struct encoding *encoding,
                   const struct pmu_cores *cores, pid_t pid, skopa_error *why);
 
-bool counter_read(const struct counter *counter, struct event_count *count, skopa_error *error);
+/* `usage` must be up to date if the counter is from it. */
+bool counter_read(const struct counter *counter, const struct usage *usage,
+                  struct event_count *count, skopa_error *error);
 
 /* Why a final count cannot be believed, or NULL. */
 const char *counter_doubt(const struct encoding *encoding, struct event_count total);

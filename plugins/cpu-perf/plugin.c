@@ -35,6 +35,7 @@ struct cpu_perf {
     skopa_schema_id reading_schema;
     selection events;
     SKOPA_ARRAY(struct series) series; /* one for each event */
+    struct usage usage;
     uint64_t interval;
     uint64_t due;
 };
@@ -43,8 +44,8 @@ static uint32_t probe(const skopa_host *host, skopa_error *why)
 {
     selection events = {0};
     uint32_t answer = SKOPA_UNAVAILABLE;
-    if (selection_read(host->setting(host, "events"), &events, why) && event_check_access(why))
-        answer = selection_try(&events, why) ? SKOPA_AVAILABLE : SKOPA_DEGRADED;
+    if (selection_read(host->setting(host, "events"), &events, why))
+        answer = selection_try(&events, why);
     SKOPA_ARRAY_FREE(&events);
     return answer;
 }
@@ -126,6 +127,7 @@ static bool start(void *self, skopa_error *error)
     uint64_t now = perf->host->now(perf->host);
     for (size_t i = 0; i < perf->series.count; i++)
         perf->series.items[i].from = now;
+    usage_start(&perf->usage);
     perf->due = now + perf->interval;
     perf->host->poll_at(perf->host, perf->due);
     return true;
@@ -136,7 +138,7 @@ static bool write_reading(const struct cpu_perf *perf, struct series *series, ui
                           skopa_error *error)
 {
     struct event_count count;
-    if (!counter_read(&series->counter, &count, error))
+    if (!counter_read(&series->counter, &perf->usage, &count, error))
         return false;
     struct event_count total = series->written;
     struct event_count more = event_advance(&total, count);
@@ -159,8 +161,22 @@ static bool write_reading(const struct cpu_perf *perf, struct series *series, ui
     return true;
 }
 
+static void update_usage(struct cpu_perf *perf)
+{
+    bool is_needed = false;
+    bool with_switches = false;
+    for (size_t i = 0; i < perf->series.count; i++) {
+        const struct counter *counter = &perf->series.items[i].counter;
+        is_needed |= counter->is_from_usage;
+        with_switches |= counter->is_from_usage && counter->usage_kind == USAGE_SWITCHES;
+    }
+    if (is_needed)
+        usage_update(&perf->usage, with_switches);
+}
+
 static bool write_readings(struct cpu_perf *perf, uint64_t now, skopa_error *error)
 {
+    update_usage(perf);
     for (size_t i = 0; i < perf->series.count; i++) {
         if (!write_reading(perf, &perf->series.items[i], now, error))
             return false;

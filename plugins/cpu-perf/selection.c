@@ -3,6 +3,8 @@
 
 #include "counter.h"
 
+#include "common/system.h"
+
 #include <skopa/util/buffer.h>
 
 #include <strings.h>
@@ -58,17 +60,29 @@ static void describe(struct absence *absences, size_t count, skopa_error *why)
     skopa_buffer_free(&text);
 }
 
-bool selection_try(const selection *events, skopa_error *why)
+/* `why` holds the absences, if there are any. */
+static void add_denial(const skopa_error *denial, bool has_absences, skopa_error *why)
 {
-    struct absence *absences = calloc(events->count + 1, sizeof *absences);
-    if (!absences)
-        return skopa_fail_memory(why);
+    skopa_error absences = has_absences ? *why : (skopa_error){0};
+    skopa_fail(why, denial->code, "counting from /proc and wait4, since it %.300s%s%.600s",
+               denial->what, has_absences ? "; " : "", absences.what);
+    if (absences.remedy[0])
+        skopa_advise(why, "%s", absences.remedy);
+    if (!strstr(absences.remedy, denial->remedy))
+        skopa_advise(why, "%s%s", absences.remedy[0] ? "Perf events are refused as well.\n" : "",
+                     denial->remedy);
+}
+
+/* Opens them all at once, as a run does. Returns how many absences there are. */
+static size_t find_absences(const selection *events, struct absence *absences, bool *counts_any)
+{
+    struct counter counters[MAX_EVENTS];
+    struct system_limits limits = system_raise_limits();
     struct pmu_cores cores = pmu_find_cores();
     size_t count = 0;
     for (size_t i = 0; i < events->count; i++) {
-        struct counter counter;
-        if (counter_open(&counter, &events->items[i], &cores, 0, &absences[count].why)) {
-            counter_close(&counter);
+        if (counter_open(&counters[i], &events->items[i], &cores, 0, &absences[count].why)) {
+            *counts_any = true;
             continue;
         }
         struct absence *absence = absences;
@@ -78,10 +92,32 @@ bool selection_try(const selection *events, skopa_error *why)
         skopa_buffer_printf(&absence->names, "%s%s", absence->names.size ? ", " : "",
                             events->items[i].name);
     }
+    for (size_t i = 0; i < events->count; i++)
+        counter_close(&counters[i]);
+    system_restore_limits(&limits);
+    return count;
+}
+
+enum skopa_availability selection_try(const selection *events, skopa_error *why)
+{
+    struct absence *absences = calloc(events->count + 1, sizeof *absences);
+    if (!absences) {
+        skopa_fail_memory(why);
+        return SKOPA_UNAVAILABLE;
+    }
+    bool counts_any = false;
+    size_t count = find_absences(events, absences, &counts_any);
     if (count > 0)
         describe(absences, count, why);
     for (size_t i = 0; i < count; i++)
         skopa_buffer_free(&absences[i].names);
     free(absences);
-    return count == 0;
+    skopa_error denial;
+    if (event_check_access(&denial))
+        return count == 0 ? SKOPA_AVAILABLE : SKOPA_DEGRADED;
+    if (counts_any)
+        add_denial(&denial, count > 0, why);
+    else
+        *why = denial;
+    return counts_any ? SKOPA_DEGRADED : SKOPA_UNAVAILABLE;
 }

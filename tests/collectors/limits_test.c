@@ -61,7 +61,7 @@ static void check_seccomp_is_named(const char *action, const char *collector)
 TEST(a_seccomp_filter_is_named_as_the_cause)
 {
     check_seccomp_is_named("errno", "pcsample: {method: perf}");
-    check_seccomp_is_named("errno", "cpu-perf: {}");
+    check_seccomp_is_named("errno", "cpu-perf: {events: [alignment-faults]}");
 }
 
 TEST(a_seccomp_filter_that_kills_is_named_too)

@@ -114,6 +114,6 @@ TEST(the_parts_of_a_hybrid_count_add_up_without_scaling)
     }
     struct event_count count;
     skopa_error error;
-    REQUIRE_OK(counter_read(&counter, &count, &error), &error);
+    REQUIRE_OK(counter_read(&counter, NULL, &count, &error), &error);
     CHECK(count.value == 1700 && count.enabled == 100 && count.running == 100);
 }

@@ -1,0 +1,88 @@
+/* The recorder reaps the program and its orphans, so what wait4 gave is its RUSAGE_CHILDREN. A
+ * parent is read before its children: one that is reaped meanwhile is missed until the next update,
+ * and never counted twice. */
+#include "common/usage.h"
+
+#include <skopa/util/proc.h>
+
+#include <sys/resource.h>
+#include <time.h>
+
+#define SECOND UINT64_C(1000000000)
+
+static uint64_t nanoseconds(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * 1000;
+}
+
+static void add_faults(uint64_t *sums, uint64_t minor, uint64_t major)
+{
+    sums[USAGE_FAULTS] += minor + major;
+    sums[USAGE_MINOR_FAULTS] += minor;
+    sums[USAGE_MAJOR_FAULTS] += major;
+}
+
+static void add_reaped(uint64_t *sums)
+{
+    struct rusage reaped = {0};
+    (void)getrusage(RUSAGE_CHILDREN, &reaped);
+    sums[USAGE_CPU_TIME] += nanoseconds(reaped.ru_utime) + nanoseconds(reaped.ru_stime);
+    sums[USAGE_SWITCHES] += (uint64_t)reaped.ru_nvcsw + (uint64_t)reaped.ru_nivcsw;
+    add_faults(sums, (uint64_t)reaped.ru_minflt, (uint64_t)reaped.ru_majflt);
+}
+
+static void add_process(uint64_t *sums, int32_t pid)
+{
+    skopa_proc_stat stat;
+    if (!skopa_proc_read_stat(pid, 0, &stat))
+        return;
+    clockid_t clock;
+    struct timespec exact;
+    bool is_exact = clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &exact) == 0;
+    sums[USAGE_CPU_TIME] +=
+        stat.children_time + (is_exact ? (uint64_t)exact.tv_sec * SECOND + (uint64_t)exact.tv_nsec
+                                       : stat.user_time + stat.kernel_time);
+    add_faults(sums, stat.minor_faults, stat.major_faults);
+}
+
+static void add_switches(uint64_t *sums, int32_t pid)
+{
+    static const char key[] = "voluntary_ctxt_switches:\t"; /* also ends "nonvoluntary..." */
+    skopa_proc_ids threads = {0};
+    skopa_buffer status = {0};
+    skopa_proc_list_threads(pid, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        if (!skopa_proc_read(pid, threads.items[i], "status", &status))
+            continue;
+        for (const char *at = skopa_buffer_text(&status); (at = strstr(at, key));) {
+            at += strlen(key);
+            sums[USAGE_SWITCHES] += strtoull(at, NULL, 10);
+        }
+    }
+    skopa_buffer_free(&status);
+    SKOPA_ARRAY_FREE(&threads);
+}
+
+void usage_start(struct usage *usage)
+{
+    *usage = (struct usage){0};
+    add_reaped(usage->before);
+}
+
+void usage_update(struct usage *usage, bool with_switches)
+{
+    uint64_t sums[USAGE_KINDS] = {0};
+    add_reaped(sums);
+    skopa_proc_ids processes = {0};
+    skopa_proc_list_descendants(&processes);
+    for (size_t i = 0; i < processes.count; i++) {
+        add_process(sums, processes.items[i]);
+        if (with_switches)
+            add_switches(sums, processes.items[i]);
+    }
+    SKOPA_ARRAY_FREE(&processes);
+    for (size_t kind = 0; kind < USAGE_KINDS; kind++) {
+        if (sums[kind] > usage->before[kind] + usage->totals[kind])
+            usage->totals[kind] = sums[kind] - usage->before[kind];
+    }
+}
