@@ -7,6 +7,9 @@
 #define SAMPLER "pcsample"
 #define SAMPLE_FASTER "--set collectors." SAMPLER ".frequency=10000"
 #define KERNEL_REMEDY "Only user code is sampled. To see the system calls: strace -c -f PROGRAM"
+#define TIMER_MISSES                                                                               \
+    "The timer misses tasks that are shorter than a tick, and processes that the agent cannot "    \
+    "enter."
 #define USUAL_FREQUENCY 999
 
 #define FEW_SAMPLES 100
@@ -48,6 +51,14 @@ static bool had_sampler(const struct profile *profile)
     return profile->has_cpu_time || (method && strcmp(method, "off") != 0);
 }
 
+/* A timer fires no faster than the kernel's tick. */
+static const char *unless_timed(const struct profile *profile, const char *faster,
+                                const char *other)
+{
+    const char *method = profile->catalog->find_fact(profile->catalog, SAMPLER ".method");
+    return method && strcmp(method, "timer") == 0 ? other : faster;
+}
+
 static uint64_t sampling_period(const struct profile *profile)
 {
     uint64_t frequency = 0;
@@ -77,14 +88,19 @@ static const char *explain_by_cpu_time(const struct profile *profile, skopa_buff
     }
     if (is_little) {
         skopa_buffer_add_text(what, ", too little to sample");
-        return "Give it more work, or sample faster: " SAMPLE_FASTER;
+        return unless_timed(profile, "Give it more work, or sample faster: " SAMPLE_FASTER,
+                            "Give it more work.");
     }
     if (is_mostly_kernel(profile)) {
         skopa_buffer_add_text(what, ", mostly in the kernel");
         return KERNEL_REMEDY;
     }
-    skopa_buffer_add_text(what, ", but no thread ran user code for a whole sampling period");
-    return "To see short-lived threads and processes, sample faster: " SAMPLE_FASTER;
+    skopa_buffer_add_text(
+        what, unless_timed(profile, ", but no thread ran user code for a whole sampling period",
+                           ", but no timer fired"));
+    return unless_timed(profile,
+                        "To see short-lived threads and processes, sample faster: " SAMPLE_FASTER,
+                        TIMER_MISSES);
 }
 
 static const char *check_no_samples(const struct profile *profile, skopa_buffer *what)
@@ -127,7 +143,8 @@ static const char *check_few_samples(const struct profile *profile, skopa_buffer
         return NULL;
     skopa_buffer_printf(what, "only %u sample%s, so the shares are rough", (unsigned)count,
                         count == 1 ? "" : "s");
-    return "Profile for longer, or sample faster: " SAMPLE_FASTER;
+    return unless_timed(profile, "Profile for longer, or sample faster: " SAMPLE_FASTER,
+                        "Profile for longer.");
 }
 
 static const char *check_unsampled(const struct profile *profile, skopa_buffer *what)
@@ -151,8 +168,10 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
     number_add_share(what, (double)time.unsampled / (double)time.total);
     skopa_buffer_add_text(what, " of the CPU time is in no sample");
     return lost_samples(profile) ? "That includes the samples that were lost."
-                                 : "If the program has short-lived threads or processes, sample "
-                                   "faster: " SAMPLE_FASTER;
+                                 : unless_timed(profile,
+                                                "If the program has short-lived threads or "
+                                                "processes, sample faster: " SAMPLE_FASTER,
+                                                TIMER_MISSES);
 }
 
 static const char *check_cut_stacks(const struct profile *profile, skopa_buffer *what)

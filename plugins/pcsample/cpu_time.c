@@ -31,6 +31,7 @@ bool cpu_time_attach(struct cpu_time *cpu_time, int32_t pid, skopa_error *error)
 void cpu_time_start(struct cpu_time *cpu_time, uint64_t now)
 {
     cpu_time->from = cpu_time->read_at = now;
+    usage_start(&cpu_time->usage);
 }
 
 uint64_t cpu_time_due(const struct cpu_time *cpu_time)
@@ -38,10 +39,19 @@ uint64_t cpu_time_due(const struct cpu_time *cpu_time)
     return cpu_time->read_at + INTERVAL;
 }
 
+static bool read_used(struct cpu_time *cpu_time, struct event_count *count, skopa_error *error)
+{
+    if (cpu_time->descriptor >= 0)
+        return event_read(cpu_time->descriptor, count, error);
+    usage_update(&cpu_time->usage, false);
+    *count = (struct event_count){.value = cpu_time->usage.totals[USAGE_CPU_TIME]};
+    return true;
+}
+
 bool cpu_time_write(struct cpu_time *cpu_time, uint64_t now, skopa_error *error)
 {
     struct event_count count;
-    if (!event_read(cpu_time->descriptor, &count, error))
+    if (!read_used(cpu_time, &count, error))
         return false;
     cpu_time->read_at = now;
     if (count.value > cpu_time->written) {

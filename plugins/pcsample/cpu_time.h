@@ -2,20 +2,24 @@
 #ifndef PCSAMPLE_CPU_TIME_H
 #define PCSAMPLE_CPU_TIME_H
 
+#include "common/usage.h"
+
 #include <skopa/collector.h>
 
 struct cpu_time {
     skopa_stream *stream;
     skopa_schema_id schema;
     int descriptor;
-    uint64_t written; /* the CPU time in the records so far */
-    uint64_t from;    /* where the next record's interval starts */
+    struct usage usage; /* serves where there is no descriptor */
+    uint64_t written;   /* the CPU time in the records so far */
+    uint64_t from;      /* where the next record's interval starts */
     uint64_t read_at;
 };
 
 /* cpu_time_close may follow even when this fails. */
 bool cpu_time_init(struct cpu_time *cpu_time, const skopa_host *host, skopa_stream *stream,
                    skopa_error *error);
+/* Without this, the time comes from /proc and wait4. */
 bool cpu_time_attach(struct cpu_time *cpu_time, int32_t pid, skopa_error *error);
 void cpu_time_start(struct cpu_time *cpu_time, uint64_t now);
 

@@ -4,7 +4,7 @@
 
 #include <skopa/collector.h>
 
-enum method { METHOD_AUTO, METHOD_PERF, METHOD_OFF };
+enum method { METHOD_AUTO, METHOD_PERF, METHOD_TIMER, METHOD_OFF };
 
 enum sample_event { EVENT_AUTO, EVENT_CYCLES, EVENT_CPU_CLOCK };
 
@@ -14,6 +14,7 @@ struct options {
     uint64_t frequency;
     bool frequency_chosen;
     uint32_t stack_size;
+    bool stack_size_chosen;
     uint64_t ring_size;
 };
 

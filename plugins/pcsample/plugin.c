@@ -2,34 +2,45 @@
  * options and chooses the method. */
 #include "options.h"
 #include "sampler.h"
+#include "timer/timer.h"
 
+#include "common/event.h"
 #include "common/ring_plan.h"
+
+#include <skopa/ext/stacks.h>
 
 #include <stdlib.h>
 
 #define MAX_RING_SIZE (1 << 30)
-#define MAX_STACK_SIZE 65528 /* the size of a perf record is 16 bits */
-#define MAX_FREQUENCY 100000 /* the kernel's timers tick no faster */
+#define MAX_PERF_STACK_SIZE 65528 /* the size of a perf record is 16 bits */
+#define MAX_FREQUENCY 100000      /* the kernel's timers tick no faster */
 
-static const char *const methods[] = {
-    [METHOD_AUTO] = "auto", [METHOD_PERF] = "perf", [METHOD_OFF] = "off", NULL};
+static const char *const methods[] = {[METHOD_AUTO] = "auto",
+                                      [METHOD_PERF] = "perf",
+                                      [METHOD_TIMER] = "timer",
+                                      [METHOD_OFF] = "off",
+                                      NULL};
 static const char *const events[] = {
     [EVENT_AUTO] = "auto", [EVENT_CYCLES] = "cycles", [EVENT_CPU_CLOCK] = "cpu-clock", NULL};
 
 static const skopa_option option_table[] = {
-    {"method", SKOPA_OPTION_CHOICE, "auto", "How to sample the CPU", 0, 0, methods},
+    {"method", SKOPA_OPTION_CHOICE, "auto",
+     "How to sample the CPU; auto is perf where it is allowed", 0, 0, methods},
     {"frequency", SKOPA_OPTION_INTEGER, "999", "Samples per second of a thread's CPU time", 1,
      MAX_FREQUENCY, NULL},
     {"event", SKOPA_OPTION_CHOICE, "auto", "What triggers a sample; auto is cycles where they work",
      0, 0, events},
-    {"stack_size", SKOPA_OPTION_SIZE, "65528", "How much of the stack a sample copies, at most", 8,
-     MAX_STACK_SIZE, NULL},
-    {"ring_size", SKOPA_OPTION_SIZE, "4MiB", "The kernel's buffer for each CPU, at most",
+    {"stack_size", SKOPA_OPTION_SIZE, "1MiB",
+     "How much of the stack a sample copies, at most; perf stops at 65528", 8, SKOPA_MAX_SNAPSHOT,
+     NULL},
+    {"ring_size", SKOPA_OPTION_SIZE, "4MiB", "The buffer for each CPU (perf) or thread (timer)",
      RING_LEAST_SIZE, MAX_RING_SIZE, NULL},
 };
 
+/* One of the two, or neither when the method is off. */
 struct pcsample {
-    struct sampler *sampler; /* NULL when the method is off */
+    struct sampler *sampler;
+    struct timer *timer;
 };
 
 static struct options read_options(const skopa_host *host)
@@ -40,20 +51,57 @@ static struct options read_options(const skopa_host *host)
         .frequency = (uint64_t)host->setting(host, "frequency")->integer,
         .frequency_chosen = host->setting(host, "frequency")->chosen,
         .stack_size = (uint32_t)host->setting(host, "stack_size")->integer,
+        .stack_size_chosen = host->setting(host, "stack_size")->chosen,
         .ring_size = (uint64_t)host->setting(host, "ring_size")->integer,
     };
+}
+
+/* Settles the method. Returns false, with the cause, if the options had to give way. */
+static bool settle(struct options *options, skopa_error *why)
+{
+    if (options->method == METHOD_AUTO) {
+        bool falls_back = options->event != EVENT_CYCLES && !event_check_access(why) &&
+                          why->code != SKOPA_ERROR_LIMIT;
+        options->method = falls_back ? METHOD_TIMER : METHOD_PERF;
+        if (falls_back) {
+            skopa_error cause = *why;
+            (void)snprintf(why->what, sizeof why->what, "using method: timer, since it %.900s",
+                           cause.what);
+            return false;
+        }
+    }
+    if (options->method != METHOD_PERF || options->stack_size <= MAX_PERF_STACK_SIZE)
+        return true;
+    options->stack_size = MAX_PERF_STACK_SIZE;
+    skopa_fail(why, SKOPA_ERROR_LIMIT, "perf events copy no more than %d bytes of a stack",
+               MAX_PERF_STACK_SIZE);
+    skopa_advise(why, "For deeper stacks: --set collectors.pcsample.method=timer");
+    return !options->stack_size_chosen;
 }
 
 static uint32_t probe(const skopa_host *host, skopa_error *why)
 {
     struct options options = read_options(host);
-    return options.method == METHOD_OFF ? SKOPA_AVAILABLE : sampler_probe(&options, why);
+    if (options.method == METHOD_OFF)
+        return SKOPA_AVAILABLE;
+    skopa_error concession;
+    bool as_asked = settle(&options, &concession);
+    enum skopa_availability answer =
+        options.method == METHOD_TIMER ? timer_probe(&options, why) : sampler_probe(&options, why);
+    if (as_asked)
+        return answer;
+    if (answer == SKOPA_AVAILABLE)
+        *why = concession;
+    else if (options.method == METHOD_TIMER)
+        skopa_advise(why, "It is %s.\n%s", concession.what, concession.remedy);
+    return answer == SKOPA_AVAILABLE ? SKOPA_DEGRADED : answer;
 }
 
 static void destroy(void *self)
 {
     struct pcsample *pcsample = self;
     sampler_destroy(pcsample->sampler);
+    timer_close(pcsample->timer);
     free(pcsample);
 }
 
@@ -65,15 +113,24 @@ static void *create(const skopa_host *host, skopa_error *error)
         return NULL;
     }
     struct options options = read_options(host);
+    (void)settle(&options, error);
     skopa_stream *stream = host->open_stream(host, NULL, error);
-    if (stream && options.method != METHOD_OFF)
+    if (stream && options.method == METHOD_TIMER)
+        pcsample->timer = timer_open(host, stream, &options, error);
+    if (stream && options.method == METHOD_PERF)
         pcsample->sampler = sampler_create(host, stream, &options, error);
-    if (!stream || (options.method != METHOD_OFF && !pcsample->sampler)) {
+    if (!stream || (options.method != METHOD_OFF && !pcsample->sampler && !pcsample->timer)) {
         destroy(pcsample);
         return NULL;
     }
-    stream->fact(stream, "method", methods[pcsample->sampler ? METHOD_PERF : METHOD_OFF]);
+    stream->fact(stream, "method", methods[options.method]);
     return pcsample;
+}
+
+static bool prepare(void *self, const skopa_launch *launch, skopa_error *error)
+{
+    struct pcsample *pcsample = self;
+    return !pcsample->timer || timer_prepare(pcsample->timer, launch, error);
 }
 
 static bool attach(void *self, const skopa_target *target, skopa_error *error)
@@ -88,18 +145,24 @@ static bool start(void *self, skopa_error *error)
     struct pcsample *pcsample = self;
     if (pcsample->sampler)
         sampler_start(pcsample->sampler);
+    if (pcsample->timer)
+        timer_start(pcsample->timer);
     return true;
 }
 
 static bool poll(void *self, skopa_error *error)
 {
     struct pcsample *pcsample = self;
+    if (pcsample->timer)
+        return timer_poll(pcsample->timer, error);
     return !pcsample->sampler || sampler_poll(pcsample->sampler, error);
 }
 
 static bool stop(void *self, skopa_error *error)
 {
     struct pcsample *pcsample = self;
+    if (pcsample->timer)
+        return timer_stop(pcsample->timer, error);
     return !pcsample->sampler || sampler_stop(pcsample->sampler, error);
 }
 
@@ -107,6 +170,7 @@ static const skopa_collector collector = {
     .size = sizeof collector,
     .probe = probe,
     .create = create,
+    .prepare = prepare,
     .attach = attach,
     .start = start,
     .poll = poll,
