@@ -5,7 +5,7 @@
 
 #include <skopa/schemas.h>
 
-#define MALFORMED "the program overwrote a sample"
+#define MALFORMED "the program overwrote a sample, or its thread was ending"
 /* No timer's period is as long. */
 #define IMPOSSIBLE_WEIGHT (UINT64_C(3600) * 1000000000)
 

@@ -78,9 +78,8 @@ static void start_module(void)
 {
     (void)originals();
     const skopa_agent *agent = __register_atfork ? skopa_agent_connect() : NULL;
-    const skopa_outlet *outlet = agent ? agent->outlet(TIMER_CHANNEL) : NULL;
-    if (!outlet || outlet->setup_size != sizeof module.setup || !threads_prepare() ||
-        !action_take_over())
+    const skopa_outlet *outlet = agent && threads_prepare() ? agent->outlet(TIMER_CHANNEL) : NULL;
+    if (!outlet || outlet->setup_size != sizeof module.setup || !action_take_over())
         return;
     module.setup = *(const struct timer_setup *)outlet->setup;
     module.outlet = outlet;

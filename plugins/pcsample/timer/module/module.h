@@ -77,7 +77,7 @@ bool module_is_active(void);
 
 /* thread.c */
 
-/* Once, before the first thread_begin. */
+/* Once, before the agent is first asked for an outlet. */
 bool threads_prepare(void);
 /* Starts sampling the calling thread, also again after a fork. */
 void thread_begin(void);
