@@ -153,8 +153,8 @@ static void report_rate(const struct timer *timer)
         (uint64_t)((double)images->sample_count * SECOND / (double)images->weight + 0.5);
     set_number(timer->stream, "measured_frequency", rate);
     skopa_error notice;
-    skopa_fail(&notice, SKOPA_OK, "method: timer took %" PRIu64 " samples per second of user time",
-               rate);
+    skopa_fail(&notice, SKOPA_OK,
+               "method: timer took %" PRIu64 " samples per second of sampled time", rate);
     if (timer->setup.period < timer->setup.tick)
         skopa_advise(&notice,
                      "It cannot reach a frequency of %" PRIu64
