@@ -47,14 +47,16 @@ bool counters_add_event(struct counters *counters, const skopa_record *record)
     return true;
 }
 
-/* Adds the window's part of a field to `sum`. Returns whether that was all of it. */
+/* Adds a field's selected part within the window to `sum`. Returns whether the window holds it all.
+ */
 static bool add_part(const struct counters *counters, const skopa_record *record, size_t field,
                      uint64_t *sum)
 {
     const skopa_value *values = skopa_record_values(record);
     uint64_t duration = values[SKOPA_READING_DURATION].u;
-    *sum =
-        number_sum(*sum, window_part(&counters->window, record->time, duration, values[field].u));
+    uint64_t selected =
+        selected_part(duration, values[SKOPA_READING_UNSELECTED].u, values[field].u);
+    *sum = number_sum(*sum, window_part(&counters->window, record->time, duration, selected));
     return values[field].u == 0 ||
            window_part(&counters->window, record->time, duration, duration) == duration;
 }
@@ -76,6 +78,11 @@ bool counters_add_reading(struct counters *counters, const skopa_record *record)
     sums->has_value = true;
     (void)add_part(counters, record, SKOPA_READING_RUNNING, &sums->running);
     sums->is_split |= !add_part(counters, record, SKOPA_READING_VALUE, &sums->value);
+    if (values[SKOPA_READING_UNSELECTED].u > 0) {
+        sums->straddling_whole = number_sum(sums->straddling_whole, values[SKOPA_READING_VALUE].u);
+        (void)add_part(counters, record, SKOPA_READING_VALUE, &sums->straddling_value);
+        (void)add_part(counters, record, SKOPA_READING_ENABLED, &sums->straddling_enabled);
+    }
     return true;
 }
 
@@ -91,6 +98,14 @@ static const char *why_missing(const struct counter_sums *sums)
         return "no reading has a value";
     return sums->enabled == 0 && sums->value == 0 ? "the program did not run while it was counted"
                                                   : NULL;
+}
+
+/* What a straddling reading counted may all lie inside the selection, or all outside. */
+static void bound(struct counter *counter, const struct counter_sums *sums)
+{
+    counter->has_bounds = !sums->is_split;
+    counter->low = sums->value - sums->straddling_value;
+    counter->high = number_sum(counter->low, sums->straddling_whole);
 }
 
 struct counter counter_estimate(const struct counter_sums *sums)
@@ -110,9 +125,15 @@ struct counter counter_estimate(const struct counter_sums *sums)
         counter.coverage = (double)sums->running / (double)sums->enabled;
         counter.reason = sums->has_gap ? "some readings have no value"
                                        : "it shared a hardware counter with other events";
+    } else if (sums->straddling_whole > 0) {
+        bound(&counter, sums);
+        counter.coverage =
+            sums->enabled ? 1 - (double)sums->straddling_enabled / (double)sums->enabled : 0;
+        counter.reason = "it was not read at every edge of the selection";
     } else if (sums->is_split) {
         counter.reason = "an end of the window falls between two readings";
     } else {
+        bound(&counter, sums);
         counter.status = COUNTER_EXACT;
     }
     return counter;
@@ -146,12 +167,11 @@ bool counters_write(const struct counters *counters, size_t limit, struct table_
         struct counter counter = counters_get(counters, i);
         struct cell value =
             cell_if(counter.status != COUNTER_MISSING, cell_unsigned(counter.value));
-        struct cell bound = cell_if(counter.status == COUNTER_EXACT, value);
         const struct cell cells[] = {cell_text(counter.name),
                                      value,
                                      cell_text(counter.unit),
-                                     bound,
-                                     bound,
+                                     cell_if(counter.has_bounds, cell_unsigned(counter.low)),
+                                     cell_if(counter.has_bounds, cell_unsigned(counter.high)),
                                      cell_real(counter.coverage),
                                      cell_text(statuses[counter.status]),
                                      cell_text(counter.reason),

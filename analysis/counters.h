@@ -17,6 +17,9 @@ struct counter {
     enum counter_status status;
     uint64_t value;  /* unless missing */
     double coverage; /* the share of the time in which it counted; NaN when unknown */
+    bool has_bounds; /* the true value is sure to lie between these */
+    uint64_t low;
+    uint64_t high;
 };
 
 /* What an event's records add up to. */
@@ -28,6 +31,11 @@ struct counter_sums {
     uint64_t value;
     uint64_t enabled;
     uint64_t running;
+    /* Of the readings that straddle an edge of the selection: all that they counted, and their
+     * parts of `value` and `enabled`. */
+    uint64_t straddling_whole;
+    uint64_t straddling_value;
+    uint64_t straddling_enabled;
     bool has_reading;
     bool has_value;
     bool has_gap;  /* a reading had no value */

@@ -36,6 +36,18 @@ uint64_t window_part(const struct window *window, uint64_t time, uint64_t durati
     return to > from ? number_scale(amount, to - from, duration) : 0;
 }
 
+const char *facts_selection(const skopa_catalog *catalog)
+{
+    return catalog->find_fact(catalog, "selection");
+}
+
+uint64_t selected_part(uint64_t duration, uint64_t unselected, uint64_t amount)
+{
+    if (unselected == 0)
+        return amount;
+    return unselected < duration ? number_scale(amount, duration - unselected, duration) : 0;
+}
+
 bool facts_write_run(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error)
 {
     static const struct column columns[] = {{"key", CELL_TEXT, NULL}, {"value", CELL_TEXT, NULL}};

@@ -22,6 +22,12 @@ struct window facts_window(const skopa_catalog *catalog);
 uint64_t window_part(const struct window *window, uint64_t time, uint64_t duration,
                      uint64_t amount);
 
+/* What the run selected, in words, or NULL if it kept everything. */
+const char *facts_selection(const skopa_catalog *catalog);
+
+/* The selected part of an amount that is spread evenly over an interval. */
+uint64_t selected_part(uint64_t duration, uint64_t unselected, uint64_t amount);
+
 bool facts_write_run(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error);
 bool facts_write_processes(const skopa_catalog *catalog, struct table_sink *sink,
                            skopa_error *error);

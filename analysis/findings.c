@@ -10,6 +10,9 @@
 #define TIMER_MISSES                                                                               \
     "The timer misses tasks that are shorter than a tick, and processes that the agent cannot "    \
     "enter."
+#define OTHERS_REMEDY \
+    "If other threads do the regions' work, as with OpenMP, keep theirs too:\n" \
+    "--set region_scope=process, or for other processes --set region_scope=run"
 #define USUAL_FREQUENCY 999
 
 #define FEW_SAMPLES 100
@@ -103,6 +106,19 @@ static const char *explain_by_cpu_time(const struct profile *profile, skopa_buff
                         TIMER_MISSES);
 }
 
+static const char *explain_by_selection(const struct profile *profile, skopa_buffer *what)
+{
+    if (profile->selected == 0) {
+        skopa_buffer_add_text(what, "no part of the run was selected");
+        return "Only what `regions`, pauses, `delay` and `duration` all allow is kept.";
+    }
+    skopa_buffer_add_text(what, "none falls in the ");
+    number_add_duration(what, (double)profile->selected);
+    skopa_buffer_add_text(what, " that were selected");
+    return profile_cpu_time(profile).others > 0 ? OTHERS_REMEDY
+                                                : "Select more, or sample faster: " SAMPLE_FASTER;
+}
+
 static const char *check_no_samples(const struct profile *profile, skopa_buffer *what)
 {
     if (profile->samples.count > 0)
@@ -116,6 +132,8 @@ static const char *check_no_samples(const struct profile *profile, skopa_buffer 
         skopa_buffer_add_text(what, "none falls in this part of the run");
         return "Widen --from and --to, or leave them out.";
     }
+    if (facts_selection(profile->catalog) && (profile->selected == 0 || had_sampler(profile)))
+        return explain_by_selection(profile, what);
     if (!had_sampler(profile)) {
         skopa_buffer_add_text(what, "no collector sampled the program's stacks");
         return "To sample them: skopa run -c hotspots -- PROGRAM\n"
@@ -152,6 +170,18 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
     struct cpu_time time = profile_cpu_time(profile);
     if (profile->samples.count == 0)
         return NULL;
+    if (time.has_others) {
+        number_add_duration(what, (double)time.others);
+        skopa_buffer_add_text(what, " sampled on threads outside the regions is left out, so the "
+                                    "shares are of the sampled time alone");
+        return OTHERS_REMEDY;
+    }
+    if (time.is_blurred) {
+        skopa_buffer_add_text(what, "the CPU time was not read at every edge of the selection, so "
+                                    "the shares are of the sampled time alone");
+        return "For exact counts, select a region that is entered less often, such as the one "
+               "around the loop.";
+    }
     if (!time.is_known) {
         skopa_buffer_add_text(what, "the CPU time used is not known, so the shares are of the "
                                     "sampled time alone");
@@ -159,7 +189,9 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
     }
     if (!time.is_kernel_known) {
         skopa_buffer_printf(what, "the kernel's share is %s, so [unsampled] includes it",
-                            profile->window.is_set ? "known only for a whole run" : "not known");
+                            profile->window.is_set || facts_selection(profile->catalog)
+                                ? "known only for a whole run"
+                                : "not known");
         return "";
     }
     if (time.unsampled <= time.total / LARGE_UNSAMPLED_DIVISOR ||

@@ -7,6 +7,8 @@
 /* The kernel's two accounts of CPU time differ a little even for the same tasks. */
 #define CPU_TIME_SLACK_NS UINT64_C(10000000)
 #define CPU_TIME_SLACK_DIVISOR 20
+/* A selection's CPU time is trusted while no more than this part of it may lie outside. */
+#define SELECTION_SLACK_DIVISOR 50
 
 struct profile profile_make(const skopa_catalog *catalog)
 {
@@ -42,10 +44,19 @@ static bool add_sample(struct profile *profile, const skopa_value *values)
 
 static void add_cpu_time(struct profile *profile, uint64_t time, const skopa_value *values)
 {
-    uint64_t used = window_part(&profile->window, time, values[SKOPA_CPU_TIME_DURATION].u,
-                                values[SKOPA_CPU_TIME_USED].u);
-    profile->cpu_time = number_sum(profile->cpu_time, used);
+    uint64_t duration = values[SKOPA_CPU_TIME_DURATION].u;
+    uint64_t unselected = values[SKOPA_CPU_TIME_UNSELECTED].u;
+    uint64_t used = window_part(&profile->window, time, duration, values[SKOPA_CPU_TIME_USED].u);
+    profile->cpu_time = number_sum(profile->cpu_time, selected_part(duration, unselected, used));
+    profile->cpu_time_doubt = number_sum(profile->cpu_time_doubt, unselected ? used : 0);
     profile->has_cpu_time = true;
+}
+
+static void add_selection(struct profile *profile, uint64_t time, const skopa_value *values)
+{
+    uint64_t duration = values[SKOPA_SELECTION_DURATION].u;
+    profile->selected =
+        number_sum(profile->selected, window_part(&profile->window, time, duration, duration));
 }
 
 static bool add_loss(struct profile *profile, const skopa_value *values)
@@ -80,6 +91,9 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         return counters_add_reading(&profile->counters, record);
     case PUBLISHED_LOSSES:
         return add_loss(profile, skopa_record_values(record));
+    case PUBLISHED_SELECTION:
+        add_selection(profile, record->time, skopa_record_values(record));
+        break;
     case PUBLISHED_REGIONS:
     case PUBLISHED_MARKS:
     case PUBLISHED_MARK_COUNTERS:
@@ -113,7 +127,8 @@ struct cpu_time profile_cpu_time(const struct profile *profile)
 {
     uint64_t user = 0;
     uint64_t kernel = 0;
-    bool has_rusage = !profile->window.is_set && facts_number(profile->catalog, "user_ns", &user) &&
+    bool has_rusage = !profile->window.is_set && !facts_selection(profile->catalog) &&
+                      facts_number(profile->catalog, "user_ns", &user) &&
                       facts_number(profile->catalog, "kernel_ns", &kernel);
     uint64_t rusage = number_sum(user, kernel);
     /* rusage leaves out children that nobody waited for; the records do not. */
@@ -122,7 +137,13 @@ struct cpu_time profile_cpu_time(const struct profile *profile)
                             .is_kernel_known = has_rusage,
                             .is_from_rusage = has_rusage && profile->cpu_time <= most,
                             .sampled = profile->samples.weight};
-    uint64_t used = time.is_from_rusage ? rusage : profile->cpu_time;
+    (void)facts_number(profile->catalog, "selection_others_ns", &time.others);
+    time.is_blurred = profile->cpu_time_doubt > profile->cpu_time / SELECTION_SLACK_DIVISOR;
+    time.has_others = time.others > profile->cpu_time / SELECTION_SLACK_DIVISOR;
+    time.is_known &= !time.is_blurred && !time.has_others;
+    uint64_t used = time.is_from_rusage ? rusage
+                    : time.is_known     ? profile->cpu_time - time.others
+                                        : 0;
     uint64_t rest = used > time.sampled ? used - time.sampled : 0;
     time.total = time.sampled + rest;
     time.kernel = kernel < rest ? kernel : rest;

@@ -26,6 +26,8 @@ struct profile {
     skopa_map losses; /* a struct loss for each source and reason */
     bool has_cpu_time;
     uint64_t cpu_time;          /* the sum of those records */
+    uint64_t cpu_time_doubt;    /* all that those which straddle an edge of the selection hold */
+    uint64_t selected;          /* the length of the selected intervals */
     SKOPA_ARRAY(uint8_t) kinds; /* by schema id: its enum published, plus 1 */
 };
 
@@ -43,6 +45,10 @@ struct cpu_time {
     bool is_known; /* else the samples are all there is to go by */
     bool is_kernel_known;
     bool is_from_rusage; /* the facts user_ns and kernel_ns describe all of it */
+    /* Why, under a selection, the records do not give the CPU time that the samples stand for. */
+    bool is_blurred;
+    bool has_others; /* it includes threads that were not selected */
+    uint64_t others; /* what was sampled on those */
     uint64_t total;
     uint64_t sampled;
     uint64_t kernel;

@@ -11,6 +11,7 @@ const skopa_schema *published_schema(enum published kind)
         [PUBLISHED_CPU_TIME] = skopa_schema_cpu_time,
         [PUBLISHED_COUNTER_EVENTS] = skopa_schema_counter_events,
         [PUBLISHED_COUNTER_READINGS] = skopa_schema_counter_readings,
+        [PUBLISHED_SELECTION] = skopa_schema_selection,
         [PUBLISHED_LOSSES] = skopa_schema_losses,
         [PUBLISHED_REGIONS] = skopa_schema_regions,
         [PUBLISHED_MARKS] = skopa_schema_marks,

@@ -18,6 +18,8 @@ static const char help[] =
     "                            %n name, %t time, %h host, %p pid, %r rank, %j job, %q{VAR}\n"
     "  -e, --exporters NAME,...  these exporters in place of the config's\n"
     "      --set KEY=VALUE       override one key of the config; may be repeated\n"
+    "      --delay TIME          keep nothing from before this time, such as 30s\n"
+    "      --duration TIME       then record for so long; the program runs on to its end\n"
     "      --force               replace an earlier run in the output folder\n"
     "      --strict              exit 125 instead of 0 if a plugin or an output failed\n"
     "  -q, --quiet               print only what went wrong\n"
@@ -44,11 +46,13 @@ struct run_options {
 static bool parse(int count, char **arguments, const char **assignments,
                   struct run_options *options)
 {
-    enum { SET = 256, FORCE, STRICT };
+    enum { SET = 256, DELAY, DURATION, FORCE, STRICT };
     static const struct option known[] = {{"config", required_argument, NULL, 'c'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"exporters", required_argument, NULL, 'e'},
                                           {"set", required_argument, NULL, SET},
+                                          {"delay", required_argument, NULL, DELAY},
+                                          {"duration", required_argument, NULL, DURATION},
                                           {"force", no_argument, NULL, FORCE},
                                           {"strict", no_argument, NULL, STRICT},
                                           {"quiet", no_argument, NULL, 'q'},
@@ -65,6 +69,10 @@ static bool parse(int count, char **arguments, const char **assignments,
             options->config.output = optarg;
         if (option == 'e')
             options->config.exporters = optarg;
+        if (option == DELAY)
+            options->config.delay = optarg;
+        if (option == DURATION)
+            options->config.duration = optarg;
         if (option == SET)
             *assignments++ = optarg;
         options->force |= option == FORCE;

@@ -53,6 +53,20 @@ static void add_duration(skopa_buffer *out, const char *before, uint64_t nanosec
     number_add_duration(out, (double)nanoseconds);
 }
 
+static void add_selection(skopa_buffer *out, const struct profile *profile,
+                          const struct cpu_time *time)
+{
+    uint64_t complete = 0;
+    (void)facts_number(profile->catalog, "complete", &complete);
+    /* An interval is written when it ends. */
+    add_duration(out, complete ? "  selected " : "  selected at least ", profile->selected);
+    if (profile->has_cpu_time)
+        add_duration(out, time->is_blurred ? " (CPU time ~" : " (CPU time ", profile->cpu_time);
+    skopa_buffer_add_text(out, profile->has_cpu_time ? "): " : ": ");
+    escape_terminal(out, facts_selection(profile->catalog));
+    skopa_buffer_add_char(out, '\n');
+}
+
 static void add_times(skopa_buffer *out, const struct profile *profile, const struct cpu_time *time)
 {
     const struct window *window = &profile->window;
@@ -62,7 +76,8 @@ static void add_times(skopa_buffer *out, const struct profile *profile, const st
     uint64_t kernel = 0;
     (void)facts_number(profile->catalog, "duration_ns", &end);
     (void)facts_number(profile->catalog, "program_start_ns", &start);
-    (void)facts_number(profile->catalog, "user_ns", &user);
+    bool has_rusage = facts_number(profile->catalog, "user_ns", &user) && !window->is_set;
+    bool is_selected = facts_selection(profile->catalog) != NULL;
     (void)facts_number(profile->catalog, "kernel_ns", &kernel);
     if (window->is_set) {
         add_duration(out, "  from ", window->from);
@@ -71,17 +86,19 @@ static void add_times(skopa_buffer *out, const struct profile *profile, const st
     } else {
         add_duration(out, "  wall time ", start <= end ? end - start : end);
     }
-    if (time->is_from_rusage) {
+    if (is_selected ? has_rusage : time->is_from_rusage) {
         add_duration(out, ", CPU time ", number_sum(user, kernel));
         add_duration(out, " (user ", user);
         add_duration(out, ", kernel ", kernel);
         skopa_buffer_add_char(out, ')');
-    } else if (time->is_known) {
+    } else if (!is_selected && time->is_known) {
         add_duration(out, ", CPU time ", profile->cpu_time);
-    } else {
+    } else if (!is_selected) {
         skopa_buffer_add_text(out, ", CPU time not known");
     }
     skopa_buffer_add_char(out, '\n');
+    if (is_selected)
+        add_selection(out, profile, time);
 }
 
 static void add_functions_heading(struct view *view)

@@ -4,19 +4,26 @@
 #include "escape.h"
 #include "number.h"
 
-static void describe_value(skopa_buffer *out, const struct counter *counter)
+static void add_amount(skopa_buffer *out, const struct counter *counter, uint64_t amount)
 {
     const char *unit = counter->unit ? counter->unit : "count";
     bool is_spelt = strcmp(unit, "ns") == 0 || strcmp(unit, "bytes") == 0;
-    skopa_buffer_add_text(out, counter->status == COUNTER_ESTIMATED ? "~" : "");
-    table_add_readable(out, cell_unsigned(counter->value), is_spelt ? unit : "count");
+    table_add_readable(out, cell_unsigned(amount), is_spelt ? unit : "count");
     if (!is_spelt && strcmp(unit, "count") != 0)
         skopa_buffer_printf(out, " %s", unit);
 }
 
 static void describe_trust(skopa_buffer *out, const struct counter *counter)
 {
-    if (counter->status == COUNTER_ESTIMATED && counter->coverage < 1) {
+    if (counter->status == COUNTER_ESTIMATED && counter->has_bounds) {
+        skopa_buffer_add_text(out, "between ");
+        add_amount(out, counter, counter->low);
+        skopa_buffer_add_text(out, " and ");
+        add_amount(out, counter, counter->high);
+        skopa_buffer_add_text(out, ", exact for ");
+        number_add_share(out, counter->coverage);
+        skopa_buffer_add_text(out, " of the time");
+    } else if (counter->status == COUNTER_ESTIMATED && counter->coverage < 1) {
         skopa_buffer_add_text(out, "estimated from ");
         number_add_share(out, counter->coverage);
         skopa_buffer_add_text(out, " of the time");
@@ -31,7 +38,8 @@ static bool add_counter(struct table_sink *sink, const struct counter *counter, 
 {
     skopa_buffer value = {0};
     skopa_buffer trust = {0};
-    describe_value(&value, counter);
+    skopa_buffer_add_text(&value, counter->status == COUNTER_ESTIMATED ? "~" : "");
+    add_amount(&value, counter, counter->value);
     describe_trust(&trust, counter);
     const struct cell cells[] = {cell_text(counter->name), cell_text(skopa_buffer_text(&value)),
                                  cell_text(skopa_buffer_text(&trust))};

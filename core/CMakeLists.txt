@@ -46,6 +46,7 @@ add_library(skopa_core STATIC
   config/pattern.c
   config/plugins.c
   config/scalar.c
+  config/selection.c
   config/settings.c
   config/source.c
   config/syntax.c
@@ -67,12 +68,19 @@ add_library(skopa_core STATIC
   loader/loader.c
   loader/search.c
 
+  pipeline/filter.c
+  pipeline/history.c
+  pipeline/hold.c
   pipeline/pipeline.c
   pipeline/queue.c
   pipeline/registry.c
   pipeline/store.c
   pipeline/stream.c
   pipeline/timeline.c
+
+  select/bell.c
+  select/explain.c
+  select/selector.c
 )
 target_include_directories(skopa_core PUBLIC .)
 target_link_libraries(skopa_core PUBLIC skopa_sdk PkgConfig::ZSTD Threads::Threads)
@@ -85,6 +93,7 @@ skopa_add_guest(skopa_agent libskopa-agent ${SKOPA_SUPPORT_FOLDER}
   agent/entry.c
   agent/names.c
   agent/ring.c
+  agent/selection.c
   agent/shared.c
   agent/slots.c
   agent/stream.c

@@ -11,6 +11,7 @@ struct image {
     uint32_t number; /* 0 until image_know; plain, since the SDK's inline code loads it */
     _Atomic int32_t pid;
     atomic_bool in_other_namespace;
+    atomic_int threads_inside; /* a selected region */
     atomic_bool introduced[ARENA_MAX_CHANNELS];
     _Atomic(struct slot *) shared_slots[ARENA_MAX_CHANNELS]; /* the double buffers */
     _Atomic uint64_t shared_gave_up_at[ARENA_MAX_CHANNELS];
@@ -52,6 +53,9 @@ uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size);
 
 /* slots.c; all signal-safe */
 
+/* Nanoseconds, for timing a wait. */
+uint64_t agent_now(void);
+
 struct outlet *outlet_of(const skopa_outlet *api);
 unsigned char *slot_memory(const struct outlet *outlet, const struct slot *slot);
 
@@ -83,6 +87,11 @@ void ring_refuse(const skopa_outlet *api, skopa_ring *ring);
 /* For a ring that is not thread-local: the end of the thread that opens it leaves it open. */
 void ring_detach(skopa_ring *ring);
 bool ring_is_congested(const skopa_outlet *api, skopa_ring *ring);
+
+/* selection.c */
+
+/* Returns the table of SKOPA_EXT_SELECTION, or NULL. */
+const void *selection_connect(const skopa_outlet *channel);
 
 /* shared.c */
 

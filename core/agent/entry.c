@@ -1,6 +1,8 @@
 /* The agent's one exported table: outlets, and extensions between modules. */
 #include "agent.h"
 
+#include <skopa/ext/selection.h>
+
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -20,6 +22,7 @@ static struct outlet outlets[ARENA_MAX_CHANNELS];
 static uint32_t outlet_count;
 static struct offer offers[MAX_OFFERS];
 static atomic_uint offer_count;
+static const void *selection;
 
 static uint32_t affordable_slots(const struct channel_entry *entry)
 {
@@ -73,6 +76,8 @@ static bool add_outlet(const struct channel_entry *entry, int descriptor)
     outlet->entry = entry;
     outlet->control = (void *)((char *)connection.commons + entry->control_offset);
     map_buffers(outlet, descriptor);
+    if (strcmp(entry->name, SELECTION_CHANNEL) == 0)
+        selection = selection_connect(&outlet->api);
     return true;
 }
 
@@ -132,6 +137,8 @@ static const void *find_offer(const char *name)
 static const void *find_extension(const char *name)
 {
     ensure_connected();
+    if (strcmp(name, SKOPA_EXT_SELECTION) == 0)
+        return selection;
     int saved_errno = errno;
     const void *table = find_offer(name);
     for (uint32_t i = 0; !table && i < outlet_count; i++) {

@@ -8,6 +8,8 @@
 #ifndef AGENT_LAYOUT_H
 #define AGENT_LAYOUT_H
 
+#include "switchboard.h"
+
 #include <skopa/message.h>
 #include <skopa/record.h>
 
@@ -64,6 +66,7 @@ struct names {
 
 struct commons {
     atomic_uint images; /* the last number given to a process image */
+    struct switchboard switchboard;
     struct names names;
 };
 

@@ -24,11 +24,16 @@ unsigned char *slot_memory(const struct outlet *outlet, const struct slot *slot)
     return outlet->buffers + (size_t)(slot - outlet->control->slots) * outlet->entry->stride;
 }
 
-static bool nap_until(uint64_t *deadline)
+uint64_t agent_now(void)
 {
     struct timespec time = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static bool nap_until(uint64_t *deadline)
+{
+    uint64_t now = agent_now();
     if (*deadline == 0)
         *deadline = now + LONGEST_WAIT;
     if (now >= *deadline)

@@ -2,6 +2,7 @@
 #include "arena/channel.h"
 
 #include "base/clock.h"
+#include "pipeline/pipeline.h"
 
 #include <skopa/agent.h>
 #include <skopa/util/file.h>
@@ -109,9 +110,13 @@ static void describe(struct channel *channel, const struct plugin *plugin)
     const skopa_channel_info *info = &channel->info;
     struct channel_entry *entry = &channel->entry;
     (void)snprintf(entry->name, sizeof entry->name, "%s", info->name);
-    (void)snprintf(entry->module_path, sizeof entry->module_path, "%.*s/agents/%s.so",
-                   (int)(strrchr(plugin->path, '/') - plugin->path), plugin->path,
-                   plugin->descriptor.name);
+    channel->why_full =
+        "the program wrote faster than skopa read; try a larger buffer or on_full: block";
+    /* skopa's own channel has no module. */
+    if (plugin->path)
+        (void)snprintf(entry->module_path, sizeof entry->module_path, "%.*s/agents/%s.so",
+                       (int)(strrchr(plugin->path, '/') - plugin->path), plugin->path,
+                       plugin->descriptor.name);
     channel->has_device_clock = info->stream && info->stream->clock;
     entry->kind = info->kind;
     entry->blocks = (info->flags & SKOPA_CHANNEL_BLOCK) != 0;
@@ -131,7 +136,7 @@ static bool open_stream(struct channel *channel, skopa_error *error)
         info = *channel->info.stream;
     info.flags &= ~(uint32_t)SKOPA_STREAM_OWN_THREAD;
     if (channel->entry.uses_counter)
-        info.clock = "counter";
+        info.clock = PIPELINE_COUNTER_CLOCK;
     channel->api.stream = host->open_stream(host, &info, error);
     if (channel->api.stream)
         channel_synchronize(channel);

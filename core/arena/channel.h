@@ -34,6 +34,7 @@ struct channel {
     struct channel_entry entry;
     void *setup;
     bool has_device_clock;
+    const char *why_full; /* the reason given for dropped messages */
     bool is_preloaded;
     struct census census;
 

@@ -170,8 +170,7 @@ static enum intake drain_slot(struct channel *channel, size_t index, unsigned *c
         gone = source->replaced = !is_alive(channel, source);
     }
     enum intake result = intake_read(channel, source, gone || channel->is_ending);
-    count_drops(channel, &source->slot->dropped, &source->api.dropped,
-                "the program wrote faster than skopa read; try a larger buffer or on_full: block");
+    count_drops(channel, &source->slot->dropped, &source->api.dropped, channel->why_full);
     if ((gone || channel->is_ending) && result != INTAKE_UNFINISHED)
         close_source(channel, index, state == SLOT_CLOSED);
     return result;

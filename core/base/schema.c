@@ -27,6 +27,7 @@ static bool role_fits_type(unsigned role, unsigned type)
     case SKOPA_ROLE_WEIGHT:
     case SKOPA_ROLE_FLOW_OUT:
     case SKOPA_ROLE_FLOW_IN:
+    case SKOPA_ROLE_UNSELECTED:
         return type == SKOPA_TYPE_UNSIGNED;
     default:
         return false;

@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "pipeline/pipeline.h"
 
+#include <skopa/ext/selection.h>
+
 static const skopa_collector *functions(const struct collector *collector)
 {
     return &collector->host.plugin->collector;
@@ -146,9 +148,8 @@ static bool prepare(struct collectors *collectors, struct collector *collector,
     return leave(collectors, functions(collector)->prepare(collector->self, launch, error));
 }
 
-/* Without an arena, the collectors that have channels cannot work, and the others still can. */
-static bool open_arena(struct collectors *collectors, const skopa_launch *launch,
-                       skopa_error *error)
+bool collectors_open_arena(struct collectors *collectors, const skopa_launch *launch,
+                           skopa_error *error)
 {
     struct host_services *services = &collectors->services;
     if (arena_open(&services->arena, services->pipeline, services->epoll, launch, error))
@@ -171,7 +172,7 @@ bool collectors_prepare(struct collectors *collectors, const skopa_launch *launc
             !do_without(collectors, collector, error))
             return false;
     }
-    return open_arena(collectors, launch, error);
+    return true;
 }
 
 bool collectors_start(struct collectors *collectors, pid_t pid, skopa_error *error)
@@ -207,6 +208,14 @@ void collectors_list(const struct collectors *collectors, skopa_buffer *names)
     }
 }
 
+static void give_up(struct collectors *collectors, struct collector *collector,
+                    const skopa_error *error)
+{
+    collectors->any_failed = true;
+    report(collectors, collector->entry->name, "stopped early", error);
+    destroy(collectors, collector);
+}
+
 void collectors_poll(struct collectors *collectors)
 {
     arena_answer(&collectors->services.arena);
@@ -216,14 +225,25 @@ void collectors_poll(struct collectors *collectors)
         if (!collector->started)
             continue;
         drain_channels(collectors, collector, false);
-        if (call(collectors, collector, "poll", functions(collector)->poll, &error))
-            continue;
-        collectors->any_failed = true;
-        report(collectors, collector->entry->name, "stopped early", &error);
-        destroy(collectors, collector);
+        if (!call(collectors, collector, "poll", functions(collector)->poll, &error))
+            give_up(collectors, collector, &error);
     }
     census_look(&collectors->services.arena);
-    pipeline_flush(collectors->services.pipeline);
+}
+
+void collectors_cut(struct collectors *collectors, uint64_t time)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        const skopa_plugin *plugin = &collector->host.plugin->descriptor;
+        skopa_error error;
+        if (!collector->started || !plugin->extension)
+            continue;
+        enter(collectors, collector, "cut", &error);
+        const skopa_edges *edges = plugin->extension(SKOPA_EXT_EDGES);
+        if (!leave(collectors, !edges || edges->cut(collector->self, time, &error)))
+            give_up(collectors, collector, &error);
+    }
 }
 
 void collectors_stop(struct collectors *collectors, uint64_t patience)

@@ -44,6 +44,10 @@ bool collectors_suffice(const struct collectors *collectors);
 bool collectors_prepare(struct collectors *collectors, const skopa_launch *launch,
                         skopa_error *error);
 
+/* Without an arena, the collectors that have channels cannot work, and the others still can. */
+bool collectors_open_arena(struct collectors *collectors, const skopa_launch *launch,
+                           skopa_error *error);
+
 /* Attaches and starts. */
 bool collectors_start(struct collectors *collectors, pid_t pid, skopa_error *error);
 
@@ -51,6 +55,9 @@ bool collectors_start(struct collectors *collectors, pid_t pid, skopa_error *err
 void collectors_list(const struct collectors *collectors, skopa_buffer *names);
 
 void collectors_poll(struct collectors *collectors);
+
+/* Tells those that offer SKOPA_EXT_EDGES of an edge. */
+void collectors_cut(struct collectors *collectors, uint64_t time);
 
 /* `patience` is how long each may wait for room in the pipeline. */
 void collectors_stop(struct collectors *collectors, uint64_t patience);

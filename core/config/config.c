@@ -1,4 +1,4 @@
-/* Applies the layers in order: presets, the file, each --set, then -o, -e and the command. Every
+/* Applies the layers in order: presets, the file, each --set, then the flags and the command. Every
  * layer is a map with the same keys. */
 #include "config/config.h"
 
@@ -9,6 +9,7 @@
 #include "config/path.h"
 #include "config/pattern.h"
 #include "config/plugins.h"
+#include "config/selection.h"
 #include "config/source.h"
 
 #define DEFAULT_PLUGIN_TIMEOUT (10 * SECOND)
@@ -114,6 +115,11 @@ static bool apply_plugin_timeout(const struct layer *layer, struct node *node)
            place_fail(&node->place, layer->error, "plugin_timeout must be at least 1ms");
 }
 
+static bool apply_selection(const struct layer *layer, struct node *node)
+{
+    return selection_apply(layer->config, node, layer->error);
+}
+
 static bool apply_collectors(const struct layer *layer, struct node *node)
 {
     return plugins_apply(layer->config, PLUGIN_COLLECTOR, node, layer->from_preset, layer->error);
@@ -134,6 +140,11 @@ static const struct {
     {"output", apply_output},
     {"plugin_path", apply_plugin_path},
     {"plugin_timeout", apply_plugin_timeout},
+    {"regions", apply_selection},
+    {"region_scope", apply_selection},
+    {"start_paused", apply_selection},
+    {"delay", apply_selection},
+    {"duration", apply_selection},
     {"collectors", apply_collectors},
     {"exporters", apply_exporters},
 };
@@ -217,7 +228,7 @@ static bool apply_flag(const struct layer *layer, const char *flag, const char *
 {
     if (!value)
         return true;
-    struct node node = {.kind = NODE_TEXT, .place.source = flag};
+    struct node node = {.kind = NODE_TEXT, .place.source = flag, .key = flag + strspn(flag, "-")};
     node.text = pool_printf(layer->pool, layer->error, "%s", value);
     return node.text && apply(layer, &node);
 }
@@ -278,7 +289,9 @@ bool config_load(struct config *config, const struct config_request *request, sk
     if (request->exporters)
         plugins_drop_all(&config->exporters);
     if (!apply_flag(&layer, "-e", request->exporters, apply_exporters) ||
-        !apply_flag(&layer, "-o", request->output, apply_output))
+        !apply_flag(&layer, "-o", request->output, apply_output) ||
+        !apply_flag(&layer, "--delay", request->delay, apply_selection) ||
+        !apply_flag(&layer, "--duration", request->duration, apply_selection))
         return false;
     plugins_remove_dropped(&config->collectors);
     plugins_remove_dropped(&config->exporters);

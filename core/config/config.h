@@ -34,12 +34,23 @@ struct config_variable {
     const char *value; /* NULL removes the variable */
 };
 
+/* All zero selects the whole run. */
+struct config_selection {
+    const char *const *regions; /* ends with NULL, or is NULL */
+    size_t region_count;
+    uint32_t scope; /* an enum region_scope */
+    bool start_paused;
+    uint64_t delay; /* nanoseconds */
+    uint64_t duration;
+};
+
 struct config {
     const char *const *command; /* ends with NULL; NULL when none was given */
     SKOPA_ARRAY(struct config_variable) env;
     const char *output;             /* a pattern */
     const char *const *plugin_path; /* absolute, with SKOPA_PLUGIN_PATH's; ends with NULL */
     uint64_t plugin_timeout;        /* nanoseconds */
+    struct config_selection selection;
     struct config_plugins collectors;
     struct config_plugins exporters;
     struct pool pool;
@@ -50,6 +61,8 @@ struct config_request {
     const char *source;             /* -c: a file or a preset */
     const char *output;             /* -o */
     const char *exporters;          /* -e, names apart by commas */
+    const char *delay;              /* --delay */
+    const char *duration;           /* --duration */
     const char *const *assignments; /* --set */
     const char *const *command;
 };

@@ -7,6 +7,7 @@
 #include "config/path.h"
 #include "config/pattern.h"
 #include "config/scalar.h"
+#include "config/selection.h"
 
 #include <skopa/util/file.h>
 
@@ -110,6 +111,7 @@ bool effective_write(const char *path, const struct config *config,
     scalar_add_all(&yaml, NULL, config->plugin_path);
     skopa_buffer_add_text(&yaml, "\nplugin_timeout: ");
     units_add_duration(&yaml, config->plugin_timeout);
+    selection_add_keys(&yaml, &config->selection);
     add_plugins(&yaml, "collectors", &config->collectors, used, count);
     add_plugins(&yaml, "exporters", &config->exporters, used, count);
     skopa_buffer_add_char(&yaml, '\n');

@@ -70,20 +70,45 @@ static void note_survivors(struct pipeline *pipeline)
     pipeline_notice(pipeline, "", &notice);
 }
 
-static void record(struct recorder *recorder)
+/* Until the program ends, `duration` is over or the recording fails. */
+static void collect(struct recorder *recorder)
 {
     struct board *board = recorder->board;
     struct collectors *collectors = &recorder->collectors;
     struct pipeline *pipeline = collectors->services.pipeline;
     pipeline_flush(pipeline);
-    while (pipeline_is_sound(pipeline) && wait_for_work(recorder))
+    while (pipeline_is_sound(pipeline) && wait_for_work(recorder) &&
+           selector_answer(&recorder->selector)) {
         collectors_poll(collectors);
-    note_survivors(pipeline);
+        selector_report(&recorder->selector);
+        pipeline_flush(pipeline);
+    }
+    bool has_ended = atomic_load(&board->ending.ended);
+    selector_finish(&recorder->selector, has_ended ? board->ending.time : clock_now());
+    if (has_ended)
+        note_survivors(pipeline);
     collectors_stop(collectors, recorder->request->config->plugin_timeout / 2);
     board->plugin_failed = collectors->any_failed;
+}
 
+static void await_program(struct recorder *recorder)
+{
+    if (atomic_load(&recorder->board->ending.ended))
+        return;
+    /* Their events would slow the program for nothing. */
+    collectors_free(&recorder->collectors);
+    while (wait_for_work(recorder))
+        ;
+}
+
+static void record(struct recorder *recorder)
+{
+    struct board *board = recorder->board;
+    struct collectors *collectors = &recorder->collectors;
+    collect(recorder);
     skopa_error error;
-    if (pipeline_finish(pipeline, &error)) {
+    if (pipeline_finish(collectors->services.pipeline, &error)) {
+        await_program(recorder);
         facts_add_end(capture_writer_encoder(recorder->writer), &board->ending, recorder->origin,
                       !collectors->any_failed);
         board->capture_finished = capture_writer_finish(recorder->writer, &error);
@@ -93,14 +118,12 @@ static void record(struct recorder *recorder)
     skopa_fail(&board->failure, error.code, "the recording stopped: %.900s", error.what);
     recorder->request->tell("", &board->failure);
     skopa_advise(&board->failure, "%s", error.remedy);
-    /* Their events would slow the program for nothing. */
-    collectors_free(collectors);
-    while (!atomic_load(&board->ending.ended))
-        (void)wait_for_work(recorder);
+    await_program(recorder);
 }
 
 static void clear_up(struct recorder *recorder)
 {
+    selector_free(&recorder->selector);
     collectors_free(&recorder->collectors);
     pipeline_destroy(recorder->collectors.services.pipeline);
     if (recorder->resolver.self)

@@ -6,6 +6,7 @@
 #include "collect/collectors.h"
 #include "launch/board.h"
 #include "launch/run.h"
+#include "select/selector.h"
 
 #include "capture/writer.h"
 
@@ -20,6 +21,7 @@ struct recorder {
     int signals; /* a signalfd */
     struct resolver resolver;
     struct collectors collectors;
+    struct selector selector;
     const struct plugin *exporters[MAX_EXPORTERS]; /* NULL for one that is left out */
     struct settings *exporter_settings[MAX_EXPORTERS];
     struct environment environment;

@@ -211,6 +211,7 @@ static int begin_recording(struct recorder *recorder, skopa_error *error)
         !write_first_chunk(recorder, error) ||
         !pipeline_start(recorder->collectors.services.pipeline, recorder->writer, error))
         return STATUS_CANNOT_START;
+    selector_start(&recorder->selector);
     recorder->board->program = recorder->program.pid;
     /* Pairs with the supervisor's loads of the phase. */
     atomic_store(&recorder->board->phase, PHASE_RELEASED);
@@ -227,11 +228,15 @@ int recorder_set_up(struct recorder *recorder, skopa_error *error)
     if (status)
         return status;
     if (!collectors_prepare(&recorder->collectors, &environment->api, error) ||
+        !selector_prepare(&recorder->selector, &recorder->request->config->selection,
+                          &recorder->collectors, error) ||
+        !collectors_open_arena(&recorder->collectors, &environment->api, error) ||
         !program_fork(&recorder->program, environment, recorder->inheritance, error))
         return STATUS_CANNOT_START;
     /* The program did not exist when these came, so they are still to be forwarded. */
     witness_look(NULL, recorder->signals);
-    if (!collectors_start(&recorder->collectors, recorder->program.pid, error))
+    if (!collectors_start(&recorder->collectors, recorder->program.pid, error) ||
+        !selector_check(&recorder->selector, error))
         return STATUS_CANNOT_START;
     status = begin_recording(recorder, error);
     if (status)

@@ -7,18 +7,23 @@
 
 #include <skopa/record.h>
 
+#include <stdbool.h>
+
 enum item_kind {
-    ITEM_OPEN,     /* item_open */
-    ITEM_RECORD,   /* a record */
-    ITEM_DEFERRED, /* a record, then item_payload: a request, and after unwinding its trace */
-    ITEM_REQUEST,  /* item_payload; it ends at the unwind thread */
-    ITEM_STRING,   /* a C string */
-    ITEM_TRACK,    /* item_track */
-    ITEM_STACK,    /* item_stack */
-    ITEM_LOSS,     /* item_loss */
-    ITEM_SYNC,     /* clock_pair */
-    ITEM_FACT,     /* two C strings: key and value */
-    ITEM_NOTICE    /* item_notice */
+    ITEM_OPEN,       /* item_open */
+    ITEM_RECORD,     /* a record */
+    ITEM_DEFERRED,   /* a record, then item_payload: a request, and after unwinding its trace */
+    ITEM_REQUEST,    /* item_payload; it ends at the unwind thread */
+    ITEM_STRING,     /* a C string */
+    ITEM_TRACK,      /* item_track */
+    ITEM_STACK,      /* item_stack */
+    ITEM_LOSS,       /* item_loss */
+    ITEM_SYNC,       /* clock_pair */
+    ITEM_FACT,       /* two C strings: key and value */
+    ITEM_NOTICE,     /* item_notice */
+    ITEM_SELECTION,  /* item_selection: records are judged from here on */
+    ITEM_TRANSITION, /* item_transition */
+    ITEM_WATERMARK   /* a time on skopa's clock, up to which all transitions have been sent */
 };
 
 struct item {
@@ -30,6 +35,8 @@ struct item {
 struct item_open {
     uint64_t ticks_per_second; /* 0 for skopa's clock */
     const char *source;        /* outlives the pipeline's threads */
+    bool is_preselected;
+    bool uses_counter;
 };
 
 struct item_payload {
@@ -72,6 +79,23 @@ struct item_notice {
     skopa_string_id source;
     skopa_string_id what;
     skopa_string_id remedy;
+};
+
+/* The terms are those of agent/switchboard.h. */
+struct item_selection {
+    uint64_t start; /* of the program */
+    uint32_t turns;
+    uint32_t scope;
+    skopa_schema_id schema; /* of the selected intervals */
+    bool has_regions;
+    bool is_open;
+};
+
+struct item_transition {
+    uint64_t time;
+    uint32_t value; /* the turns, or the tid or pid that is in a region's scope */
+    uint16_t kind;
+    bool at_edge; /* the time is on skopa's clock, and not on the stream's */
 };
 
 static inline size_t item_size(size_t body_size)

@@ -2,7 +2,7 @@
 #include "pipeline/pipeline.h"
 
 #include "base/clock.h"
-#include "pipeline/store.h"
+#include "pipeline/hold.h"
 #include "pipeline/stream.h"
 
 #include <skopa/schemas.h>
@@ -34,6 +34,7 @@ struct pipeline {
     struct queue to_store;
     pthread_t store_thread;
     struct store store;
+    struct hold hold;
     struct capture_writer *writer;
     skopa_error write_error; /* the store thread's, until it is joined */
     bool running;
@@ -82,6 +83,7 @@ void pipeline_destroy(struct pipeline *pipeline)
     producer_free(&pipeline->collected);
     producer_free(&pipeline->unwound);
     skopa_buffer_free(&pipeline->trace);
+    skopa_buffer_free(&pipeline->hold.items);
     store_free(&pipeline->store);
     registry_free(&pipeline->registry);
     free(pipeline);
@@ -122,10 +124,13 @@ skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source
                         .producer = own_thread ? &open->own_producer : &pipeline->collected,
                         .registry = &pipeline->registry,
                         .broken = &pipeline->failed};
-    uint64_t rate = 0;
-    if (info && info->clock)
-        rate = info->ticks_per_second ? info->ticks_per_second : SECOND;
-    stream_open(&open->stream, rate);
+    struct item_open item = {.source = source,
+                             .is_preselected = info && (info->flags & SKOPA_STREAM_PRESELECTED)};
+    if (info && info->clock) {
+        item.ticks_per_second = info->ticks_per_second ? info->ticks_per_second : SECOND;
+        item.uses_counter = strcmp(info->clock, PIPELINE_COUNTER_CLOCK) == 0;
+    }
+    stream_open(&open->stream, &item);
     return &open->stream.api;
 }
 
@@ -221,12 +226,26 @@ static bool write_chunk(struct pipeline *pipeline)
     return false;
 }
 
+/* After storing the item with that count. False if the recording has failed. */
+static bool end_full_chunk(struct pipeline *pipeline, size_t count)
+{
+    return count % 64 != 0 || encoder_pending(pipeline->store.encoder) < CHUNK_TARGET_SIZE ||
+           write_chunk(pipeline);
+}
+
+static void store_held(struct pipeline *pipeline, enum outlook outlook)
+{
+    for (size_t count = 1; hold_release(&pipeline->hold, &pipeline->store, outlook); count++) {
+        if (!end_full_chunk(pipeline, count))
+            return;
+    }
+}
+
 static void store_batch(struct pipeline *pipeline, const struct batch *batch)
 {
     for (size_t at = 0, count = 0; at < batch->size; at += item_at(batch, at)->size) {
-        store_item(&pipeline->store, item_at(batch, at));
-        if (++count % 64 == 0 && encoder_pending(pipeline->store.encoder) >= CHUNK_TARGET_SIZE &&
-            !write_chunk(pipeline))
+        hold_offer(&pipeline->hold, &pipeline->store, item_at(batch, at));
+        if (!end_full_chunk(pipeline, ++count))
             return;
     }
 }
@@ -238,11 +257,18 @@ static void *run_store_thread(void *argument)
     uint64_t due = 0;
     for (bool ended = false; !ended;) {
         bool waiting = !pipeline->write_error.code && encoder_pending(pipeline->store.encoder) > 0;
-        struct batch *batch = queue_take(&pipeline->to_store, waiting ? due : UINT64_MAX, &ended);
+        uint64_t deadline =
+            pipeline_is_sound(pipeline) ? hold_deadline(&pipeline->hold) : UINT64_MAX;
+        struct batch *batch =
+            queue_take(&pipeline->to_store, waiting && due < deadline ? due : deadline, &ended);
         if (batch && pipeline_is_sound(pipeline))
             store_batch(pipeline, batch);
         if (batch)
             batch_return(batch);
+        if (pipeline_is_sound(pipeline))
+            store_held(pipeline, ended   ? NOTHING_WILL_COME
+                                 : batch ? MORE_MAY_BE_QUEUED
+                                         : NOTHING_IS_QUEUED);
         if (clock_now() >= due || encoder_pending(pipeline->store.encoder) >= CHUNK_TARGET_SIZE) {
             (void)write_chunk(pipeline);
             due = clock_now() + CHUNK_INTERVAL;

@@ -16,6 +16,9 @@
  */
 #define PIPELINE_BUDGET ((size_t)32 << 20)
 
+/* The name of the clock that skopa_counter_read reads. */
+#define PIPELINE_COUNTER_CLOCK "counter"
+
 struct pipeline;
 
 /* `origin`, on skopa's clock, becomes time 0. Borrows `resolver`, which may be NULL if no request

@@ -132,6 +132,11 @@ bool producer_is_congested(struct producer *producer)
     return under_way(producer) >= producer->budget / 4 * 3;
 }
 
+bool producer_is_overwhelmed(struct producer *producer)
+{
+    return under_way(producer) >= 2 * producer->budget;
+}
+
 static bool has_room(struct producer *producer, enum urgency urgency)
 {
     if (urgency == MUST_KEEP)

@@ -87,4 +87,7 @@ void producer_offer(struct producer *producer);
 
 bool producer_is_congested(struct producer *producer);
 
+/* Whether MUST_KEEP has used a good part of what it may. */
+bool producer_is_overwhelmed(struct producer *producer);
+
 #endif

@@ -15,8 +15,12 @@ struct stream_ids {
     id_table strings;
     id_table tracks;
     id_table stacks;
+    SKOPA_ARRAY(struct task) tasks; /* of the tracks */
     struct timeline timeline;
-    uint64_t untimed; /* records that came before the stream's first pair of times */
+    bool is_preselected;
+    bool uses_counter;
+    uint64_t forgotten; /* records that came too late to be judged */
+    uint64_t untimed;   /* records that came before the stream's first pair of times */
 };
 
 struct any_record {
@@ -62,8 +66,14 @@ static uint64_t run_duration(const struct store *store, const struct stream_ids 
     return end > start ? end - start : 0;
 }
 
+static struct task task_of(const struct stream_ids *stream, skopa_track_id id)
+{
+    return id >= 1 && id <= stream->tasks.count ? stream->tasks.items[id - 1] : (struct task){0};
+}
+
+/* `unselected` is for the field in that role. */
 static void store_record(struct store *store, struct stream_ids *stream, const skopa_record *record,
-                         const struct item_payload *trace)
+                         const struct item_payload *trace, uint64_t unselected)
 {
     const struct registry_entry *entry = registry_find(store->registry, record->schema);
     const skopa_schema *schema = registry_find(store->registry, entry->stored_as)->schema;
@@ -88,9 +98,77 @@ static void store_record(struct store *store, struct stream_ids *stream, const s
             value.u = translate(&stream->stacks, value.u);
         else if (field->role == SKOPA_ROLE_DURATION && !skopa_value_is_missing(field, value))
             value.u = run_duration(store, stream, record->time, value.u, stored.header.time);
+        else if (field->role == SKOPA_ROLE_UNSELECTED)
+            value.u = unselected;
         stored.values[i] = value;
     }
     encoder_record(store->encoder, schema, &stored.header);
+}
+
+/* 0 where there is no such field. */
+static uint64_t value_in_role(const skopa_schema *schema, const skopa_record *record, uint32_t role)
+{
+    int index = skopa_schema_find_role(schema, role);
+    return index < 0 ? 0 : skopa_record_values(record)[index].u;
+}
+
+/* A marker lies nanoseconds from a transition, closer than two maps of the same counter agree. */
+static const struct timeline *timeline_to_judge(const struct store *store,
+                                                const struct stream_ids *stream)
+{
+    const struct stream_ids *transitions = &store->streams.items[store->filter_stream];
+    return stream->uses_counter && transitions->uses_counter ? &transitions->timeline
+                                                             : &stream->timeline;
+}
+
+static bool select_record(struct store *store, struct stream_ids *stream,
+                          const skopa_record *record, const struct item_payload *trace,
+                          bool is_overdue)
+{
+    struct filter *filter = &store->filter;
+    const skopa_schema *schema =
+        filter->is_active ? registry_find(store->registry, record->schema)->schema : NULL;
+    if (!schema || schema->shape == SKOPA_SHAPE_METADATA || stream->is_preselected ||
+        !has_times(stream)) {
+        store_record(store, stream, record, trace, 0);
+        return true;
+    }
+    const struct timeline *timeline = timeline_to_judge(store, stream);
+    uint64_t duration = value_in_role(schema, record, SKOPA_ROLE_DURATION);
+    uint64_t from = timeline_convert(timeline, record->time);
+    /* One whose duration is missing never ended. */
+    uint64_t end = duration <= ~record->time && duration != SKOPA_MISSING_UNSIGNED
+                       ? timeline_convert(timeline, record->time + duration)
+                   : from > filter->watermark ? from
+                                              : filter->watermark;
+    if (end > filter->watermark && !is_overdue)
+        return false;
+    enum verdict verdict =
+        filter_judge(filter, task_of(stream, record->track), from, end > from ? end : from + 1);
+    if (verdict == VERDICT_KEEP)
+        store_record(store, stream, record, trace,
+                     end - from - history_amount(&filter->selected, from, end));
+    else if (verdict == VERDICT_FORGOTTEN)
+        stream->forgotten++;
+    else if (verdict == VERDICT_OTHER_THREAD &&
+             strcmp(schema->name, skopa_schema_samples()->name) == 0)
+        filter->others += value_in_role(schema, record, SKOPA_ROLE_WEIGHT);
+    return true;
+}
+
+static void remember_task(struct store *store, struct stream_ids *stream,
+                          const struct item_track *track)
+{
+    struct task task = task_of(stream, track->parent);
+    if (track->kind == SKOPA_TRACK_PROCESS)
+        task.pid = (uint32_t)track->number;
+    if (track->kind == SKOPA_TRACK_THREAD)
+        task.tid = (uint32_t)track->number;
+    struct task *slot = SKOPA_ARRAY_REACH(&stream->tasks, track->id - 1);
+    if (slot)
+        *slot = task;
+    else
+        encoder_fail(store->encoder);
 }
 
 static void store_track(struct store *store, struct stream_ids *stream,
@@ -106,6 +184,7 @@ static void store_track(struct store *store, struct stream_ids *stream,
                              .command = text(store, stream, track->command),
                              .parent_pid = track->parent_pid};
     remember(store, &stream->tracks, track->id, encoder_track(store->encoder, &info));
+    remember_task(store, stream, track);
 }
 
 static void store_stack(struct store *store, struct stream_ids *stream,
@@ -152,24 +231,37 @@ static void store_notice(struct store *store, const struct stream_ids *stream,
     encoder_notice(store->encoder, source, &notice);
 }
 
-void store_item(struct store *store, const struct item *item)
+static void open_stream(struct stream_ids *stream, const struct item_open *item)
+{
+    stream->source = item->source;
+    stream->timeline.ticks_per_second = item->ticks_per_second;
+    stream->is_preselected = item->is_preselected;
+    stream->uses_counter = item->uses_counter;
+}
+
+bool store_is_for_filter(const struct store *store, const struct item *item)
+{
+    return item->kind == ITEM_TRANSITION || item->kind == ITEM_WATERMARK ||
+           (item->kind == ITEM_SYNC && item->stream == store->filter_stream);
+}
+
+bool store_item(struct store *store, const struct item *item, bool is_overdue)
 {
     const void *body = item + 1;
     struct stream_ids *stream = SKOPA_ARRAY_REACH(&store->streams, item->stream);
     if (!stream) {
         encoder_fail(store->encoder);
-        return;
+        return true;
     }
     switch (item->kind) {
     case ITEM_OPEN:
-        stream->source = ((const struct item_open *)body)->source;
-        stream->timeline.ticks_per_second = ((const struct item_open *)body)->ticks_per_second;
+        open_stream(stream, body);
         break;
     case ITEM_RECORD:
     case ITEM_DEFERRED:
-        store_record(store, stream, body,
-                     item->kind == ITEM_DEFERRED ? item_payload_after(body) : NULL);
-        break;
+        return select_record(store, stream, body,
+                             item->kind == ITEM_DEFERRED ? item_payload_after(body) : NULL,
+                             is_overdue);
     case ITEM_STRING:
         remember(store, &stream->strings, stream->strings.count + 1,
                  encoder_string(store->encoder, body));
@@ -194,18 +286,33 @@ void store_item(struct store *store, const struct item *item)
     case ITEM_NOTICE:
         store_notice(store, stream, body);
         break;
+    case ITEM_SELECTION:
+        store->filter_stream = item->stream;
+        filter_activate(&store->filter, body, store->encoder, store->origin);
+        break;
+    case ITEM_TRANSITION:
+        filter_add(&store->filter, body);
+        break;
+    case ITEM_WATERMARK:
+        filter_advance(&store->filter, &stream->timeline, *(const uint64_t *)body);
+        break;
     default:
         break;
     }
+    return true;
 }
 
 void store_finish(struct store *store)
 {
+    filter_write_others(&store->filter);
     for (size_t i = 0; i < store->streams.count; i++) {
         const struct stream_ids *stream = &store->streams.items[i];
         if (stream->untimed > 0)
             store_loss(store, stream, &(struct item_loss){.count = stream->untimed},
                        "the plugin wrote them before it synchronized its clock");
+        if (stream->forgotten > 0)
+            store_loss(store, stream, &(struct item_loss){.count = stream->forgotten},
+                       "they came too many transitions late to tell whether they were selected");
     }
 }
 
@@ -216,7 +323,9 @@ void store_free(struct store *store)
         SKOPA_ARRAY_FREE(&stream->strings);
         SKOPA_ARRAY_FREE(&stream->tracks);
         SKOPA_ARRAY_FREE(&stream->stacks);
+        SKOPA_ARRAY_FREE(&stream->tasks);
         SKOPA_ARRAY_FREE(&stream->timeline.pairs);
     }
     SKOPA_ARRAY_FREE(&store->streams);
+    filter_free(&store->filter);
 }

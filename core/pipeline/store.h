@@ -3,7 +3,7 @@
 #ifndef PIPELINE_STORE_H
 #define PIPELINE_STORE_H
 
-#include "pipeline/item.h"
+#include "pipeline/filter.h"
 #include "pipeline/registry.h"
 #include "pipeline/resolver.h"
 
@@ -14,10 +14,16 @@ struct store {
     skopa_schema_id loss_schema;
     uint64_t origin; /* the time on skopa's clock that becomes 0 */
     SKOPA_ARRAY(struct stream_ids) streams;
+    struct filter filter;
+    uint16_t filter_stream; /* which brings the transitions */
 };
 
-/* Running out of memory is passed to the encoder. */
-void store_item(struct store *store, const struct item *item);
+/* False, with nothing done, for a record that is later than the filter's watermark, unless it is
+ * overdue. Running out of memory is passed to the encoder. */
+bool store_item(struct store *store, const struct item *item, bool is_overdue);
+
+/* Whether the item moves the filter on, and so may overtake others. */
+bool store_is_for_filter(const struct store *store, const struct item *item);
 
 /* After the last item: counts the records that could not be stored. */
 void store_finish(struct store *store);

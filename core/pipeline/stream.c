@@ -47,6 +47,11 @@ static void send(struct stream *stream, enum item_kind kind, const void *body, s
         memcpy(room, body, size);
 }
 
+void stream_send(skopa_stream *api, enum item_kind kind, const void *body, size_t size)
+{
+    send(stream_of(api), kind, body, size);
+}
+
 /* Copies a struct from a plugin that may know it shorter or longer than we do. */
 static void copy_sized(void *copy, size_t our_size, const void *original)
 {
@@ -202,6 +207,16 @@ static bool is_congested(skopa_stream *api)
     return producer_is_congested(stream_of(api)->producer);
 }
 
+static bool is_overwhelmed(skopa_stream *api)
+{
+    return producer_is_overwhelmed(stream_of(api)->producer);
+}
+
+void stream_give_priority(skopa_stream *api)
+{
+    api->congested = is_overwhelmed;
+}
+
 static void report(struct stream *stream, struct refusals *refusals, const char *reason)
 {
     lose(&stream->api, refusals->count, refusals->from, refusals->to, reason);
@@ -233,7 +248,7 @@ void stream_notice(struct stream *stream, const char *source, const skopa_error 
     send(stream, ITEM_NOTICE, &item, sizeof item);
 }
 
-void stream_open(struct stream *stream, uint64_t ticks_per_second)
+void stream_open(struct stream *stream, const struct item_open *item)
 {
     stream->api = (skopa_stream){.size = sizeof stream->api,
                                  .add = add_record,
@@ -246,8 +261,7 @@ void stream_open(struct stream *stream, uint64_t ticks_per_second)
                                  .congested = is_congested,
                                  .flush = flush};
     stream->tracks.value_size = sizeof(skopa_track_id);
-    struct item_open item = {ticks_per_second, stream->source};
-    send(stream, ITEM_OPEN, &item, sizeof item);
+    send(stream, ITEM_OPEN, item, sizeof *item);
 }
 
 void stream_free(struct stream *stream)

@@ -33,13 +33,18 @@ struct stream {
     struct refusals no_schema;
 };
 
-/* For a stream whose members from `index` to `broken` are set. `ticks_per_second` is 0 for skopa's
- * own clock. */
-void stream_open(struct stream *stream, uint64_t ticks_per_second);
+/* For a stream whose members from `index` to `broken` are set. */
+void stream_open(struct stream *stream, const struct item_open *item);
 void stream_free(struct stream *stream);
 
 /* Writes the stream's refusals so far as losses. */
 void stream_report_refusals(struct stream *stream);
+
+/* An item that is never dropped. */
+void stream_send(skopa_stream *api, enum item_kind kind, const void *body, size_t size);
+
+/* For a stream of such items: it is congested only well after the others have begun to drop. */
+void stream_give_priority(skopa_stream *api);
 
 void stream_notice(struct stream *stream, const char *source, const skopa_error *notice);
 

@@ -7,6 +7,7 @@
 
 #include "common/system.h"
 
+#include <skopa/ext/selection.h>
 #include <skopa/schemas.h>
 
 #define MILLISECOND INT64_C(1000000)
@@ -210,8 +211,16 @@ static bool stop(void *self, skopa_error *error)
     return true;
 }
 
+static bool cut(void *self, uint64_t time, skopa_error *error)
+{
+    return write_readings(self, time, error);
+}
+
 static const void *extension(const char *name)
 {
+    static const skopa_edges edges = {sizeof edges, cut};
+    if (strcmp(name, SKOPA_EXT_EDGES) == 0)
+        return &edges;
     return strcmp(name, SKOPA_EXT_EVENTS) == 0 ? &listing_extension : NULL;
 }
 

@@ -48,12 +48,11 @@ static bool read_used(struct cpu_time *cpu_time, struct event_count *count, skop
     return true;
 }
 
-bool cpu_time_write(struct cpu_time *cpu_time, uint64_t now, skopa_error *error)
+bool cpu_time_cut(struct cpu_time *cpu_time, uint64_t now, skopa_error *error)
 {
     struct event_count count;
     if (!read_used(cpu_time, &count, error))
         return false;
-    cpu_time->read_at = now;
     if (count.value > cpu_time->written) {
         skopa_value *values =
             cpu_time->stream->add(cpu_time->stream, cpu_time->schema, 0, cpu_time->from);
@@ -66,6 +65,12 @@ bool cpu_time_write(struct cpu_time *cpu_time, uint64_t now, skopa_error *error)
     }
     cpu_time->from = now;
     return true;
+}
+
+bool cpu_time_write(struct cpu_time *cpu_time, uint64_t now, skopa_error *error)
+{
+    cpu_time->read_at = now;
+    return cpu_time_cut(cpu_time, now, error);
 }
 
 void cpu_time_close(struct cpu_time *cpu_time)

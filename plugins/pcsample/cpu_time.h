@@ -29,6 +29,9 @@ uint64_t cpu_time_due(const struct cpu_time *cpu_time);
 /* Writes the interval up to `now`, unless nothing ran in it. */
 bool cpu_time_write(struct cpu_time *cpu_time, uint64_t now, skopa_error *error);
 
+/* The same at an edge of the selection, which leaves the next record due when it was. */
+bool cpu_time_cut(struct cpu_time *cpu_time, uint64_t now, skopa_error *error);
+
 void cpu_time_close(struct cpu_time *cpu_time);
 
 #endif

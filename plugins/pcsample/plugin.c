@@ -7,6 +7,7 @@
 #include "common/event.h"
 #include "common/ring_plan.h"
 
+#include <skopa/ext/selection.h>
 #include <skopa/ext/stacks.h>
 
 #include <stdlib.h>
@@ -166,6 +167,20 @@ static bool stop(void *self, skopa_error *error)
     return !pcsample->sampler || sampler_stop(pcsample->sampler, error);
 }
 
+static bool cut(void *self, uint64_t time, skopa_error *error)
+{
+    struct pcsample *pcsample = self;
+    if (pcsample->timer)
+        return timer_cut(pcsample->timer, time, error);
+    return !pcsample->sampler || sampler_cut(pcsample->sampler, time, error);
+}
+
+static const void *extension(const char *name)
+{
+    static const skopa_edges edges = {sizeof edges, cut};
+    return strcmp(name, SKOPA_EXT_EDGES) == 0 ? &edges : NULL;
+}
+
 static const skopa_collector collector = {
     .size = sizeof collector,
     .probe = probe,
@@ -188,4 +203,5 @@ const skopa_plugin skopa_plugin_entry = {
     .option_count = SKOPA_COUNT_OF(option_table),
     .option_size = sizeof(skopa_option),
     .collector = &collector,
+    .extension = extension,
 };

@@ -236,6 +236,11 @@ bool sampler_poll(struct sampler *sampler, skopa_error *error)
     return true;
 }
 
+bool sampler_cut(struct sampler *sampler, uint64_t time, skopa_error *error)
+{
+    return cpu_time_cut(&sampler->cpu_time, time, error);
+}
+
 bool sampler_stop(struct sampler *sampler, skopa_error *error)
 {
     rings_disable(&sampler->drain.rings);

@@ -12,6 +12,7 @@ struct sampler *sampler_create(const skopa_host *host, skopa_stream *stream,
 bool sampler_attach(struct sampler *sampler, int32_t pid, skopa_error *error);
 void sampler_start(struct sampler *sampler);
 bool sampler_poll(struct sampler *sampler, skopa_error *error);
+bool sampler_cut(struct sampler *sampler, uint64_t time, skopa_error *error);
 bool sampler_stop(struct sampler *sampler, skopa_error *error);
 void sampler_destroy(struct sampler *sampler); /* takes NULL */
 

@@ -127,7 +127,8 @@ void fixture_sample(struct fixture *fixture, skopa_track_id thread, uint64_t tim
 
 void fixture_cpu_time(struct fixture *fixture, uint64_t time, uint64_t duration, uint64_t used)
 {
-    fixture_record(fixture, skopa_schema_cpu_time(), 0, time, FIXTURE_VALUES({duration}, {used}));
+    fixture_record(fixture, skopa_schema_cpu_time(), 0, time,
+                   FIXTURE_VALUES({duration}, {used}, {0}));
 }
 
 void fixture_event(struct fixture *fixture, const char *name, const char *unit, const char *reason,
@@ -143,7 +144,7 @@ void fixture_reading(struct fixture *fixture, const char *name, uint64_t time, u
 {
     fixture_record(fixture, skopa_schema_counter_readings(), 0, time,
                    FIXTURE_VALUES(fixture_text(fixture, name), {duration}, {value}, {0}, {enabled},
-                                  {running}));
+                                  {running}, {0}));
 }
 
 void fixture_loss(struct fixture *fixture, uint64_t time, const char *source, uint64_t count,

@@ -72,7 +72,9 @@ enum skopa_role {
     /* Unsigned: an arrow leaves the record with FLOW_OUT for the one whose FLOW_IN is equal. Each
      * arrow has its own number within the run; 0 is no arrow. */
     SKOPA_ROLE_FLOW_OUT = 7,
-    SKOPA_ROLE_FLOW_IN = 8
+    SKOPA_ROLE_FLOW_IN = 8,
+    /* Unsigned: the nanoseconds of its DURATION in which nothing was selected. skopa fills it. */
+    SKOPA_ROLE_UNSELECTED = 9
 };
 
 enum skopa_field_flags { SKOPA_FIELD_OPTIONAL = 1 };

@@ -23,13 +23,14 @@ static inline const skopa_schema *skopa_schema_samples(void)
 
 /* The CPU time, user and kernel, that all the sampled tasks used in an interval. Whoever writes
  * `samples` writes this too, so that part of a run can be reconciled as the whole run can. */
-enum { SKOPA_CPU_TIME_DURATION, SKOPA_CPU_TIME_USED };
+enum { SKOPA_CPU_TIME_DURATION, SKOPA_CPU_TIME_USED, SKOPA_CPU_TIME_UNSELECTED };
 
 static inline const skopa_schema *skopa_schema_cpu_time(void)
 {
     static const skopa_field fields[] = {
         {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
         {"used_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_VALUE, 0},
+        {"unselected_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_UNSELECTED, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("cpu_time", SKOPA_SHAPE_COUNTER, fields);
     return &schema;
@@ -60,7 +61,8 @@ enum {
     SKOPA_READING_VALUE,
     SKOPA_READING_UNIT,
     SKOPA_READING_ENABLED,
-    SKOPA_READING_RUNNING
+    SKOPA_READING_RUNNING,
+    SKOPA_READING_UNSELECTED
 };
 
 static inline const skopa_schema *skopa_schema_counter_readings(void)
@@ -72,6 +74,7 @@ static inline const skopa_schema *skopa_schema_counter_readings(void)
         {"unit", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_UNIT, 0},
         {"enabled_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
         {"running_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
+        {"unselected_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_UNSELECTED, 0},
     };
     static const skopa_schema schema =
         SKOPA_SCHEMA("counter_readings", SKOPA_SHAPE_COUNTER, fields);
@@ -126,6 +129,18 @@ static inline const skopa_schema *skopa_schema_mark_counters(void)
         {"value", NULL, SKOPA_TYPE_REAL, SKOPA_ROLE_VALUE, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("mark_counters", SKOPA_SHAPE_COUNTER, fields);
+    return &schema;
+}
+
+/* An interval in which some thread was selected (<skopa/ext/selection.h>). skopa writes these. */
+enum { SKOPA_SELECTION_DURATION };
+
+static inline const skopa_schema *skopa_schema_selection(void)
+{
+    static const skopa_field fields[] = {
+        {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
+    };
+    static const skopa_schema schema = SKOPA_SCHEMA("selection", SKOPA_SHAPE_SLICE, fields);
     return &schema;
 }
 

@@ -163,6 +163,11 @@ static void report_rate(const struct timer *timer)
     images->host->notice(images->host, &notice);
 }
 
+bool timer_cut(struct timer *timer, uint64_t time, skopa_error *error)
+{
+    return cpu_time_cut(&timer->cpu_time, time, error);
+}
+
 bool timer_stop(struct timer *timer, skopa_error *error)
 {
     const skopa_host *host = timer->images.host;

@@ -13,6 +13,7 @@ struct timer *timer_open(const skopa_host *host, skopa_stream *stream,
 bool timer_prepare(struct timer *timer, const skopa_launch *launch, skopa_error *error);
 void timer_start(struct timer *timer);
 bool timer_poll(struct timer *timer, skopa_error *error);
+bool timer_cut(struct timer *timer, uint64_t time, skopa_error *error);
 bool timer_stop(struct timer *timer, skopa_error *error);
 void timer_close(struct timer *timer); /* takes NULL */
 

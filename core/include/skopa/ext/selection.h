@@ -16,7 +16,7 @@
  * SKOPA_CHANNEL_SELECTS on its channel. */
 #define SKOPA_EXT_SELECTION "skopa.selection/1"
 
-/* Every function: [any thread; not signal-safe, but for is_selected]. All keep errno.
+/* Every function: [any thread; not signal-safe]. All keep errno.
  *
  * A call that turns the selection on or off may wait for skopa to read the counters. So take a
  * region's start after `enter`, and its end before `leave`. */
