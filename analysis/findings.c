@@ -10,8 +10,8 @@
 #define TIMER_MISSES                                                                               \
     "The timer misses tasks that are shorter than a tick, and processes that the agent cannot "    \
     "enter."
-#define OTHERS_REMEDY \
-    "If other threads do the regions' work, as with OpenMP, keep theirs too:\n" \
+#define OTHERS_REMEDY                                                                              \
+    "If other threads do the regions' work, as with OpenMP, keep theirs too:\n"                    \
     "--set region_scope=process, or for other processes --set region_scope=run"
 #define USUAL_FREQUENCY 999
 
