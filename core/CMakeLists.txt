@@ -89,6 +89,7 @@ target_include_directories(skopa_core SYSTEM PRIVATE ${LTDL_INCLUDE_DIR})
 target_link_libraries(skopa_core PRIVATE PkgConfig::YAML ${LTDL_LIBRARY} ${CMAKE_DL_LIBS})
 
 skopa_add_guest(skopa_agent libskopa-agent ${SKOPA_SUPPORT_FOLDER}
+  agent/buffers.c
   agent/connection.c
   agent/entry.c
   agent/names.c

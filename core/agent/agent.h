@@ -11,7 +11,8 @@ struct image {
     uint32_t number; /* 0 until image_know; plain, since the SDK's inline code loads it */
     _Atomic int32_t pid;
     atomic_bool in_other_namespace;
-    atomic_int threads_inside; /* a selected region */
+    atomic_int threads_inside;                     /* a selected region */
+    atomic_uint buffer_counts[ARENA_MAX_CHANNELS]; /* of the slots that it holds */
     atomic_bool introduced[ARENA_MAX_CHANNELS];
     _Atomic(struct slot *) shared_slots[ARENA_MAX_CHANNELS]; /* the double buffers */
     _Atomic uint64_t shared_gave_up_at[ARENA_MAX_CHANNELS];
@@ -22,8 +23,9 @@ struct outlet {
     uint32_t index;
     const struct channel_entry *entry;
     struct channel_control *control;
-    unsigned char *buffers;
-    uint32_t slot_count; /* as many as are mapped here */
+    unsigned char *anchor;             /* the start of the first buffer, inaccessible */
+    _Atomic(unsigned char *) *buffers; /* by slot; NULL where it is not mapped here */
+    uint32_t slot_count;               /* 0 if no buffer can be mapped */
     /* Whether a wait for a free slot was in vain, and none has been free since. */
     atomic_bool slots_exhausted;
 };
@@ -37,6 +39,16 @@ extern struct connection {
     struct commons *commons;
     struct image *image;
 } connection;
+
+/* buffers.c */
+
+/* If it fails, the outlet still counts what it drops. */
+void buffers_prepare(struct outlet *outlet, int descriptor);
+
+/* [the slot's holder; signal-safe] */
+bool buffer_map(struct outlet *outlet, const struct slot *slot);
+void buffer_unmap(struct outlet *outlet, const struct slot *slot);
+unsigned char *slot_memory(const struct outlet *outlet, const struct slot *slot);
 
 /* connection.c */
 
@@ -57,11 +69,10 @@ uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size);
 uint64_t agent_now(void);
 
 struct outlet *outlet_of(const skopa_outlet *api);
-unsigned char *slot_memory(const struct outlet *outlet, const struct slot *slot);
 
 /* Claims and opens a slot for the calling thread, or for the process if `tid` is 0. */
 struct slot *slot_open(struct outlet *outlet, int32_t tid);
-void slot_close(const struct outlet *outlet, struct slot *slot);
+void slot_close(struct outlet *outlet, struct slot *slot);
 
 /* Counts a dropped message. `slot` may be NULL. */
 void slot_count_drop(const struct outlet *outlet, struct slot *slot);

@@ -4,13 +4,9 @@
 #include <skopa/ext/selection.h>
 
 #include <pthread.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define MAX_OFFERS 64
-/* Under a limit on address space, the buffers take no more than this part of it. */
-#define ADDRESS_SPACE_SHARE 16
 
 struct offer {
     _Atomic(const char *) name; /* publishes `table` */
@@ -23,33 +19,6 @@ static uint32_t outlet_count;
 static struct offer offers[MAX_OFFERS];
 static atomic_uint offer_count;
 static const void *selection;
-
-static uint32_t affordable_slots(const struct channel_entry *entry)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
-        return entry->slot_count;
-    uint64_t count =
-        limit.rlim_cur / ADDRESS_SPACE_SHARE / connection.directory->channel_count / entry->stride;
-    return count > entry->slot_count ? entry->slot_count : count ? (uint32_t)count : 1;
-}
-
-/* With no slots mapped, the outlet still counts what it drops. */
-static void map_buffers(struct outlet *outlet, int descriptor)
-{
-    const struct channel_entry *entry = outlet->entry;
-    for (uint32_t count = affordable_slots(entry); count > 0; count /= 4) {
-        /* Inaccessible memory is out of a wild pointer's reach, and mlockall passes over it. */
-        void *buffers = mmap(NULL, count * entry->stride, PROT_NONE, MAP_SHARED | MAP_NORESERVE,
-                             descriptor, (off_t)entry->buffers_offset);
-        if (buffers == MAP_FAILED)
-            continue;
-        (void)madvise(buffers, count * entry->stride, MADV_DONTDUMP);
-        outlet->buffers = buffers;
-        outlet->slot_count = count;
-        return;
-    }
-}
 
 static bool add_outlet(const struct channel_entry *entry, int descriptor)
 {
@@ -75,7 +44,7 @@ static bool add_outlet(const struct channel_entry *entry, int descriptor)
     outlet->index = outlet_count++;
     outlet->entry = entry;
     outlet->control = (void *)((char *)connection.commons + entry->control_offset);
-    map_buffers(outlet, descriptor);
+    buffers_prepare(outlet, descriptor);
     if (strcmp(entry->name, SELECTION_CHANNEL) == 0)
         selection = selection_connect(&outlet->api);
     return true;

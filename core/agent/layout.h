@@ -3,7 +3,7 @@
  *   directory | setups | commons: counters, names, each channel's slots | each channel's buffers
  *
  * The agent reads the directory and the setups once and never maps them. skopa never reads them
- * back, and trusts nothing in the rest. A buffer is inaccessible in a process until that claims its
+ * back, and trusts nothing in the rest. A process maps a buffer only when it claims its
  * slot. This layout is private: the agent and skopa are built and installed together. */
 #ifndef AGENT_LAYOUT_H
 #define AGENT_LAYOUT_H

@@ -3,7 +3,6 @@
 #include "agent.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -17,11 +16,6 @@ struct outlet *outlet_of(const skopa_outlet *api)
     struct outlet *outlet;
     memcpy(&outlet, &api, sizeof(void *));
     return outlet;
-}
-
-unsigned char *slot_memory(const struct outlet *outlet, const struct slot *slot)
-{
-    return outlet->buffers + (size_t)(slot - outlet->control->slots) * outlet->entry->stride;
 }
 
 uint64_t agent_now(void)
@@ -85,7 +79,7 @@ struct slot *slot_open(struct outlet *outlet, int32_t tid)
         }
     }
     outlet->slots_exhausted = false;
-    if (mprotect(slot_memory(outlet, slot), outlet->entry->stride, PROT_READ | PROT_WRITE) != 0) {
+    if (!buffer_map(outlet, slot)) {
         atomic_store(&slot->state, SLOT_FREE);
         return NULL;
     }
@@ -101,12 +95,12 @@ struct slot *slot_open(struct outlet *outlet, int32_t tid)
     return slot;
 }
 
-void slot_close(const struct outlet *outlet, struct slot *slot)
+void slot_close(struct outlet *outlet, struct slot *slot)
 {
     if (slot->writer.tid == gettid())
         (void)prctl(PR_GET_NAME, slot->last_name);
     slot->closed_at = skopa_outlet_time(&outlet->api);
-    (void)mprotect(slot_memory(outlet, slot), outlet->entry->stride, PROT_NONE);
+    buffer_unmap(outlet, slot);
     /* Pairs with skopa's load of the state, after which it finds every message. */
     atomic_store(&slot->state, SLOT_CLOSED);
 }

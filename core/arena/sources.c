@@ -198,7 +198,7 @@ void sources_drain(struct channel *channel, bool last)
         most = result > most ? result : most;
     }
     count_drops(channel, &channel->control->unplaced, &channel->unplaced,
-                "more threads wrote at once than skopa has buffers for");
+                "more threads wrote at once than skopa has buffers for, or than ulimit -v allows");
     const skopa_host *host = &channel->owner->api;
     host->poll_at(host, clock_now() + (most == INTAKE_NONE   ? IDLE_INTERVAL
                                        : most == INTAKE_DONE ? ACTIVE_INTERVAL

@@ -166,3 +166,14 @@ TEST(a_program_with_little_address_space_keeps_it)
     SUCCEED(RUN(INBOX_RUN("rings"), "prlimit", "--as=200000000", GUEST, "limited"));
     CHECK_TEXT(query("select count(*) from inbox_letters"), "100");
 }
+
+TEST(a_program_that_limits_its_own_address_space_keeps_it_and_is_recorded)
+{
+    FOR_EACH_KIND(kind)
+    {
+        SUCCEED(
+            RUN(INBOX_RUN(kind), "--set", "collectors.inbox.buffer_size=4MiB", GUEST, "confine"));
+        CHECK_TEXT(query("select count(*), count(distinct pid) from inbox_letters"), "40|40");
+        check_whole();
+    }
+}

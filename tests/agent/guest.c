@@ -8,6 +8,8 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -181,6 +183,29 @@ static void orphan(void)
     expect(wait(NULL) > 0, "no child");
 }
 
+/* All the children are alive at once, so that each needs a further slot. */
+static void confine(void)
+{
+    const size_t limit = (size_t)256 << 20;
+    expect(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}) == 0, "no limit");
+    pid_t children[40];
+    int status;
+    for (size_t i = 0; i < SKOPA_COUNT_OF(children); i++) {
+        if ((children[i] = fork()) == 0) {
+            post("confined", 1);
+            expect(mmap(NULL, limit / 2, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+                       MAP_FAILED,
+                   "no address space is left");
+            _exit(raise(SIGSTOP));
+        }
+        expect(waitpid(children[i], &status, WUNTRACED) > 0 && WIFSTOPPED(status), "no stop");
+    }
+    for (size_t i = 0; i < SKOPA_COUNT_OF(children); i++) {
+        kill(children[i], SIGCONT);
+        await_child(children[i]);
+    }
+}
+
 static void act(const char *name)
 {
     if (strcmp(name, "family") == 0)
@@ -195,6 +220,8 @@ static void act(const char *name)
         vandal();
     else if (strcmp(name, "orphan") == 0)
         orphan();
+    else if (strcmp(name, "confine") == 0)
+        confine();
     else
         post(name, 100);
 }

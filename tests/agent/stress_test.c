@@ -37,6 +37,9 @@ static uint64_t faults;
 void *__real_mmap(void *address, size_t size, int access, int flags, int descriptor, off_t offset);
 void *__wrap_mmap(void *address, size_t size, int access, int flags, int descriptor, off_t offset);
 int __wrap_mprotect(void *address, size_t size, int access);
+void *__wrap_mremap(void *address, size_t old_size, size_t size, int flags);
+int __real_munmap(void *address, size_t size);
+int __wrap_munmap(void *address, size_t size);
 
 void *__wrap_mmap(void *address, size_t size, int access, int flags, int descriptor, off_t offset)
 {
@@ -49,6 +52,18 @@ int __wrap_mprotect(void *address, size_t size, int access)
 {
     (void)address, (void)size, (void)access;
     return 0;
+}
+
+void *__wrap_mremap(void *address, size_t old_size, size_t size, int flags)
+{
+    (void)old_size, (void)size, (void)flags;
+    return address;
+}
+
+int __wrap_munmap(void *address, size_t size)
+{
+    bool is_arena = (uintptr_t)address - (uintptr_t)services.arena.memory < services.arena.size;
+    return is_arena ? 0 : __real_munmap(address, size);
 }
 
 /* A message is its number, then a name's id, then copies of the number. Its tag is its writer. */
