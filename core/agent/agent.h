@@ -59,6 +59,12 @@ int connection_open(void);
 /* [signal-safe] Gives this image its number and its pid if it has none yet. */
 bool image_know(void);
 
+/* 0 in a fork, until image_know. */
+static inline uint32_t current_image(void)
+{
+    return __atomic_load_n(&connection.image->number, __ATOMIC_RELAXED);
+}
+
 /* names.c */
 
 uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size);

@@ -104,11 +104,6 @@ static void send(struct visitor *visitor, void *body, uint32_t tag, uint64_t tim
     skopa_ring_commit(&visitor->ring, edge ? tag | TAG_AT_EDGE : tag, sizeof time);
 }
 
-static uint32_t current_image(void)
-{
-    return __atomic_load_n(&connection.image->number, __ATOMIC_RELAXED);
-}
-
 static bool is_inside(const struct visitor *visitor)
 {
     return visitor && visitor->depth > 0 && visitor->image == current_image();

@@ -13,6 +13,7 @@ struct agent_stream {
     void *body;
     size_t body_size;
     enum reserved_tag tag;
+    uint32_t image; /* that began it */
 };
 
 static struct agent_stream *stream_of(skopa_stream *api)
@@ -23,7 +24,10 @@ static struct agent_stream *stream_of(skopa_stream *api)
 static void commit(skopa_stream *api)
 {
     struct agent_stream *stream = stream_of(api);
-    if (stream->body && stream->shared)
+    /* After a fork it is the parent's to commit. */
+    if (stream->body && stream->image != current_image())
+        stream->ring.pending = 0;
+    else if (stream->body && stream->shared)
         skopa_double_buffer_commit(stream->body, RESERVED_TAG(stream->tag), stream->body_size);
     else if (stream->body)
         skopa_ring_commit(&stream->ring, RESERVED_TAG(stream->tag), stream->body_size);
@@ -38,6 +42,7 @@ static void *begin(skopa_stream *api, enum reserved_tag tag, size_t size)
     stream->body_size = size;
     stream->body = stream->shared ? shared_begin(stream->outlet, size)
                                   : skopa_ring_begin(stream->outlet, &stream->ring, size);
+    stream->image = current_image();
     return stream->body;
 }
 

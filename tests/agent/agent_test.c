@@ -60,6 +60,18 @@ TEST(the_agent_follows_fork_vfork_spawn_and_exec)
     }
 }
 
+TEST(a_record_that_is_unfinished_at_a_fork_is_the_parents_alone)
+{
+    FOR_EACH_KIND(kind)
+    {
+        SUCCEED(RUN("rm", "-f", "go"));
+        SUCCEED(RUN(INBOX_RUN(kind), GUEST, "midway"));
+        CHECK_TEXT(query("select text, count(*) from inbox_letters group by text order by text"),
+                   "forked|100\nmidway|1\nparent|100");
+        check_whole();
+    }
+}
+
 TEST(more_threads_than_there_are_rings_can_come_and_go)
 {
     SUCCEED(RUN(INBOX_RUN("rings"), GUEST, "crowd"));

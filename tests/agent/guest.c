@@ -4,6 +4,7 @@
 
 #include <skopa/agent.h>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -96,6 +97,23 @@ static void family(void)
     await_child(child);
     post("parent", 100);
     become(replaced);
+}
+
+/* The child comes to the unfinished record when the parent is long past it. */
+static void fork_midway(void)
+{
+    post("parent", 1);
+    begin_letter("midway", 0);
+    pid_t child = fork();
+    if (child == 0) {
+        await_file("go");
+        post("forked", 100);
+        _exit(0);
+    }
+    post("parent", 99);
+    usleep(200000);
+    expect(close(creat("go", 0600)) == 0, "no file");
+    await_child(child);
 }
 
 static void *post_and_close(void *count)
@@ -222,6 +240,8 @@ static void act(const char *name)
         orphan();
     else if (strcmp(name, "confine") == 0)
         confine();
+    else if (strcmp(name, "midway") == 0)
+        fork_midway();
     else
         post(name, 100);
 }
