@@ -147,9 +147,13 @@ bool image_know(void)
     if (stat("/proc/self/ns/pid", &status) != 0 ||
         status.st_ino != connection.directory->pid_namespace) {
         int32_t outer_pid = 0;
+        int cancel_state;
+        /* Or a process's first message would be a point where its thread can be cancelled. */
+        (void)pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
         int descriptor = ask_at_socket(&outer_pid);
         if (descriptor >= 0)
             (void)close(descriptor);
+        (void)pthread_setcancelstate(cancel_state, NULL);
         image->in_other_namespace = outer_pid != pid;
         pid = outer_pid;
     }

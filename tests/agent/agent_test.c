@@ -163,6 +163,14 @@ TEST(the_agent_gets_in_from_user_mount_and_pid_namespaces)
     CHECK_TEXT(query("select count(*) from inbox_letters"), "100");
 }
 
+TEST(asking_for_its_outer_pid_does_not_let_a_thread_be_cancelled)
+{
+    if (RUN("unshare", "-Urmpf", "--mount-proc", "true").status != 0)
+        test_skip("this machine gives an ordinary user no namespaces");
+    SUCCEED(RUN(INBOX_RUN("rings"), "unshare", "-Urmpf", "--mount-proc", GUEST, "cancelled"));
+    CHECK_TEXT(query("select count(*) from inbox_letters"), "100");
+}
+
 TEST(a_limit_on_file_size_leaves_fewer_rings_or_a_remedy)
 {
     SUCCEED(RUN("prlimit", "--fsize=100000000", INBOX_RUN("rings"), GUEST, "limited"));

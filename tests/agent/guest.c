@@ -135,6 +135,13 @@ static void run_threads(int waves, uint64_t count)
     }
 }
 
+static void post_while_cancelled(void)
+{
+    pthread_cancel(pthread_self());
+    post("cancelled", 100);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+}
+
 static void describe(void)
 {
     post("first", 1);
@@ -242,6 +249,8 @@ static void act(const char *name)
         confine();
     else if (strcmp(name, "midway") == 0)
         fork_midway();
+    else if (strcmp(name, "cancelled") == 0)
+        post_while_cancelled();
     else
         post(name, 100);
 }
