@@ -25,18 +25,28 @@ void relay_signals(sigset_t *signals)
         (void)sigdelset(signals, others[i]);
 }
 
+void witness_begin(struct witness *witness, int descriptor)
+{
+    struct signalfd_siginfo signal;
+    while (read(descriptor, &signal, sizeof signal) == sizeof signal)
+        ;
+    atomic_store(&witness->since, clock_now());
+}
+
 void witness_look(struct witness *witness, int descriptor)
 {
     uint64_t now = clock_now();
     struct signalfd_siginfo signal;
     while (read(descriptor, &signal, sizeof signal) == sizeof signal) {
         /* Our own failed writes raise SIGPIPE and SIGXFSZ. */
-        if (witness && signal.ssi_signo < NSIG && signal.ssi_pid != (uint32_t)getpid())
-            atomic_fetch_add(&witness->seen[signal.ssi_signo], 1);
+        if (signal.ssi_signo >= NSIG || signal.ssi_pid == (uint32_t)getpid())
+            continue;
+        /* The time goes first, so that relay_forget_strays never takes a new count for an old. */
+        atomic_store(&witness->last_seen[signal.ssi_signo], now);
+        atomic_fetch_add(&witness->seen[signal.ssi_signo], 1);
     }
     /* Pairs with the load in relay_settle, which then sees the counts above. */
-    if (witness)
-        atomic_store(&witness->looked, now);
+    atomic_store(&witness->looked, now);
 }
 
 void witness_disguise(void)
@@ -65,6 +75,17 @@ void relay_hold(struct relay *relay, const siginfo_t *signal)
         relay->held[relay->count++] = (struct held_signal){*signal, clock_now()};
 }
 
+void relay_forget_strays(struct relay *relay)
+{
+    struct witness *witness = relay->witness;
+    uint64_t now = clock_now();
+    for (int number = 1; number < NSIG && relay->count == 0; number++) {
+        unsigned count = atomic_load(&witness->seen[number]);
+        if (count > 0 && atomic_load(&witness->last_seen[number]) + PATIENCE < now)
+            (void)atomic_compare_exchange_strong(&witness->seen[number], &count, 0);
+    }
+}
+
 /* Uses up the witness's word on a signal. */
 static bool was_witnessed(struct witness *witness, int number)
 {
@@ -91,9 +112,13 @@ static void stop_too(void)
     (void)sigprocmask(SIG_BLOCK, &stop, NULL);
 }
 
-static void settle(struct relay *relay, const siginfo_t *signal, pid_t program)
+static void settle(struct relay *relay, const struct held_signal *held, pid_t program)
 {
-    bool to_group = was_witnessed(relay->witness, signal->si_signo) || is_from_terminal(signal);
+    const siginfo_t *signal = &held->info;
+    /* A key pressed while skopa was starting found no program, and there only the witness knows. */
+    bool program_existed = held->arrived > atomic_load(&relay->witness->since) + GRACE;
+    bool to_group = was_witnessed(relay->witness, signal->si_signo) ||
+                    (program_existed && is_from_terminal(signal));
     if (!to_group || getpgid(program) != getpgrp()) {
         if (signal->si_code == SI_QUEUE)
             (void)sigqueue(program, signal->si_signo, signal->si_value);
@@ -123,7 +148,7 @@ void relay_settle(struct relay *relay, pid_t program, pid_t recorder)
             return;
         }
         memmove(relay->held, relay->held + 1, --relay->count * sizeof oldest);
-        settle(relay, &oldest.info, program);
+        settle(relay, &oldest, program);
         if (oldest.info.si_signo == SIGTSTP && !is_held(relay, SIGCONT))
             stop_too();
     }

@@ -17,6 +17,8 @@
 /* In memory that both processes share. */
 struct witness {
     atomic_uint seen[NSIG];
+    _Atomic uint64_t last_seen[NSIG];
+    _Atomic uint64_t since;  /* the program's process has existed from this time */
     _Atomic uint64_t looked; /* it has noted all that it got before this time */
 };
 
@@ -36,7 +38,11 @@ struct relay {
  * that stop a background job at the terminal. */
 void relay_signals(sigset_t *signals);
 
-/* [recorder] Takes the signals waiting on a signalfd, and notes them unless `witness` is NULL. */
+/* [recorder, once the program's process exists] Discards the signals waiting on a signalfd: the
+ * program was not there to get them, so they are still to be forwarded. */
+void witness_begin(struct witness *witness, int descriptor);
+
+/* [recorder] Takes the signals waiting on a signalfd, and notes them. */
 void witness_look(struct witness *witness, int descriptor);
 
 /* [recorder] Renames the process, so that `pkill skopa` or `killall skopa`, which do not reach the
@@ -45,6 +51,11 @@ void witness_disguise(void);
 
 /* [supervisor] Keeps a signal until it is known whether the program got it. */
 void relay_hold(struct relay *relay, const siginfo_t *signal);
+
+/* [supervisor, when no signal is pending] Forgets those that only the witness got, as from a
+ * program that signals its parent. They would pass for the next of their kind, which would be lost.
+ */
+void relay_forget_strays(struct relay *relay);
 
 /* [supervisor] Forwards or drops the signals that can be judged by now. `recorder` is 0 once it is
  * gone. Call it again soon while any is held. */

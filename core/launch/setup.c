@@ -233,8 +233,7 @@ int recorder_set_up(struct recorder *recorder, skopa_error *error)
         !collectors_open_arena(&recorder->collectors, &environment->api, error) ||
         !program_fork(&recorder->program, environment, recorder->inheritance, error))
         return STATUS_CANNOT_START;
-    /* The program did not exist when these came, so they are still to be forwarded. */
-    witness_look(NULL, recorder->signals);
+    witness_begin(&recorder->board->witness, recorder->signals);
     if (!collectors_start(&recorder->collectors, recorder->program.pid, error) ||
         !selector_check(&recorder->selector, error))
         return STATUS_CANNOT_START;

@@ -168,7 +168,10 @@ static void supervise(struct supervisor *supervisor, const sigset_t *signals)
            (atomic_load(&board->phase) != PHASE_REFUSED && !atomic_load(&board->ending.ended))) {
         struct timespec tick = {.tv_nsec = supervisor->relay.count ? RELAY_TICK : TICK};
         siginfo_t signal;
-        if (sigtimedwait(signals, &signal, &tick) > 0 && signal.si_signo != SIGCHLD)
+        int number = sigtimedwait(signals, &signal, &tick);
+        if (number < 0 && errno == EAGAIN)
+            relay_forget_strays(&supervisor->relay);
+        else if (number > 0 && number != SIGCHLD)
             take_signal(supervisor, &signal);
         reap_children(supervisor);
         if (supervisor->recorder)

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,6 +54,18 @@ TEST(a_program_in_a_group_of_its_own_still_gets_the_groups_signal)
     await_pid();
     REQUIRE(kill(-skopa.pid, SIGTERM) == 0);
     CHECK_TEXT(heard_so_far(skopa.pid), "15\n");
+    let_go(skopa);
+}
+
+TEST(a_signal_to_the_programs_parent_does_not_cost_a_later_one_to_skopa)
+{
+    struct process skopa =
+        process_start(ARGUMENTS(TICKER_RUN, "sh", "-c", "kill -USR1 $PPID; exec \"$0\"", LISTENER));
+    await_pid();
+    /* Within a second, the two would count as one signal to the whole job. */
+    sleep(2);
+    REQUIRE(kill(skopa.pid, SIGUSR1) == 0);
+    CHECK_TEXT(heard_so_far(skopa.pid), "10\n");
     let_go(skopa);
 }
 
@@ -152,6 +165,20 @@ TEST(ctrl_c_ends_the_program_and_the_outputs_are_whole)
     REQUIRE(write(terminal, "\x03", 1) == 1);
     CHECK_EQUAL(await_status(skopa), 128 + SIGINT);
     CHECK_CONTAINS(tally(), "signal=SIGINT\ncomplete=1\n");
+}
+
+TEST(ctrl_c_while_skopa_starts_is_not_lost)
+{
+    /* The collector opens its log in each callback, and waits there for the pipe's reader. */
+    REQUIRE(mkfifo("log", 0600) == 0);
+    int terminal;
+    pid_t skopa = start_on_terminal(
+        ARGUMENTS(TICKER_RUN, "--set", "collectors.ticker.log=log", "sleep", "20"), &terminal);
+    process_await_text(test_format("/proc/%d/task/%d/children", skopa, skopa), " ");
+    REQUIRE(write(terminal, "\x03", 1) == 1);
+    await_on_terminal(terminal, "^C");
+    REQUIRE(open("log", O_RDWR | O_CLOEXEC) >= 0);
+    CHECK_EQUAL(await_status(skopa), 128 + SIGINT);
 }
 
 TEST(a_long_export_shows_progress_and_ctrl_c_gives_it_up)
