@@ -6,6 +6,9 @@
 
 #include <skopa/util/buffer.h>
 
+#include <signal.h>
+#include <unistd.h>
+
 const struct host_extension *cli_extensions(void)
 {
     static const struct host_extension extensions[] = {
@@ -36,6 +39,23 @@ const char **cli_allocate_list(int count)
     if (!list && !skopa_fail_memory(&error))
         cli_print_error(NULL, &error);
     return list;
+}
+
+void cli_unblock(int signal)
+{
+    sigset_t one;
+    (void)sigemptyset(&one);
+    (void)sigaddset(&one, signal);
+    (void)sigprocmask(SIG_UNBLOCK, &one, NULL);
+}
+
+void cli_die_of_ctrl_c(void)
+{
+    if (getsid(0) == getpid())
+        return;
+    (void)fflush(stdout);
+    (void)raise(SIGINT);
+    cli_unblock(SIGINT);
 }
 
 int cli_usage_error(const struct command *command, const char *format, ...)

@@ -39,6 +39,13 @@ int cli_unknown(const struct command *command, const char *thing, const char *ty
 /* An empty list with room for `count` items and a NULL, to free(). Complains when it gives NULL. */
 const char **cli_allocate_list(int count);
 
+/* For when Ctrl-C has ended a command's work. A shell stops its loop or script only if the command
+ * dies of the signal, so this does. It returns in a session's leader, which has no shell above it
+ * that felt the key. */
+void cli_die_of_ctrl_c(void);
+
+void cli_unblock(int signal);
+
 /* Like getopt_long, but it complains about a wrong option itself before it returns '?'. For 'h',
  * which `options` must map --help to, it prints the help and exits. */
 int cli_next_option(const struct command *command, int count, char **arguments, const char *letters,

@@ -117,6 +117,8 @@ static int run_exporters(const struct export_request *request, bool quiet)
     if (!quiet)
         outputs_list(&exports, NULL, stdout);
     exports_free(&exports);
+    if (exports.interrupted)
+        cli_die_of_ctrl_c();
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

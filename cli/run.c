@@ -96,6 +96,8 @@ static void print_retry_advice(const char *folder)
 /* Returns whether all outputs were written. */
 static bool present(struct run_result *result, bool quiet)
 {
+    /* With the program gone, Ctrl-Z is skopa's own again. */
+    cli_unblock(SIGTSTP);
     skopa_error error;
     if (result->error.code)
         cli_print_error(result->error_source, &result->error);
@@ -133,6 +135,8 @@ static int record(const struct run_options *options, const struct config *config
     if (!result.started)
         cli_print_error(result.error_source, &result.error);
     exports_free(&result.exports);
+    if (result.interrupted)
+        cli_die_of_ctrl_c();
     return options->strict && !flawless && result.exit_status == 0 ? EXIT_CANNOT_START
                                                                    : result.exit_status;
 }

@@ -5,6 +5,7 @@
 
 #include <skopa/error.h>
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <sys/types.h>
 
@@ -50,5 +51,10 @@ const char *watch_explain(struct watch *watch, const struct watchdog *watchdog, 
 
 /* "SIGTERM". Valid until the next call. */
 const char *signal_name(int number);
+
+static inline bool signal_is_ctrl_c(const siginfo_t *signal)
+{
+    return signal->si_signo == SIGINT && signal->si_code == SI_KERNEL;
+}
 
 #endif

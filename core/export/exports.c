@@ -146,9 +146,12 @@ void exports_wait(struct exports *exports, const sigset_t *cancel, void (*show)(
         if (progress < 0)
             return;
         show(progress);
-        int signal = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = TICK});
-        if (signal > 0 && signal != SIGCHLD)
-            cancel_all(exports, signal);
+        siginfo_t signal;
+        int number = sigtimedwait(&awaited, &signal, &(struct timespec){.tv_nsec = TICK});
+        if (number > 0 && number != SIGCHLD) {
+            exports->interrupted = signal_is_ctrl_c(&signal);
+            cancel_all(exports, number);
+        }
     }
 }
 

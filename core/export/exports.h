@@ -20,6 +20,7 @@ struct export_job {
 struct exports {
     struct export_request request;
     SKOPA_ARRAY(struct export_job) jobs;
+    bool interrupted; /* Ctrl-C cancelled them */
 };
 
 /* Starts one exporter. Any failure but a lack of memory becomes the job's outcome. */

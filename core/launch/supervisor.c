@@ -26,6 +26,7 @@ struct supervisor {
     pid_t recorder; /* 0 once it is reaped */
     struct watchdog watchdog;
     bool knows_folder;
+    bool saw_ctrl_c;
 };
 
 static bool start_recorder(struct supervisor *supervisor, skopa_error *error)
@@ -154,6 +155,7 @@ static void learn_folder(struct supervisor *supervisor)
 static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
 {
     const struct ending *ending = &supervisor->board->ending;
+    supervisor->saw_ctrl_c |= signal_is_ctrl_c(signal);
     if (!atomic_load(&ending->ended))
         relay_hold(&supervisor->relay, signal);
     else if (signal->si_signo == SIGINT && supervisor->recorder &&
@@ -221,8 +223,11 @@ static void conclude(struct supervisor *supervisor, const sigset_t *signals)
     if (!board->capture_finished)
         mend_capture(supervisor);
     /* What is pending was meant for the program, and must not cancel the exports. */
-    while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
-        ;
+    for (siginfo_t signal; sigtimedwait(signals, &signal, &(struct timespec){0}) > 0;)
+        supervisor->saw_ctrl_c |= signal_is_ctrl_c(&signal);
+    int status = board->ending.wait_status;
+    result->interrupted =
+        supervisor->saw_ctrl_c && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
     start_exporters(supervisor, false);
 }
 

@@ -8,9 +8,10 @@
 #include "launch/run.h"
 
 struct run_result {
-    bool started;    /* the program ran, and the folder holds a capture */
-    int exit_status; /* the program's, or else 125, 126 or 127 */
-    bool flawless;   /* no plugin failed, and the capture is whole */
+    bool started;     /* the program ran, and the folder holds a capture */
+    int exit_status;  /* the program's, or else 125, 126 or 127 */
+    bool flawless;    /* no plugin failed, and the capture is whole */
+    bool interrupted; /* Ctrl-C ended the program */
     /* Why the program did not run; or, if it did, a failure that the capture could not take in. */
     char error_source[64];
     skopa_error error;

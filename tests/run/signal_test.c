@@ -181,12 +181,49 @@ TEST(ctrl_c_while_skopa_starts_is_not_lost)
     CHECK_EQUAL(await_status(skopa), 128 + SIGINT);
 }
 
+static void check_script_stops(pid_t shell, int terminal)
+{
+    REQUIRE(write(terminal, "\x03", 1) == 1);
+    int status;
+    REQUIRE(waitpid(shell, &status, 0) == shell);
+    CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
+    CHECK(!test_exists("went-on"));
+}
+
+#define SCRIPT "/bin/bash", "-c", "\"$@\"; touch went-on", "bash"
+#define HANGING_EXPORT "--set", "exporters.tally.in=finish", "--set", "exporters.tally.fault=hang"
+
+TEST(ctrl_c_stops_the_script_around_skopa_as_it_would_around_the_program)
+{
+    int terminal;
+    pid_t shell = start_on_terminal(ARGUMENTS(SCRIPT, TICKER_RUN, "sh", "-c", UNTIL_GO), &terminal);
+    await_pid();
+    check_script_stops(shell, terminal);
+    CHECK_CONTAINS(tally(), "signal=SIGINT\ncomplete=1\n");
+
+    shell = start_on_terminal(ARGUMENTS(SCRIPT, test_stage("bin/skopa"), "export", "out", "-c",
+                                        ticker_config(), HANGING_EXPORT),
+                              &terminal);
+    await_on_terminal(terminal, "skopa: exporting, ");
+    check_script_stops(shell, terminal);
+}
+
+TEST(a_long_export_can_be_suspended)
+{
+    struct process skopa = process_start(ARGUMENTS(TICKER_RUN, HANGING_EXPORT, "true"));
+    process_await_text(skopa.err_path, "Profile of true");
+    REQUIRE(kill(skopa.pid, SIGTSTP) == 0);
+    int status;
+    REQUIRE(waitpid(skopa.pid, &status, WUNTRACED) == skopa.pid);
+    CHECK(WIFSTOPPED(status));
+    REQUIRE(kill(skopa.pid, SIGKILL) == 0);
+    (void)process_wait(skopa);
+}
+
 TEST(a_long_export_shows_progress_and_ctrl_c_gives_it_up)
 {
     int terminal;
-    pid_t skopa = start_on_terminal(ARGUMENTS(TICKER_RUN, "--set", "exporters.tally.in=finish",
-                                              "--set", "exporters.tally.fault=hang", "true"),
-                                    &terminal);
+    pid_t skopa = start_on_terminal(ARGUMENTS(TICKER_RUN, HANGING_EXPORT, "true"), &terminal);
     await_on_terminal(terminal, "skopa: exporting, ");
     REQUIRE(write(terminal, "\x03", 1) == 1);
     CHECK_CONTAINS(await_on_terminal(terminal, "`skopa export out` makes"),
