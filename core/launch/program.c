@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/watch.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -13,6 +14,8 @@
 
 /* What execvp searches when PATH is not set. */
 #define DEFAULT_PATH "/bin:/usr/bin"
+/* Shells and launchers hand on descriptors below this. */
+#define PIPE_SEARCH_END 256
 
 void inheritance_save(struct inheritance *inheritance)
 {
@@ -24,6 +27,26 @@ void inheritance_save(struct inheritance *inheritance)
             (void)sigaddset(&inheritance->ignored, number);
     }
     (void)getrlimit(RLIMIT_NOFILE, &inheritance->descriptors);
+    inheritance->pipes = (fd_set){0};
+    for (int descriptor = 0; descriptor < PIPE_SEARCH_END; descriptor++) {
+        struct stat status;
+        if (descriptor != STDERR_FILENO && fstat(descriptor, &status) == 0 &&
+            (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+            FD_SET(descriptor, &inheritance->pipes);
+    }
+}
+
+void inheritance_release_pipes(const struct inheritance *inheritance)
+{
+    /* A stand-in keeps the number taken, so that a plugin's stray print reaches no file of ours. */
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing < 0)
+        return;
+    for (int descriptor = 0; descriptor < PIPE_SEARCH_END; descriptor++) {
+        if (FD_ISSET(descriptor, &inheritance->pipes))
+            (void)dup2(nothing, descriptor);
+    }
+    (void)close(nothing);
 }
 
 /* 0, or the errno that exec would give. */

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 
 /* As env(1) has them. */
 enum { STATUS_CANNOT_START = 125, STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127 };
@@ -16,6 +17,7 @@ struct inheritance {
     sigset_t blocked;
     sigset_t ignored;
     struct rlimit descriptors;
+    fd_set pipes; /* and sockets, but not stderr */
 };
 
 /* A process that waits before its exec. */
@@ -35,6 +37,10 @@ struct ending {
 };
 
 void inheritance_save(struct inheritance *inheritance);
+
+/* Once the program has its pipes, lets go of skopa's copies, so that their other ends notice when
+ * the program closes them. */
+void inheritance_release_pipes(const struct inheritance *inheritance);
 
 /* Whether exec will find something to run. Returns 0, or else the exit status that goes with the
  * error. Asking first means that a mistyped name replaces no earlier run. */

@@ -234,6 +234,7 @@ int recorder_set_up(struct recorder *recorder, skopa_error *error)
         !program_fork(&recorder->program, environment, recorder->inheritance, error))
         return STATUS_CANNOT_START;
     witness_begin(&recorder->board->witness, recorder->signals);
+    inheritance_release_pipes(recorder->inheritance);
     if (!collectors_start(&recorder->collectors, recorder->program.pid, error) ||
         !selector_check(&recorder->selector, error))
         return STATUS_CANNOT_START;

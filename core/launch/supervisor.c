@@ -147,6 +147,8 @@ static void learn_folder(struct supervisor *supervisor)
     if (supervisor->knows_folder)
         return;
     supervisor->knows_folder = true;
+    /* Not sooner: another recorder might have had to hand them on. */
+    inheritance_release_pipes(&supervisor->inheritance);
     memcpy(result->folder, supervisor->board->folder, sizeof result->folder - 1);
     (void)folder_join(result->capture, result->folder, CAPTURE_FILE_NAME, &result->error);
     start_exporters(supervisor, true);

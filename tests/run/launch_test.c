@@ -41,6 +41,20 @@ TEST(the_program_has_the_descriptors_that_skopa_was_given)
     CHECK_CONTAINS(tally(), "complete=1");
 }
 
+TEST(a_pipe_that_the_program_closes_is_closed_for_its_other_end)
+{
+    const char *pipelines[] = {"\"$@\" | { cat; touch go; }", "{ yes; touch go; } | \"$@\"",
+                               "\"$@\" 7>&1 >/dev/null | { cat; touch go; }"};
+    const char *script = "exec <&- >&- 7>&-; " UNTIL_GO;
+    for (size_t i = 0; i < sizeof pipelines / sizeof pipelines[0]; i++) {
+        CHECK_EQUAL(RUN("timeout", "20", "sh", "-c", pipelines[i], "sh", TICKER_RUN, "--force",
+                        "--set", "exporters.tally.live=true", "sh", "-c", script)
+                        .status,
+                    0);
+        (void)remove("go");
+    }
+}
+
 TEST(the_program_has_the_limits_signals_and_environment_that_skopa_was_given)
 {
     check_same_view("ulimit -S -n 100; umask 027", "umask; cat /proc/self/limits");
