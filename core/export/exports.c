@@ -15,7 +15,7 @@
 static bool make_workspace(const char *folder, struct export_job *job)
 {
     skopa_error *error = &job->board->error;
-    if (!folder_join(job->workspace, folder, ".unfinished-XXXXXX", error))
+    if (!folder_join(job->workspace, folder, WORKSPACE_PREFIX "XXXXXX", error))
         return false;
     if (mkdtemp(job->workspace))
         return true;

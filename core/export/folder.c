@@ -5,6 +5,7 @@
 
 #include <skopa/util/file.h>
 
+#include <dirent.h>
 #include <ftw.h>
 #include <sys/stat.h>
 
@@ -100,8 +101,23 @@ static bool is_claimed(const char *folder, const char *name)
     return found;
 }
 
+/* Those of exports that were killed: hidden, and perhaps large. */
+static void remove_workspaces(const char *folder)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    skopa_error ignored;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (strncmp(entry->d_name, WORKSPACE_PREFIX, strlen(WORKSPACE_PREFIX)) == 0)
+            (void)folder_remove(folder, entry->d_name, &ignored);
+    }
+    (void)closedir(entries);
+}
+
 bool folder_remove_run(const char *folder, skopa_error *error)
 {
+    remove_workspaces(folder);
     skopa_buffer list = {0};
     read_list(folder, &list);
     bool good = true;

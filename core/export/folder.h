@@ -7,6 +7,9 @@
 
 #include <limits.h>
 
+/* How the folder of an output that is still being written is named, before six random letters. */
+#define WORKSPACE_PREFIX ".unfinished-"
+
 /* Fails when the result is too long for a path. */
 bool folder_join(char path[PATH_MAX], const char *folder, const char *name, skopa_error *error);
 

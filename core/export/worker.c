@@ -102,6 +102,18 @@ static bool write_output(struct worker *worker, skopa_error *error)
     return good;
 }
 
+/* A live output's are claimed, so that they go with the run even if this process is killed. */
+static bool clear_side_files(const struct worker *worker, const char *folder, skopa_error *error)
+{
+    for (const char *const *name = worker->exporter->side_files; name && *name; name++) {
+        if (!folder_may_replace(folder, *name, true, error) ||
+            !folder_remove(folder, *name, error) ||
+            (worker->api.live && !folder_claim(folder, *name, error)))
+            return false;
+    }
+    return true;
+}
+
 static bool export(struct worker *worker, const struct export_request *request,
                    const char *workspace, skopa_error *error)
 {
@@ -124,10 +136,10 @@ static bool export(struct worker *worker, const struct export_request *request,
                                       .notice = add_notice};
     if (!workspace)
         return folder_may_replace(place, output, false, error) &&
-               folder_claim(place, output, error) &&
+               folder_claim(place, output, error) && clear_side_files(worker, place, error) &&
                folder_join(worker->board->path, place, output, error) &&
                write_output(worker, error);
-    return write_output(worker, error) &&
+    return write_output(worker, error) && clear_side_files(worker, request->folder, error) &&
            folder_install(request->folder, output, worker->path, error) &&
            folder_join(worker->board->path, request->folder, output, error);
 }

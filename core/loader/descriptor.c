@@ -124,6 +124,11 @@ static bool adopt_exporter(struct plugin *plugin, skopa_error *error)
                                                : NULL;
     if (missing)
         return refuse(plugin, error, "its exporter lacks the callback '%s'", missing);
+    for (const char *const *name = exporter->side_files; name && *name; name++) {
+        if (!is_output_name(*name))
+            return refuse(plugin, error,
+                          "its side file '%.200s' is not a plain file name of its own", *name);
+    }
     const char *output = exporter->output ? exporter->output : "";
     return is_output_name(output) ||
            refuse(plugin, error, "its output '%.200s' is not a plain file name of its own", output);

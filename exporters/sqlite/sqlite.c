@@ -66,13 +66,18 @@ static bool finish(void *self, skopa_error *error)
     return true;
 }
 
+/* SQLite would apply an earlier database's log to the one that takes its name. */
+static const char *const side_files[] = {"profile.sqlite-wal", "profile.sqlite-shm",
+                                         "profile.sqlite-journal", NULL};
+
 static const skopa_exporter exporter = {.size = sizeof exporter,
                                         .output = "profile.sqlite",
                                         .create = create,
                                         .consume = consume,
                                         .flush = flush,
                                         .finish = finish,
-                                        .destroy = destroy};
+                                        .destroy = destroy,
+                                        .side_files = side_files};
 
 const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
                                          .abi_version = SKOPA_ABI_VERSION,

@@ -63,8 +63,13 @@ static void destroy(void *self)
     fclose(((struct tally *)self)->file);
 }
 
-static const skopa_exporter exporter = {
-    sizeof exporter, 0, TALLY_NAME ".txt", create, consume, flush, finish, destroy};
+static const skopa_exporter exporter = {.size = sizeof exporter,
+                                        .output = TALLY_NAME ".txt",
+                                        .create = create,
+                                        .consume = consume,
+                                        .flush = flush,
+                                        .finish = finish,
+                                        .destroy = destroy};
 
 const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
                                          .abi_version = SKOPA_ABI_VERSION,

@@ -1,6 +1,7 @@
 /* The output folder, and making outputs again from a capture. */
 #include "ticker_run.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -142,4 +143,39 @@ TEST(a_live_exporter_follows_the_capture_while_the_program_runs)
     const char *live = tally();
     SUCCEED(EXPORT("out"));
     CHECK_TEXT(live, tally());
+}
+
+/* Leaves a database with its log beside it. The recorder goes on, and finishes the capture. */
+static void kill_a_live_database(void)
+{
+    if (!test_exists(test_stage("lib/skopa/sqlite.so")))
+        test_needs("libsqlite3-dev");
+    struct process skopa = process_start(ARGUMENTS(
+        TICKER_RUN, "-e", "sqlite", "--set", "exporters.sqlite.live=true", "sh", "-c", UNTIL_GO));
+    SUCCEED(RUN("timeout", "60", "sh", "-c",
+                "until grep -qs tock out/profile.sqlite-wal; do sleep 0.02; done"));
+    REQUIRE(kill(skopa.pid, SIGKILL) == 0);
+    (void)process_wait(skopa);
+    test_write_file("go", "");
+    SUCCEED(RUN("timeout", "60", "sh", "-c",
+                "until zstd -dc out/capture.skopa | grep -q exit_status; do sleep 0.02; done"));
+    REQUIRE(test_exists("out/profile.sqlite-wal"));
+}
+
+TEST(the_log_of_a_killed_live_database_does_not_spoil_the_next_export)
+{
+    kill_a_live_database();
+    SUCCEED(SKOPA("export", "out", "-e", "sqlite"));
+    CHECK_TEXT(process_query("out/profile.sqlite", "select value from run where key = 'complete'"),
+               "1");
+}
+
+TEST(force_removes_what_a_killed_export_left)
+{
+    kill_a_live_database();
+    REQUIRE(mkdir("out/.unfinished-abcdef", 0700) == 0);
+    test_write_file("out/.unfinished-abcdef/half", "");
+    SUCCEED(RUN(TICKER_RUN, "--force", "true"));
+    CHECK_TEXT(RUN("ls", "-A", "out").out,
+               ".skopa-outputs\ncapture.skopa\nconfig.yaml\ntally.txt\n");
 }

@@ -57,6 +57,10 @@ typedef struct skopa_exporter {
     bool (*finish)(void *self, skopa_error *error);
 
     void (*destroy)(void *self);
+
+    /* Names beside `output` that hold part of it while it is open, such as a database's log. skopa
+     * removes them when it replaces the output. Ends with NULL, or is NULL. */
+    const char *const *side_files;
 } skopa_exporter;
 
 #endif
