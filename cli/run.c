@@ -7,6 +7,8 @@
 #include "summary.h"
 #include "symbols.h"
 
+#include <unistd.h>
+
 static const char help[] =
     "usage: skopa run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
     "\n"
@@ -108,11 +110,12 @@ static bool present(struct run_result *result, bool quiet)
     /* One that came during the summary was still meant for the program. */
     (void)sigtimedwait(&cancel, NULL, &(struct timespec){0});
     bool all_written = outputs_await(&result->exports, &cancel, quiet);
-    if (!all_written)
+    bool has_capture = access(result->capture, F_OK) == 0;
+    if (!all_written && has_capture)
         print_retry_advice(result->folder);
     if (!quiet) {
         fputc('\n', stderr);
-        outputs_list(&result->exports, result->capture, stderr);
+        outputs_list(&result->exports, has_capture ? result->capture : NULL, stderr);
     }
     return all_written;
 }

@@ -4,6 +4,7 @@
 
 #include <skopa/util/file.h>
 
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
@@ -78,6 +79,24 @@ struct capture_writer *capture_writer_resume(const char *path, skopa_error *erro
     skopa_fail_errno(error, errno, "cannot write %s", path);
     capture_writer_destroy(writer);
     return NULL;
+}
+
+bool capture_writer_restore(struct capture_writer *writer, skopa_error *error)
+{
+    int copy = skopa_file_create(writer->path, error);
+    if (copy < 0)
+        return false;
+    for (off_t done = 0; done < writer->size;) {
+        ssize_t sent = sendfile(copy, writer->descriptor, &done, (size_t)(writer->size - done));
+        if (sent <= 0) {
+            skopa_fail_errno(error, sent ? errno : EIO, "cannot write %s", writer->path);
+            (void)close(copy);
+            return false;
+        }
+    }
+    (void)close(writer->descriptor);
+    writer->descriptor = copy;
+    return true;
 }
 
 struct encoder *capture_writer_encoder(struct capture_writer *writer)

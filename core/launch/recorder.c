@@ -4,6 +4,7 @@
 #include "launch/recorder.h"
 
 #include "base/clock.h"
+#include "export/folder.h"
 #include "launch/facts.h"
 #include "pipeline/pipeline.h"
 
@@ -101,6 +102,22 @@ static void await_program(struct recorder *recorder)
         ;
 }
 
+/* A program may clear away the output folder, as `make clean` or `git clean` would. */
+static bool keep_capture_in_place(struct recorder *recorder, skopa_error *error)
+{
+    const char *folder = recorder->board->folder;
+    char path[PATH_MAX];
+    if (!folder_join(path, folder, CAPTURE_FILE_NAME, error))
+        return false;
+    if (access(path, F_OK) == 0 || errno != ENOENT)
+        return true;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_OK, "the capture was removed during the run, and is put back");
+    skopa_advise(&notice, "Other files in its folder are not. With -o, choose one that stays.");
+    encoder_notice(capture_writer_encoder(recorder->writer), "", &notice);
+    return folder_create(folder, error) && capture_writer_restore(recorder->writer, error);
+}
+
 static void record(struct recorder *recorder)
 {
     struct board *board = recorder->board;
@@ -111,7 +128,8 @@ static void record(struct recorder *recorder)
         await_program(recorder);
         facts_add_end(capture_writer_encoder(recorder->writer), &board->ending, recorder->origin,
                       !collectors->any_failed);
-        board->capture_finished = capture_writer_finish(recorder->writer, &error);
+        board->capture_finished = keep_capture_in_place(recorder, &error) &&
+                                  capture_writer_finish(recorder->writer, &error);
     }
     if (board->capture_finished)
         return;

@@ -58,6 +58,15 @@ TEST(a_folder_that_cannot_be_written_stops_the_run_with_a_remedy)
     CHECK(!test_exists("ran"));
 }
 
+TEST(a_program_that_removes_the_folder_does_not_cost_the_recording)
+{
+    struct outcome run = SUCCEED(RUN(TICKER_RUN, "--strict", "sh", "-c", "sleep 0.7; rm -r out"));
+    CHECK_CONTAINS(run.err, "the capture was removed during the run, and is put back");
+    CHECK_CONTAINS(tally(), "complete=1");
+    CHECK_CONTAINS(tally(),
+                   test_format("ticker.count=%zu\n", count_of(tally(), "ticker_ticks at")));
+}
+
 TEST(runs_in_the_same_second_get_default_folders_of_their_own)
 {
     SUCCEED(RUN("sh", "-c", "for n in 1 2 3 4; do \"$@\" & done; wait", "sh",
