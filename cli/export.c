@@ -74,12 +74,21 @@ static bool parse(int count, char **arguments, const char **assignments,
     return options->run && run_argument_parse_window(&export_command, from, to, &options->window);
 }
 
-/* So that a wrong file is refused once, and not by each exporter. */
-static bool check_capture(const char *capture, skopa_error *error)
+/* So that a wrong file or window is refused once, and before empty outputs replace good ones. It
+ * reads only until it meets the window. */
+static bool check_capture(const char *capture, uint64_t from, skopa_error *error)
 {
     struct reader *reader = reader_open(capture, &(struct read_options){0}, error);
+    if (!reader)
+        return false;
     skopa_batch batch;
-    bool good = reader && reader_next(reader, &batch, error) != READ_FAILED;
+    enum read_result result;
+    do
+        result = reader_next(reader, &batch, error);
+    while (result == READ_BATCH && batch.records[0]->time < from);
+    bool good =
+        result == READ_BATCH ||
+        (result == READ_END && run_argument_check_from(reader_catalog(reader), from, error));
     reader_close(reader);
     return good;
 }
@@ -148,7 +157,8 @@ static int export_with(const struct export_options *options)
     char folder[PATH_MAX];
     int status = EXIT_FAILURE;
     if (config_load(&config, &options->config, &error) && has_exporters(&config, &error) &&
-        (capture = reader_locate(options->run, &error)) && check_capture(capture, &error) &&
+        (capture = reader_locate(options->run, &error)) &&
+        check_capture(capture, options->window.from, &error) &&
         choose_folder(options->folder, capture, folder, &error))
         status = run_exporters(&(struct export_request){&config, capture, folder,
                                                         options->window.from, options->window.to},

@@ -2,6 +2,8 @@
 #include "run_argument.h"
 
 #include "base/units.h"
+#include "facts.h"
+#include "number.h"
 
 const char *run_argument_take(const struct command *command, int count, char **arguments)
 {
@@ -37,4 +39,18 @@ bool run_argument_parse_window(const struct command *command, const char *from, 
         return true;
     cli_usage_error(command, "--to must be later than --from");
     return false;
+}
+
+bool run_argument_check_from(const skopa_catalog *catalog, uint64_t from, skopa_error *error)
+{
+    uint64_t duration = 0;
+    (void)facts_number(catalog, "duration_ns", &duration);
+    if (from <= duration)
+        return true;
+    skopa_buffer text = {0};
+    number_add_duration(&text, (double)duration);
+    skopa_fail(error, SKOPA_ERROR_INVALID, "--from is past the end of the run, which took %s",
+               skopa_buffer_text(&text));
+    skopa_buffer_free(&text);
+    return skopa_advise(error, "Times count from the start of the run.");
 }

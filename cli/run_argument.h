@@ -13,4 +13,7 @@ const char *run_argument_take(const struct command *command, int count, char **a
 bool run_argument_parse_window(const struct command *command, const char *from, const char *to,
                                struct read_options *window);
 
+/* Refuses a --from past the end of a run that has been read to its end. */
+bool run_argument_check_from(const skopa_catalog *catalog, uint64_t from, skopa_error *error);
+
 #endif

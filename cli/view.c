@@ -2,7 +2,7 @@
 #include "view.h"
 
 #include "escape.h"
-#include "number.h"
+#include "run_argument.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -71,20 +71,6 @@ static bool read_all(struct reader *reader, struct profile *profile, skopa_error
     return result == READ_END;
 }
 
-static bool check_window(const struct profile *profile, skopa_error *error)
-{
-    uint64_t duration = 0;
-    (void)facts_number(profile->catalog, "duration_ns", &duration);
-    if (profile->window.from <= duration)
-        return true;
-    skopa_buffer text = {0};
-    number_add_duration(&text, (double)duration);
-    skopa_fail(error, SKOPA_ERROR_INVALID, "--from is past the end of the run, which took %s",
-               skopa_buffer_text(&text));
-    skopa_buffer_free(&text);
-    return skopa_advise(error, "Times count from the start of the run.");
-}
-
 static bool emit(struct view *view, FILE *stream, skopa_error *error)
 {
     if (view->out.failed || view->aside.failed)
@@ -110,7 +96,8 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     view.renderer = table_renderer_make(options->format, &view.out);
     view.renderer.width = view.width;
     view.renderer.indent = VIEW_INDENT;
-    bool good = read_all(reader, &view.profile, error) && check_window(&view.profile, error) &&
+    bool good = read_all(reader, &view.profile, error) &&
+                run_argument_check_from(view.profile.catalog, view.profile.window.from, error) &&
                 calls_build(&view.calls, &view.profile, error) &&
                 findings_gather(&view.findings, &view.profile, error) && render(&view, error) &&
                 emit(&view, stream, error);

@@ -107,6 +107,16 @@ TEST(export_crops_to_a_window)
     CHECK_CONTAINS(tally(), test_format("at %llu\n", times[1]));
 }
 
+TEST(a_window_past_the_end_is_refused_and_keeps_the_earlier_output)
+{
+    SUCCEED(RUN(TICKER_RUN, "true"));
+    const char *original = tally();
+    struct outcome refused = EXPORT("out", "--from", "1h");
+    CHECK_EQUAL(refused.status, 1);
+    CHECK_CONTAINS(refused.err, "--from is past the end of the run, which took");
+    CHECK_TEXT(tally(), original);
+}
+
 TEST(a_failed_export_keeps_the_earlier_output)
 {
     SUCCEED(RUN(TICKER_RUN, "true"));
