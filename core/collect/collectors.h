@@ -25,7 +25,7 @@ struct collectors {
     void (*tell)(const char *source, const skopa_error *message);
     SKOPA_ARRAY(struct collector *) all;
     const char *culprit; /* the collector whose error a function below has returned */
-    bool any_failed;     /* after the program had started */
+    bool any_failed;     /* crashed at any time, or failed after the program had started */
 };
 
 /* Takes over `settings`, even when it fails. */

@@ -65,12 +65,12 @@ static bool explain_death(struct supervisor *supervisor, int wait_status)
     struct board *board = supervisor->board;
     skopa_error cause;
     const char *plugin = watch_explain(&board->watch, &supervisor->watchdog, wait_status, &cause);
-    if (!plugin)
+    if (!plugin || !*plugin)
         plugin = find_owner(supervisor->request->config, board->watch.crashed_in);
     bool running = atomic_load(&board->phase) != PHASE_PREPARING;
     (void)snprintf(board->failure_source, sizeof board->failure_source, "%s", plugin ? plugin : "");
     skopa_fail(&board->failure, cause.code, "%s%.900s%s", plugin ? "" : "the recorder ", cause.what,
-               running ? ", which ended the recording" : "");
+               running && !board->capture_finished ? ", which ended the recording" : "");
     if (running)
         supervisor->request->tell(board->failure_source, &board->failure);
     skopa_advise(&board->failure, "%s", cause.remedy);
@@ -103,9 +103,10 @@ static void reap_recorder(struct supervisor *supervisor)
     (void)waitpid(supervisor->recorder, &status, 0);
     supervisor->recorder = 0;
     int phase = atomic_load(&board->phase);
-    if (phase == PHASE_REFUSED || board->capture_finished || board->failure.code)
+    if (phase == PHASE_REFUSED || board->failure.code || (board->capture_finished && status == 0))
         return;
     bool plugin_to_blame = explain_death(supervisor, status);
+    board->plugin_failed |= plugin_to_blame;
     if (phase == PHASE_PREPARING && !(plugin_to_blame && retry_without(supervisor))) {
         board->refusal_status = STATUS_CANNOT_START;
         atomic_store(&board->phase, PHASE_REFUSED);

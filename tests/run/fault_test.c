@@ -64,6 +64,15 @@ TEST(a_crash_in_any_callback_leaves_the_program_its_run_and_its_status)
     }
 }
 
+TEST(a_crash_after_the_capture_is_closed_is_named_too)
+{
+    struct outcome run =
+        RUN(TICKER_RUN, "--strict", FAULT("collectors.ticker", "destroy", "crash"), "true");
+    CHECK_EQUAL(run.status, 125);
+    CHECK_CONTAINS(run.err, "skopa: ticker: crashed in destroy");
+    CHECK_CONTAINS(tally(), "exit_status=0\ncomplete=1\n");
+}
+
 TEST(a_named_collector_that_cannot_work_stops_the_run_with_cause_and_remedy)
 {
     const char *callbacks[] = {"probe", "create", "prepare", "attach", "start"};
