@@ -9,7 +9,8 @@
 
 #include <skopa/record.h>
 
-/* The structs below are reached one at a time, by pointer, so they may grow at the end. */
+/* The structs below are reached one at a time, by pointer, so they may grow at the end. They hold
+ * no size: a new member comes with a new one in skopa_catalog, which SKOPA_HAS can ask for. */
 
 typedef struct skopa_track {
     uint32_t kind;         /* a skopa_track_kind */

@@ -6,6 +6,8 @@
  * How the ABI stays stable:
  * - A struct begins with its size, set by whoever fills it, and grows only at the end. Members past
  *   that size count as zero. Ask SKOPA_HAS before using a member newer than the skopa you need.
+ * - A new member starts at or past the old size, never in the padding at the struct's end: older
+ *   code counts that padding in its size, and leaves anything there.
  * - Anything optional is an extension, asked for by "name/revision" in either direction. A revision
  *   never changes once published.
  * - Enumerations are stored in fixed-width integers, and may gain values.
