@@ -65,9 +65,9 @@ struct names {
 };
 
 struct commons {
-    atomic_uint images; /* the last number given to a process image */
     struct switchboard switchboard;
     struct names names;
+    atomic_uint images; /* the last number given to a process image */
 };
 
 /* A writer makes every step but the last, which is skopa's: FREE, CLAIMED, OPEN, CLOSED, FREE.
