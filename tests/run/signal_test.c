@@ -177,6 +177,7 @@ TEST(ctrl_c_while_skopa_starts_is_not_lost)
     process_await_text(test_format("/proc/%d/task/%d/children", skopa, skopa), " ");
     REQUIRE(write(terminal, "\x03", 1) == 1);
     await_on_terminal(terminal, "^C");
+    process_await_text(test_format("/proc/%d/status", skopa), "ShdPnd:\t0000000000000000");
     REQUIRE(open("log", O_RDWR | O_CLOEXEC) >= 0);
     CHECK_EQUAL(await_status(skopa), 128 + SIGINT);
 }
