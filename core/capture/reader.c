@@ -26,6 +26,7 @@ struct reader {
     struct sorter *sorter;
 
     uint64_t chunks;
+    uint64_t end_offset; /* or 0 for the file's end */
     uint64_t next_sequence;
     uint64_t lost_chunks;
     uint64_t lost_ids_allowed;
@@ -100,6 +101,19 @@ struct reader *reader_open(const char *path, const struct read_options *options,
         return NULL;
     }
     reader->scanner.growing = options->follow;
+    return reader;
+}
+
+struct reader *reader_reopen(const struct reader *first, uint32_t sorted_shapes,
+                             const char *sort_folder, skopa_error *error)
+{
+    struct read_options options = first->options;
+    options.sorted_shapes = sorted_shapes;
+    options.sort_folder = sort_folder;
+    options.follow = false;
+    struct reader *reader = reader_open(first->path, &options, error);
+    if (reader)
+        reader->end_offset = first->scanner.offset - first->scanner.trailing_bytes;
     return reader;
 }
 
@@ -290,7 +304,8 @@ static bool read_file(struct reader *reader, skopa_error *error)
     while (decode_records(reader, error)) {
         if (reader->count > 0)
             return true;
-        enum scan_result result = scanner_next(&reader->scanner, error);
+        bool at_end = reader->end_offset && reader->scanner.offset >= reader->end_offset;
+        enum scan_result result = at_end ? SCAN_NO_MORE : scanner_next(&reader->scanner, error);
         if (result == SCAN_NO_MORE)
             return reader->scanner.growing || conclude(reader, error);
         if (result == SCAN_FAILED || !begin_chunk(reader, error))

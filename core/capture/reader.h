@@ -34,6 +34,10 @@ char *reader_locate(const char *run, skopa_error *error);
 
 struct reader *reader_open(const char *path, const struct read_options *options,
                            skopa_error *error);
+/* Once `first` has returned READ_END: another reader of the same records, with the same ids, even
+ * if the file has grown since. */
+struct reader *reader_reopen(const struct reader *first, uint32_t sorted_shapes,
+                             const char *sort_folder, skopa_error *error);
 void reader_close(struct reader *reader);
 
 const skopa_catalog *reader_catalog(const struct reader *reader);

@@ -7,6 +7,8 @@
 #include "export/folder.h"
 #include "loader/loader.h"
 
+#include <skopa/ext/rereading.h>
+
 #define FOLLOW_INTERVAL (50 * MILLISECOND)
 
 struct worker {
@@ -16,14 +18,37 @@ struct worker {
     const skopa_exporter *exporter;
     struct settings *settings;
     struct reader *reader;
+    const char *sort_folder;
     void *self;
     char path[PATH_MAX];
 };
 
+/* Sorting is skopa's work, so it does not count against the exporter's time. */
+static bool reread(const skopa_export_host *api, uint32_t sorted_shapes,
+                   bool (*consume)(void *, const skopa_batch *, skopa_error *), void *context,
+                   skopa_error *error)
+{
+    const struct worker *worker = (const struct worker *)api;
+    struct reader *reader =
+        reader_reopen(worker->reader, sorted_shapes, worker->sort_folder, error);
+    enum read_result result = reader ? READ_BATCH : READ_FAILED;
+    while (result == READ_BATCH) {
+        skopa_batch batch;
+        watch_leave(&worker->board->watch);
+        result = reader_next(reader, &batch, error);
+        watch_enter(&worker->board->watch, worker->name, "finish");
+        if (result == READ_BATCH && !consume(context, &batch, error))
+            result = READ_FAILED;
+    }
+    reader_close(reader);
+    return result == READ_END;
+}
+
 static const void *find_extension(const skopa_export_host *api, const char *name)
 {
-    (void)api, (void)name;
-    return NULL;
+    static const skopa_rereading rereading = {sizeof rereading, reread};
+    (void)api;
+    return strcmp(name, SKOPA_EXT_REREADING) == 0 ? &rereading : NULL;
 }
 
 static const skopa_setting *find_setting(const skopa_export_host *api, const char *name)
@@ -124,6 +149,7 @@ static bool export(struct worker *worker, const struct export_request *request,
                                    .sorted_shapes = worker->exporter->sorted_shapes,
                                    .sort_folder = place,
                                    .follow = !workspace};
+    worker->sort_folder = place;
     worker->reader = reader_open(request->capture, &options, error);
     if (!worker->reader || !folder_join(worker->path, place, output, error))
         return false;
