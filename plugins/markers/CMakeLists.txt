@@ -9,3 +9,6 @@ skopa_add_agent_module(markers
   agent/selected.c
 )
 add_dependencies(markers markers_agent skopa_agent)
+
+skopa_stage_files(${SKOPA_DATA_FOLDER}/python skopa.py)
+install(FILES skopa.py DESTINATION ${SKOPA_DATA_FOLDER}/python)
