@@ -5,17 +5,30 @@
 #include "layout.h"
 #include "number.h"
 #include "published.h"
+#include "region_tables.h"
 #include "stacks.h"
+
+#include <skopa/ext/rereading.h>
 
 #include <inttypes.h>
 
 /* A track's label names it and so many of its ancestors at most. */
 #define LABEL_PARTS 8
 
-enum { RUN, PROCESSES, THREADS, NOTICES, COUNTERS, FUNCTIONS, COMPUTED_TABLES };
+enum {
+    RUN,
+    PROCESSES,
+    THREADS,
+    NOTICES,
+    COUNTERS,
+    FUNCTIONS,
+    REGION_TOTALS,
+    REGION_FUNCTIONS,
+    COMPUTED_TABLES
+};
 
 /* These have their table even in a capture with none of their records. */
-static const enum published promised[] = {PUBLISHED_SAMPLES, PUBLISHED_LOSSES};
+static const enum published promised[] = {PUBLISHED_SAMPLES, PUBLISHED_LOSSES, PUBLISHED_REGIONS};
 #define PROMISED_TABLES (sizeof promised / sizeof promised[0])
 
 /* Both are NULL until the table has begun. */
@@ -28,6 +41,7 @@ struct dataset {
     const skopa_catalog *catalog;
     struct table_store *store;
     struct profile profile;
+    struct interiors interiors;
     struct stacks stacks;
     struct table_sink *computed[COMPUTED_TABLES];
     struct record_table empty[PROMISED_TABLES]; /* each moves to `tables` with its first record */
@@ -78,6 +92,7 @@ struct dataset *dataset_create(const skopa_catalog *catalog, struct table_store 
     *dataset = (struct dataset){.catalog = catalog,
                                 .store = store,
                                 .profile = profile_make(catalog),
+                                .interiors.profile = &dataset->profile,
                                 .stacks.catalog = catalog};
     if (begin_tables(dataset, error))
         return dataset;
@@ -98,6 +113,7 @@ void dataset_destroy(struct dataset *dataset)
     SKOPA_ARRAY_FREE(&dataset->tables);
     SKOPA_ARRAY_FREE(&dataset->labels);
     stacks_free(&dataset->stacks);
+    interiors_free(&dataset->interiors);
     profile_free(&dataset->profile);
     free(dataset);
 }
@@ -233,6 +249,17 @@ bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_er
     return profile_consume(&dataset->profile, batch, error);
 }
 
+static bool write_regions(struct dataset *dataset, skopa_error *error)
+{
+    struct table_sink **sinks = dataset->computed;
+    struct region_rows rows;
+    bool good = region_rows_build(&rows, &dataset->interiors, error) &&
+                region_rows_write_totals(&rows, SIZE_MAX, sinks[REGION_TOTALS], error) &&
+                region_rows_write_functions(&rows, SIZE_MAX, sinks[REGION_FUNCTIONS], error);
+    SKOPA_ARRAY_FREE(&rows.list);
+    return good;
+}
+
 bool dataset_update(struct dataset *dataset, skopa_error *error)
 {
     const skopa_catalog *catalog = dataset->catalog;
@@ -241,7 +268,7 @@ bool dataset_update(struct dataset *dataset, skopa_error *error)
     bool good = calls_build(&calls, &dataset->profile, error) &&
                 functions_write(&calls, SIZE_MAX, sinks[FUNCTIONS], error);
     calls_free(&calls);
-    return good && stacks_write(&dataset->stacks, error) &&
+    return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&
            counters_write(&dataset->profile.counters, SIZE_MAX, sinks[COUNTERS], error) &&
            facts_write_processes(catalog, sinks[PROCESSES], error) &&
            facts_write_threads(catalog, sinks[THREADS], error) &&
@@ -258,11 +285,22 @@ static bool end_tables(struct record_table *tables, size_t count, skopa_error *e
     return true;
 }
 
-bool dataset_finish(struct dataset *dataset, skopa_error *error)
+static bool look_inside_regions(struct dataset *dataset, const skopa_export_host *host,
+                                skopa_error *error)
+{
+    if (regions_count(&dataset->profile.regions) == 0)
+        return true;
+    const skopa_rereading *rereading = host->extension(host, SKOPA_EXT_REREADING);
+    return !rereading || (rereading->read(host, INTERIORS_SORTED_SHAPES, interiors_consume,
+                                          &dataset->interiors, error) &&
+                          interiors_finish(&dataset->interiors, error));
+}
+
+bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skopa_error *error)
 {
     /* `run` goes last, so that whoever waits for `complete` then finds all the rest. */
     return end_tables(dataset->empty, PROMISED_TABLES, error) &&
            end_tables(dataset->tables.items, dataset->tables.count, error) &&
            stacks_write(&dataset->stacks, error) && stacks_end(&dataset->stacks, error) &&
-           dataset_update(dataset, error);
+           look_inside_regions(dataset, host, error) && dataset_update(dataset, error);
 }

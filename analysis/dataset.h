@@ -6,7 +6,7 @@
 
 #include "table.h"
 
-#include <skopa/catalog.h>
+#include <skopa/exporter.h>
 
 struct table_store {
     /* A sink for one more table, which the store owns; NULL on failure. Many are open at once. When
@@ -28,7 +28,7 @@ bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_er
 /* Brings the computed tables up to the records consumed so far. */
 bool dataset_update(struct dataset *dataset, skopa_error *error);
 
-/* Updates, and ends every table. */
-bool dataset_finish(struct dataset *dataset, skopa_error *error);
+/* Updates, and ends every table. With regions, it has the host read the capture once more. */
+bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skopa_error *error);
 
 #endif

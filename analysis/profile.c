@@ -2,7 +2,6 @@
 #include "profile.h"
 
 #include "number.h"
-#include "published.h"
 
 /* The kernel's two accounts of CPU time differ a little even for the same tasks. */
 #define CPU_TIME_SLACK_NS UINT64_C(10000000)
@@ -15,6 +14,7 @@ struct profile profile_make(const skopa_catalog *catalog)
     return (struct profile){.catalog = catalog,
                             .window = facts_window(catalog),
                             .counters = counters_make(catalog),
+                            .regions = regions_make(catalog),
                             .losses.value_size = sizeof(struct loss)};
 }
 
@@ -23,6 +23,7 @@ void profile_free(struct profile *profile)
     SKOPA_ARRAY_FREE(&profile->stacks);
     SKOPA_ARRAY_FREE(&profile->kinds);
     counters_free(&profile->counters);
+    regions_free(&profile->regions);
     skopa_map_free(&profile->losses);
 }
 
@@ -95,6 +96,7 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         add_selection(profile, record->time, skopa_record_values(record));
         break;
     case PUBLISHED_REGIONS:
+        return regions_add(&profile->regions, record);
     case PUBLISHED_MARKS:
     case PUBLISHED_MARK_COUNTERS:
     case PUBLISHED_NONE:
@@ -110,6 +112,12 @@ bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_er
             return skopa_fail_memory(error);
     }
     return true;
+}
+
+enum published profile_kind(const struct profile *profile, skopa_schema_id schema)
+{
+    uint8_t kind = schema < profile->kinds.count ? profile->kinds.items[schema] : 0;
+    return kind ? (enum published)(kind - 1) : PUBLISHED_NONE;
 }
 
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status)

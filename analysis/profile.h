@@ -4,6 +4,8 @@
 #define ANALYSIS_PROFILE_H
 
 #include "counters.h"
+#include "published.h"
+#include "regions.h"
 
 struct tally {
     uint64_t weight;
@@ -23,6 +25,7 @@ struct profile {
     struct tally samples;
     SKOPA_ARRAY(struct tally) stacks; /* the samples by stack id; 0 is those with no stack */
     struct counters counters;
+    struct regions regions;
     skopa_map losses; /* a struct loss for each source and reason */
     bool has_cpu_time;
     uint64_t cpu_time;          /* the sum of those records */
@@ -36,6 +39,9 @@ struct profile profile_make(const skopa_catalog *catalog);
 void profile_free(struct profile *profile);
 
 bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_error *error);
+
+/* PUBLISHED_NONE too for a schema of which no record was consumed. */
+enum published profile_kind(const struct profile *profile, skopa_schema_id schema);
 
 /* How many samples have a stack of that status. One with no stack counts as cut. */
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status);

@@ -15,6 +15,7 @@ add_executable(skopa
   view_callers.c
   view_counters.c
   view_functions.c
+  view_regions.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
 target_link_libraries(skopa PRIVATE skopa_analysis skopa_symbols skopa_core skopa_flags)

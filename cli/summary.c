@@ -6,6 +6,7 @@
 #include "view.h"
 
 #define USUAL_FUNCTIONS 10
+#define USUAL_REGIONS 5
 #define LOG_WIDTH 100
 /* [kernel] and [unsampled] are left out below this part of the CPU time. */
 #define NEGLIGIBLE_DIVISOR 200
@@ -133,7 +134,6 @@ static bool add_functions(struct view *view, skopa_error *error)
     uint64_t total = view->calls.time.total;
     size_t left = view_limit(view, USUAL_FUNCTIONS);
     add_functions_heading(view);
-    view->renderer.width = summary_width(view);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < view->calls.functions.count; i++) {
         const struct function *function = &view->calls.functions.items[i];
@@ -152,11 +152,14 @@ static bool add_functions(struct view *view, skopa_error *error)
 static bool add_text(struct view *view, skopa_error *error)
 {
     const struct profile *profile = &view->profile;
+    view->renderer.width = summary_width(view);
     add_command(view);
     add_ending(&view->out, profile->catalog);
     add_times(&view->out, profile, &view->calls.time);
     bool good =
         (profile->samples.count == 0 || add_functions(view, error)) &&
+        (view->regions.list.count == 0 ||
+         view_add_regions(view, view_limit(view, USUAL_REGIONS), error)) &&
         (counters_count(&profile->counters) == 0 || view_add_counters(view, SIZE_MAX, error));
     view_add_findings(view, FINDING_NO_SAMPLES);
     return good;
@@ -218,6 +221,7 @@ static bool add_csv(struct view *view, skopa_error *error)
     return sink->begin(sink, &table, error) &&
            facts_write_run(view->profile.catalog, &flat.sink, error) &&
            functions_write(&view->calls, table_limit(view), &flat.sink, error) &&
+           region_rows_write_totals(&view->regions, table_limit(view), &flat.sink, error) &&
            counters_write(&view->profile.counters, SIZE_MAX, &flat.sink, error) &&
            findings_write(&view->findings, &flat.sink, error) && sink->end(sink, error);
 }
@@ -234,6 +238,9 @@ static bool add_json(struct view *view, skopa_error *error)
     bool good =
         facts_write_run(view->profile.catalog, member(view, "run"), error) &&
         functions_write(&view->calls, table_limit(view), member(view, "functions"), error) &&
+        (view->regions.list.count == 0 ||
+         region_rows_write_totals(&view->regions, table_limit(view), member(view, "region_totals"),
+                                  error)) &&
         counters_write(&view->profile.counters, SIZE_MAX, member(view, "counters"), error) &&
         findings_write(&view->findings, member(view, "findings"), error);
     skopa_buffer_add_text(&view->out, "}\n");
@@ -244,7 +251,8 @@ bool view_summary(struct view *view, skopa_error *error)
 {
     static view_function *const formats[] = {
         [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
-    return formats[view->options.format](view, error);
+    return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
+           formats[view->options.format](view, error);
 }
 
 bool report_print_summary(const char *capture_path, FILE *stream, skopa_error *error)

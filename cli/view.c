@@ -92,6 +92,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
         return false;
     struct view view = {.options = *options,
                         .width = terminal_width(stream),
+                        .reader = reader,
                         .profile = profile_make(reader_catalog(reader))};
     view.renderer = table_renderer_make(options->format, &view.out);
     view.renderer.width = view.width;
@@ -105,6 +106,8 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     skopa_buffer_free(&view.out);
     skopa_buffer_free(&view.aside);
     findings_free(&view.findings);
+    SKOPA_ARRAY_FREE(&view.regions.list);
+    interiors_free(&view.interiors);
     calls_free(&view.calls);
     profile_free(&view.profile);
     reader_close(reader);

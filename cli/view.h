@@ -5,6 +5,7 @@
 #include "capture/reader.h"
 #include "findings.h"
 #include "functions.h"
+#include "region_tables.h"
 
 #define VIEW_INDENT 2
 
@@ -18,10 +19,13 @@ struct view_options {
 /* What a view works from, and where it writes. */
 struct view {
     struct view_options options;
-    size_t width; /* of the terminal, or 0 */
+    size_t width;                /* of the terminal, or 0 */
+    const struct reader *reader; /* at its end */
     struct profile profile;
     struct calls calls;
     struct findings findings;
+    struct interiors interiors; /* these two after view_gather_regions */
+    struct region_rows regions;
     skopa_buffer out;
     struct table_renderer renderer; /* into `out`, in the format asked for */
     skopa_buffer aside;             /* what stderr gets, so that CSV and JSON stay clean */
@@ -33,6 +37,8 @@ view_function view_summary;
 view_function view_functions;
 view_function view_callers;
 view_function view_counters;
+view_function view_regions;
+view_function view_region_functions;
 
 /* Reads the capture, and prints the view to `stream`. */
 bool view_print(view_function *render, const char *capture_path, const struct view_options *options,
@@ -51,5 +57,11 @@ void view_add_findings(struct view *view, enum finding_kind first);
 
 /* Appends the first counters as text: a table, then the missing ones grouped by their reason. */
 bool view_add_counters(struct view *view, size_t limit, skopa_error *error);
+
+/* Fills `regions`. Their interiors take another reading of the capture. */
+bool view_gather_regions(struct view *view, bool with_interiors, skopa_error *error);
+
+/* Appends the first regions as text, in brief. There must be some. */
+bool view_add_regions(struct view *view, size_t limit, skopa_error *error);
 
 #endif

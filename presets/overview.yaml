@@ -1,7 +1,8 @@
-# Whatever this machine offers: CPU stacks and counters, as a trace and as tables.
+# Whatever this machine offers: CPU stacks, counters and regions, as a trace and as tables.
 collectors:
   pcsample: {}
   cpu-perf: {}
+  markers: {}
 exporters:
   perfetto: {}
   csv: {}

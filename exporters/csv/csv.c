@@ -4,6 +4,7 @@
 #include <skopa/exporter.h>
 
 struct csv {
+    const skopa_export_host *host;
     struct folder folder;
     struct dataset *dataset;
 };
@@ -29,6 +30,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
         skopa_fail_memory(error);
         return NULL;
     }
+    csv->host = host;
     if (folder_create(&csv->folder, host->path, error))
         csv->dataset = dataset_create(host->catalog, &csv->folder.store, error);
     if (csv->dataset && (!host->live || flush(csv, error)))
@@ -44,7 +46,8 @@ static bool consume(void *self, const skopa_batch *batch, skopa_error *error)
 
 static bool finish(void *self, skopa_error *error)
 {
-    return dataset_finish(((struct csv *)self)->dataset, error);
+    struct csv *csv = self;
+    return dataset_finish(csv->dataset, csv->host, error);
 }
 
 static const skopa_exporter exporter = {.size = sizeof exporter,

@@ -53,7 +53,7 @@ static bool finish(void *self, skopa_error *error)
 {
     struct sqlite *sqlite = self;
     bool in_use;
-    if (!dataset_finish(sqlite->dataset, error) ||
+    if (!dataset_finish(sqlite->dataset, sqlite->host, error) ||
         !database_finish(&sqlite->database, &in_use, error))
         return false;
     if (in_use) {

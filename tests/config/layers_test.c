@@ -30,7 +30,7 @@ static const char *variables(const struct config *config)
 TEST(no_config_means_the_overview_preset)
 {
     const struct config *config = load_request((struct config_request){0});
-    CHECK_TEXT(names_of(&config->collectors), "pcsample|cpu-perf");
+    CHECK_TEXT(names_of(&config->collectors), "pcsample|cpu-perf|markers");
     CHECK_TEXT(names_of(&config->exporters), "perfetto|csv|sqlite");
     CHECK(config->collectors.items[0].from_preset);
     CHECK(config->command == NULL);

@@ -13,12 +13,14 @@ TEST(an_empty_capture_has_every_promised_table)
     CHECK_COLUMNS("functions", "function,module,self_ns,total_ns,samples,self_share,total_share");
     CHECK_COLUMNS("counters", "name,value,unit,low,high,coverage,status,reason,note");
     CHECK_COLUMNS("losses", "time_ns,pid,tid,track,source,count,reason,duration_ns");
+    CHECK_COLUMNS("regions", "start,pid,tid,track,name,duration,category,depth,open,end");
     CHECK_COLUMNS("notices", "source,what,remedy");
     CHECK_BOTH("run", "select key, value from run limit 5",
                "command|\nexit_status|\ncomplete|1\nhost|\nrank|");
     CHECK_TEXT(process_query(DATABASE, "select count(*) from run where value is null"), "4");
     CHECK_TEXT(SUCCEED(RUN("env", "LC_ALL=C", "ls", "-A", "run/csv")).out,
-               "counters.csv\nfunctions.csv\nlosses.csv\nnotices.csv\nprocesses.csv\nrun.csv\n"
+               "counters.csv\nfunctions.csv\nlosses.csv\nnotices.csv\nprocesses.csv\n"
+               "region_functions.csv\nregion_totals.csv\nregions.csv\nrun.csv\n"
                "samples.csv\nstack_frames.csv\nthreads.csv\n");
 }
 

@@ -1,0 +1,82 @@
+/* The histogram has 64 buckets for each power of two, so the middle of one is within 1/128 of all
+ * that it holds. */
+#include "durations.h"
+
+#define STEP_BITS 6
+#define STEPS ((size_t)1 << STEP_BITS)
+#define BUCKETS ((65 - STEP_BITS) * STEPS)
+
+static size_t bucket_of(uint64_t duration)
+{
+    size_t shift = duration < STEPS ? 0 : (size_t)(63 - STEP_BITS - __builtin_clzll(duration));
+    return shift * STEPS + (size_t)(duration >> shift);
+}
+
+static uint64_t middle_of(size_t bucket)
+{
+    size_t shift = bucket < STEPS ? 0 : bucket / STEPS - 1;
+    return ((uint64_t)(bucket - shift * STEPS) << shift) + (UINT64_C(1) << shift) / 2;
+}
+
+static bool make_histogram(struct durations *durations)
+{
+    uint64_t *buckets = calloc(BUCKETS, sizeof *buckets);
+    if (!buckets)
+        return false;
+    for (size_t i = 0; i < durations->words.count; i++)
+        buckets[bucket_of(durations->words.items[i])]++;
+    free(durations->words.items);
+    durations->words.items = buckets;
+    durations->words.count = durations->words.capacity = BUCKETS;
+    return true;
+}
+
+bool durations_add(struct durations *durations, uint64_t duration)
+{
+    if (durations->count < DURATIONS_KEPT) {
+        if (!SKOPA_ARRAY_RESERVE(&durations->words, durations->words.count + 1))
+            return false;
+        durations->words.items[durations->words.count++] = duration;
+    } else {
+        if (durations->count == DURATIONS_KEPT && !make_histogram(durations))
+            return false;
+        durations->words.items[bucket_of(duration)]++;
+    }
+    if (durations->count++ == 0 || duration < durations->least)
+        durations->least = duration;
+    if (duration > durations->most)
+        durations->most = duration;
+    return true;
+}
+
+static int compare_durations(const void *first, const void *second)
+{
+    uint64_t one = *(const uint64_t *)first;
+    uint64_t other = *(const uint64_t *)second;
+    return (one > other) - (one < other);
+}
+
+/* The duration that has `rank` others before it. */
+static uint64_t find_rank(const struct durations *durations, uint64_t rank)
+{
+    const uint64_t *words = durations->words.items;
+    if (durations_are_exact(durations))
+        return words[rank];
+    size_t bucket = 0;
+    for (; rank >= words[bucket]; bucket++)
+        rank -= words[bucket];
+    uint64_t middle = middle_of(bucket);
+    return middle < durations->least  ? durations->least
+           : middle > durations->most ? durations->most
+                                      : middle;
+}
+
+uint64_t durations_median(const struct durations *durations)
+{
+    /* Their order means nothing to anyone else. */
+    if (durations_are_exact(durations))
+        SKOPA_ARRAY_SORT(&durations->words, compare_durations);
+    uint64_t low = find_rank(durations, (durations->count - 1) / 2);
+    uint64_t high = find_rank(durations, durations->count / 2);
+    return low + (high - low) / 2;
+}
