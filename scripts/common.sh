@@ -75,8 +75,9 @@ build() {
 install_rigs() {
     if command -v micromamba >/dev/null; then
         "$root/tests/rigs/perfetto/install" "$1/stage/tests/rigs/perfetto"
+        "$root/tests/rigs/nvtx/install" "$1/stage/tests/rigs/nvtx"
     else
-        say "micromamba is not on the PATH: the tests that need Perfetto itself will be skipped."
+        say "micromamba is not on the PATH: the tests that need Perfetto or NVTX will be skipped."
     fi
 }
 
