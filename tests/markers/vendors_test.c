@@ -10,7 +10,7 @@
     "mark paused\n22\nmark resumed\n"
 #define ROCTX_REGIONS "own|skopa|0|0\ninner|roctx|1|0\nouter|roctx|0|0\nrange|roctx||0"
 #define BY_END_SQL "select name, category, depth, open from regions order by end"
-#define SHOW(variable) "sh", "-c", "echo \"${" variable "-unset}\""
+#define SHOW(variable) "sh", "-c", test_format("echo \"${%s-unset}\"", variable)
 
 TEST(roctx_is_recorded_and_still_reaches_its_library)
 {

@@ -124,19 +124,21 @@ skopa_mark_dlsym(void *library, const char *name) __attribute__((__weakref__("dl
 static inline const skopa_mark_table *skopa_mark_open(const char *path)
 {
     const int bind_now = 2;
+    void *(*look_up)(void *, const char *) = skopa_mark_dlsym;
     void *(*open_library)(const char *, int);
     const skopa_mark_table *(*connect_module)(uint32_t);
-    void *symbol = skopa_mark_dlsym ? skopa_mark_dlsym(SKOPA_MARK_NULL, "dlopen") : SKOPA_MARK_NULL;
-    void *module;
+    void *symbol = look_up ? look_up(SKOPA_MARK_NULL, "dlopen") : SKOPA_MARK_NULL;
+    void *library;
+    if (!symbol)
+        return SKOPA_MARK_NULL;
     __builtin_memcpy(&open_library, &symbol, sizeof symbol);
-    module = open_library ? open_library(path, bind_now) : SKOPA_MARK_NULL;
-    symbol = module ? skopa_mark_dlsym(module, SKOPA_MARK_SYMBOL) : SKOPA_MARK_NULL;
+    library = open_library(path, bind_now);
+    symbol = library ? look_up(library, SKOPA_MARK_SYMBOL) : SKOPA_MARK_NULL;
     __builtin_memcpy(&connect_module, &symbol, sizeof symbol);
-    if (connect_module)
+    if (symbol)
         return connect_module(SKOPA_MARK_VERSION);
     /* A lookup that succeeds clears dlerror, which the program would take for its own. */
-    if (open_library)
-        (void)skopa_mark_dlsym(SKOPA_MARK_NULL, "dlopen");
+    (void)look_up(SKOPA_MARK_NULL, "dlopen");
     return SKOPA_MARK_NULL;
 }
 

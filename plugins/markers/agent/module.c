@@ -1,5 +1,4 @@
-/* Connecting to the agent, and what the whole process shares: names and categories. It takes no
- * lock, so a fork may come at any time. */
+/* Connecting to the agent, and what the whole process shares: names and categories. */
 #include "module.h"
 
 #include "events.h"
@@ -11,25 +10,34 @@ struct module module;
 /* By the selection's number, less 1: the id of its name, once the program has used that. */
 static _Atomic uint32_t *selected_names;
 
-static void connect_once(void)
+static _Atomic(const skopa_outlet *) found_outlet;
+static _Atomic(const skopa_selection *) found_selection;
+
+static void adopt_findings(void)
 {
-    const skopa_agent *agent = skopa_agent_connect();
-    const skopa_outlet *outlet = agent ? agent->outlet(MARKERS_CHANNEL) : NULL;
-    if (!outlet || !events_prepare())
+    if (!events_prepare())
         return;
-    module.selection = agent->extension(SKOPA_EXT_SELECTION);
+    module.selection = found_selection;
     if (module.selection && module.selection->region_count > 0)
         selected_names = calloc(module.selection->region_count, sizeof *selected_names);
-    module.outlet = outlet;
+    module.outlet = found_outlet;
 }
 
+/* Whatever enters the loader comes before pthread_once: a thread that marks in a library's
+ * constructor holds the loader's lock while it waits there. */
 bool module_connect(void)
 {
-    static pthread_once_t connected = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
-    (void)pthread_once(&connected, connect_once);
-    errno = saved_errno;
-    return module.outlet != NULL;
+    static pthread_once_t adopted = PTHREAD_ONCE_INIT;
+    const skopa_agent *agent = skopa_agent_connect();
+    const skopa_outlet *outlet = agent ? agent->outlet(MARKERS_CHANNEL) : NULL;
+    if (outlet) {
+        int saved_errno = errno;
+        found_selection = agent->extension(SKOPA_EXT_SELECTION);
+        found_outlet = outlet;
+        (void)pthread_once(&adopted, adopt_findings);
+        errno = saved_errno;
+    }
+    return outlet && module.outlet;
 }
 
 uint32_t module_name(const char *text)

@@ -5,7 +5,6 @@
 #include "module.h"
 
 #include <link.h>
-#include <pthread.h>
 
 SKOPA_EXPORT void roctxMarkA(const char *message);
 SKOPA_EXPORT int roctxRangePushA(const char *message);
@@ -17,8 +16,10 @@ SKOPA_EXPORT int roctxProfilerResume(uint64_t thread);
 
 #define MAX_LIBRARIES 4
 
-/* Any may be NULL. libroctx64 lacks the last two. */
-static struct {
+/* Any of the real functions may be NULL. libroctx64 lacks the last two. */
+struct binding {
+    bool records;
+    unsigned category;
     void (*mark)(const char *);
     int (*push)(const char *);
     int (*pop)(void);
@@ -26,9 +27,7 @@ static struct {
     void (*stop)(uint64_t);
     int (*pause)(uint64_t);
     int (*resume)(uint64_t);
-} real;
-
-static unsigned category; /* OWN_CATEGORY while nothing is recorded */
+};
 
 struct libraries {
     size_t count;
@@ -58,9 +57,10 @@ static void find_real(void *function, const char *name, const struct libraries *
     memcpy(function, &symbol, sizeof symbol);
 }
 
-static void prepare(void)
+static struct binding bind_real(void)
 {
     int saved_errno = errno;
+    struct binding real = {0};
     struct libraries libraries = {0};
     (void)dl_iterate_phdr(note_library, &libraries);
     find_real(&real.mark, "roctxMarkA", &libraries);
@@ -71,65 +71,83 @@ static void prepare(void)
     find_real(&real.pause, "roctxProfilerPause", &libraries);
     find_real(&real.resume, "roctxProfilerResume", &libraries);
     if (module_connect() && ((const struct setup *)module.outlet->setup)->records_roctx)
-        category = module_category("roctx", OWN_CATEGORY);
+        real.category = module_category("roctx", OWN_CATEGORY);
+    real.records = real.category != OWN_CATEGORY;
     errno = saved_errno;
+    return real;
 }
 
-/* Call it before using `real`. */
-static bool is_recording(void)
+/* No thread waits for another, which may be waiting for the loader's lock: each binds for itself
+ * until one has published. */
+static struct binding find_binding(void)
 {
-    static pthread_once_t prepared = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&prepared, prepare);
-    return category != OWN_CATEGORY;
+    static struct binding published;
+    static atomic_flag claimed = ATOMIC_FLAG_INIT;
+    static atomic_bool is_published;
+    if (is_published)
+        return published;
+    struct binding real = bind_real();
+    if (!atomic_flag_test_and_set(&claimed)) {
+        published = real;
+        /* Pairs with the load above. */
+        is_published = true;
+    }
+    return real;
 }
 
 void roctxMarkA(const char *message)
 {
-    if (is_recording())
-        events_mark(category, module_name(message));
+    struct binding real = find_binding();
+    if (real.records)
+        events_mark(real.category, module_name(message));
     if (real.mark)
         real.mark(message);
 }
 
 int roctxRangePushA(const char *message)
 {
-    int level = is_recording() ? events_push(category, module_name(message)) : 0;
+    struct binding real = find_binding();
+    int level = real.records ? events_push(real.category, module_name(message)) : 0;
     return real.push ? real.push(message) : level;
 }
 
 int roctxRangePop(void)
 {
-    int level = is_recording() ? events_pop(category) : 0;
+    struct binding real = find_binding();
+    int level = real.records ? events_pop(real.category) : 0;
     return real.pop ? real.pop() : level;
 }
 
 uint64_t roctxRangeStartA(const char *message)
 {
-    bool records = is_recording();
+    struct binding real = find_binding();
     uint64_t range = real.start ? real.start(message) : module_new_range();
-    if (records)
-        events_start(category, module_name(message), range);
+    if (real.records)
+        events_start(real.category, module_name(message), range);
     return range;
 }
 
 void roctxRangeStop(uint64_t range)
 {
-    if (is_recording())
-        events_stop(category, range);
+    struct binding real = find_binding();
+    if (real.records)
+        events_stop(real.category, range);
     if (real.stop)
         real.stop(range);
 }
 
 int roctxProfilerPause(uint64_t thread)
 {
-    if (is_recording())
+    struct binding real = find_binding();
+    if (real.records)
         module_pause();
     return real.pause ? real.pause(thread) : 0;
 }
 
 int roctxProfilerResume(uint64_t thread)
 {
-    if (is_recording())
+    struct binding real = find_binding();
+    if (real.records)
         module_resume();
     return real.resume ? real.resume(thread) : 0;
 }
