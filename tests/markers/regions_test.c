@@ -88,6 +88,13 @@ TEST(ranges_overlap_and_any_thread_stops_them)
     CHECK_TEXT(losses(), "");
 }
 
+TEST(a_selected_range_that_another_thread_stops_is_left_at_its_own_threads_next_marker)
+{
+    SUCCEED(RUN(MARKERS_RUN(""), "--set", "regions=second", MARKED, "overlap"));
+    CHECK_TEXT(query("select name from regions order by start"), "first\nsecond");
+    CHECK_TEXT(query("select name from sqlite_master where name = 'marks'"), "");
+}
+
 TEST(a_full_ring_never_pairs_a_begin_with_another_regions_end)
 {
     SUCCEED(RUN(MARKERS_RUN("buffer_size: 4KiB"), MARKED, "overflow"));

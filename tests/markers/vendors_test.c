@@ -12,12 +12,13 @@
 #define BY_END_SQL "select name, category, depth, open from regions order by end"
 #define SHOW(variable) "sh", "-c", test_format("echo \"${%s-unset}\"", variable)
 
-TEST(roctx_is_recorded_and_still_reaches_its_library)
+TEST(roctx_is_recorded_pauses_the_run_and_still_reaches_its_library)
 {
     CHECK_TEXT(SUCCEED(RUN(ROCTX_USER)).out, ROCTX_ANSWERS);
     CHECK_TEXT(SUCCEED(RUN(MARKERS_RUN(""), ROCTX_USER)).out, ROCTX_ANSWERS);
     CHECK_TEXT(query(BY_END_SQL), ROCTX_REGIONS);
-    CHECK_TEXT(query("select name, category from marks order by time_ns limit 1"), "mark|roctx");
+    CHECK_TEXT(query("select name, category from marks order by time_ns"),
+               "mark|roctx\nresumed|roctx");
     CHECK_TEXT(losses(), "");
 }
 
@@ -29,6 +30,15 @@ TEST(roctx_is_found_in_a_library_that_python_loads_for_itself)
                                          test_stage("tests/libraries/libextension.so")));
     CHECK_TEXT(outcome.out, ROCTX_ANSWERS);
     CHECK_TEXT(query(BY_END_SQL), ROCTX_REGIONS);
+}
+
+TEST(roctxs_nested_and_overlapping_ranges_can_be_selected)
+{
+    SUCCEED(RUN(MARKERS_RUN(""), "--set", "regions=inner", ROCTX_USER));
+    CHECK_TEXT(query("select name from marks"), "mark");
+    SUCCEED(RUN(MARKERS_RUN(""), "--set", "regions=range", ROCTX_USER));
+    CHECK_TEXT(query("select name from marks"), "mark");
+    CHECK_TEXT(query("select name from regions order by end"), "inner\nouter\nrange");
 }
 
 TEST(roctx_can_be_left_out)
@@ -66,6 +76,14 @@ TEST(every_form_of_nvtx_is_recorded_and_each_domain_nests_apart)
     CHECK_TEXT(query("select name, category from marks order by time_ns"),
                "mark a|nvtx\nmark w|nvtx\n[unnamed]|nvtx\nwide|nvtx:one");
     CHECK_TEXT(losses(), "");
+}
+
+TEST(an_nvtx_range_with_a_registered_name_can_be_selected)
+{
+    build_nvtx_user();
+    SUCCEED(RUN(MARKERS_RUN(""), "--set", "regions=first", "./nvtx-user"));
+    CHECK_TEXT(query("select name from regions order by start"), "first\nsecond\nwide");
+    CHECK_TEXT(query("select name from sqlite_master where name = 'marks'"), "");
 }
 
 TEST(another_tools_nvtx_injection_is_kept_and_named_unless_skopa_is_told_to_take_it)
