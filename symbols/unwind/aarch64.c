@@ -148,22 +148,24 @@ static void decode(const struct code *code, uint64_t address, struct instruction
         decode_arithmetic(word, instruction);
 }
 
-/* The stub is in the vDSO, and has no unwind entry. The frame holds x0 to x30, sp and pc. */
-static bool recognize_sigreturn(const struct code *code, uint64_t address, struct rule *rule)
+static bool is_system_call(const struct code *code, uint64_t address)
 {
+    return word_at(code, address) == SVC_0;
+}
+
+/* The stub is in the vDSO, and has no unwind entry. The frame holds x0 to x30, sp and pc. */
+static uint64_t recognize_sigreturn(const struct code *code, uint64_t address, struct rule *rule)
+{
+    if (is_system_call(code, address))
+        address -= INSTRUCTION_SIZE;
     if (word_at(code, address) != MOV_X8_SIGRETURN ||
-        word_at(code, address + INSTRUCTION_SIZE) != SVC_0)
-        return false;
+        !is_system_call(code, address + INSTRUCTION_SIZE))
+        return 0;
     rule->return_register = PC;
     rule->cfa = recovery_of(RECOVER_SUM, SP, SIGNAL_REGISTERS_AT);
     for (unsigned i = 0; i <= PC; i++)
         rule_add(rule, i, recovery_of(RECOVER_AT_SUM, BASE_CFA, i * WORD));
-    return true;
-}
-
-static bool is_system_call(const struct code *code, uint64_t address)
-{
-    return word_at(code, address) == SVC_0;
+    return address;
 }
 
 /* adrp x16, PAGE; ldr x17, [x16, OFFSET] */

@@ -85,9 +85,9 @@ struct architecture {
      * as the caller will have it. */
     void (*decode)(const struct code *code, uint64_t address, struct instruction *instruction);
 
-    /* If the code at `address` is the stub that a signal handler returns to, fills an empty rule.
-     */
-    bool (*recognize_sigreturn)(const struct code *code, uint64_t address, struct rule *rule);
+    /* If `address` is in the stub that a signal handler returns to, fills an empty rule and gives
+     * the stub's start. Else gives 0. */
+    uint64_t (*recognize_sigreturn)(const struct code *code, uint64_t address, struct rule *rule);
 
     /* Whether there is a system call at `address`. Its result comes in register 0. */
     bool (*is_system_call)(const struct code *code, uint64_t address);

@@ -6,7 +6,9 @@
 #include "unwind/inference.h"
 
 #define CODE_REACH UINT64_C(32768) /* bytes either way that inference can see at least */
-#define MAX_CLONE_GAP 32
+#define MAX_PADDING 64
+#define MAX_CLONE_SIZE 128
+#define CLONE_REACH 8 /* bytes after the system call that both threads run */
 
 struct extent {
     uint64_t start;
@@ -160,17 +162,32 @@ static struct code read_code(struct tables *tables, const Elf64_Phdr *segment, s
                          needed.end - needed.start, needed.start};
 }
 
-/* glibc leaves out of its tables the few instructions from the clone system call to where the new
- * thread parts from the old, and marks what the new one runs next as a root. */
-static bool is_clone_gap(const struct tables *tables, const struct code *code, struct extent gap)
+/* Whether a root begins at `address`, or after some padding. */
+static bool is_before_root(const struct cfi *cfi, uint64_t address)
 {
     struct cfi_entry entry;
-    struct extent unused = gap;
-    struct rule next = {0};
-    return gap.end - gap.start <= MAX_CLONE_GAP &&
-           tables->architecture->is_system_call(code, gap.start) &&
-           cfi_find(&tables->frames[0], gap.end, &entry, &unused.start, &unused.end) &&
-           cfi_find_rule(&tables->frames[0], &entry, gap.end, &next) && next.kind == RULE_ROOT;
+    struct extent padding = {address, address + MAX_PADDING};
+    if (!cfi_find(cfi, address, &entry, &padding.start, &padding.end) &&
+        !cfi_find(cfi, padding.end, &entry, &padding.start, &padding.end))
+        return false;
+    struct rule rule = {0};
+    return cfi_find_rule(cfi, &entry, entry.start, &rule) && rule.kind == RULE_ROOT;
+}
+
+/* After the clone system call, two threads run the same few instructions on different stacks. In
+ * glibc that code ends where the new thread's own begins, and that is marked as a root. */
+static bool is_after_clone(struct tables *tables, const Elf64_Phdr *segment, struct extent region,
+                           uint64_t address)
+{
+    if (region.end - region.start > MAX_CLONE_SIZE ||
+        !is_before_root(&tables->frames[0], region.end))
+        return false;
+    struct code code = read_code(tables, segment, region, address);
+    for (uint64_t back = 2; back <= CLONE_REACH; back++) {
+        if (tables->architecture->is_system_call(&code, address - back))
+            return true;
+    }
+    return false;
 }
 
 static void describe_gap(struct tables *tables, const Elf64_Phdr *segment, struct extent gap,
@@ -180,31 +197,35 @@ static void describe_gap(struct tables *tables, const Elf64_Phdr *segment, struc
     struct code code = read_code(tables, segment, gap, site->address);
     uint64_t pc = site->address + in_call;
     uint64_t entry = tables->entry;
+    uint64_t stub = architecture->recognize_sigreturn(&code, pc, rule);
     if (entry != 0 && gap.start <= entry && entry <= site->address &&
         site->address < inference_run_end(architecture, &code, entry)) {
         site->kind = SITE_FUNCTION;
         site->start = entry;
         rule->kind = RULE_ROOT;
-    } else if (architecture->recognize_sigreturn(&code, pc, rule)) {
+    } else if (stub != 0) {
         site->kind = SITE_FUNCTION;
-        site->start = pc;
+        site->start = stub;
         rule->kind = RULE_GENERAL;
         rule->flags = RULE_SIGNAL;
     } else if (inference_find_rule(architecture, &code, pc, in_call, rule)) {
         rule->kind = RULE_GENERAL;
-        rule->flags = RULE_INFERRED | (is_clone_gap(tables, &code, gap) ? RULE_CLONE : 0);
+        rule->flags = RULE_INFERRED;
     }
 }
 
-static void describe_function(const struct tables *tables, const struct cfi *cfi,
-                              const struct cfi_entry *entry, struct site *site, struct rule *rule)
+/* Gives the table that has an entry for `address`, or NULL. Sets `region` to the entry's function,
+ * or else narrows it to the gap. */
+static const struct cfi *find_entry(const struct tables *tables, uint64_t address,
+                                    struct cfi_entry *entry, struct extent *region)
 {
-    site->kind = SITE_FUNCTION;
-    site->start = entry->start;
-    if (entry->start == tables->entry)
-        rule->kind = RULE_ROOT;
-    else if (tables->is_native)
-        (void)cfi_find_rule(cfi, entry, site->address, rule);
+    for (size_t i = 0; i < sizeof tables->frames / sizeof tables->frames[0]; i++) {
+        if (cfi_find(&tables->frames[i], address, entry, &region->start, &region->end)) {
+            *region = (struct extent){entry->start, entry->end};
+            return &tables->frames[i];
+        }
+    }
+    return NULL;
 }
 
 bool tables_describe(struct tables *tables, uint64_t offset, bool in_call, struct site *site,
@@ -214,17 +235,23 @@ bool tables_describe(struct tables *tables, uint64_t offset, bool in_call, struc
     if (!segment)
         return false;
     uint64_t address = offset - segment->p_offset + segment->p_vaddr;
-    struct extent gap = find_extent(tables, segment, address);
-    *site = (struct site){.module = tables->module, .address = address, .kind = SITE_GAP};
+    struct extent region = find_extent(tables, segment, address);
     struct cfi_entry entry;
-    size_t table = 0;
-    while (table < 2 && !cfi_find(&tables->frames[table], address, &entry, &gap.start, &gap.end))
-        table++;
-    site->start = gap.start;
-    if (table < 2)
-        describe_function(tables, &tables->frames[table], &entry, site, rule);
-    else if (tables->is_native && gap.start <= address && address < gap.end)
-        describe_gap(tables, segment, gap, in_call, site, rule);
+    const struct cfi *cfi = find_entry(tables, address, &entry, &region);
+    if (address < region.start || address >= region.end)
+        return false;
+    *site = (struct site){.module = tables->module, .address = address, .start = region.start};
+    site->kind = cfi ? SITE_FUNCTION : SITE_GAP;
+    if (!tables->is_native)
+        return true;
+    if (!cfi)
+        describe_gap(tables, segment, region, in_call, site, rule);
+    else if (entry.start == tables->entry)
+        rule->kind = RULE_ROOT;
+    else
+        (void)cfi_find_rule(cfi, &entry, address, rule);
+    if (!in_call && is_after_clone(tables, segment, region, address))
+        rule->flags |= RULE_CLONE;
     /* No call comes before the stub that a signal handler returns to: the address is its start. */
     if (rule->flags & RULE_SIGNAL)
         site->address += in_call;

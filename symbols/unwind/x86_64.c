@@ -121,25 +121,27 @@ static void decode(const struct code *code, uint64_t address, struct instruction
         decode_arithmetic(&fields, instruction);
 }
 
+static bool is_system_call(const struct code *code, uint64_t address)
+{
+    return code_matches(code, address, "\x0f\x05", 2);
+}
+
 /* glibc describes its stub in .eh_frame; musl does not. The stack pointer is at a ucontext_t. */
-static bool recognize_sigreturn(const struct code *code, uint64_t address, struct rule *rule)
+static uint64_t recognize_sigreturn(const struct code *code, uint64_t address, struct rule *rule)
 {
     /* mov $15, %rax; syscall */
     static const unsigned char stub[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
     static const unsigned saved[] = {R8,  R9,  R10, R11, R12, R13, R14, R15, RDI,
                                      RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP};
+    if (is_system_call(code, address))
+        address -= sizeof stub - 2;
     if (!code_matches(code, address, stub, sizeof stub))
-        return false;
+        return 0;
     rule->return_register = RIP;
     rule->cfa = recovery_of(RECOVER_SUM, RSP, SIGNAL_REGISTERS_AT);
     for (size_t i = 0; i < sizeof saved / sizeof saved[0]; i++)
         rule_add(rule, saved[i], recovery_of(RECOVER_AT_SUM, BASE_CFA, i * WORD));
-    return true;
-}
-
-static bool is_system_call(const struct code *code, uint64_t address)
-{
-    return code_matches(code, address, "\x0f\x05", 2);
+    return address;
 }
 
 static uint64_t plt_slot(const struct code *code, uint64_t address)

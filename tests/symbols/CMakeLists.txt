@@ -3,14 +3,14 @@ target_link_libraries(workload_visitor PRIVATE ${CMAKE_DL_LIBS})
 
 foreach(name IN ITEMS acrobat acrobat-static acrobat-debug-frame acrobat-bare)
   skopa_add_workload(${name} workloads/acrobat.c)
-  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-    target_compile_options(workload_${name} PRIVATE -mbranch-protection=standard)
-  endif()
 endforeach()
 target_link_options(workload_acrobat PRIVATE -fPIE -pie LINKER:-z,lazy)
 # Most of a dynamic program's instructions are the loader's, and stepping through those once will do.
 foreach(name IN ITEMS static debug-frame bare)
   target_link_options(workload_acrobat-${name} PRIVATE -static)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    target_compile_options(workload_acrobat-${name} PRIVATE -mbranch-protection=standard)
+  endif()
 endforeach()
 target_compile_options(workload_acrobat-debug-frame PRIVATE
   -fno-asynchronous-unwind-tables -fno-unwind-tables)

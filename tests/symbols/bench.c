@@ -4,7 +4,7 @@
 #include "capture/reader.h"
 #include "capture/writer.h"
 
-#include <limits.h>
+#include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -185,6 +185,14 @@ uint64_t symbol_address(const char *path, const char *symbol, uint64_t *size)
     if (size)
         *size = strtoull(test_format("%.*s", (int)strcspn(end, "\n"), end), NULL, 16);
     return address;
+}
+
+const char *c_library_path(void)
+{
+    Dl_info info;
+    void *handle = dlopen("libc.so.6", RTLD_NOW);
+    REQUIRE(handle && dladdr(dlsym(handle, "qsort"), &info));
+    return info.dli_fname;
 }
 
 void copy_workload(const char *name, const char *to)

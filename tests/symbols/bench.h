@@ -49,6 +49,8 @@ const char *bench_notices(void);
 uint64_t symbol_address(const char *path, const char *symbol, uint64_t *size);
 const char *build_id_text(const char *path);
 
+const char *c_library_path(void);
+
 /* Copies one of the stage's workloads into the scratch folder. */
 void copy_workload(const char *name, const char *to);
 

@@ -93,13 +93,16 @@ TEST(an_aarch64_stack_pointer_is_found_again_after_a_frame_pointer_step)
     CHECK_EQUAL(frame.registers[SP], STACK + 160 + 48);
 }
 
-static void check_sigreturn(struct frame frame, const void *stub, size_t size, size_t sp_word)
+/* `second` is the offset of the stub's second instruction. */
+static void check_sigreturn(struct frame frame, const void *stub, size_t size, size_t second,
+                            size_t sp_word)
 {
     struct code code = {stub, size, CODE};
     struct rule rule = {.kind = RULE_GENERAL, .flags = RULE_SIGNAL};
     stack[sp_word] = STACK + sizeof stack;
     stack[sp_word + 1] = 0x4444;
-    REQUIRE(frame.architecture->recognize_sigreturn(&code, CODE, &rule));
+    CHECK_EQUAL(frame.architecture->recognize_sigreturn(&code, CODE, &(struct rule){0}), CODE);
+    REQUIRE(frame.architecture->recognize_sigreturn(&code, CODE + second, &rule) == CODE);
     REQUIRE(frame_step(&frame, &rule));
     CHECK(frame.interrupted);
     CHECK_EQUAL(frame.pc, 0x4444);
@@ -109,8 +112,9 @@ static void check_sigreturn(struct frame frame, const void *stub, size_t size, s
 /* The places are those of the kernel's struct rt_sigframe. */
 TEST(a_signal_frame_with_no_unwind_entry_is_known_by_its_code)
 {
-    check_sigreturn(leaf(&architecture_aarch64), (uint32_t[]){0xd2801168, 0xd4000001}, 8, 560 / 8);
-    check_sigreturn(leaf(&architecture_x86_64), "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9, 160 / 8);
+    check_sigreturn(leaf(&architecture_aarch64), (uint32_t[]){0xd2801168, 0xd4000001}, 8, 4,
+                    560 / 8);
+    check_sigreturn(leaf(&architecture_x86_64), "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9, 7, 160 / 8);
 }
 
 TEST(a_call_that_never_returns_gives_no_rule)

@@ -1,9 +1,8 @@
 /* The reading of machine code, against objdump and against the compiler's own unwind tables. */
-#include "process.h"
+#include "bench.h"
 #include "unwind/cfi.h"
 #include "unwind/inference.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 
 struct library {
@@ -15,10 +14,7 @@ struct library {
 
 static struct library open_c_library(void)
 {
-    Dl_info info;
-    void *handle = dlopen("libc.so.6", RTLD_NOW);
-    REQUIRE(handle && dladdr(dlsym(handle, "qsort"), &info));
-    struct library library = {.path = info.dli_fname};
+    struct library library = {.path = c_library_path()};
     elf_file_initialize();
     REQUIRE(elf_file_open(&library.file, library.path) == 0);
     const Elf64_Shdr *text = elf_file_section(&library.file, ".text");

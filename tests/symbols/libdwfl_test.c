@@ -1,6 +1,7 @@
 /* Real programs, stopped at thousands of moments and unwound by both skopa and libdwfl. */
 #include "files/module.h"
 #include "tracee.h"
+#include "unwind/rule.h"
 
 #include <dirent.h>
 #include <elfutils/libdwfl.h>
@@ -73,7 +74,10 @@ static int note_frame(Dwfl_Frame *frame, void *unused)
 static bool is_all_in_tables(const struct trace *trace)
 {
     for (size_t i = 0; i < trace->count; i++) {
-        if (trace->sites[i]->kind != SITE_FUNCTION)
+        const struct site *site = trace->sites[i];
+        /* AArch64's vDSO has no entry for the stub that signal handlers return to. */
+        if (site->kind != SITE_FUNCTION ||
+            (site->module->kind == MODULE_VDSO && site->rule->flags & RULE_SIGNAL))
             return false;
     }
     return true;

@@ -4,7 +4,6 @@
 #include "naming/spelling.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 /* What addr2line says of each address, spelt as bench_describe does. */
 static const char *next_answer(const char **text)
@@ -127,7 +126,7 @@ TEST(what_dwz_moved_to_a_shared_file_is_read_from_there)
 
 TEST(the_c_librarys_debug_package_names_its_private_functions)
 {
-    const char *libc = SHELL("ldd /bin/sh | awk '/libc.so/ { printf \"%s\", $3 }'").out;
+    const char *libc = c_library_path();
     const char *id = build_id_text(libc);
     const char *debug = test_format("/usr/lib/debug/.build-id/%.2s/%s.debug", id, id + 2);
     if (!test_exists(debug))

@@ -85,6 +85,8 @@ static void check_stack(const struct thread *thread)
     skopa_stack_id stack = bench_name(trace);
     const char *function = bench_string(bench_leaf(stack)->function);
     REQUIRE(skopa_map_intern(&tally.functions, function, strlen(function), NULL));
+    /* On AArch64, glibc calls main through a jump inside _start, which its table calls a root. */
+    is_wrong &= CALL_PUSHES || strcmp(function, "_start") != 0;
     tally.steps++;
     tally.cut += is_cut;
     tally.wrong += is_wrong;
@@ -111,7 +113,7 @@ static void step_through(pid_t tid)
         watch_calls(&thread, signal != 0);
         check_stack(&thread);
         signal = WSTOPSIG(status) == SIGUSR1 ? SIGUSR1 : 0;
-        REQUIRE(tracee_request(PTRACE_SINGLESTEP, tid, signal));
+        tracee_step(&tracee, signal);
         REQUIRE(waitpid(tid, &status, __WALL) == tid);
     }
     CHECK_EQUAL(status, 0);

@@ -94,6 +94,36 @@ uint64_t tracee_return_address(const struct tracee *tracee)
 #endif
 }
 
+#if defined(__aarch64__)
+/* A store-exclusive always fails under single-stepping, and would be retried for ever. No other
+ * thread is running, so it is done here and skipped. */
+static void skip_exclusive_store(pid_t tid)
+{
+    struct user_regs_struct set;
+    struct iovec registers = {&set, sizeof set};
+    REQUIRE(ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &registers) == 0);
+    uint32_t word = (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, set.pc, NULL);
+    if ((word & 0x3fe00000) != 0x08000000) /* stxr or stlxr */
+        return;
+    uint64_t value = (word & 31) == 31 ? 0 : set.regs[word & 31];
+    size_t size = (size_t)1 << (word >> 30);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
+    struct iovec remote = {(void *)set.regs[word >> 5 & 31], size};
+    REQUIRE(process_vm_writev(tid, &(struct iovec){&value, size}, 1, &remote, 1, 0) > 0);
+    set.regs[word >> 16 & 31] = 0;
+    set.pc += sizeof word;
+    REQUIRE(ptrace(PTRACE_SETREGSET, tid, NT_PRSTATUS, &registers) == 0);
+}
+#endif
+
+void tracee_step(const struct tracee *tracee, int signal)
+{
+#if defined(__aarch64__)
+    skip_exclusive_store(tracee->snapshot.tid);
+#endif
+    REQUIRE(tracee_request(PTRACE_SINGLESTEP, tracee->snapshot.tid, signal));
+}
+
 bool tracee_request(int request, pid_t tid, long number)
 {
     return ptrace((enum __ptrace_request)request, tid, NULL, number) == 0;

@@ -30,6 +30,9 @@ static inline bool site_is_at(const struct site *site, uint64_t pc)
     return (pc - site->address) % 4096 <= 1;
 }
 
+/* Lets the thread of the latest snapshot run one instruction, or take `signal`. */
+void tracee_step(const struct tracee *tracee, int signal);
+
 /* ptrace, for the requests that take a number. */
 bool tracee_request(int request, pid_t tid, long number);
 

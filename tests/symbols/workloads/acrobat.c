@@ -32,10 +32,12 @@ __asm__(".pushsection .text\n.p2align 2\n"
 
 static volatile size_t amount = 24;
 
+/* This is in the vDSO as clock_gettime is, but that starts again whenever the clock ticks, and so
+ * may never end when single-stepped. */
 APART static void read_clock(void)
 {
     struct timespec time;
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
+    (void)clock_getres(CLOCK_MONOTONIC, &time);
     KEEP(&time);
 }
 
