@@ -6,8 +6,6 @@
 #include "naming/unit.h"
 #include "search.h"
 
-#include <skopa/util/map.h>
-
 #include <dwarf.h>
 
 struct source {
@@ -16,7 +14,7 @@ struct source {
     Dwarf_Aranges *listed; /* or NULL */
     struct ranges ranges;  /* of all units, each owned by the offset of its root */
     bool has_ranges;
-    skopa_map units; /* the offset of its root to a unit */
+    struct units units;
 };
 
 struct source *source_load(const struct elf_file *file, const struct elf_file *shared, int *problem)
@@ -27,7 +25,6 @@ struct source *source_load(const struct elf_file *file, const struct elf_file *s
         source_free(source);
         return NULL;
     }
-    source->units.value_size = sizeof(struct unit);
     if (shared && dwarf_image_open(&source->shared, shared) == 0)
         dwarf_setalt(source->image.dwarf, source->shared.dwarf);
     size_t count;
@@ -40,9 +37,7 @@ void source_free(struct source *source)
 {
     if (!source)
         return;
-    for (uint32_t id = 1; id <= skopa_map_count(&source->units); id++)
-        unit_free(skopa_map_value(&source->units, id));
-    skopa_map_free(&source->units);
+    units_free(&source->units);
     SKOPA_ARRAY_FREE(&source->ranges.all);
     dwarf_image_close(&source->image);
     dwarf_image_close(&source->shared);
@@ -67,7 +62,7 @@ static bool read_ranges(struct source *source)
 }
 
 /* The offset of the root of the unit that holds `address`, or 0. */
-static Dwarf_Off find_root(struct source *source, uint64_t address, bool *failed)
+static Dwarf_Off find_root(struct source *source, uint64_t address)
 {
     Dwarf_Arange *listed = source->listed ? dwarf_getarange_addr(source->listed, address) : NULL;
     Dwarf_Addr start;
@@ -75,24 +70,19 @@ static Dwarf_Off find_root(struct source *source, uint64_t address, bool *failed
     if (listed && dwarf_getarangeinfo(listed, &start, NULL, &root) == 0 && start > 1)
         return root;
     if (!source->has_ranges && !read_ranges(source))
-        *failed = true;
+        source->units.failed = true;
     size_t below = COUNT_UP_TO(&source->ranges.all, address);
     const struct range *range = below ? &source->ranges.all.items[below - 1] : NULL;
     return range && address < range->end ? range->owner : 0;
 }
 
-static struct unit *find_unit(struct source *source, uint64_t address, bool *failed)
+static struct unit *find_unit(struct source *source, uint64_t address)
 {
-    Dwarf_Off offset = find_root(source, address, failed);
+    Dwarf_Off offset = find_root(source, address);
     Dwarf_Die root;
-    if (offset == 0 || !dwarf_offdie(source->image.dwarf, offset, &root))
-        return NULL;
-    bool added;
-    struct unit *unit = skopa_map_put(&source->units, &offset, sizeof offset, &added);
-    if (unit && added)
-        unit->root = root;
-    *failed |= !unit || (added && !unit_index(unit));
-    return unit;
+    return offset != 0 && dwarf_offdie(source->image.dwarf, offset, &root)
+               ? units_reach(&source->units, &root)
+               : NULL;
 }
 
 struct position {
@@ -123,9 +113,9 @@ static struct position position_of_call(struct unit *unit, Dwarf_Die *call)
     return position;
 }
 
-/* `function` may be NULL, and so may `unit` if the position is unknown too. */
-static void add_place(struct places *places, struct unit *unit, Dwarf_Die *function,
-                      struct position position)
+/* `function` may be NULL. With no position either, so may the source and the unit. */
+static void add_place(struct places *places, struct source *source, struct unit *unit,
+                      Dwarf_Die *function, struct position position)
 {
     skopa_buffer *text = &places->text;
     struct place *place = SKOPA_ARRAY_PUSH(&places->all);
@@ -135,7 +125,7 @@ static void add_place(struct places *places, struct unit *unit, Dwarf_Die *funct
     place->line = position.line <= INT32_MAX ? (uint32_t)position.line : 0;
     place->function = text->size;
     if (function)
-        unit_add_name(unit, function, text);
+        units_add_name(&source->units, function, text);
     skopa_buffer_add_char(text, '\0');
     place->file = text->size;
     if (position.file && position.file[0] != '/') {
@@ -149,25 +139,31 @@ static void add_place(struct places *places, struct unit *unit, Dwarf_Die *funct
     skopa_buffer_add_char(text, '\0');
 }
 
-void source_locate(struct source *source, uint64_t address, struct places *places)
+static void add_places(struct places *places, struct source *source, struct unit *unit,
+                       uint64_t address)
 {
-    places->all.count = 0;
-    places->text.size = 0;
-    struct unit *unit = source ? find_unit(source, address, &places->text.failed) : NULL;
-    if (!unit) {
-        add_place(places, NULL, NULL, (struct position){0});
-        return;
-    }
     struct position position = position_of_address(unit, address);
     Dwarf_Die entry;
     for (uint32_t scope = unit_find(unit, address); unit_entry(unit, scope, &entry);
          scope = unit->scopes.items[scope].parent) {
-        add_place(places, unit, &entry, position);
+        add_place(places, source, unit, &entry, position);
         if (unit->scopes.items[scope].tag != DW_TAG_inlined_subroutine)
             return;
         position = position_of_call(unit, &entry);
     }
-    add_place(places, unit, NULL, position);
+    add_place(places, source, unit, NULL, position);
+}
+
+void source_locate(struct source *source, uint64_t address, struct places *places)
+{
+    places->all.count = 0;
+    places->text.size = 0;
+    struct unit *unit = source ? find_unit(source, address) : NULL;
+    if (unit)
+        add_places(places, source, unit, address);
+    else
+        add_place(places, NULL, NULL, NULL, (struct position){0});
+    places->text.failed |= source && source->units.failed;
 }
 
 void places_free(struct places *places)

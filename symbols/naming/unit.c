@@ -80,18 +80,32 @@ static int compare_ranges(const void *left, const void *right)
                                   &((const struct range *)right)->owner);
 }
 
-bool unit_index(struct unit *unit)
+struct unit *units_reach(struct units *units, Dwarf_Die *entry)
 {
-    Dwarf_Off reached = 0;
-    bool good = walk(unit, &unit->root, NO_SCOPE, 0, &reached);
-    SKOPA_ARRAY_SORT(&unit->ranges.all, compare_ranges);
-    return good;
+    Dwarf_Die root;
+    if (!dwarf_diecu(entry, &root, NULL, NULL))
+        return NULL;
+    bool added;
+    units->all.value_size = sizeof(struct unit);
+    struct unit *unit = skopa_map_put(&units->all, &root.addr, sizeof root.addr, &added);
+    units->failed |= !unit;
+    if (unit && added) {
+        Dwarf_Off reached = 0;
+        unit->root = root;
+        units->failed |= !walk(unit, &unit->root, NO_SCOPE, 0, &reached);
+        SKOPA_ARRAY_SORT(&unit->ranges.all, compare_ranges);
+    }
+    return unit;
 }
 
-void unit_free(struct unit *unit)
+void units_free(struct units *units)
 {
-    SKOPA_ARRAY_FREE(&unit->scopes);
-    SKOPA_ARRAY_FREE(&unit->ranges.all);
+    for (uint32_t id = 1; id <= skopa_map_count(&units->all); id++) {
+        struct unit *unit = skopa_map_value(&units->all, id);
+        SKOPA_ARRAY_FREE(&unit->scopes);
+        SKOPA_ARRAY_FREE(&unit->ranges.all);
+    }
+    skopa_map_free(&units->all);
 }
 
 bool unit_entry(struct unit *unit, uint32_t scope, Dwarf_Die *entry)
@@ -116,27 +130,28 @@ uint32_t unit_find(struct unit *unit, uint64_t address)
     return NO_SCOPE;
 }
 
-/* The scope in which something was declared, if that was in this unit. */
-static uint32_t declaring_scope(struct unit *unit, Dwarf_Die entry)
+/* After link-time optimisation or dwz, something may be declared in another unit than it is in. */
+static bool find_declaring_scope(struct units *units, Dwarf_Die entry, Dwarf_Die *around)
 {
     Dwarf_Attribute link;
     for (int i = 0; i < MAX_REFERENCES && (dwarf_attr(&entry, DW_AT_abstract_origin, &link) ||
                                            dwarf_attr(&entry, DW_AT_specification, &link));
          i++) {
         if (!dwarf_formref_die(&link, &entry))
-            return NO_SCOPE;
+            return false;
     }
+    struct unit *unit = units_reach(units, &entry);
     uint64_t offset = dwarf_dieoffset(&entry);
-    size_t below = entry.cu == unit->root.cu ? COUNT_UP_TO(&unit->scopes, offset) : 0;
+    size_t below = unit ? COUNT_UP_TO(&unit->scopes, offset) : 0;
     const struct scope *scope = below ? &unit->scopes.items[below - 1] : NULL;
-    return scope && scope->offset == offset ? scope->parent : NO_SCOPE;
+    return scope && scope->offset == offset && unit_entry(unit, scope->parent, around);
 }
 
-static void add_qualified_name(struct unit *unit, Dwarf_Die *entry, int depth, skopa_buffer *name)
+static void add_qualified_name(struct units *units, Dwarf_Die *entry, int depth, skopa_buffer *name)
 {
     Dwarf_Die around;
-    if (depth < MAX_REFERENCES && unit_entry(unit, declaring_scope(unit, *entry), &around)) {
-        add_qualified_name(unit, &around, depth + 1, name);
+    if (depth < MAX_REFERENCES && find_declaring_scope(units, *entry, &around)) {
+        add_qualified_name(units, &around, depth + 1, name);
         skopa_buffer_add_text(name, "::");
     }
     const char *own = dwarf_diename(entry);
@@ -146,25 +161,26 @@ static void add_qualified_name(struct unit *unit, Dwarf_Die *entry, int depth, s
 }
 
 /* In C a linkage name is an alias that the programmer never wrote, such as __GI___libc_malloc. */
-static bool is_c(struct unit *unit)
+static bool is_c(Dwarf_Die *entry)
 {
     enum { LANGUAGE_C17 = 0x2c }; /* newer than libdw's header may be */
-    int language = dwarf_srclang(&unit->root);
+    Dwarf_Die root;
+    int language = dwarf_diecu(entry, &root, NULL, NULL) ? dwarf_srclang(&root) : -1;
     return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
            language == DW_LANG_C11 || language == LANGUAGE_C17;
 }
 
 /* GCC gives no linkage name to what is local to a file, lambdas included. Without their scopes, all
  * of those would be one function named operator(). */
-void unit_add_name(struct unit *unit, Dwarf_Die *function, skopa_buffer *name)
+void units_add_name(struct units *units, Dwarf_Die *function, skopa_buffer *name)
 {
     Dwarf_Attribute attribute;
     const char *linkage = NULL;
-    if (!is_c(unit) && (dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ||
-                        dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute)))
+    if (!is_c(function) && (dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute) ||
+                            dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute)))
         linkage = dwarf_formstring(&attribute);
     if (linkage)
         skopa_buffer_add_text(name, linkage);
     else if (dwarf_diename(function))
-        add_qualified_name(unit, function, 0, name);
+        add_qualified_name(units, function, 0, name);
 }

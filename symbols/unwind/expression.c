@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #define MAX_DEPTH 32
+#define RED_ZONE_SIZE 128
 #define MAX_OPERATIONS 256 /* an expression can loop */
 
 /* Any fault sets `program.failed`. */
@@ -45,8 +46,10 @@ static void push_register(struct machine *machine, uint64_t number)
 
 static void dereference(struct machine *machine, unsigned size)
 {
-    uint64_t value = 0;
-    if (size == 0 || size > sizeof value || !frame_read(machine->frame, pop(machine), &value))
+    const struct frame *frame = machine->frame;
+    uint64_t address = pop(machine);
+    uint64_t value = frame->stack_start - address - 1 < RED_ZONE_SIZE ? frame->red_zone : 0;
+    if (size == 0 || size > sizeof value || (value == 0 && !frame_read(frame, address, &value)))
         machine->program.failed = true;
     else
         push(machine, value & UINT64_MAX >> (64 - 8 * size));

@@ -16,6 +16,7 @@ struct frame {
     uint64_t floor;   /* the stack pointer, or the least that it can be if it is not known */
     uint64_t known;   /* register bits */
     uint64_t registers[REGISTER_COUNT];
+    uint64_t red_zone; /* what an expression finds just below the copy; 0 for nothing */
 };
 
 static inline bool frame_read(const struct frame *frame, uint64_t address, uint64_t *value)

@@ -7,6 +7,7 @@
 #include "unwind/tables.h"
 
 #define CACHE_BITS 13
+#define MAX_SEARCHED_BYTES 4096
 
 struct cache_entry {
     uint64_t pc;
@@ -150,21 +151,53 @@ look_up(struct unwinder *unwinder, const struct scene *scene, const struct frame
     return entry;
 }
 
-/* A return address that is not in executable memory shows that a step went wrong. */
+/* A return address that is not in executable memory shows that a step went wrong. This leaves the
+ * frame as it was then, for another try. */
+static const struct cache_entry *try_step(struct unwinder *unwinder, const struct scene *scene,
+                                          struct frame *frame, const struct rule *rule,
+                                          uint64_t red_zone)
+{
+    struct frame caller = *frame;
+    caller.red_zone = red_zone;
+    const struct cache_entry *entry =
+        frame_step(&caller, rule) ? look_up(unwinder, scene, &caller) : NULL;
+    if (entry) {
+        *frame = caller;
+        frame->red_zone = 0;
+    }
+    return entry;
+}
+
+/* OpenSSL's SHA-2 moves its stack pointer as it works, and its table reads the original from just
+ * below that, where no snapshot reaches. The frame holds a copy, though: the lowest word that
+ * points up the stack to a return address. Hardly any other word does that. */
+static const struct cache_entry *step_without_red_zone(struct unwinder *unwinder,
+                                                       const struct scene *scene,
+                                                       struct frame *frame, const struct rule *rule)
+{
+    const struct cache_entry *entry = NULL;
+    uint64_t word;
+    for (uint64_t at = 0;
+         !entry && at < MAX_SEARCHED_BYTES && frame_read(frame, frame->stack_start + at, &word);
+         at += sizeof word) {
+        uint64_t target = word - frame->stack_start;
+        if (at < target && target < MAX_SEARCHED_BYTES && word % sizeof word == 0)
+            entry = try_step(unwinder, scene, frame, rule, word);
+    }
+    return entry;
+}
+
 static inline const struct cache_entry *step(struct unwinder *unwinder, const struct scene *scene,
                                              struct frame *frame, const struct rule *rule)
 {
-    if (rule->flags & RULE_INFERRED) {
-        struct frame caller = *frame;
-        const struct cache_entry *entry =
-            frame_step(&caller, rule) ? look_up(unwinder, scene, &caller) : NULL;
-        if (entry) {
-            *frame = caller;
-            return entry;
-        }
-        rule = &frame_pointer_rule;
-    }
-    return frame_step(frame, rule) ? look_up(unwinder, scene, frame) : NULL;
+    bool is_inferred = rule->flags & RULE_INFERRED;
+    if (!is_inferred && !(rule->cfa.kind == RECOVER_EXPRESSION && frame->interrupted))
+        return frame_step(frame, rule) ? look_up(unwinder, scene, frame) : NULL;
+    const struct cache_entry *entry = try_step(unwinder, scene, frame, rule, 0);
+    if (entry)
+        return entry;
+    return is_inferred ? try_step(unwinder, scene, frame, &frame_pointer_rule, 0)
+                       : step_without_red_zone(unwinder, scene, frame, rule);
 }
 
 static bool is_root(const struct frame *frame, const struct rule *rule)

@@ -28,6 +28,8 @@ function(add_specimen name source)
 endfunction()
 
 add_specimen(shapes workloads/shapes.cpp)
+add_specimen(shapes-lto workloads/shapes.cpp -flto)
+target_link_options(workload_shapes-lto PRIVATE -O2 -g -flto)
 add_specimen(specimen workloads/specimen.c -DWORK=first_work)
 add_specimen(specimen-other workloads/specimen.c -DWORK=other_work -gdwarf-4)
 target_link_options(workload_specimen PRIVATE LINKER:--build-id)

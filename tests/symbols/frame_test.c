@@ -16,16 +16,12 @@ static uint64_t stack[80];
 
 static struct frame leaf(const struct architecture *architecture)
 {
-    struct frame frame = {architecture,
-                          UINT64_MAX >> 16,
-                          (const unsigned char *)stack,
-                          STACK,
-                          sizeof stack,
-                          CODE,
-                          true,
-                          STACK,
-                          0,
-                          {0}};
+    struct frame frame = {.architecture = architecture, .address_mask = UINT64_MAX >> 16};
+    frame.stack = (const unsigned char *)stack;
+    frame.stack_start = frame.floor = STACK;
+    frame.stack_size = sizeof stack;
+    frame.pc = CODE;
+    frame.interrupted = true;
     frame.known = REGISTER_BIT(architecture->program_counter) - 1;
     frame.registers[architecture->stack_pointer] = STACK;
     return frame;

@@ -187,6 +187,19 @@ TEST(stacks_of_python3_agree_with_libdwfl)
                     0.95);
 }
 
+/* libdwfl reads the process itself, and so sees the red zone that these functions keep their
+ * frame's address in. */
+TEST(stacks_in_openssls_hashes_agree_with_libdwfl)
+{
+    compare_program(ARGUMENTS("python3", "-c",
+                              "import hashlib\n"
+                              "while True:\n"
+                              "    for size in 5, 200, 9000:\n"
+                              "        hashlib.sha256(b'x' * size).digest()\n"
+                              "        hashlib.sha512(b'x' * size).digest()\n"),
+                    0);
+}
+
 TEST(stacks_through_signals_alloca_and_the_vdso_agree_with_libdwfl)
 {
     compare_program(ARGUMENTS(test_stage("tests/workloads/acrobat")), 0.3);

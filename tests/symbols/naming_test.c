@@ -221,11 +221,11 @@ TEST(plt_stubs_have_the_names_that_objdump_gives_them)
     bench_close();
 }
 
-TEST(an_inlined_cpp_function_has_the_name_of_its_ordinary_copy)
+static void check_cpp_names(const char *workload)
 {
     const char *method = "_ZN8geometry4PairIicE7measureEPKc";
     const char *readable = "geometry::Pair<int, char>::measure(char const*)";
-    copy_workload("shapes.so", "lib.so");
+    copy_workload(workload, "lib.so");
     bench_open();
     bench_map("lib.so");
     uint64_t address = BENCH_BASE + symbol_address("lib.so", method, NULL);
@@ -243,6 +243,12 @@ TEST(an_inlined_cpp_function_has_the_name_of_its_ordinary_copy)
     CHECK_CONTAINS(all, "::operator()");
     CHECK_LACKS(all, "\noperator()");
     bench_close();
+}
+
+TEST(an_inlined_cpp_function_has_the_name_of_its_ordinary_copy)
+{
+    check_cpp_names("shapes.so");
+    check_cpp_names("shapes-lto.so");
 }
 
 static const char *spelt(const char *symbol)
