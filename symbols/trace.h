@@ -21,6 +21,7 @@ struct site {
     struct module *module;
     uint64_t address; /* of the instruction that was interrupted, or inside the call */
     uint64_t start;
+    uint64_t label; /* what to name it by if it has no symbol: an address in the same function */
     const struct rule *rule;
     enum site_kind kind;
 

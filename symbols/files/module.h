@@ -25,10 +25,10 @@ enum module_kind {
 struct module {
     /* Fixed. */
     struct modules *owner;
-    enum module_kind kind;
     const char *path;
-    struct build_id build_id; /* as mapped */
     struct file_stamp stamp;  /* tells the file when there is no build id; zero if not found */
+    struct build_id build_id; /* as mapped */
+    enum module_kind kind;
 
     /* Written by the unwind thread and read by both. */
     atomic_int pid;    /* the latest process to use it, whose root may be the only way to it */
@@ -39,12 +39,12 @@ struct module {
 
     /* [unwind thread] */
     struct tables *tables;
-    bool unreadable;
     struct site unknown; /* stands for all of it, while nothing of it can be read */
+    bool unreadable;
 
     /* [store thread] */
-    struct names *names;
     bool reported;
+    struct names *names;
 };
 
 struct modules {

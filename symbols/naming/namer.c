@@ -140,8 +140,7 @@ static bool add_frames(struct namer *namer, const struct site *site)
     source_locate(is_stub ? NULL : names->source, site->address, places);
     skopa_frame_info frame = {.size = sizeof frame, .module = site->module->path};
     frame.build_id = names->build_id[0] ? names->build_id : NULL;
-    /* Code with neither a symbol nor an unwind entry has no bounds that could be trusted. */
-    frame.address = symbol ? symbol->start : site->kind == SITE_GAP ? site->address : site->start;
+    frame.address = symbol ? symbol->start : site->label;
     bool good = !places->text.failed;
     for (size_t i = places->all.count; good && i-- > 0;) {
         const struct place *place = &places->all.items[i];

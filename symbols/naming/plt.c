@@ -90,7 +90,7 @@ bool symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *f
     bool good = find_stubs(&stubs, file, ".plt") && find_stubs(&stubs, file, ".plt.sec") &&
                 find_stubs(&stubs, file, ".plt.got") &&
                 symbol_table_read_raw(table, file, SHT_DYNSYM, &dynamic) &&
-                SKOPA_ARRAY_RESERVE(&table->symbols, table->symbols.count + stubs.all.count);
+                SKOPA_ARRAY_RESERVE(&table->stubs, stubs.all.count);
     if (good) {
         SKOPA_ARRAY_SORT(&stubs.all, search_compare);
         name_stubs(&stubs, table, &dynamic,
@@ -99,9 +99,9 @@ bool symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *f
                    elf_file_copy_section(file, elf_file_section(file, ".rela.plt")));
         for (size_t i = 0; i < stubs.all.count; i++) {
             if (stubs.all.items[i].symbol.name)
-                table->symbols.items[table->symbols.count++] = stubs.all.items[i].symbol;
+                table->stubs.items[table->stubs.count++] = stubs.all.items[i].symbol;
         }
-        symbol_table_sort(table);
+        SKOPA_ARRAY_SORT(&table->stubs, search_compare);
     }
     free(dynamic.entries.data);
     SKOPA_ARRAY_FREE(&stubs.all);

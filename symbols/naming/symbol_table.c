@@ -128,7 +128,11 @@ static bool reaches(const struct symbol_table *table, const struct symbol *symbo
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, const struct site *site)
 {
-    size_t below = COUNT_UP_TO(&table->symbols, site->address);
+    size_t below = COUNT_UP_TO(&table->stubs, site->address);
+    const struct symbol *stub = below ? &table->stubs.items[below - 1] : NULL;
+    if (stub && site->address - stub->start < stub->size)
+        return stub;
+    below = COUNT_UP_TO(&table->symbols, site->address);
     for (size_t i = 1; i <= below && i <= MAX_NESTED_SYMBOLS; i++) {
         const struct symbol *symbol = &table->symbols.items[below - i];
         if (symbol->size > 0 ? site->address - symbol->start < symbol->size
@@ -144,5 +148,6 @@ void symbol_table_free(struct symbol_table *table)
         free(table->strings.items[i].data);
     SKOPA_ARRAY_FREE(&table->strings);
     SKOPA_ARRAY_FREE(&table->symbols);
+    SKOPA_ARRAY_FREE(&table->stubs);
     table->is_full = false;
 }

@@ -16,6 +16,7 @@ struct symbol {
 /* All zero is an empty one. */
 struct symbol_table {
     SKOPA_ARRAY(struct symbol) symbols;
+    SKOPA_ARRAY(struct symbol) stubs;
     SKOPA_ARRAY(struct blob) strings;
     bool is_full; /* has the functions that are not exported, too */
 };

@@ -12,6 +12,8 @@ enum { X16 = 16, X17 = 17, X19 = 19, FP = 29, LR = 30, SP = 31, PC = 32 };
 /* From the signal frame's start: a siginfo_t, a ucontext_t up to uc_mcontext, the fault address. */
 #define SIGNAL_REGISTERS_AT (128 + 176 + 8)
 
+#define NOP 0xd503201fU
+#define STP_X16_X30 0xa9bf7bf0U
 #define SVC_0 0xd4000001U
 #define MOV_X8_SIGRETURN 0xd2801168U
 #define BTI_C 0xd503245fU
@@ -143,9 +145,13 @@ static void decode_arithmetic(uint32_t word, struct instruction *instruction)
 static void decode(const struct code *code, uint64_t address, struct instruction *instruction)
 {
     uint32_t word = word_at(code, address);
-    *instruction = (struct instruction){.size = INSTRUCTION_SIZE};
+    *instruction = (struct instruction){.size = INSTRUCTION_SIZE, .is_padding = word == NOP};
     if (!decode_flow(word, address, instruction) && !decode_transfer(word, instruction))
         decode_arithmetic(word, instruction);
+    /* The PLT's header leaves two words for the loader, which pops them. */
+    if (instruction->flow == FLOW_TAIL_CALL &&
+        word_at(code, address - 4 * INSTRUCTION_SIZE) == STP_X16_X30)
+        instruction_add(instruction, EFFECT_SUM, SP, SP, 2 * WORD);
 }
 
 static bool is_system_call(const struct code *code, uint64_t address)

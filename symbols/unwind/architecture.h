@@ -57,6 +57,7 @@ struct effect {
 struct instruction {
     size_t size;
     enum flow flow;
+    bool is_padding;
     uint64_t target;
     size_t effect_count;
     struct effect effects[4];

@@ -114,10 +114,9 @@ static void index_by_scanning(struct cfi *cfi)
         struct cfi_entry entry;
         if (!read_entry(cfi, offset, &entry))
             continue;
-        struct cfi_index_entry *slot = SKOPA_ARRAY_PUSH(&cfi->index);
-        if (!slot)
+        if (!SKOPA_ARRAY_RESERVE(&cfi->index, cfi->index.count + 1))
             break;
-        *slot = (struct cfi_index_entry){entry.start, offset};
+        cfi->index.items[cfi->index.count++] = (struct cfi_index_entry){entry.start, offset};
     }
     SKOPA_ARRAY_SORT(&cfi->index, search_compare);
 }

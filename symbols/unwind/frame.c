@@ -1,30 +1,51 @@
-/* Applies rules. Nearly every step is a plain one, which checks its bounds once and then copies. */
+/* Applies rules. A register that cannot be recovered is an error only once a rule needs it. */
 #include "unwind/frame.h"
 
 #define WORD UINT64_C(8)
 
-void rule_simplify(const struct architecture *architecture, struct rule *rule)
+static void add_shortcut(const struct architecture *architecture, struct rule *rule)
 {
-    if (rule->kind != RULE_GENERAL || rule->cfa.kind != RECOVER_SUM || rule->flags & RULE_SIGNAL)
+    const struct recovery *cfa = &rule->cfa;
+    bool is_from_frame_pointer = cfa->base == architecture->frame_pointer;
+    if (rule->kind != RULE_GENERAL || rule->flags != 0 || cfa->kind != RECOVER_SUM ||
+        cfa->offset <= 0 || (cfa->base != architecture->stack_pointer && !is_from_frame_pointer))
         return;
-    int32_t lowest = INT32_MAX;
-    int32_t highest = INT32_MIN;
-    uint64_t targets = 0;
+    struct shortcut shortcut = {(uint32_t)cfa->offset & INT32_MAX, is_from_frame_pointer, 0, 0};
     for (size_t i = 0; i < rule->count; i++) {
-        const struct recovery *recovery = &rule->recoveries[i];
-        if (recovery->kind != RECOVER_AT_SUM || recovery->base != BASE_CFA ||
-            recovery->target == architecture->stack_pointer)
+        const struct recovery *saved = &rule->recoveries[i];
+        if (saved->kind != RECOVER_AT_SUM || saved->base != BASE_CFA || saved->offset >= 0 ||
+            saved->offset < INT16_MIN || saved->target == architecture->stack_pointer)
             return;
-        lowest = recovery->offset < lowest ? recovery->offset : lowest;
-        highest = recovery->offset > highest ? recovery->offset : highest;
-        targets |= REGISTER_BIT(recovery->target);
+        if (saved->target == rule->return_register)
+            shortcut.return_offset = (int16_t)saved->offset;
+        if (saved->target == architecture->frame_pointer)
+            shortcut.frame_pointer_offset = (int16_t)saved->offset;
     }
-    if (!(targets & REGISTER_BIT(rule->return_register)))
-        return;
-    rule->kind = RULE_PLAIN;
-    rule->lowest_offset = lowest;
-    rule->span = (uint64_t)((int64_t)highest - lowest) + WORD;
-    rule->targets = targets;
+    if (shortcut.return_offset != 0)
+        rule->shortcut = shortcut;
+}
+
+/* On AArch64, glibc's table for lazy binding leaves out the two words that the PLT pushed. It gives
+ * itself away by having the return address, the second of them, above the frame. */
+static void include_plt_words(const struct architecture *architecture, struct rule *rule)
+{
+    bool is_short = false;
+    for (size_t i = 0; i < rule->count; i++) {
+        const struct recovery *saved = &rule->recoveries[i];
+        if (saved->target == architecture->stack_pointer)
+            return;
+        is_short |= saved->target == rule->return_register && saved->kind == RECOVER_AT_SUM &&
+                    saved->base == BASE_CFA && saved->offset == WORD;
+    }
+    if (is_short)
+        rule_add(rule, architecture->stack_pointer, recovery_of(RECOVER_SUM, BASE_CFA, 2 * WORD));
+}
+
+void rule_finish(const struct architecture *architecture, struct rule *rule)
+{
+    if (architecture->has_link_register && rule->flags == 0)
+        include_plt_words(architecture, rule);
+    add_shortcut(architecture, rule);
 }
 
 /* The register that held the return address says nothing of the caller's own. */
@@ -34,26 +55,6 @@ static void arrive(struct frame *frame, unsigned return_register, uint64_t stack
     frame->floor = frame->registers[frame->architecture->stack_pointer] = stack_pointer;
     frame->known |= REGISTER_BIT(frame->architecture->stack_pointer);
     frame->known &= ~REGISTER_BIT(return_register);
-}
-
-/* Changes nothing when it fails. */
-static bool step_plainly(struct frame *frame, const struct rule *rule)
-{
-    uint64_t cfa = frame->registers[rule->cfa.base] + (uint64_t)rule->cfa.offset;
-    uint64_t at = cfa - frame->stack_start;
-    uint64_t lowest = at + (uint64_t)rule->lowest_offset;
-    if (!(frame->known & REGISTER_BIT(rule->cfa.base)) || cfa <= frame->floor ||
-        lowest > frame->stack_size || frame->stack_size - lowest < rule->span)
-        return false;
-    const unsigned char *stack = frame->stack;
-    for (size_t i = 0, count = rule->count; i < count; i++) {
-        struct recovery recovery = rule->recoveries[i];
-        memcpy(&frame->registers[recovery.target], stack + (at + (uint64_t)recovery.offset), WORD);
-    }
-    frame->known |= rule->targets;
-    frame->interrupted = false;
-    arrive(frame, rule->return_register, cfa);
-    return true;
 }
 
 /* The value, or for the AT kinds its address. `cfa` is NULL while that is what is being found. */
@@ -80,8 +81,7 @@ static bool recover(const struct frame *frame, const struct rule *rule,
         return true;
     /* Through an epilogue, GCC's tables go on naming the slots of registers that have been popped.
      * Those lie below the stack pointer, outside the copy, and the register has its value back. */
-    if (frame->interrupted && *value < frame->stack_start &&
-        recovery->target != rule->return_register)
+    if (frame->interrupted && *value < frame->stack_start)
         return frame_register(frame, recovery->target, value);
     return frame_read(frame, *value, value);
 }
@@ -132,8 +132,6 @@ static bool step_generally(struct frame *frame, const struct rule *rule)
 
 bool frame_step(struct frame *frame, const struct rule *rule)
 {
-    if (rule->kind == RULE_PLAIN && step_plainly(frame, rule))
-        return true;
     if (frame->floor - frame->stack_start > frame->stack_size)
         return false;
     return rule->kind == RULE_FRAME_POINTER ? frame_step_by_pointer(frame)

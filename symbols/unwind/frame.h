@@ -36,8 +36,8 @@ static inline bool frame_register(const struct frame *frame, uint64_t number, ui
     return true;
 }
 
-/* Makes a general rule a plain one if it can be. */
-void rule_simplify(const struct architecture *architecture, struct rule *rule);
+/* Mends what is known to be wrong in tables, and gives the rule its shortcut if it has one. */
+void rule_finish(const struct architecture *architecture, struct rule *rule);
 
 /* These make `frame` its caller's. After a failure it is of no further use. Every step but the one
  * from an interrupted function moves up the stack, so a walk ends. */

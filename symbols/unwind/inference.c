@@ -197,14 +197,25 @@ bool inference_find_rule(const struct architecture *architecture, const struct c
     return found;
 }
 
-uint64_t inference_run_end(const struct architecture *architecture, const struct code *code,
-                           uint64_t address)
+uint64_t inference_run_start(const struct architecture *architecture, const struct code *code,
+                             uint64_t address)
 {
-    struct instruction instruction;
-    do {
-        architecture->decode(code, address, &instruction);
-        address += instruction.size;
-    } while (instruction.flow == FLOW_NEXT || instruction.flow == FLOW_CALL ||
-             instruction.flow == FLOW_BRANCH);
-    return address;
+    if (address - code->address >= code->size)
+        return address;
+    uint64_t start = code->address;
+    enum flow previous = FLOW_STOP;
+    for (uint64_t at = start;;) {
+        struct instruction instruction;
+        architecture->decode(code, at, &instruction);
+        uint64_t next = at + (instruction.size ? instruction.size : 1);
+        if (next > address)
+            return start;
+        /* Padding after a call suggests that the call does not return. */
+        bool is_between = instruction.is_padding && (start == at || previous == FLOW_CALL);
+        previous = instruction.flow;
+        if (is_between ||
+            (previous != FLOW_NEXT && previous != FLOW_CALL && previous != FLOW_BRANCH))
+            start = next;
+        at = next;
+    }
 }

@@ -10,8 +10,9 @@
 bool inference_find_rule(const struct architecture *architecture, const struct code *code,
                          uint64_t address, bool after_call, struct rule *rule);
 
-/* The end of the straight run of instructions that begins at `address`. */
-uint64_t inference_run_end(const struct architecture *architecture, const struct code *code,
-                           uint64_t address);
+/* The start of the run of instructions that leads to `address` with no jump or return. That is the
+ * start of its function, or lies inside it. */
+uint64_t inference_run_start(const struct architecture *architecture, const struct code *code,
+                             uint64_t address);
 
 #endif

@@ -17,8 +17,7 @@
 enum rule_kind {
     RULE_FRAME_POINTER, /* nothing is known of the code */
     RULE_ROOT,          /* the entry of the program, the thread or the loader */
-    RULE_PLAIN,         /* the return address and all else is saved at an offset from the CFA */
-    RULE_GENERAL
+    RULE_GENERAL        /* the CFA and the recoveries hold */
 };
 
 enum rule_flags {
@@ -44,15 +43,21 @@ struct recovery {
     int32_t offset;
 };
 
+/* All that most rules say of the pc, the stack pointer and the frame pointer. Those three are all
+ * that most stacks need. */
+struct shortcut {
+    uint32_t cfa_offset : 31; /* 0 if there is no shortcut */
+    uint32_t is_from_frame_pointer : 1;
+    int16_t return_offset;        /* from the CFA */
+    int16_t frame_pointer_offset; /* 0 if it keeps its value */
+};
+
 struct rule {
     uint8_t kind;  /* a rule_kind */
     uint8_t flags; /* rule_flags */
     uint8_t return_register;
     uint8_t count;
-    /* Of a plain rule: the bytes of stack that it reads, from the CFA, and what it recovers. */
-    int32_t lowest_offset;
-    uint64_t span;
-    uint64_t targets;
+    struct shortcut shortcut;
     struct recovery cfa;
     struct recovery recoveries[REGISTER_COUNT];
     unsigned char expressions[RULE_EXPRESSION_BYTES];

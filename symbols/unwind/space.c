@@ -125,7 +125,7 @@ static bool insert(struct layout *layout, size_t at, struct mapping mapping)
 /* The index of the first current mapping that ends after `address`. */
 static size_t first_after(const struct layout *layout, uint64_t address)
 {
-    size_t at = COUNT_UP_TO(&layout->current, address);
+    size_t at = layout->current.count ? COUNT_UP_TO(&layout->current, address) : 0;
     return at > 0 && layout->current.items[at - 1].end > address ? at - 1 : at;
 }
 

@@ -6,6 +6,7 @@
 #include "unwind/inference.h"
 
 #define CODE_REACH UINT64_C(32768) /* bytes either way that inference can see at least */
+#define LEADING_NOP_SIZE 4         /* on AArch64, assembly functions may begin with one */
 #define MAX_PADDING 64
 #define MAX_CLONE_SIZE 128
 #define CLONE_REACH 8 /* bytes after the system call that both threads run */
@@ -198,14 +199,14 @@ static void describe_gap(struct tables *tables, const Elf64_Phdr *segment, struc
     uint64_t pc = site->address + in_call;
     uint64_t entry = tables->entry;
     uint64_t stub = architecture->recognize_sigreturn(&code, pc, rule);
-    if (entry != 0 && gap.start <= entry && entry <= site->address &&
-        site->address < inference_run_end(architecture, &code, entry)) {
+    site->label = inference_run_start(architecture, &code, site->address);
+    if (entry != 0 && site->label <= entry + LEADING_NOP_SIZE && entry <= site->address) {
         site->kind = SITE_FUNCTION;
-        site->start = entry;
+        site->start = site->label = entry;
         rule->kind = RULE_ROOT;
     } else if (stub != 0) {
         site->kind = SITE_FUNCTION;
-        site->start = stub;
+        site->start = site->label = stub;
         rule->kind = RULE_GENERAL;
         rule->flags = RULE_SIGNAL;
     } else if (inference_find_rule(architecture, &code, pc, in_call, rule)) {
@@ -242,6 +243,7 @@ bool tables_describe(struct tables *tables, uint64_t offset, bool in_call, struc
         return false;
     *site = (struct site){.module = tables->module, .address = address, .start = region.start};
     site->kind = cfi ? SITE_FUNCTION : SITE_GAP;
+    site->label = cfi ? region.start : address;
     if (!tables->is_native)
         return true;
     if (!cfi)

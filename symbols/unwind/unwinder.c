@@ -7,13 +7,14 @@
 #include "unwind/tables.h"
 
 #define CACHE_BITS 13
+#define UNFILLED_BYTES 128
 #define MAX_SEARCHED_BYTES 4096
 
 struct cache_entry {
     uint64_t pc;
     uint64_t tag; /* the layout's version, and whether `pc` is a return address; 0 when empty */
     struct site *site;
-    const struct rule *rule; /* the site's, one load sooner */
+    struct shortcut shortcut; /* the site's, two loads sooner */
 };
 
 struct site_key {
@@ -100,7 +101,7 @@ static struct site *add_site(struct unwinder *unwinder, const struct site_key *k
     struct rule rule = {0};
     if (!tables || !tables_describe(tables, key->offset, key->in_call, &site, &rule))
         return NULL;
-    rule_simplify(unwinder->architecture, &rule);
+    rule_finish(unwinder->architecture, &rule);
     uint32_t id = skopa_map_intern(&unwinder->rules, &rule, sizeof rule, NULL);
     struct site *added = id ? skopa_map_put(&unwinder->sites, key, sizeof *key, NULL) : NULL;
     if (!added) {
@@ -133,21 +134,25 @@ static struct site *find_site(struct unwinder *unwinder, const struct scene *sce
     return site ? site : &module->unknown;
 }
 
+static const struct rule *rule_of(const struct site *site)
+{
+    return site->rule ? site->rule : &frame_pointer_rule;
+}
+
 /* The result is valid until the next call. NULL if nothing executable is mapped at the pc. */
 static inline const struct cache_entry *
-look_up(struct unwinder *unwinder, const struct scene *scene, const struct frame *frame)
+look_up(struct unwinder *unwinder, const struct scene *scene, uint64_t pc, bool in_call)
 {
-    uint64_t tag = scene->version << 1 | !frame->interrupted;
-    uint64_t hash = (frame->pc ^ tag << 32) * UINT64_C(0x9e3779b97f4a7c15);
-    struct cache_entry *entry = &unwinder->cache[hash >> (64 - CACHE_BITS)];
-    if (entry->pc == frame->pc && entry->tag == tag && scene->version != 0)
+    uint64_t tag = scene->version << 1 | in_call;
+    /* Each frame's step waits for this, so the pc is only folded. */
+    uint64_t hash = pc ^ pc >> CACHE_BITS ^ tag * 2477;
+    struct cache_entry *entry = &unwinder->cache[hash % (1 << CACHE_BITS)];
+    if (entry->pc == pc && entry->tag == tag && scene->version != 0)
         return entry;
-    struct site *site = find_site(unwinder, scene, frame->pc, !frame->interrupted);
+    struct site *site = find_site(unwinder, scene, pc, in_call);
     if (!site)
         return NULL;
-    *entry = (struct cache_entry){frame->pc, tag, site, site->rule};
-    if (!entry->rule)
-        entry->rule = &frame_pointer_rule;
+    *entry = (struct cache_entry){pc, tag, site, rule_of(site)->shortcut};
     return entry;
 }
 
@@ -160,7 +165,7 @@ static const struct cache_entry *try_step(struct unwinder *unwinder, const struc
     struct frame caller = *frame;
     caller.red_zone = red_zone;
     const struct cache_entry *entry =
-        frame_step(&caller, rule) ? look_up(unwinder, scene, &caller) : NULL;
+        frame_step(&caller, rule) ? look_up(unwinder, scene, caller.pc, !caller.interrupted) : NULL;
     if (entry) {
         *frame = caller;
         frame->red_zone = 0;
@@ -168,16 +173,17 @@ static const struct cache_entry *try_step(struct unwinder *unwinder, const struc
     return entry;
 }
 
-/* OpenSSL's SHA-2 moves its stack pointer as it works, and its table reads the original from just
+/* OpenSSL's SHA-2 lowers its stack pointer as it works, and its table reads the original from just
  * below that, where no snapshot reaches. The frame holds a copy, though: the lowest word that
- * points up the stack to a return address. Hardly any other word does that. */
+ * points up the stack to a return address. The newest part of the frame is passed over, since until
+ * it is filled it may hold such a word from an earlier call. */
 static const struct cache_entry *step_without_red_zone(struct unwinder *unwinder,
                                                        const struct scene *scene,
                                                        struct frame *frame, const struct rule *rule)
 {
     const struct cache_entry *entry = NULL;
     uint64_t word;
-    for (uint64_t at = 0;
+    for (uint64_t at = UNFILLED_BYTES;
          !entry && at < MAX_SEARCHED_BYTES && frame_read(frame, frame->stack_start + at, &word);
          at += sizeof word) {
         uint64_t target = word - frame->stack_start;
@@ -187,43 +193,74 @@ static const struct cache_entry *step_without_red_zone(struct unwinder *unwinder
     return entry;
 }
 
-static inline const struct cache_entry *step(struct unwinder *unwinder, const struct scene *scene,
-                                             struct frame *frame, const struct rule *rule)
+static const struct cache_entry *step(struct unwinder *unwinder, const struct scene *scene,
+                                      struct frame *frame, const struct rule *rule)
 {
-    bool is_inferred = rule->flags & RULE_INFERRED;
-    if (!is_inferred && !(rule->cfa.kind == RECOVER_EXPRESSION && frame->interrupted))
-        return frame_step(frame, rule) ? look_up(unwinder, scene, frame) : NULL;
     const struct cache_entry *entry = try_step(unwinder, scene, frame, rule, 0);
-    if (entry)
-        return entry;
-    return is_inferred ? try_step(unwinder, scene, frame, &frame_pointer_rule, 0)
-                       : step_without_red_zone(unwinder, scene, frame, rule);
+    if (!entry && rule->flags & RULE_INFERRED)
+        return try_step(unwinder, scene, frame, &frame_pointer_rule, 0);
+    if (!entry && rule->cfa.kind == RECOVER_EXPRESSION && frame->interrupted)
+        return step_without_red_zone(unwinder, scene, frame, rule);
+    return entry;
 }
 
-static bool is_root(const struct frame *frame, const struct rule *rule)
+/* Adds callers to the trace for as long as they have shortcuts. Leaves `frame` behind. */
+__attribute__((noinline)) /* its loop then has the registers to itself */
+static void
+run_ahead(struct unwinder *unwinder, const struct scene *scene, const struct frame *frame,
+          const struct shortcut *shortcut, struct trace *trace)
 {
-    uint64_t result;
-    return rule->kind == RULE_ROOT ||
-           (rule->flags & RULE_CLONE && frame_register(frame, 0, &result) && result == 0);
-}
-
-/* `trace` has room for TRACE_MAX_DEPTH sites. */
-static void walk(struct unwinder *unwinder, const struct scene *scene, struct frame *frame,
-                 struct trace *trace)
-{
-    const struct cache_entry unmapped = {.site = &unwinder->nowhere, .rule = &frame_pointer_rule};
-    const struct cache_entry *entry = look_up(unwinder, scene, frame);
-    uint32_t count = 0;
-    trace->status = SKOPA_STACK_CUT;
-    for (entry = entry ? entry : &unmapped; entry;) {
-        trace->sites[count++] = entry->site;
-        if (is_root(frame, entry->rule)) {
-            trace->status = SKOPA_STACK_COMPLETE;
+    uint64_t sp;
+    uint64_t fp;
+    uint32_t count = trace->count;
+    if (!frame_register(frame, unwinder->architecture->stack_pointer, &sp) ||
+        !frame_register(frame, unwinder->architecture->frame_pointer, &fp))
+        return;
+    while (shortcut->cfa_offset != 0 && count < TRACE_MAX_DEPTH) {
+        uint64_t cfa = (shortcut->is_from_frame_pointer ? fp : sp) + shortcut->cfa_offset;
+        uint64_t pc;
+        if (cfa <= sp || !frame_read(frame, cfa + (uint64_t)shortcut->return_offset, &pc) ||
+            (shortcut->frame_pointer_offset != 0 &&
+             !frame_read(frame, cfa + (uint64_t)shortcut->frame_pointer_offset, &fp)))
             break;
-        }
-        entry = count < TRACE_MAX_DEPTH ? step(unwinder, scene, frame, entry->rule) : NULL;
+        const struct cache_entry *entry = look_up(unwinder, scene, pc & frame->address_mask, true);
+        if (!entry)
+            break;
+        sp = cfa;
+        shortcut = &entry->shortcut;
+        trace->sites[count++] = entry->site;
     }
     trace->count = count;
+}
+
+static bool is_new_thread(const struct frame *frame, const struct rule *rule)
+{
+    uint64_t result;
+    return rule->flags & RULE_CLONE && frame_register(frame, 0, &result) && result == 0;
+}
+
+/* Gives whether it reached a root. `trace` has room for TRACE_MAX_DEPTH sites. */
+static bool walk(struct unwinder *unwinder, const struct scene *scene, struct frame *frame,
+                 struct trace *trace)
+{
+    const struct cache_entry unmapped = {.site = &unwinder->nowhere};
+    const struct cache_entry *entry = look_up(unwinder, scene, frame->pc, false);
+    trace->count = 0;
+    for (entry = entry ? entry : &unmapped; entry;) {
+        uint32_t behind = trace->count;
+        trace->sites[trace->count++] = entry->site;
+        run_ahead(unwinder, scene, frame, &entry->shortcut, trace);
+        const struct rule *rule = rule_of(trace->sites[trace->count - 1]);
+        if (rule->kind == RULE_ROOT || is_new_thread(frame, rule))
+            return true;
+        /* This rule may need any register, so the frame catches up by the whole rules. */
+        for (; behind + 1 < trace->count; behind++) {
+            if (!frame_step(frame, trace->sites[behind]->rule))
+                return false;
+        }
+        entry = trace->count < TRACE_MAX_DEPTH ? step(unwinder, scene, frame, rule) : NULL;
+    }
+    return false;
 }
 
 static void unwind(struct unwinder *unwinder, const struct snapshot_request *snapshot,
@@ -257,7 +294,7 @@ static void unwind(struct unwinder *unwinder, const struct snapshot_request *sna
         (void *)skopa_buffer_reserve(output, sizeof *trace + TRACE_MAX_DEPTH * site_size);
     if (!trace)
         return;
-    walk(unwinder, &scene, &frame, trace);
+    trace->status = walk(unwinder, &scene, &frame, trace) ? SKOPA_STACK_COMPLETE : SKOPA_STACK_CUT;
     output->size += sizeof *trace + trace->count * site_size;
 }
 

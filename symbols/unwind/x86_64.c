@@ -110,7 +110,14 @@ static void decode(const struct code *code, uint64_t address, struct instruction
         return;
     instruction->size = bytes.at;
     instruction->flow = FLOW_NEXT;
+    instruction->is_padding = !fields.is_vector && fields.opcode == (fields.map ? 0x1f : 0x90) &&
+                              fields.map <= 1; /* nop */
     instruction->target = address + bytes.at + fields.immediate;
+    /* The PLT's header pushes a word on top of the stub's and jumps to the loader, which pops both.
+     */
+    if (fields.map == 0 && fields.opcode == 0xff && fields.reg == 4 &&
+        code_matches(code, address - 6, "\xff\x35", 2))
+        instruction_add(instruction, EFFECT_SUM, RSP, RSP, 2 * WORD);
     if (fields.is_vector || decode_flow(&fields, instruction) || fields.map != 0 ||
         decode_push_or_pop(&fields, instruction))
         return;

@@ -34,7 +34,6 @@ static bool step_in(struct frame *frame, const void *bytes, size_t size, size_t 
     struct rule rule = {.kind = RULE_GENERAL};
     if (!inference_find_rule(frame->architecture, &code, CODE + at, !frame->interrupted, &rule))
         return false;
-    rule_simplify(frame->architecture, &rule);
     return frame_step(frame, &rule);
 }
 
@@ -124,6 +123,19 @@ TEST(a_call_that_never_returns_gives_no_rule)
     REQUIRE(step_in(&frame, code, sizeof code - 1, 6));
     CHECK_EQUAL(frame.pc, 0x4444);
     CHECK_EQUAL(frame.registers[RBX], 33);
+}
+
+TEST(a_plt_with_no_unwind_entry_is_unwound_through_lazy_binding)
+{
+    /* The header: push; jmp; nopl. A stub: jmp; push; jmp to the header. */
+    const char code[] = "\xff\x35\0\0\0\0\xff\x25\0\0\0\0\x0f\x1f\x40\0"
+                        "\xff\x25\0\0\0\0\x68\0\0\0\0\xe9\xe0\xff\xff\xff";
+    const size_t places[][2] = {{16, 0}, {22, 0}, {27, 1}, {0, 1}, {6, 2}}; /* and words pushed */
+    for (size_t i = 0; i < sizeof places / sizeof places[0]; i++) {
+        struct frame frame = leaf(&architecture_x86_64);
+        CHECK(step_in(&frame, code, sizeof code - 1, places[i][0]));
+        CHECK_EQUAL(frame.registers[RSP], STACK + 8 * (places[i][1] + 1));
+    }
 }
 
 TEST(a_frame_pointer_must_point_up_into_the_copy)

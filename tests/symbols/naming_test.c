@@ -180,6 +180,26 @@ TEST(a_stripped_function_is_named_by_its_start_and_not_after_a_neighbour)
     check_stripped();
 }
 
+TEST(a_stripped_function_with_no_unwind_entry_has_few_names_and_all_its_own)
+{
+    copy_workload("acrobat", "full");
+    SHELL("strip -o program full");
+    uint64_t start = symbol_address("full", "handwritten", NULL);
+    uint64_t end = symbol_address("full", "handwritten_end", NULL);
+    bench_open();
+    bench_map("program");
+    CHECK_TEXT(bench_look_up(start + 12, false), test_format("program+0x%" PRIx64, start));
+    int changes = 0;
+    for (uint64_t address = start, last = start; address < end; address++) {
+        uint64_t label = strtoull(bench_look_up(address, false) + strlen("program+"), NULL, 16);
+        CHECK_BETWEEN(label, start, address);
+        changes += label != last;
+        last = label;
+    }
+    CHECK_EQUAL(changes, 1); /* it has one jump */
+    bench_close();
+}
+
 TEST(a_frame_has_its_module_its_build_id_and_the_best_alias)
 {
     copy_workload("specimen.so", "lib.so");

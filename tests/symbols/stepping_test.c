@@ -77,6 +77,15 @@ static bool is_true(const struct thread *thread, const struct trace *trace)
     return good;
 }
 
+/* Where glibc's tables for AArch64 are simply wrong: main is called through a jump inside _start,
+ * which is a root, and the first instruction of lazy binding is said to have no frame. */
+static bool is_misdescribed(const char *function, const struct site *site)
+{
+    return CALL_PUSHES == 0 &&
+           (strcmp(function, "_start") == 0 ||
+            (strcmp(function, "_dl_runtime_resolve") == 0 && site->address == site->start));
+}
+
 static void check_stack(const struct thread *thread)
 {
     const struct trace *trace = bench_unwind(&tracee.snapshot);
@@ -85,8 +94,8 @@ static void check_stack(const struct thread *thread)
     skopa_stack_id stack = bench_name(trace);
     const char *function = bench_string(bench_leaf(stack)->function);
     REQUIRE(skopa_map_intern(&tally.functions, function, strlen(function), NULL));
-    /* On AArch64, glibc calls main through a jump inside _start, which its table calls a root. */
-    is_wrong &= CALL_PUSHES || strcmp(function, "_start") != 0;
+    if (is_misdescribed(function, trace->sites[0]))
+        return;
     tally.steps++;
     tally.cut += is_cut;
     tally.wrong += is_wrong;

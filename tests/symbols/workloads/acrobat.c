@@ -20,14 +20,14 @@ __asm__(".pushsection .text\n"
         "handwritten: push %rbx; push %rbp; sub $40, %rsp; mov %rdi, %rbx; mov $2, %ebp\n"
         "1: call *%rbx; push %rax; pop %rax; dec %ebp; jz 2f; jmp 1b\n"
         "2: add $40, %rsp; pop %rbp; pop %rbx; ret\n"
-        ".popsection");
+        "handwritten_end: nop\n.popsection");
 #else
 __asm__(".pushsection .text\n.p2align 2\n"
         "handwritten: sub sp, sp, 64; stp x19, x29, [sp, 32]; str x30, [sp, 56]\n"
         "mov x19, x0; mov x29, 2\n"
         "1: blr x19; sub x29, x29, 1; cbz x29, 2f; b 1b\n"
         "2: ldr x30, [sp, 56]; ldp x19, x29, [sp, 32]; add sp, sp, 64; ret\n"
-        ".popsection");
+        "handwritten_end: nop\n.popsection");
 #endif
 
 static volatile size_t amount = 24;

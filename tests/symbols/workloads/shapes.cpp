@@ -9,7 +9,7 @@ namespace geometry
 template <typename A, typename B> struct Pair {
     INLINE long measure(const char *text)
     {
-        sink = *text;
+        sink = static_cast<unsigned char>(*text);
         return sink;
     }
 };
