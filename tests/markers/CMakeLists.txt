@@ -39,3 +39,9 @@ target_include_directories(test_markers_for_lint SYSTEM PRIVATE
 
 skopa_add_tests(markers header_test.c python_test.c regions_test.c report_test.c vendors_test.c
   LIBRARIES test_fixture test_perfetto_rig)
+
+markers_add_workload(first_marker first_marker.c)
+target_link_libraries(workload_first_marker PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(workload_first_marker PROPERTIES ENABLE_EXPORTS ON)
+markers_add_library(test_constructor constructor constructor.c)
+skopa_add_tests(first_marker first_marker_test.c)

@@ -89,7 +89,9 @@ typedef struct skopa_agent {
     const void *(*extension)(const char *name);
 } skopa_agent;
 
-/* [any thread; not signal-safe] The agent, or NULL when the program is not being profiled. */
+/* [any thread; not signal-safe] The agent, or NULL when the program is not being profiled. Like
+ * `extension`, it takes the loader's lock, which a thread in a library's constructor holds. So call
+ * neither inside a pthread_once or a lock that such a thread may wait for. */
 static inline const skopa_agent *skopa_agent_connect(void)
 {
     int saved_errno = errno;

@@ -155,9 +155,8 @@ static inline void skopa_double_buffer_free_half(skopa_double_reader *reader)
 }
 
 /* [consumer] The next message of the sealed halves, valid until the next call, or NULL for now.
- * Trust
- * `*size` and not the message's own. With `producers_gone` it does not wait at an uncommitted one.
- */
+ * Trust `*size` and not the message's own. With `producers_gone` it does not wait at an uncommitted
+ * one. */
 static inline const skopa_message *skopa_double_buffer_next(skopa_double_reader *reader,
                                                             bool producers_gone, uint32_t *size)
 {

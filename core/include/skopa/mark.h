@@ -105,6 +105,11 @@ extern __attribute__((__visibility__("hidden"))) const void *skopa_mark_state_1;
 /* NOLINTNEXTLINE(misc-definitions-in-headers): the linker keeps one */
 __attribute__((__weak__)) const void *skopa_mark_state_1 = &skopa_mark_state_1;
 
+/* Set while this thread loads the module. The loader calls malloc, which may have markers too. */
+extern __attribute__((__visibility__("hidden"))) __thread volatile int skopa_mark_loading_1;
+/* NOLINTNEXTLINE(misc-definitions-in-headers): the linker keeps one */
+__attribute__((__weak__)) __thread volatile int skopa_mark_loading_1;
+
 /* Under our own name, so that it needs no feature macro. It gives a setuid program nothing. */
 extern char *skopa_mark_getenv(const char *name) __asm__("secure_getenv");
 
@@ -148,7 +153,14 @@ skopa_mark_load(void)
 {
     int saved_errno = errno;
     const char *path = skopa_mark_getenv(SKOPA_MARK_VARIABLE);
-    const skopa_mark_table *table = path && *path == '/' ? skopa_mark_open(path) : SKOPA_MARK_NULL;
+    const skopa_mark_table *table = SKOPA_MARK_NULL;
+    if (path && *path == '/') {
+        if (skopa_mark_loading_1)
+            return SKOPA_MARK_NULL;
+        skopa_mark_loading_1 = 1;
+        table = skopa_mark_open(path);
+        skopa_mark_loading_1 = 0;
+    }
     /* Release: pairs with the acquire in skopa_mark_find, and publishes the module's state. */
     __atomic_store_n(&skopa_mark_state_1, table, __ATOMIC_RELEASE);
     errno = saved_errno;

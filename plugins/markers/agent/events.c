@@ -26,7 +26,7 @@ struct thread {
 };
 
 /* A library that is loaded late takes initial-exec storage from a small reserve, which the
- * program's own libraries need too. So this pointer is all that lies there. */
+ * program's own libraries need too. So only a pointer lies there, and not the state. */
 static _Thread_local struct thread *current __attribute__((tls_model("initial-exec")));
 static pthread_key_t thread_key;
 

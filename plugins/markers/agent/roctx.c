@@ -84,9 +84,15 @@ static struct binding find_binding(void)
     static struct binding published;
     static atomic_flag claimed = ATOMIC_FLAG_INIT;
     static atomic_bool is_published;
+    /* The loader calls malloc, which may be what the program is marking. */
+    static _Thread_local volatile bool is_binding __attribute__((tls_model("initial-exec")));
     if (is_published)
         return published;
+    if (is_binding)
+        return (struct binding){0};
+    is_binding = true;
     struct binding real = bind_real();
+    is_binding = false;
     if (!atomic_flag_test_and_set(&claimed)) {
         published = real;
         /* Pairs with the load above. */
