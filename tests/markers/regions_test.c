@@ -102,11 +102,12 @@ TEST(a_full_ring_never_pairs_a_begin_with_another_regions_end)
     CHECK_LACKS(losses(), "had not begun");
     CHECK_TEXT(query("select count(*) > 0, sum(open), sum(depth != length(name) - 4) from regions"),
                "1|0|0");
-    CHECK_TEXT(query("create temp table m(time_ns primary key, name); insert or ignore into m "
-                     "select time_ns, name from marks; select count(*) > 0, "
-                     "sum(m.name not like r.name || '%') from regions r join m on "
-                     "time_ns > start and time_ns < end"),
-               "1|0");
+    CHECK_TEXT(
+        query("create temp table m(time_ns integer primary key, name); insert or ignore into m "
+              "select time_ns, name from marks; select count(*) > 0, "
+              "sum(m.name not like r.name || '%') from regions r cross join m on "
+              "time_ns > start and time_ns < end"),
+        "1|0");
 }
 
 TEST(a_region_whose_end_was_dropped_last_is_not_called_open)
