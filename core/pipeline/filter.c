@@ -167,7 +167,7 @@ void filter_write_others(struct filter *filter)
     filter->others_written = filter->others;
 }
 
-static enum verdict consult(const struct history *history, uint64_t from, uint64_t to,
+static enum verdict consult(struct history *history, uint64_t from, uint64_t to,
                             enum verdict if_off)
 {
     if (history_is_blurred(history, from, to))
@@ -175,14 +175,14 @@ static enum verdict consult(const struct history *history, uint64_t from, uint64
     return history_amount(history, from, to) > 0 ? VERDICT_KEEP : if_off;
 }
 
-enum verdict filter_judge(const struct filter *filter, struct task task, uint64_t from, uint64_t to)
+enum verdict filter_judge(struct filter *filter, struct task task, uint64_t from, uint64_t to)
 {
     enum verdict verdict = consult(&filter->selected, from, to, VERDICT_OUTSIDE);
     if (verdict != VERDICT_KEEP || !task.tid || !filter->state.has_regions ||
         filter->state.scope == SCOPE_RUN)
         return verdict;
     uint32_t number = filter->state.scope == SCOPE_THREAD ? task.tid : task.pid;
-    const struct owner *owner = skopa_map_get(&filter->owners, &number, sizeof number);
+    struct owner *owner = skopa_map_get(&filter->owners, &number, sizeof number);
     return owner ? consult(&owner->history, from, to, VERDICT_OTHER_THREAD) : VERDICT_OTHER_THREAD;
 }
 

@@ -56,8 +56,7 @@ enum verdict {
 };
 
 /* `from` is less than `to`: an instant lasts one nanosecond. */
-enum verdict filter_judge(const struct filter *filter, struct task task, uint64_t from,
-                          uint64_t to);
+enum verdict filter_judge(struct filter *filter, struct task task, uint64_t from, uint64_t to);
 
 void filter_free(struct filter *filter);
 

@@ -2,6 +2,7 @@
 #include "pipeline/history.h"
 
 #define SPANS_IN_A_BLUR 16
+#define NEAR 2
 
 static uint64_t total_before(const struct history *history, size_t index)
 {
@@ -25,10 +26,16 @@ bool history_set(struct history *history, uint64_t time, bool on)
 }
 
 /* The index of the first span that ends after `time`, or their count. */
-static size_t find_span(const struct history *history, uint64_t time)
+static size_t find_span(struct history *history, uint64_t time)
 {
-    size_t high = history->spans.count;
-    size_t low = time >= history->changed_at ? high : 0;
+    size_t count = history->spans.count;
+    /* Records come nearly in order, so the answer is mostly close to the last one. */
+    size_t low = history->last_found > NEAR ? history->last_found - NEAR : 0;
+    size_t high = history->last_found + NEAR;
+    if (high >= count || history->spans.items[high].to <= time)
+        high = count;
+    if (low > high || (low > 0 && history->spans.items[low - 1].to > time))
+        low = 0;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         if (history->spans.items[middle].to > time)
@@ -36,10 +43,11 @@ static size_t find_span(const struct history *history, uint64_t time)
         else
             low = middle + 1;
     }
+    history->last_found = low;
     return low;
 }
 
-static uint64_t total_until(const struct history *history, uint64_t time)
+static uint64_t total_until(struct history *history, uint64_t time)
 {
     size_t index = find_span(history, time);
     uint64_t before = total_before(history, index);
@@ -53,12 +61,12 @@ static uint64_t total_until(const struct history *history, uint64_t time)
     return before + (uint64_t)((double)(time - span->from) * density);
 }
 
-uint64_t history_amount(const struct history *history, uint64_t from, uint64_t to)
+uint64_t history_amount(struct history *history, uint64_t from, uint64_t to)
 {
     return total_until(history, to) - total_until(history, from);
 }
 
-bool history_is_blurred(const struct history *history, uint64_t from, uint64_t to)
+bool history_is_blurred(struct history *history, uint64_t from, uint64_t to)
 {
     size_t index = find_span(history, from);
     if (index == history->spans.count)

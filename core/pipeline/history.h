@@ -16,6 +16,7 @@ struct history {
     SKOPA_ARRAY(struct span) spans; /* those that have ended, in order */
     bool is_on;
     uint64_t changed_at;
+    size_t last_found; /* where the next search begins */
 };
 
 /* A time before the last change counts as that. False when out of memory. */
@@ -23,10 +24,10 @@ bool history_set(struct history *history, uint64_t time, bool on);
 
 /* For how long it was on between two times. Past the last change it is taken to stay as it is, and
  * within a blurred span to be spread evenly. */
-uint64_t history_amount(const struct history *history, uint64_t from, uint64_t to);
+uint64_t history_amount(struct history *history, uint64_t from, uint64_t to);
 
 /* Whether both times lie within one blurred span, so that it may or may not have been on. */
-bool history_is_blurred(const struct history *history, uint64_t from, uint64_t to);
+bool history_is_blurred(struct history *history, uint64_t from, uint64_t to);
 
 /* Blurs the older half into a sixteenth as many spans, and gives their memory back. */
 void history_thin_out(struct history *history);

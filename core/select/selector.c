@@ -223,7 +223,7 @@ bool selector_answer(struct selector *selector)
         activate(selector);
     if (!selector->is_active)
         return true;
-    if (rung != selector->answered) {
+    if (board && rung != selector->answered) {
         selector->edge = cut(selector);
         answer(selector, rung);
     }

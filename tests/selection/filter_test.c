@@ -202,6 +202,27 @@ TEST(a_collectors_own_threads_are_filtered_too)
     CHECK(!strpbrk(kept, "23") && !strstr(kept, "0:"));
 }
 
+TEST(a_history_answers_in_any_order_as_a_plain_table_does)
+{
+    enum { LENGTH = 2000 };
+    static uint64_t on_before[LENGTH + 1];
+    struct history history = {0};
+    uint64_t seed = 1;
+    for (uint64_t time = 0; time < LENGTH; time++) {
+        bool on = test_random(&seed) % 3 == 0;
+        REQUIRE(history_set(&history, time, on));
+        on_before[time + 1] = on_before[time] + on;
+    }
+    unsigned wrong = 0;
+    for (int i = 0; i < 20000; i++) {
+        uint64_t from = test_random(&seed) % LENGTH;
+        uint64_t to = from + test_random(&seed) % (i % 2 ? 20 : LENGTH) % (LENGTH + 1 - from);
+        wrong += history_amount(&history, from, to) != on_before[to] - on_before[from];
+    }
+    CHECK_EQUAL(wrong, 0);
+    SKOPA_ARRAY_FREE(&history.spans);
+}
+
 TEST(millions_of_visits_take_bounded_memory_and_old_ones_are_not_guessed_at)
 {
     const uint64_t visits = 3000000;
