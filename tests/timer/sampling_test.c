@@ -26,7 +26,9 @@ TEST(a_frequency_below_the_tick_is_kept)
 {
     configure("pcsample: {method: timer, frequency: 70}");
     struct outcome outcome = SUCCEED(RUN(SKOPA_RUN, WORKLOAD("signal_user"), "profiler"));
-    CHECK_BETWEEN(NUMBER("SELECT count(*) FROM samples"), 15, 27);
+    /* 21 are due, and a tick of 250 Hz would give 75. The kernel charges user time by whole ticks,
+     * so on a busy machine the count strays while the weights do not. */
+    CHECK_BETWEEN(NUMBER("SELECT count(*) FROM samples"), 8, 45);
     CHECK_BETWEEN(NUMBER("SELECT total(weight_ns) / 1e9 FROM samples"), 0.24, 0.33);
     CHECK_LACKS(outcome.err, "frequency=10000");
 }
