@@ -1,7 +1,7 @@
 /* Real programs, stopped at thousands of moments and unwound by both skopa and libdwfl. */
 #include "files/module.h"
 #include "tracee.h"
-#include "unwind/rule.h"
+#include "unwind/architecture.h"
 
 #include <dirent.h>
 #include <elfutils/libdwfl.h>
@@ -70,6 +70,14 @@ static int note_frame(Dwfl_Frame *frame, void *unused)
     return DWARF_CB_OK;
 }
 
+/* On AArch64 libdwfl believes glibc's table for lazy binding, to which skopa adds the true sp. */
+static bool is_mended(const struct rule *rule)
+{
+    const struct architecture *host = architecture_of_host();
+    return host->has_link_register && rule->count > 0 &&
+           rule->recoveries[rule->count - 1].target == host->stack_pointer;
+}
+
 /* libdwfl only guesses in code that has no unwind entry. The stepping tests cover that. */
 static bool is_all_in_tables(const struct trace *trace)
 {
@@ -78,6 +86,8 @@ static bool is_all_in_tables(const struct trace *trace)
         /* Nor do AArch64's tables cover the return from a signal handler, or a thread's start. */
         if (site->kind != SITE_FUNCTION || site->rule->flags & RULE_CLONE ||
             (site->module->kind == MODULE_VDSO && site->rule->flags & RULE_SIGNAL))
+            return false;
+        if (is_mended(site->rule))
             return false;
     }
     return true;
