@@ -36,7 +36,7 @@ static bool own_layout(struct spaces *spaces, struct space *space)
 {
     static const struct layout empty;
     const struct layout *shared = space->layout ? space->layout : &empty;
-    if (shared->users == 1)
+    if (space->layout && space->layout->users == 1)
         return true;
     struct layout *copy = calloc(1, sizeof *copy);
     if (!copy)
