@@ -1,0 +1,135 @@
+/* What the amd-gpu module tells its collector, and the settings that it gets.
+ *
+ * Each message stands alone. Whatever several of them refer to is interned, since an interned text
+ * cannot be dropped. Times are on skopa's clock, which is also HSA's. */
+#ifndef AMD_GPU_PROTOCOL_H
+#define AMD_GPU_PROTOCOL_H
+
+#include <stdint.h>
+
+#define AMD_GPU_CHANNEL "amd-gpu"
+
+enum tag { TAG_STATUS, TAG_DISPATCH, TAG_COPY, TAG_MEMORY, TAG_CALL, TAG_PASSED_OVER };
+
+enum setup_flags {
+    SETUP_COPIES = 1,
+    SETUP_ALLOCATIONS = 2,
+    SETUP_CALLS = 4,
+    SETUP_LAUNCH_STACKS = 8
+};
+
+/* The module's settings. */
+struct setup {
+    uint32_t flags; /* setup_flags */
+    uint16_t include_count;
+    uint16_t exclude_count;
+    /* Of the dispatches that pass the other filters, counted from 1 in each process. */
+    uint64_t first_dispatch;
+    uint64_t last_dispatch;
+    char patterns[]; /* those that include, then those that exclude; each ends with a zero byte */
+};
+
+/* How the hook fared, each time that a process starts the runtime. */
+enum outcome {
+    OUTCOME_ATTACHED,
+    OUTCOME_NO_GPU,         /* the runtime started, and has none */
+    OUTCOME_UNKNOWN_LAYOUT, /* of the runtime's tables */
+    OUTCOME_HELD,           /* `path` is another tool, which had hooked the queues first */
+    OUTCOME_NO_RESOURCES,   /* memory, a signal or a thread */
+    OUTCOME_UNKNOWN_HIP     /* follows ATTACHED: `path` is a HIP with no hook that is known here */
+};
+
+struct table_version {
+    uint32_t major;
+    uint32_t size; /* in bytes */
+};
+
+struct status_message {
+    uint32_t outcome;
+    uint32_t path; /* interned; unless the outcome says otherwise, the runtime's library */
+    struct table_version root, core, amd; /* zero where not known */
+};
+
+/* Interned: a CPU or GPU, as the runtime knows it. */
+struct agent_description {
+    uint32_t is_gpu;
+    uint32_t node;     /* the runtime's number, which may skip nodes that it cannot open */
+    uint32_t domain;   /* on the PCI bus */
+    uint32_t location; /* bus, device and function, as the topology's location_id */
+    char architecture[64];
+    char product[64];
+};
+
+/* Interned. */
+struct kernel_description {
+    uint32_t vgprs;
+    uint32_t accum_vgprs;
+    uint32_t sgprs;
+    char symbol[]; /* to the end, without ".kd" or a zero byte */
+};
+
+/* Who asked for something, and when. */
+struct origin {
+    uint64_t time;
+    uint64_t correlation;
+    int32_t tid;     /* in the program's own pid namespace */
+    uint32_t stream; /* 1 more than HIP's stream's number; 0 if not known */
+    uint32_t region; /* interned, or 0 */
+    uint32_t stack;  /* from launch_stack_take, or 0 */
+};
+
+struct dispatch_message {
+    struct origin origin;
+    uint64_t start;
+    uint64_t end;
+    uint64_t dispatch_id;
+    uint32_t agent;  /* an agent_description */
+    uint32_t kernel; /* a kernel_description, or 0 if the kernel is not known */
+    uint32_t kernel_id;
+    uint32_t queue_id;
+    uint32_t grid[3];
+    uint32_t lds_size;
+    uint32_t scratch_size;
+    uint16_t workgroup[3];
+};
+
+struct copy_message {
+    struct origin origin;
+    uint64_t start;
+    uint64_t end;
+    uint64_t size;
+    uint32_t source; /* each an agent_description */
+    uint32_t target;
+};
+
+enum memory_flags { MEMORY_FREED = 1, MEMORY_SELECTED = 2 };
+
+struct memory_message {
+    struct origin origin;
+    uint64_t address;
+    uint64_t size;
+    uint64_t in_use; /* by this process on this agent, afterwards */
+    uint32_t agent;
+    uint32_t flags; /* memory_flags */
+};
+
+enum call_kind { CALL_LAUNCH, CALL_GRAPH, CALL_COPY, CALL_ALLOCATION, CALL_SYNCHRONIZATION };
+
+struct call_message {
+    uint64_t start;
+    uint64_t end;
+    uint64_t correlation;
+    int32_t tid;
+    uint32_t name; /* interned */
+    uint32_t kind; /* a call_kind */
+};
+
+enum filter { FILTER_NAME, FILTER_SELECTION, FILTER_RANGE };
+
+/* The first dispatch of a kernel that a filter kept out, so that an empty table has its reason. */
+struct passed_over_message {
+    uint32_t kernel; /* a kernel_description */
+    uint32_t filter;
+};
+
+#endif
