@@ -1,3 +1,4 @@
+add_subdirectory(amd-gpu)
 add_subdirectory(common)
 add_subdirectory(cpu-perf)
 add_subdirectory(markers)

@@ -1,4 +1,5 @@
 set(presets
+  gpu.yaml
   hotspots.yaml
   overview.yaml
 )

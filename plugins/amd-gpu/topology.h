@@ -13,6 +13,7 @@ struct gpu {
     uint32_t render_minor;
     uint32_t compute_units;
     uint64_t memory_bytes;
+    uint64_t unique_id;    /* 0 if it has none */
     char architecture[16]; /* "gfx90a" */
     /* False if the driver keeps its properties from this process, as it does for a GPU that is not
      * the container's. Then only the first two members hold. */

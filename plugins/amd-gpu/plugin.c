@@ -1,0 +1,155 @@
+/* amd-gpu: what a HIP or HSA program does on AMD GPUs. This file holds the options, and joins the
+ * parts. */
+#include "diagnosis.h"
+#include "hook.h"
+#include "telemetry.h"
+
+#include <stdlib.h>
+
+#define MILLISECOND INT64_C(1000000)
+
+static const char *const on_full_choices[] = SKOPA_ON_FULL_CHOICES;
+
+static const skopa_option option_table[] = {
+    {"buffer_size", SKOPA_OPTION_SIZE, "8MiB", "Each half of a process's double buffer", 4 << 10,
+     1 << 30, NULL},
+    {"on_full", SKOPA_OPTION_CHOICE, "drop", "What a process does when both halves are full", 0, 0,
+     on_full_choices},
+    {"telemetry", SKOPA_OPTION_BOOL, "true",
+     "Record each GPU's load, memory, power, temperatures and clocks", 0, 0, NULL},
+    {"telemetry_interval", SKOPA_OPTION_DURATION, "100ms", "How often the sensors are read",
+     MILLISECOND, 3600000 * MILLISECOND, NULL},
+};
+
+struct amd_gpu {
+    const skopa_host *host;
+    struct topology topology;
+    skopa_channel *channel;
+    struct hook *hook;
+    struct telemetry *telemetry;
+};
+
+static int64_t read_number(const skopa_host *host, const char *option)
+{
+    return host->setting(host, option)->integer;
+}
+
+static void destroy(void *self)
+{
+    struct amd_gpu *amd = self;
+    telemetry_destroy(amd->telemetry);
+    hook_destroy(amd->hook);
+    topology_free(&amd->topology);
+    free(amd);
+}
+
+static void take_message(void *self, skopa_source *source, uint32_t tag, const void *body,
+                         size_t size)
+{
+    struct amd_gpu *amd = self;
+    if (tag == TAG_STATUS && size >= sizeof(struct status_message))
+        hook_take_status(amd->hook, source, body);
+}
+
+static bool open_channel(struct amd_gpu *amd, skopa_error *error)
+{
+    const skopa_host *host = amd->host;
+    const skopa_channels *channels = host->extension(host, SKOPA_EXT_CHANNELS);
+    const struct setup setup = {.first_dispatch = 1, .last_dispatch = UINT64_MAX};
+    const skopa_stream_info stream = {.size = sizeof stream, .flags = SKOPA_STREAM_PRESELECTED};
+    const skopa_channel_info info = {.size = sizeof info,
+                                     .kind = SKOPA_CHANNEL_DOUBLE_BUFFERS,
+                                     .flags =
+                                         read_number(host, "on_full") ? SKOPA_CHANNEL_BLOCK : 0,
+                                     .name = AMD_GPU_CHANNEL,
+                                     .buffer_size = (size_t)read_number(host, "buffer_size"),
+                                     .setup = &setup,
+                                     .setup_size = sizeof setup,
+                                     .stream = &stream,
+                                     .context = amd,
+                                     .message = take_message};
+    amd->channel = channels->open(host, &info, error);
+    return amd->channel != NULL;
+}
+
+static bool create_parts(struct amd_gpu *amd, skopa_error *error)
+{
+    const skopa_host *host = amd->host;
+    int failure = topology_read(&amd->topology);
+    if (failure)
+        return skopa_fail_errno(error, failure, "cannot read the driver's list of GPUs");
+    if (!open_channel(amd, error))
+        return false;
+    amd->hook = hook_create(host, amd->channel);
+    if (!amd->hook)
+        return skopa_fail_memory(error);
+    int64_t interval = read_number(host, "telemetry") ? read_number(host, "telemetry_interval") : 0;
+    amd->telemetry = telemetry_create(host, &amd->topology, (uint64_t)interval, error);
+    return amd->telemetry != NULL;
+}
+
+static void *create(const skopa_host *host, skopa_error *error)
+{
+    struct amd_gpu *amd = calloc(1, sizeof *amd);
+    if (!amd) {
+        skopa_fail_memory(error);
+        return NULL;
+    }
+    amd->host = host;
+    if (create_parts(amd, error))
+        return amd;
+    destroy(amd);
+    return NULL;
+}
+
+static bool prepare(void *self, const skopa_launch *launch, skopa_error *error)
+{
+    return hook_prepare(((struct amd_gpu *)self)->hook, launch, error);
+}
+
+static void start_telemetry_if_wanted(struct amd_gpu *amd)
+{
+    if (hook_is_wanted(amd->hook))
+        telemetry_start(amd->telemetry);
+}
+
+static bool poll(void *self, skopa_error *error)
+{
+    (void)error;
+    struct amd_gpu *amd = self;
+    hook_poll(amd->hook);
+    start_telemetry_if_wanted(amd);
+    return true;
+}
+
+static bool stop(void *self, skopa_error *error)
+{
+    (void)error;
+    struct amd_gpu *amd = self;
+    hook_stop(amd->hook);
+    start_telemetry_if_wanted(amd); /* the GPUs of even the shortest run are described */
+    telemetry_stop(amd->telemetry);
+    return true;
+}
+
+static const skopa_collector collector = {
+    .size = sizeof collector,
+    .probe = diagnosis_probe,
+    .create = create,
+    .prepare = prepare,
+    .poll = poll,
+    .stop = stop,
+    .destroy = destroy,
+};
+
+const skopa_plugin skopa_plugin_entry = {
+    .size = sizeof(skopa_plugin),
+    .abi_version = SKOPA_ABI_VERSION,
+    .name = "amd-gpu",
+    .version = SKOPA_VERSION,
+    .description = "Traces kernels, copies and allocations on AMD GPUs, and reads their sensors",
+    .options = option_table,
+    .option_count = SKOPA_COUNT_OF(option_table),
+    .option_size = sizeof(skopa_option),
+    .collector = &collector,
+};

@@ -1,0 +1,9 @@
+# GPU kernels, copies and sensors on one time line with CPU stacks and regions.
+collectors:
+  pcsample: {}
+  markers: {}
+  amd-gpu: {}
+exporters:
+  perfetto: {}
+  csv: {}
+  sqlite: {}
