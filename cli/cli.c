@@ -12,7 +12,9 @@
 const struct host_extension *cli_extensions(void)
 {
     static const struct host_extension extensions[] = {
-        {SKOPA_EXT_STACKS, &symbols_stacks_extension}, {NULL, NULL}};
+        {SKOPA_EXT_NAMES, &symbols_names_extension},
+        {SKOPA_EXT_STACKS, &symbols_stacks_extension},
+        {NULL, NULL}};
     return extensions;
 }
 

@@ -3,12 +3,14 @@ pkg_check_modules(DEBUG_COMPRESSION REQUIRED IMPORTED_TARGET GLOBAL libdeflate l
 
 add_library(skopa_symbols STATIC
   extension.c
+  names_extension.c
   symbols.c
 
   files/elf_file.c
   files/module.c
 
   naming/debug_file.c
+  naming/demangling.c
   naming/dwarf_image.c
   naming/namer.c
   naming/names.c
@@ -40,7 +42,7 @@ find_library(LIBIBERTY_LIBRARY NAMES iberty_pic iberty)
 if(LIBIBERTY_INCLUDE_DIR AND LIBIBERTY_LIBRARY)
   skopa_add_module(demangler demangler ${SKOPA_SUPPORT_FOLDER} demangler/demangler.c)
   target_include_directories(demangler SYSTEM PRIVATE ${LIBIBERTY_INCLUDE_DIR})
-  target_link_libraries(demangler PRIVATE ${LIBIBERTY_LIBRARY})
+  target_link_libraries(demangler PRIVATE ${LIBIBERTY_LIBRARY} Threads::Threads)
   target_link_options(demangler PRIVATE LINKER:--exclude-libs,ALL)
   install(TARGETS demangler LIBRARY DESTINATION ${SKOPA_SUPPORT_FOLDER})
   add_dependencies(skopa_symbols demangler)

@@ -11,8 +11,10 @@
 
 #include "pipeline/resolver.h"
 
+#include <skopa/ext/names.h>
 #include <skopa/ext/stacks.h>
 
+extern const skopa_names symbols_names_extension;
 extern const skopa_stacks symbols_stacks_extension;
 
 bool symbols_create(struct resolver *resolver, skopa_error *error);

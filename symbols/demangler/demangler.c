@@ -2,15 +2,23 @@
 #include "demangler.h"
 
 #include <skopa/plugin.h>
+#include <skopa/record.h>
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
 #include <demangle.h>
+#include <pthread.h>
 #include <setjmp.h>
 
-/* libiberty takes stack in proportion to a symbol's length. Its own limit, 1,024 bytes, is too low
- * for real templates; this one needs under 1 MiB. */
-#define MAX_SYMBOL_LENGTH 4096
-#define MAX_NAME_LENGTH 32768
+/* libiberty takes stack in proportion to a symbol's length: under 256 bytes for each of its own.
+ * Its limit, 1,024 bytes, is too low for real templates, so a longer symbol gets a stack to fit. */
+#define SHORT_SYMBOL_LENGTH 1024
+#define STACK_PER_BYTE 1024
+
+struct job {
+    const char *symbol;
+    enum demangled_form form;
+    skopa_buffer *name;
+};
 
 struct output {
     skopa_buffer *name;
@@ -34,7 +42,7 @@ static bool attempt(demangle_function *function, int options, const char *symbol
                     skopa_buffer *name)
 {
     const size_t start = name->size;
-    struct output output = {.name = name, .limit = start + MAX_NAME_LENGTH};
+    struct output output = {.name = name, .limit = start + SKOPA_MAX_STRING};
     if (setjmp(output.escape) == 0) {
         if (function(symbol, options, collect, &output))
             return true;
@@ -44,12 +52,36 @@ static bool attempt(demangle_function *function, int options, const char *symbol
 }
 
 /* Rust first: its older symbols are also valid C++, which would keep their hash and escapes. */
-static void demangle(const char *symbol, skopa_buffer *name)
+static void *run(void *argument)
 {
-    if (strlen(symbol) <= MAX_SYMBOL_LENGTH && !attempt(rust_demangle_callback, 0, symbol, name))
-        (void)attempt(cplus_demangle_v3_callback,
-                      DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP | DMGL_NO_RECURSE_LIMIT, symbol,
-                      name);
+    const struct job *job = argument;
+    int options = DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT |
+                  (job->form == DEMANGLED_WHOLE ? DMGL_VERBOSE : DMGL_RET_DROP);
+    if (!attempt(rust_demangle_callback, options & DMGL_VERBOSE, job->symbol, job->name))
+        (void)attempt(cplus_demangle_v3_callback, options, job->symbol, job->name);
+    return NULL;
+}
+
+static void run_on_own_stack(struct job *job, size_t stack_size)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    if (pthread_attr_init(&attributes) != 0)
+        return;
+    if (pthread_attr_setstacksize(&attributes, stack_size) == 0 &&
+        pthread_create(&thread, &attributes, run, job) == 0)
+        (void)pthread_join(thread, NULL);
+    (void)pthread_attr_destroy(&attributes);
+}
+
+static void demangle(const char *symbol, enum demangled_form form, skopa_buffer *name)
+{
+    struct job job = {symbol, form, name};
+    size_t length = strlen(symbol);
+    if (length <= SHORT_SYMBOL_LENGTH)
+        (void)run(&job);
+    else if (length <= SKOPA_MAX_STRING)
+        run_on_own_stack(&job, length * STACK_PER_BYTE);
 }
 
 SKOPA_EXPORT const struct demangler skopa_demangler;

@@ -1,9 +1,7 @@
 /* An optimiser's copies and pieces of a function are all that function to whoever wrote it. */
 #include "naming/spelling.h"
 
-#include "loader/install.h"
-
-#include <dlfcn.h>
+#include "naming/demangling.h"
 
 /* Not "._omp_fn": a parallel region is a body of its own. */
 static bool is_optimiser_suffix(const char *text)
@@ -33,25 +31,6 @@ static size_t bare_length(const char *symbol)
     return length;
 }
 
-static bool load_demangler(struct spelling *spelling, skopa_error *notice)
-{
-    spelling->has_tried = true;
-    char *path = install_path(INSTALL_SUPPORT "/" DEMANGLER_FILE, notice);
-    if (!path)
-        return false;
-    spelling->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    free(path);
-    if (spelling->library)
-        spelling->demangler = dlsym(spelling->library, DEMANGLER_SYMBOL);
-    if (spelling->demangler)
-        return true;
-    const char *reason = dlerror();
-    skopa_fail(notice, SKOPA_ERROR_NOT_FOUND, "C++ and Rust names stay mangled: %s",
-               reason ? reason : "the demangler is damaged");
-    return skopa_advise(notice, "Build skopa with libiberty (Debian: libiberty-dev), or pass "
-                                "reports through c++filt.");
-}
-
 bool spelling_add(struct spelling *spelling, const char *symbol, skopa_buffer *name,
                   skopa_error *notice)
 {
@@ -59,20 +38,10 @@ bool spelling_add(struct spelling *spelling, const char *symbol, skopa_buffer *n
     skopa_buffer_append(&spelling->bare, symbol, bare_length(symbol));
     const char *bare = skopa_buffer_text(&spelling->bare);
     name->failed |= spelling->bare.failed;
-    bool is_mangled = bare[0] == '_' && (bare[1] == 'Z' || bare[1] == 'R');
-    bool good = !is_mangled || spelling->has_tried || load_demangler(spelling, notice);
-    size_t start = name->size;
-    if (is_mangled && spelling->demangler)
-        spelling->demangler->demangle(bare, name);
-    if (name->size == start)
-        skopa_buffer_add_text(name, bare);
-    return good;
+    return demangling_add(bare, DEMANGLED_BRIEF, name, notice);
 }
 
 void spelling_free(struct spelling *spelling)
 {
-    if (spelling->library)
-        (void)dlclose(spelling->library);
     skopa_buffer_free(&spelling->bare);
-    *spelling = (struct spelling){0};
 }

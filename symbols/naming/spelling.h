@@ -2,13 +2,11 @@
 #ifndef NAMING_SPELLING_H
 #define NAMING_SPELLING_H
 
-#include "demangler/demangler.h"
+#include <skopa/error.h>
+#include <skopa/util/buffer.h>
 
-/* All zero is ready. The demangler is loaded for the first mangled name. */
+/* All zero is ready. */
 struct spelling {
-    bool has_tried;
-    void *library;
-    const struct demangler *demangler;
     skopa_buffer bare;
 };
 

@@ -10,8 +10,8 @@ typedef struct skopa_names {
     uint32_t size;
 
     /* [the stream's thread] Interns the demangled `symbol`, with its return type, template
-     * arguments and parameters; or `symbol` itself if that is not mangled. It is slow, so keep the
-     * id. */
+     * arguments and parameters; or `symbol` itself if that is not mangled, or if its name would be
+     * longer than SKOPA_MAX_STRING. It is slow, so keep the id. */
     skopa_string_id (*demangle)(skopa_stream *stream, const char *symbol);
 } skopa_names;
 
