@@ -7,6 +7,11 @@ add_library(skopa_analysis STATIC
   facts.c
   findings.c
   functions.c
+  gpu_doubts.c
+  gpu_gaps.c
+  gpu_tables.c
+  gpu_timeline.c
+  gpu_totals.c
   interiors.c
   layout.c
   number.c
@@ -14,6 +19,7 @@ add_library(skopa_analysis STATIC
   published.c
   region_tables.c
   regions.c
+  rocpd.c
   stacks.c
   table.c
 )

@@ -2,8 +2,8 @@
 #include "dataset.h"
 
 #include "functions.h"
+#include "gpu_tables.h"
 #include "layout.h"
-#include "number.h"
 #include "published.h"
 #include "region_tables.h"
 #include "stacks.h"
@@ -27,14 +27,16 @@ enum {
     COMPUTED_TABLES
 };
 
-/* These have their table even in a capture with none of their records. */
-static const enum published promised[] = {PUBLISHED_SAMPLES, PUBLISHED_LOSSES, PUBLISHED_REGIONS};
-#define PROMISED_TABLES (sizeof promised / sizeof promised[0])
+/* A run has these only if a collector of GPUs ran. */
+static gpu_table_writer *const gpu_tables[] = {gpu_write_top_kernels, gpu_write_kernel_totals,
+                                               gpu_write_copy_totals, gpu_write_busy,
+                                               gpu_write_gaps,        gpu_write_gap_activity};
 
-/* Both are NULL until the table has begun. */
+/* `layout` and `sink` are NULL until the table has begun. */
 struct record_table {
     struct layout *layout;
     struct table_sink *sink;
+    uint64_t row_count;
 };
 
 struct dataset {
@@ -44,9 +46,10 @@ struct dataset {
     struct interiors interiors;
     struct stacks stacks;
     struct table_sink *computed[COMPUTED_TABLES];
-    struct record_table empty[PROMISED_TABLES]; /* each moves to `tables` with its first record */
-    SKOPA_ARRAY(struct record_table) tables;    /* by schema id */
-    SKOPA_ARRAY(char *) labels;                 /* by track id */
+    struct table_sink *gpu[SKOPA_COUNT_OF(gpu_tables)];
+    struct record_table published[PUBLISHED_NONE];
+    SKOPA_ARRAY(struct record_table) tables; /* of the other schemas, by id */
+    SKOPA_ARRAY(char *) labels;              /* by track id */
 };
 
 static bool open_sink(struct dataset *dataset, struct table_sink **sink, skopa_error *error)
@@ -68,14 +71,21 @@ static bool begin_table(struct dataset *dataset, struct record_table *table,
                          : skopa_fail_memory(error);
 }
 
+/* Makes sure of a table even in a capture with none of its records. */
+static bool promise(struct dataset *dataset, enum published kind, skopa_error *error)
+{
+    struct record_table *table = &dataset->published[kind];
+    return table->layout || begin_table(dataset, table, published_schema(kind), error);
+}
+
 static bool begin_tables(struct dataset *dataset, skopa_error *error)
 {
     struct stacks *stacks = &dataset->stacks;
     bool good = open_sink(dataset, &stacks->levels, error) &&
                 (!dataset->store->can_join || open_sink(dataset, &stacks->frames, error)) &&
-                stacks_begin(stacks, error);
-    for (size_t i = 0; good && i < PROMISED_TABLES; i++)
-        good = begin_table(dataset, &dataset->empty[i], published_schema(promised[i]), error);
+                stacks_begin(stacks, error) && promise(dataset, PUBLISHED_SAMPLES, error) &&
+                promise(dataset, PUBLISHED_LOSSES, error) &&
+                promise(dataset, PUBLISHED_REGIONS, error);
     for (size_t i = 0; good && i < COMPUTED_TABLES; i++)
         good = open_sink(dataset, &dataset->computed[i], error);
     return good;
@@ -104,8 +114,8 @@ void dataset_destroy(struct dataset *dataset)
 {
     if (!dataset)
         return;
-    for (size_t i = 0; i < PROMISED_TABLES; i++)
-        layout_destroy(dataset->empty[i].layout);
+    for (size_t i = 0; i < PUBLISHED_NONE; i++)
+        layout_destroy(dataset->published[i].layout);
     for (size_t i = 0; i < dataset->tables.count; i++)
         layout_destroy(dataset->tables.items[i].layout);
     for (size_t i = 0; i < dataset->labels.count; i++)
@@ -121,19 +131,17 @@ void dataset_destroy(struct dataset *dataset)
 static struct record_table *find_table(struct dataset *dataset, skopa_schema_id id,
                                        skopa_error *error)
 {
-    struct record_table *table = SKOPA_ARRAY_REACH(&dataset->tables, id);
+    enum published kind = profile_kind(&dataset->profile, id);
+    struct record_table *table = kind == PUBLISHED_NONE ? SKOPA_ARRAY_REACH(&dataset->tables, id)
+                                                        : &dataset->published[kind];
     if (!table)
         skopa_fail_memory(error);
-    if (!table || table->layout)
+    /* A table with rows keeps its columns: to begin again would drop them. */
+    if (!table || table->row_count > 0)
         return table;
-    const skopa_schema *schema = dataset->catalog->schema(dataset->catalog, id);
-    for (size_t i = 0; i < PROMISED_TABLES; i++) {
-        if (published_identify(schema) == promised[i]) {
-            *table = dataset->empty[i];
-            dataset->empty[i] = (struct record_table){0};
-        }
-    }
-    return begin_table(dataset, table, schema, error) ? table : NULL;
+    return begin_table(dataset, table, dataset->catalog->schema(dataset->catalog, id), error)
+               ? table
+               : NULL;
 }
 
 static bool needs_label(const skopa_track *track)
@@ -204,49 +212,104 @@ static struct cell describe_value(const skopa_catalog *catalog, const skopa_fiel
     return field->type == SKOPA_TYPE_SIGNED ? cell_signed(value.i) : cell_unsigned(value.u);
 }
 
-static struct cell describe_end(const skopa_schema *schema, const skopa_record *record)
+static struct cell describe_task(skopa_value value)
 {
-    uint64_t duration =
-        skopa_record_values(record)[skopa_schema_find_role(schema, SKOPA_ROLE_DURATION)].u;
-    return cell_if(duration != SKOPA_MISSING_UNSIGNED,
-                   cell_unsigned(number_sum(record->time, duration)));
+    return cell_if(value.u != SKOPA_MISSING_UNSIGNED, cell_signed(value.i));
 }
 
-static bool describe_record(struct dataset *dataset, const struct layout *layout,
-                            const skopa_record *record, struct cell *cells)
+/* Only the header of `record` is read: the values are those of `row`. */
+static bool describe_record(struct dataset *dataset, struct record_table *table,
+                            const skopa_record *record, struct rocpd_row row, struct cell *cells)
 {
-    const skopa_schema *schema = layout->schema;
-    const skopa_value *values = skopa_record_values(record);
+    const struct layout *layout = table->layout;
     cells[LAYOUT_TIME] = cell_unsigned(record->time);
     bool good = describe_track(dataset, record->track, cells);
-    cells += LAYOUT_FIELDS;
-    for (uint32_t i = 0; good && i < schema->field_count; i++) {
-        const skopa_field *field = skopa_schema_field(schema, i);
+    if (layout->pid_field >= 0)
+        cells[LAYOUT_PID] = describe_task(row.values[layout->pid_field]);
+    if (layout->tid_field >= 0)
+        cells[LAYOUT_TID] = describe_task(row.values[layout->tid_field]);
+    struct cell *next = cells + LAYOUT_FIELDS;
+    for (uint32_t i = 0; good && i < layout->schema->field_count; i++) {
+        const skopa_field *field = skopa_schema_field(layout->schema, i);
+        size_t width = layout_field_width(layout, i);
         if (field->type == SKOPA_TYPE_STACK)
-            good = describe_stack(dataset, (skopa_stack_id)values[i].u, cells++);
-        else
-            *cells = describe_value(dataset->catalog, field, values[i]);
-        cells++;
+            good = describe_stack(dataset, (skopa_stack_id)row.values[i].u, next);
+        else if (width > 0)
+            *next = describe_value(dataset->catalog, field, row.values[i]);
+        next += width;
     }
-    if (layout->has_end)
-        *cells = describe_end(schema, record);
+    row.id = ++table->row_count;
+    row.pid = cells[LAYOUT_PID];
+    row.start = record->time;
+    rocpd_describe(layout->kind, &row, &dataset->profile.gpu, next);
     return good;
+}
+
+static void respell(struct cell *cell, const char *(*spell)(const char *))
+{
+    *cell = cell_text(spell(cell->type == CELL_TEXT ? cell->text : NULL));
+}
+
+static bool write_record(struct dataset *dataset, const skopa_record *record, struct cell *cells,
+                         skopa_error *error)
+{
+    struct record_table *table = find_table(dataset, record->schema, error);
+    struct rocpd_row row = {.values = skopa_record_values(record), .call = SKOPA_MISSING_UNSIGNED};
+    if (!table)
+        return false;
+    if (!describe_record(dataset, table, record, row, cells))
+        return skopa_fail_memory(error);
+    if (table->layout->kind == PUBLISHED_MEMORY_COPIES)
+        respell(&cells[LAYOUT_FIELDS + SKOPA_COPY_NAME], rocpd_direction);
+    return table->sink->row(table->sink, cells, error);
+}
+
+/* Queries written for rocpd look for the calls into a GPU runtime in `regions`. */
+static bool write_call_as_region(struct dataset *dataset, const skopa_record *record,
+                                 struct cell *cells, skopa_error *error)
+{
+    struct record_table *table = &dataset->published[PUBLISHED_REGIONS];
+    const skopa_value *call = skopa_record_values(record);
+    const skopa_value values[SKOPA_MAX_FIELDS] = {
+        [SKOPA_REGION_NAME] = call[SKOPA_CALL_NAME],
+        [SKOPA_REGION_DURATION] = call[SKOPA_CALL_DURATION],
+        [SKOPA_REGION_CATEGORY] = call[SKOPA_CALL_CATEGORY],
+        [SKOPA_REGION_DEPTH] = {SKOPA_MISSING_UNSIGNED}};
+    struct rocpd_row row = {.values = values, .call = call[SKOPA_CALL_CORRELATION].u};
+    if (!describe_record(dataset, table, record, row, cells))
+        return skopa_fail_memory(error);
+    respell(&cells[LAYOUT_FIELDS + SKOPA_REGION_CATEGORY], rocpd_category);
+    return table->sink->row(table->sink, cells, error);
 }
 
 bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_error *error)
 {
     struct cell cells[LAYOUT_MAX_COLUMNS];
-    for (uint32_t i = 0; i < batch->count; i++) {
+    bool good = profile_consume(&dataset->profile, batch, error);
+    for (uint32_t i = 0; good && i < batch->count; i++) {
         const skopa_record *record = batch->records[i];
-        struct record_table *table = find_table(dataset, record->schema, error);
-        if (!table)
-            return false;
-        if (!describe_record(dataset, table->layout, record, cells))
-            return skopa_fail_memory(error);
-        if (!table->sink->row(table->sink, cells, error))
-            return false;
+        good = write_record(dataset, record, cells, error) &&
+               (profile_kind(&dataset->profile, record->schema) != PUBLISHED_GPU_CALLS ||
+                write_call_as_region(dataset, record, cells, error));
     }
-    return profile_consume(&dataset->profile, batch, error);
+    return good && (!gpu_totals_are_present(&dataset->profile.gpu) ||
+                    (promise(dataset, PUBLISHED_KERNELS, error) &&
+                     promise(dataset, PUBLISHED_MEMORY_COPIES, error)));
+}
+
+/* Without a rereader, the tables that need one are left empty. */
+static bool write_gpu(struct dataset *dataset, const struct rereader *rereader, skopa_error *error)
+{
+    if (!gpu_totals_are_present(&dataset->profile.gpu))
+        return true;
+    struct gpu_report report;
+    bool good = gpu_report_build(&report, &dataset->profile, rereader ? GPU_GAPS : GPU_TOTALS,
+                                 rereader, error);
+    for (size_t i = 0; good && i < SKOPA_COUNT_OF(gpu_tables); i++)
+        good = (dataset->gpu[i] || open_sink(dataset, &dataset->gpu[i], error)) &&
+               gpu_tables[i](&report, SIZE_MAX, dataset->gpu[i], error);
+    gpu_report_free(&report);
+    return good;
 }
 
 static bool write_regions(struct dataset *dataset, skopa_error *error)
@@ -260,7 +323,7 @@ static bool write_regions(struct dataset *dataset, skopa_error *error)
     return good;
 }
 
-bool dataset_update(struct dataset *dataset, skopa_error *error)
+static bool update(struct dataset *dataset, const struct rereader *rereader, skopa_error *error)
 {
     const skopa_catalog *catalog = dataset->catalog;
     struct table_sink **sinks = dataset->computed;
@@ -269,11 +332,17 @@ bool dataset_update(struct dataset *dataset, skopa_error *error)
                 functions_write(&calls, SIZE_MAX, sinks[FUNCTIONS], error);
     calls_free(&calls);
     return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&
+           write_gpu(dataset, rereader, error) &&
            counters_write(&dataset->profile.counters, SIZE_MAX, sinks[COUNTERS], error) &&
            facts_write_processes(catalog, sinks[PROCESSES], error) &&
            facts_write_threads(catalog, sinks[THREADS], error) &&
            facts_write_notices(catalog, sinks[NOTICES], error) &&
            facts_write_run(catalog, sinks[RUN], error);
+}
+
+bool dataset_update(struct dataset *dataset, skopa_error *error)
+{
+    return update(dataset, NULL, error);
 }
 
 static bool end_tables(struct record_table *tables, size_t count, skopa_error *error)
@@ -285,22 +354,33 @@ static bool end_tables(struct record_table *tables, size_t count, skopa_error *e
     return true;
 }
 
-static bool look_inside_regions(struct dataset *dataset, const skopa_export_host *host,
+static bool look_inside_regions(struct dataset *dataset, const struct rereader *rereader,
                                 skopa_error *error)
 {
-    if (regions_count(&dataset->profile.regions) == 0)
-        return true;
+    return !rereader || regions_count(&dataset->profile.regions) == 0 ||
+           (rereader->read(rereader->source, INTERIORS_SORTED_SHAPES, interiors_consume,
+                           &dataset->interiors, error) &&
+            interiors_finish(&dataset->interiors, error));
+}
+
+static bool reread(const void *source, uint32_t sorted_shapes, batch_consumer *consume,
+                   void *context, skopa_error *error)
+{
+    const skopa_export_host *host = source;
     const skopa_rereading *rereading = host->extension(host, SKOPA_EXT_REREADING);
-    return !rereading || (rereading->read(host, INTERIORS_SORTED_SHAPES, interiors_consume,
-                                          &dataset->interiors, error) &&
-                          interiors_finish(&dataset->interiors, error));
+    return rereading->read(host, sorted_shapes, consume, context, error);
 }
 
 bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skopa_error *error)
 {
+    const struct rereader through_host = {reread, host};
+    bool rereads = regions_count(&dataset->profile.regions) > 0 ||
+                   gpu_totals_are_present(&dataset->profile.gpu);
+    const struct rereader *rereader =
+        rereads && host->extension(host, SKOPA_EXT_REREADING) ? &through_host : NULL;
     /* `run` goes last, so that whoever waits for `complete` then finds all the rest. */
-    return end_tables(dataset->empty, PROMISED_TABLES, error) &&
+    return end_tables(dataset->published, PUBLISHED_NONE, error) &&
            end_tables(dataset->tables.items, dataset->tables.count, error) &&
            stacks_write(&dataset->stacks, error) && stacks_end(&dataset->stacks, error) &&
-           look_inside_regions(dataset, host, error) && dataset_update(dataset, error);
+           look_inside_regions(dataset, rereader, error) && update(dataset, rereader, error);
 }

@@ -28,7 +28,8 @@ bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_er
 /* Brings the computed tables up to the records consumed so far. */
 bool dataset_update(struct dataset *dataset, skopa_error *error);
 
-/* Updates, and ends every table. With regions, it has the host read the capture once more. */
+/* Updates, and ends every table. For regions and GPU work, it has the host read the capture again.
+ */
 bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skopa_error *error);
 
 #endif

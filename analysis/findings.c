@@ -34,7 +34,7 @@ static void add_finding(struct findings *findings, enum finding_kind kind, const
     findings->failed |= !added;
 }
 
-static bool is_sampler(const char *source)
+bool findings_is_sampler(const char *source)
 {
     return source && strncmp(source, SAMPLER, strlen(SAMPLER)) == 0;
 }
@@ -42,7 +42,8 @@ static bool is_sampler(const char *source)
 static bool lost_samples(const struct profile *profile)
 {
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
-        if (is_sampler(((const struct loss *)skopa_map_value(&profile->losses, id))->source))
+        if (findings_is_sampler(
+                ((const struct loss *)skopa_map_value(&profile->losses, id))->source))
             return true;
     }
     return false;
@@ -228,7 +229,7 @@ static void add_losses(struct findings *findings, const struct profile *profile)
         skopa_buffer_printf(&what, " %s lost%s%s", loss->count == 1 ? "record was" : "records were",
                             loss->reason ? ": " : "", loss->reason ? loss->reason : "");
         add_finding(findings, FINDING_LOSS, loss->source, &what,
-                    is_sampler(loss->source)
+                    findings_is_sampler(loss->source)
                         ? "Lower collectors." SAMPLER ".frequency, or leave skopa a CPU of its own."
                         : "Record less with that collector, or leave skopa a CPU of its own.");
     }

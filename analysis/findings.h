@@ -33,6 +33,9 @@ struct findings {
 bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error);
 void findings_free(struct findings *findings);
 
+/* Whether a loss from that source is one of CPU samples. */
+bool findings_is_sampler(const char *source);
+
 bool findings_write(const struct findings *findings, struct table_sink *sink, skopa_error *error);
 
 #endif

@@ -9,12 +9,12 @@
 
 /* Besides the published schemas. Some are kept for tables to come, so that a vendor's table never
  * has to change its name. */
-static const char *const own_tables[] = {"callers",          "counters",      "findings",
-                                         "function_metrics", "functions",     "gpu_samples",
-                                         "kernels",          "memory_copies", "metrics",
-                                         "notices",          "processes",     "region_functions",
-                                         "region_totals",    "run",           "stack_frames",
-                                         "threads",          "top_kernels",   "waits"};
+static const char *const own_tables[] = {
+    "callers",       "copy_totals", "counters",         "findings",  "function_metrics",
+    "functions",     "gpu_busy",    "gpu_gap_activity", "gpu_gaps",  "gpu_samples",
+    "kernel_totals", "metrics",     "notices",          "processes", "region_functions",
+    "region_totals", "run",         "stack_frames",     "threads",   "top_kernels",
+    "waits"};
 
 /* Looking past earlier prefixes keeps a renamed table from meeting one that was so named. */
 static bool is_reserved(const char *name)
@@ -73,7 +73,8 @@ static bool add_columns(struct layout *layout)
                                            [SKOPA_TYPE_STRING] = CELL_TEXT};
     const skopa_schema *schema = layout->schema;
     const char *time = schema->shape == SKOPA_SHAPE_SLICE ? "start" : "time";
-    bool good = add_column(layout, time, layout->has_end ? "" : "_ns", CELL_UNSIGNED, "ns") &&
+    struct table rocpd = rocpd_columns(layout->kind);
+    bool good = add_column(layout, time, rocpd.columns ? "" : "_ns", CELL_UNSIGNED, "ns") &&
                 add_column(layout, "pid", "", CELL_SIGNED, NULL) &&
                 add_column(layout, "tid", "", CELL_SIGNED, NULL) &&
                 add_column(layout, "track", "", CELL_TEXT, NULL);
@@ -82,10 +83,13 @@ static bool add_columns(struct layout *layout)
         if (field->type == SKOPA_TYPE_STACK)
             good = add_column(layout, field->name, "_id", CELL_UNSIGNED, NULL) &&
                    add_column(layout, field->name, "_status", CELL_TEXT, NULL);
-        else
+        else if (layout_field_width(layout, i) > 0)
             good = add_column(layout, NULL, NULL, types[field->type], field->unit);
     }
-    return good && (!layout->has_end || add_column(layout, "end", "", CELL_UNSIGNED, "ns"));
+    for (size_t i = 0; good && rocpd.columns && i < rocpd.column_count; i++)
+        good = add_column(layout, rocpd.columns[i].name, "", rocpd.columns[i].type,
+                          rocpd.columns[i].unit);
+    return good;
 }
 
 /* Names the fields' columns that have no name yet: only those whose name is free, or all. */
@@ -94,22 +98,35 @@ static bool name_fields(struct layout *layout, bool only_free)
     struct column *column = &layout->columns[LAYOUT_FIELDS];
     for (uint32_t i = 0; i < layout->schema->field_count; i++) {
         const skopa_field *field = skopa_schema_field(layout->schema, i);
+        size_t width = layout_field_width(layout, i);
         bool waits = only_free && skopa_map_find(&layout->names, field->name, strlen(field->name));
-        if (!column->name && !waits && !name_column(layout, column, field->name, ""))
+        if (width > 0 && !column->name && !waits && !name_column(layout, column, field->name, ""))
             return false;
-        column += field->type == SKOPA_TYPE_STACK ? 2 : 1;
+        column += width;
     }
     return true;
 }
 
+static int find_task_field(enum published kind, const char *name)
+{
+    const skopa_schema *schema = kind == PUBLISHED_NONE ? NULL : published_schema(kind);
+    for (uint32_t i = 0; schema && i < schema->field_count; i++) {
+        if (strcmp(skopa_schema_field(schema, i)->name, name) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
 struct layout *layout_create(const skopa_schema *schema)
 {
-    size_t most_columns = LAYOUT_FIELDS + 2 * (size_t)schema->field_count + 1;
+    size_t most_columns = LAYOUT_FIELDS + 2 * (size_t)schema->field_count + ROCPD_MAX_COLUMNS;
     struct layout *layout = calloc(1, sizeof *layout + most_columns * sizeof(struct column));
     if (!layout)
         return NULL;
     layout->schema = schema;
-    layout->has_end = published_identify(schema) == PUBLISHED_REGIONS;
+    layout->kind = published_identify(schema);
+    layout->pid_field = find_task_field(layout->kind, "pid");
+    layout->tid_field = find_task_field(layout->kind, "tid");
     layout->name = name_table(schema);
     layout->table = (struct table){.name = layout->name, .columns = layout->columns};
     if (layout->name && add_columns(layout) && name_fields(layout, true) &&

@@ -15,6 +15,7 @@ struct profile profile_make(const skopa_catalog *catalog)
                             .window = facts_window(catalog),
                             .counters = counters_make(catalog),
                             .regions = regions_make(catalog),
+                            .gpu = gpu_totals_make(catalog),
                             .losses.value_size = sizeof(struct loss)};
 }
 
@@ -24,6 +25,7 @@ void profile_free(struct profile *profile)
     SKOPA_ARRAY_FREE(&profile->kinds);
     counters_free(&profile->counters);
     regions_free(&profile->regions);
+    gpu_totals_free(&profile->gpu);
     skopa_map_free(&profile->losses);
 }
 
@@ -97,6 +99,17 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         break;
     case PUBLISHED_REGIONS:
         return regions_add(&profile->regions, record);
+    case PUBLISHED_GPU_DEVICES:
+        return gpu_totals_add_device(&profile->gpu, record);
+    case PUBLISHED_KERNELS:
+        return gpu_totals_add_kernel(&profile->gpu, record);
+    case PUBLISHED_MEMORY_COPIES:
+        return gpu_totals_add_copy(&profile->gpu, record);
+    case PUBLISHED_GPU_LAUNCHES:
+    case PUBLISHED_GPU_CALLS:
+    case PUBLISHED_GPU_ALLOCATIONS:
+    case PUBLISHED_GPU_MEMORY:
+    case PUBLISHED_GPU_TELEMETRY:
     case PUBLISHED_MARKS:
     case PUBLISHED_MARK_COUNTERS:
     case PUBLISHED_NONE:

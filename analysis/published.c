@@ -15,7 +15,15 @@ const skopa_schema *published_schema(enum published kind)
         [PUBLISHED_LOSSES] = skopa_schema_losses,
         [PUBLISHED_REGIONS] = skopa_schema_regions,
         [PUBLISHED_MARKS] = skopa_schema_marks,
-        [PUBLISHED_MARK_COUNTERS] = skopa_schema_mark_counters};
+        [PUBLISHED_MARK_COUNTERS] = skopa_schema_mark_counters,
+        [PUBLISHED_GPU_DEVICES] = skopa_schema_gpu_devices,
+        [PUBLISHED_KERNELS] = skopa_schema_kernels,
+        [PUBLISHED_MEMORY_COPIES] = skopa_schema_memory_copies,
+        [PUBLISHED_GPU_LAUNCHES] = skopa_schema_gpu_launches,
+        [PUBLISHED_GPU_CALLS] = skopa_schema_gpu_calls,
+        [PUBLISHED_GPU_ALLOCATIONS] = skopa_schema_gpu_allocations,
+        [PUBLISHED_GPU_MEMORY] = skopa_schema_gpu_memory,
+        [PUBLISHED_GPU_TELEMETRY] = skopa_schema_gpu_telemetry};
     return schemas[kind]();
 }
 

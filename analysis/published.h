@@ -1,7 +1,8 @@
-/* Telling the schemas of <skopa/schemas.h> from others that merely have their names. */
+/* Telling the schemas of the SDK from others that merely have their names. */
 #ifndef ANALYSIS_PUBLISHED_H
 #define ANALYSIS_PUBLISHED_H
 
+#include <skopa/gpu.h>
 #include <skopa/schemas.h>
 
 enum published {
@@ -14,6 +15,14 @@ enum published {
     PUBLISHED_REGIONS,
     PUBLISHED_MARKS,
     PUBLISHED_MARK_COUNTERS,
+    PUBLISHED_GPU_DEVICES,
+    PUBLISHED_KERNELS,
+    PUBLISHED_MEMORY_COPIES,
+    PUBLISHED_GPU_LAUNCHES,
+    PUBLISHED_GPU_CALLS,
+    PUBLISHED_GPU_ALLOCATIONS,
+    PUBLISHED_GPU_MEMORY,
+    PUBLISHED_GPU_TELEMETRY,
     PUBLISHED_NONE /* and so the number of the others */
 };
 

@@ -1,0 +1,12 @@
+/* Whether a capture may lack some of the GPU work that ran, which makes busy time a lower bound. */
+#ifndef ANALYSIS_GPU_DOUBTS_H
+#define ANALYSIS_GPU_DOUBTS_H
+
+#include "profile.h"
+
+bool gpu_doubts_exist(const struct profile *profile);
+
+/* Appends every cause, in words. Appends nothing when there is none. */
+void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out);
+
+#endif

@@ -1,0 +1,154 @@
+/* Holding each sample, region and call against the few gaps that were kept. */
+#include "gpu_gaps.h"
+
+#include "number.h"
+
+struct key {
+    uint32_t gap;
+    uint32_t kind;
+    skopa_string_id name;
+    skopa_string_id module;
+};
+
+/* False when out of memory, here and below. */
+static bool tally(struct gpu_gaps *gaps, struct key key, uint64_t weight)
+{
+    const skopa_catalog *catalog = gaps->profile->catalog;
+    const char *unnamed = key.kind == ACTIVITY_CALL ? "[no name]" : "[no stack]";
+    struct gap_activity *activity = skopa_map_put(&gaps->tallies, &key, sizeof key, NULL);
+    if (activity)
+        *activity = (struct gap_activity){
+            key.gap,
+            (enum activity_kind)key.kind,
+            key.name ? catalog->string(catalog, key.name) : unnamed,
+            catalog->string(catalog, key.module),
+            {number_sum(activity->tally.weight, weight), activity->tally.count + 1}};
+    return activity != NULL;
+}
+
+static bool add_sample(struct gpu_gaps *gaps, uint32_t gap, const skopa_record *record)
+{
+    struct interval time = gaps->list.items[gap].gap->time;
+    if (record->time < time.from || record->time >= time.to)
+        return true;
+    const skopa_catalog *catalog = gaps->profile->catalog;
+    const skopa_value *values = skopa_record_values(record);
+    const skopa_stack *stack = catalog->stack(catalog, (uint32_t)values[SKOPA_SAMPLE_STACK].u);
+    const skopa_frame *leaf = stack ? catalog->frame(catalog, stack->frame) : &(skopa_frame){0};
+    return tally(gaps, (struct key){gap, ACTIVITY_FUNCTION, leaf->function, leaf->module},
+                 values[SKOPA_SAMPLE_WEIGHT].u);
+}
+
+/* A missing duration is the largest, so an open region lasts for ever. */
+static uint64_t overlap(const struct gap_story *story, uint64_t start, uint64_t duration)
+{
+    struct interval time = {start, number_sum(start, duration)};
+    return interval_length(interval_overlap(time, story->gap->time));
+}
+
+static bool add_call(struct gpu_gaps *gaps, uint32_t gap, const skopa_record *record)
+{
+    const skopa_value *values = skopa_record_values(record);
+    uint64_t within = overlap(&gaps->list.items[gap], record->time, values[SKOPA_CALL_DURATION].u);
+    struct key key = {gap, ACTIVITY_CALL, (skopa_string_id)values[SKOPA_CALL_NAME].u,
+                      (skopa_string_id)values[SKOPA_CALL_KIND].u};
+    return within == 0 || tally(gaps, key, within);
+}
+
+static void add_region(const skopa_catalog *catalog, struct gap_story *story,
+                       const skopa_record *record)
+{
+    const skopa_value *values = skopa_record_values(record);
+    uint64_t duration = values[SKOPA_REGION_DURATION].u;
+    uint64_t within = overlap(story, record->time, duration);
+    uint64_t length = interval_length(story->gap->time);
+    uint64_t half = length - length / 2;
+    within = within < half ? within : half;
+    if (within > story->region_overlap ||
+        (within == story->region_overlap && within > 0 && duration < story->region_duration)) {
+        story->region = catalog->string(catalog, (skopa_string_id)values[SKOPA_REGION_NAME].u);
+        story->region_overlap = within;
+        story->region_duration = duration;
+    }
+}
+
+static bool add_record(struct gpu_gaps *gaps, const skopa_record *record)
+{
+    enum published kind = profile_kind(gaps->profile, record->schema);
+    bool good = true;
+    if (kind != PUBLISHED_SAMPLES && kind != PUBLISHED_GPU_CALLS && kind != PUBLISHED_REGIONS)
+        return true;
+    for (uint32_t gap = 0; good && gap < gaps->list.count; gap++) {
+        if (kind == PUBLISHED_REGIONS)
+            add_region(gaps->profile->catalog, &gaps->list.items[gap], record);
+        else
+            good = (kind == PUBLISHED_SAMPLES ? add_sample : add_call)(gaps, gap, record);
+    }
+    return good;
+}
+
+static bool consume(void *context, const skopa_batch *batch, skopa_error *error)
+{
+    for (uint32_t i = 0; i < batch->count; i++) {
+        if (!add_record(context, batch->records[i]))
+            return skopa_fail_memory(error);
+    }
+    return true;
+}
+
+static int compare_activities(const void *first, const void *second)
+{
+    const struct gap_activity *one = first;
+    const struct gap_activity *other = second;
+    if (one->gap != other->gap)
+        return one->gap < other->gap ? -1 : 1;
+    if (one->kind != other->kind)
+        return one->kind < other->kind ? -1 : 1;
+    if (one->tally.weight != other->tally.weight)
+        return one->tally.weight > other->tally.weight ? -1 : 1;
+    return strcmp(one->name, other->name);
+}
+
+static bool rank_activities(struct gpu_gaps *gaps)
+{
+    if (!SKOPA_ARRAY_RESIZE(&gaps->activities, skopa_map_count(&gaps->tallies)))
+        return false;
+    for (uint32_t id = 1; id <= gaps->activities.count; id++)
+        gaps->activities.items[id - 1] =
+            *(const struct gap_activity *)skopa_map_value(&gaps->tallies, id);
+    SKOPA_ARRAY_SORT(&gaps->activities, compare_activities);
+    for (size_t i = 0; i < gaps->activities.count; i++) {
+        const struct gap_activity *activity = &gaps->activities.items[i];
+        struct gap_story *story = &gaps->list.items[activity->gap];
+        enum activity_kind kind = activity->kind;
+        story->activities[kind].ns = number_sum(story->activities[kind].ns, activity->tally.weight);
+        if (story->activities[kind].count++ == 0)
+            story->activities[kind].items = activity;
+    }
+    return true;
+}
+
+bool gpu_gaps_build(struct gpu_gaps *gaps, const struct gpu_timeline *timeline,
+                    const struct rereader *rereader, skopa_error *error)
+{
+    *gaps = (struct gpu_gaps){.profile = timeline->profile,
+                              .tallies.value_size = sizeof(struct gap_activity)};
+    for (size_t i = 0; i < timeline->devices.count; i++) {
+        const struct gpu_usage *usage = &timeline->devices.items[i];
+        for (size_t j = 0; j < usage->gap_count; j++) {
+            struct gap_story *story = SKOPA_ARRAY_PUSH(&gaps->list);
+            if (!story)
+                return skopa_fail_memory(error);
+            *story = (struct gap_story){.usage = usage, .gap = &usage->gaps[j]};
+        }
+    }
+    return gaps->list.count == 0 || (rereader->read(rereader->source, 0, consume, gaps, error) &&
+                                     (rank_activities(gaps) || skopa_fail_memory(error)));
+}
+
+void gpu_gaps_free(struct gpu_gaps *gaps)
+{
+    SKOPA_ARRAY_FREE(&gaps->list);
+    SKOPA_ARRAY_FREE(&gaps->activities);
+    skopa_map_free(&gaps->tallies);
+}

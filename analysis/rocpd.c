@@ -1,0 +1,115 @@
+/* rocpd's columns, from our fields. It has a database for each process, which `guid` names, and
+ * keeps the id that joins work to its call in `stack_id`. */
+#include "rocpd.h"
+
+#include "number.h"
+
+#include <skopa/plugin.h>
+
+/* clang-format off */
+#define COMMON_COLUMNS \
+    {"end", CELL_UNSIGNED, "ns"}, {"id", CELL_UNSIGNED, NULL}, {"guid", CELL_SIGNED, NULL}, \
+    {"stack_id", CELL_UNSIGNED, NULL}
+#define AGENT_COLUMNS(prefix) \
+    {prefix "agent_abs_index", CELL_UNSIGNED, NULL}, \
+    {prefix "agent_log_index", CELL_UNSIGNED, NULL}, \
+    {prefix "agent_type_index", CELL_UNSIGNED, NULL}, {prefix "agent_type", CELL_TEXT, NULL}
+/* clang-format on */
+
+struct table rocpd_columns(enum published kind)
+{
+    static const struct column regions[] = {COMMON_COLUMNS, {"corr_id", CELL_UNSIGNED, NULL}};
+    static const struct column kernels[] = {
+        COMMON_COLUMNS, {"category", CELL_TEXT, NULL}, AGENT_COLUMNS("")};
+    static const struct column copies[] = {COMMON_COLUMNS,
+                                           {"category", CELL_TEXT, NULL},
+                                           {"region_name", CELL_TEXT, NULL},
+                                           AGENT_COLUMNS("src_"),
+                                           AGENT_COLUMNS("dst_")};
+    static const struct table tables[PUBLISHED_NONE + 1] = {
+        [PUBLISHED_REGIONS] = TABLE(NULL, regions),
+        [PUBLISHED_KERNELS] = TABLE(NULL, kernels),
+        [PUBLISHED_MEMORY_COPIES] = TABLE(NULL, copies)};
+    _Static_assert(SKOPA_COUNT_OF(copies) <= ROCPD_MAX_COLUMNS, "the widest must fit");
+    return tables[kind];
+}
+
+/* This and the next return the cell after theirs. */
+static struct cell *describe_common(struct cell *cells, const struct rocpd_row *row,
+                                    uint64_t duration, uint64_t correlation)
+{
+    *cells++ = cell_if(duration != SKOPA_MISSING_UNSIGNED,
+                       cell_unsigned(number_sum(row->start, duration)));
+    *cells++ = cell_unsigned(row->id);
+    *cells++ = row->pid;
+    *cells++ = cell_optional(correlation);
+    return cells;
+}
+
+static struct cell *describe_agent(struct cell *cells, uint64_t agent, uint64_t device, bool is_gpu)
+{
+    *cells++ = cell_optional(agent);
+    *cells++ = cell_optional(agent);
+    /* The driver numbers the CPUs first, so a CPU has one number among them and among all. */
+    *cells++ = cell_optional(is_gpu ? device : agent);
+    *cells++ = cell_text(is_gpu ? "GPU" : "CPU");
+    return cells;
+}
+
+static void describe_kernel(const struct rocpd_row *row, const struct gpu_totals *totals,
+                            struct cell *cells)
+{
+    const skopa_value *values = row->values;
+    uint64_t device = values[SKOPA_KERNEL_DEVICE].u;
+    cells = describe_common(cells, row, values[SKOPA_KERNEL_DURATION].u,
+                            values[SKOPA_KERNEL_CORRELATION].u);
+    *cells++ = cell_text("KERNEL_DISPATCH");
+    (void)describe_agent(cells, gpu_totals_agent(totals, device), device, true);
+}
+
+static void describe_copy(const struct rocpd_row *row, const skopa_catalog *catalog,
+                          struct cell *cells)
+{
+    const skopa_value *values = row->values;
+    uint64_t source = values[SKOPA_COPY_SOURCE_DEVICE].u;
+    uint64_t target = values[SKOPA_COPY_TARGET_DEVICE].u;
+    cells = describe_common(cells, row, values[SKOPA_COPY_DURATION].u,
+                            values[SKOPA_COPY_CORRELATION].u);
+    *cells++ = cell_text("MEMORY_COPY");
+    *cells++ = cell_text(catalog->string(catalog, (skopa_string_id)values[SKOPA_COPY_REGION].u));
+    cells = describe_agent(cells, values[SKOPA_COPY_SOURCE_AGENT].u, source,
+                           source != SKOPA_MISSING_UNSIGNED);
+    (void)describe_agent(cells, values[SKOPA_COPY_TARGET_AGENT].u, target,
+                         target != SKOPA_MISSING_UNSIGNED);
+}
+
+void rocpd_describe(enum published kind, const struct rocpd_row *row,
+                    const struct gpu_totals *totals, struct cell *cells)
+{
+    if (kind == PUBLISHED_KERNELS)
+        describe_kernel(row, totals, cells);
+    else if (kind == PUBLISHED_MEMORY_COPIES)
+        describe_copy(row, totals->catalog, cells);
+    else if (kind == PUBLISHED_REGIONS)
+        *describe_common(cells, row, row->values[SKOPA_REGION_DURATION].u, row->call) =
+            cell_optional(row->call);
+}
+
+const char *rocpd_direction(const char *name)
+{
+    static const char *const words[][2] = {
+        {SKOPA_COPY_HOST_TO_HOST, "MEMORY_COPY_HOST_TO_HOST"},
+        {SKOPA_COPY_HOST_TO_DEVICE, "MEMORY_COPY_HOST_TO_DEVICE"},
+        {SKOPA_COPY_DEVICE_TO_HOST, "MEMORY_COPY_DEVICE_TO_HOST"},
+        {SKOPA_COPY_DEVICE_TO_DEVICE, "MEMORY_COPY_DEVICE_TO_DEVICE"}};
+    for (size_t i = 0; name && i < SKOPA_COUNT_OF(words); i++) {
+        if (strcmp(name, words[i][0]) == 0)
+            return words[i][1];
+    }
+    return name;
+}
+
+const char *rocpd_category(const char *category)
+{
+    return category && strcmp(category, "hip") == 0 ? "HIP_RUNTIME_API_EXT" : category;
+}
