@@ -103,6 +103,20 @@ static const void *find_offer(const char *name)
     return NULL;
 }
 
+static const void *ask_module(const char *path, const char *name)
+{
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *symbol = module ? dlsym(module, "skopa_module_extension") : NULL;
+    if (!symbol) {
+        (void)dlerror();
+        return find_offer(name);
+    }
+    const void *(*extension)(const char *);
+    memcpy(&extension, &symbol, sizeof symbol);
+    const void *table = extension(name);
+    return table ? table : find_offer(name);
+}
+
 static const void *find_extension(const char *name)
 {
     ensure_connected();
@@ -112,9 +126,7 @@ static const void *find_extension(const char *name)
     const void *table = find_offer(name);
     for (uint32_t i = 0; !table && i < outlet_count; i++) {
         const char *path = outlets[i].entry->module_path;
-        if (*path && !dlopen(path, RTLD_NOW | RTLD_LOCAL))
-            (void)dlerror();
-        table = find_offer(name);
+        table = *path ? ask_module(path, name) : NULL;
     }
     errno = saved_errno;
     return table;

@@ -5,6 +5,7 @@ skopa_add_agent_module(markers
   agent/mark.c
   agent/module.c
   agent/nvtx.c
+  agent/open_regions.c
   agent/roctx.c
   agent/selected.c
 )

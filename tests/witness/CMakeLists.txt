@@ -8,6 +8,8 @@ function(witness_add_workload name)
 endfunction()
 
 witness_add_workload(reciter reciter.c)
+witness_add_workload(nester nester.c)
+target_link_libraries(workload_nester PRIVATE test_roctx_stand_in)
 skopa_add_workload(templates templates.cpp)
 
-skopa_add_tests(witness names_test.c)
+skopa_add_tests(witness names_test.c regions_test.c)

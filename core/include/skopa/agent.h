@@ -85,9 +85,15 @@ typedef struct skopa_agent {
     bool (*offer)(const char *name, const void *table);
 
     /* A table from the agent or another module, or NULL. If it is not on offer yet, the modules of
-     * the run's other channels are loaded first, so make offers in a constructor. */
+     * the run's other channels are loaded first, so make offers in a constructor, or define
+     * skopa_module_extension. */
     const void *(*extension)(const char *name);
 } skopa_agent;
+
+/* [any thread] A module may define this in place of making offers. It suits one that is preloaded
+ * into every process, and would rather do nothing there until it is needed. NULL for a name that is
+ * not its own. */
+SKOPA_EXPORT const void *skopa_module_extension(const char *name);
 
 /* [any thread; not signal-safe] The agent, or NULL when the program is not being profiled. Like
  * `extension`, it takes the loader's lock, which a thread in a library's constructor holds. So call
@@ -148,6 +154,24 @@ static inline void *skopa_ring_begin(const skopa_outlet *outlet, skopa_ring *rin
                              __atomic_load_n(ring->current_image, __ATOMIC_RELAXED) != ring->image,
                          0) &&
         !outlet->make_room(outlet, ring, size)) {
+        ring->pending = 0;
+        return NULL;
+    }
+    return ring->cursor + sizeof(skopa_message);
+}
+
+/* [the ring's thread; signal-safe] The same for as long as it takes no call. NULL counts no loss:
+ * go on to skopa_ring_begin. A hot function that does so in a tail call saves no registers. */
+static inline void *skopa_ring_try_begin(skopa_ring *ring, size_t body_size)
+{
+    if (__builtin_expect(ring->pending != 0, 0))
+        return NULL;
+    ring->pending = 1;
+    /* As in skopa_ring_begin. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (__builtin_expect(skopa_message_size(body_size) > ring->room ||
+                             __atomic_load_n(ring->current_image, __ATOMIC_RELAXED) != ring->image,
+                         0)) {
         ring->pending = 0;
         return NULL;
     }

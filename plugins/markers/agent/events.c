@@ -1,8 +1,10 @@
-/* Each thread's ring, and the two ways into it. The quick way writes 16 bytes and keeps no state.
- * A thread takes the careful way while it owes the collector a gap or is in a selected region. */
+/* Each thread's ring, and the two ways into it. The quick way writes 16 bytes, and keeps no state
+ * but the open regions. A thread takes the careful way while it owes the collector a gap, is in a
+ * selected region, or has unlisted ones. */
 #include "events.h"
 
 #include "module.h"
+#include "open_regions.h"
 #include "selected.h"
 
 #include <pthread.h>
@@ -17,12 +19,14 @@ struct nesting {
 
 struct thread {
     skopa_ring ring;
+    bool uses_counter; /* the outlet's, two loads sooner */
     bool is_careful;
     bool is_busy; /* on the careful way, so that a signal handler keeps out */
     uint64_t dropped;
     uint64_t dropped_ranges;
     struct selected selected;
     struct nesting nestings[MAX_CATEGORIES];
+    struct open_regions open;
 };
 
 /* A library that is loaded late takes initial-exec storage from a small reserve, which the
@@ -53,6 +57,7 @@ static struct thread *start_thread(void)
     struct thread *thread =
         mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (thread != MAP_FAILED) {
+        thread->uses_counter = module.outlet->uses_counter;
         current = thread;
         (void)pthread_setspecific(thread_key, thread);
     }
@@ -152,6 +157,10 @@ __attribute__((noinline)) static int write_carefully(enum kind kind, unsigned ca
         module.outlet->refuse(module.outlet, &(skopa_ring){0});
         return -1;
     }
+    if (kind == KIND_BEGIN)
+        open_regions_begin(&thread->open, category, name);
+    else if (kind == KIND_END)
+        open_regions_end(&thread->open, category);
     if (thread->is_busy) {
         /* A handler's regions end before it returns, so the nesting is as it was. */
         module.outlet->refuse(module.outlet, &thread->ring);
@@ -162,26 +171,43 @@ __attribute__((noinline)) static int write_carefully(enum kind kind, unsigned ca
     /* These two keep the compiler from moving the work out from between the flags. */
     atomic_signal_fence(memory_order_seq_cst);
     int level = write_selecting(thread, kind, category, name, value);
-    thread->is_careful = thread->dropped > 0 || selected_is_inside(&thread->selected);
+    thread->is_careful =
+        thread->dropped > 0 || selected_is_inside(&thread->selected) || thread->open.unlisted > 0;
     atomic_signal_fence(memory_order_seq_cst);
     thread->is_busy = false;
     return level;
 }
 
-__attribute__((always_inline)) static inline void write_quickly(enum kind kind, uint32_t name)
+/* The rest of the quick way, for when it takes a call. Without any, the way needs no frame. */
+__attribute__((noinline)) static void write_with_calls(struct thread *thread, enum kind kind,
+                                                       uint32_t name)
 {
-    struct thread *thread = current;
-    if (__builtin_expect(!thread || thread->is_careful || (name & NAME_SELECTED), 0)) {
-        (void)write_carefully(kind, OWN_CATEGORY, name, 0);
-        return;
-    }
-    const skopa_outlet *outlet = module.outlet;
-    uint64_t *time = skopa_ring_begin(outlet, &thread->ring, sizeof *time);
-    if (__builtin_expect(!time, 0)) {
+    uint64_t *time = skopa_ring_begin(module.outlet, &thread->ring, sizeof *time);
+    if (!time) {
         note_drop(thread, kind, OWN_CATEGORY);
         return;
     }
-    *time = skopa_outlet_time(outlet);
+    *time = skopa_outlet_time(module.outlet);
+    skopa_ring_commit(&thread->ring, tag_make(kind, name), sizeof *time);
+}
+
+__attribute__((always_inline)) static inline void write_quickly(enum kind kind, uint32_t name)
+{
+    struct thread *thread = current;
+    if (__builtin_expect(!thread || thread->is_careful || (name & NAME_SELECTED), 0) ||
+        (kind == KIND_BEGIN && !open_regions_push(&thread->open, name)) ||
+        (kind == KIND_END && !open_regions_pop(&thread->open))) {
+        (void)write_carefully(kind, OWN_CATEGORY, name, 0);
+        return;
+    }
+    uint64_t *time = __builtin_expect(thread->uses_counter, 1)
+                         ? skopa_ring_try_begin(&thread->ring, sizeof *time)
+                         : NULL;
+    if (__builtin_expect(!time, 0)) {
+        write_with_calls(thread, kind, name);
+        return;
+    }
+    *time = skopa_counter_read();
     skopa_ring_commit(&thread->ring, tag_make(kind, name), sizeof *time);
 }
 
@@ -230,4 +256,10 @@ void events_start(unsigned category, uint32_t name, uint64_t range)
 void events_stop(unsigned category, uint64_t range)
 {
     (void)write_carefully(KIND_STOP, category, 0, range);
+}
+
+uint32_t events_innermost(void)
+{
+    const struct thread *thread = current;
+    return thread ? open_regions_innermost(&thread->open) : 0;
 }

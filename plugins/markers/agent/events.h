@@ -22,4 +22,7 @@ void events_mark(unsigned category, uint32_t name);
 void events_start(unsigned category, uint32_t name, uint64_t range);
 void events_stop(unsigned category, uint64_t range);
 
+/* As skopa_regions.innermost. It alone needs no module_connect. */
+uint32_t events_innermost(void);
+
 #endif

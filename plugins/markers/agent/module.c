@@ -3,6 +3,8 @@
 
 #include "events.h"
 
+#include <skopa/ext/regions.h>
+
 #include <pthread.h>
 
 struct module module;
@@ -38,6 +40,12 @@ bool module_connect(void)
         errno = saved_errno;
     }
     return outlet && module.outlet;
+}
+
+const void *skopa_module_extension(const char *name)
+{
+    static const skopa_regions regions = {.size = sizeof regions, .innermost = events_innermost};
+    return strcmp(name, SKOPA_EXT_REGIONS) == 0 ? &regions : NULL;
 }
 
 uint32_t module_name(const char *text)

@@ -11,7 +11,9 @@ typedef struct skopa_regions {
     uint32_t size;
 
     /* [any thread; signal-safe] The name of the nested region that the calling thread began last
-     * and has not ended, as an id from skopa_outlet.intern; 0 if there is none. */
+     * and has not ended, as an id from skopa_outlet.intern; 0 if there is none, or while
+     * the thread is over 16,384 deep. A forked child is in the regions of the thread that forked.
+     */
     uint32_t (*innermost)(void);
 } skopa_regions;
 
