@@ -71,13 +71,22 @@ build() {
     fi
 }
 
-# install_rigs FOLDER: fetches the outside programs that some tests of that build are judged by.
+# install_rigs FOLDER: fetches the outside programs that some tests of that build are judged by. Call
+# it before the build, which links against ROCm. That is large, so all builds share the plain one's.
 install_rigs() {
-    if command -v micromamba >/dev/null; then
-        "$root/tests/rigs/perfetto/install" "$1/stage/tests/rigs/perfetto"
-        "$root/tests/rigs/nvtx/install" "$1/stage/tests/rigs/nvtx"
-    else
-        say "micromamba is not on the PATH: the tests that need Perfetto or NVTX will be skipped."
+    if ! command -v micromamba >/dev/null; then
+        say "micromamba is not on the PATH: tests that need Perfetto, NVTX or ROCm 6 will be skipped."
+        return
+    fi
+    local rigs=$1/stage/tests/rigs shared
+    shared=$(build_folder build)/stage/tests/rigs
+    umask 022
+    "$root/tests/rigs/perfetto/install" "$rigs/perfetto"
+    "$root/tests/rigs/nvtx/install" "$rigs/nvtx"
+    "$root/tests/rigs/amd/install" "$shared/amd"
+    if [[ ! -e $rigs/amd/rocm6 ]]; then
+        mkdir -p "$rigs/amd"
+        ln -sfn "$shared/amd/rocm6" "$rigs/amd/rocm6"
     fi
 }
 

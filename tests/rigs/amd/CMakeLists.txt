@@ -1,0 +1,20 @@
+set(rig ${SKOPA_STAGE}/tests/rigs/amd)
+
+skopa_add_guest(amd_stand_in stand-in tests/rigs/amd
+  aql.c blit.c devices.c events.c files.c gpus.c ioctls.c libdrm.c log.c memory.c pm4.c queues.c
+  sampling.c sdma.c)
+target_include_directories(amd_stand_in SYSTEM PRIVATE include)
+# The C library's headers promise that no path is NULL, but its callers do not.
+target_compile_options(amd_stand_in PRIVATE -fno-delete-null-pointer-checks)
+
+skopa_stage_files(tests/rigs/amd machine with)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS machine)
+execute_process(COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/machine ${rig}/default-machine
+  COMMAND_ERROR_IS_FATAL ANY)
+
+include(programs.cmake)
+
+add_library(test_amd STATIC ${PROJECT_SOURCE_DIR}/tests/support/amd.c)
+target_link_libraries(test_amd PUBLIC test_support)
+target_compile_definitions(test_amd PRIVATE AMD_RIG_HAS_CARD=$<BOOL:${AMD_CARD_ARCHITECTURES}>)
+add_dependencies(test_amd amd_stand_in)
