@@ -80,6 +80,7 @@ static void answer(struct survey *survey, const struct config *config, survey_qu
     if (settings) {
         struct host host;
         host_init(&host, plugin, settings, cli_extensions());
+        host_configure(&host, config, entry);
         question(survey, &host);
     } else {
         survey->status = survey->why.code == SKOPA_ERROR_PLUGIN ? SURVEY_BROKEN : SKOPA_UNAVAILABLE;

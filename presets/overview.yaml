@@ -1,8 +1,9 @@
-# Whatever this machine offers: CPU stacks, counters and regions, as a trace and as tables.
+# Whatever this machine offers: CPU stacks, counters, regions and GPU work, as a trace and as tables.
 collectors:
   pcsample: {}
   cpu-perf: {}
   markers: {}
+  amd-gpu: {optional: true}
 exporters:
   perfetto: {}
   csv: {}

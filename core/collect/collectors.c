@@ -79,9 +79,7 @@ bool collectors_add(struct collectors *collectors, const struct config_plugin *e
     }
     *collector = (struct collector){.entry = entry, .settings = settings};
     host_init(&collector->host, plugin, settings, extensions);
-    collector->host.is_chosen = !entry->from_preset;
-    collector->host.is_incidental =
-        entry->from_preset && (plugin->collector.flags & SKOPA_COLLECTOR_AUXILIARY);
+    host_configure(&collector->host, collectors->config, entry);
     *slot = collector;
     return true;
 }
@@ -131,9 +129,12 @@ static bool prepare(struct collectors *collectors, struct collector *collector,
 {
     enter(collectors, collector, "probe", error);
     enum skopa_availability availability = host_probe(&collector->host, error);
-    if (!leave(collectors, availability != SKOPA_UNAVAILABLE))
-        return false;
-    if (availability == SKOPA_DEGRADED)
+    bool is_optional = collector->entry->optional;
+    if (!leave(collectors, availability != SKOPA_UNAVAILABLE)) {
+        collector->left_out = is_optional;
+        return is_optional;
+    }
+    if (availability == SKOPA_DEGRADED && !is_optional)
         pipeline_notice(collectors->services.pipeline, collector->entry->name, error);
 
     collector->host.services = &collectors->services;

@@ -1,7 +1,8 @@
 /* Takes the collectors of a recording through their life cycle, on the collector thread.
  *
  * Before the program starts, a collector that fails stops the run if the user named it, and is left
- * out with a notice if it came from a preset. Afterwards a failure ends that collector alone. */
+ * out with a notice if it came from a preset. An optional one that its probe finds unavailable is
+ * left out with none. Afterwards a failure ends that collector alone. */
 #ifndef COLLECT_COLLECTORS_H
 #define COLLECT_COLLECTORS_H
 
@@ -21,6 +22,7 @@ struct collector {
 
 struct collectors {
     struct host_services services;
+    const struct config *config;
     struct watch *watch;
     void (*tell)(const char *source, const skopa_error *message);
     SKOPA_ARRAY(struct collector *) all;

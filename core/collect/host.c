@@ -78,6 +78,16 @@ static void add_notice(const skopa_host *api, const skopa_error *notice)
         pipeline_notice(host->services->pipeline, host->plugin->descriptor.name, notice);
 }
 
+static const char *find_variable(const skopa_host *api, const char *name)
+{
+    const struct config *config = host_of(api)->config;
+    for (size_t i = 0; config && i < config->env.count; i++) {
+        if (strcmp(config->env.items[i].name, name) == 0)
+            return config->env.items[i].value;
+    }
+    return getenv(name);
+}
+
 void host_init(struct host *host, const struct plugin *plugin, const struct settings *settings,
                const struct host_extension *extensions)
 {
@@ -89,10 +99,22 @@ void host_init(struct host *host, const struct plugin *plugin, const struct sett
                                   .open_stream = open_stream,
                                   .watch = watch,
                                   .poll_at = poll_at,
-                                  .notice = add_notice},
+                                  .notice = add_notice,
+                                  .variable = find_variable},
                           .plugin = plugin,
                           .settings = settings,
                           .extensions = extensions};
+}
+
+void host_configure(struct host *host, const struct config *config,
+                    const struct config_plugin *entry)
+{
+    bool from_preset = entry && entry->from_preset;
+    bool is_auxiliary = host->plugin->collector.flags & SKOPA_COLLECTOR_AUXILIARY;
+    host->config = config;
+    host->api.is_optional = entry && entry->optional;
+    host->is_chosen = !from_preset;
+    host->is_incidental = host->api.is_optional || (from_preset && is_auxiliary);
 }
 
 enum skopa_availability host_probe(const struct host *host, skopa_error *why)

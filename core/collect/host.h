@@ -25,6 +25,7 @@ struct host {
     const struct plugin *plugin;
     const struct settings *settings;
     const struct host_extension *extensions;
+    const struct config *config;
     struct host_services *services; /* NULL while the collector is only asked questions */
     bool is_chosen;                 /* the user named it, and not only a preset */
     bool is_incidental;             /* from a preset, and of no use to most programs */
@@ -33,6 +34,10 @@ struct host {
 /* Borrows all three. */
 void host_init(struct host *host, const struct plugin *plugin, const struct settings *settings,
                const struct host_extension *extensions);
+
+/* Tells it the config, which it borrows, and the collector's entry there, which may be NULL. */
+void host_configure(struct host *host, const struct config *config,
+                    const struct config_plugin *entry);
 
 /* The one answer that `doctor`, `list` and `run` share. Fills `why` unless available. */
 enum skopa_availability host_probe(const struct host *host, skopa_error *why);

@@ -17,6 +17,7 @@ struct config_plugin {
     const char *name;
     enum plugin_kind kind;
     bool from_preset;     /* the user did not ask for it, so the run can do without it */
+    bool optional;        /* a collector that the run does without in silence; also `from_preset` */
     bool live;            /* an exporter that follows the capture while the program runs */
     const char *origin;   /* where it was named, to start a message: "profile.yaml:3:5", "-e" */
     bool dropped;         /* only while loading: a later layer may name it again */

@@ -60,6 +60,8 @@ static void add_plugin(skopa_buffer *yaml, const struct config_plugin *entry,
     skopa_buffer_add_char(yaml, ':');
     if (entry->kind == PLUGIN_EXPORTER)
         skopa_buffer_printf(yaml, "\n    live: %s", entry->live ? "true" : "false");
+    else if (entry->optional)
+        skopa_buffer_add_text(yaml, "\n    optional: true");
     else if (plugin->option_count == 0)
         skopa_buffer_add_text(yaml, " {}");
     for (uint32_t i = 0; i < plugin->option_count; i++) {

@@ -17,6 +17,12 @@ const char *option_type_name(uint32_t type)
     return type <= SKOPA_OPTION_MAP ? names[type] : NULL;
 }
 
+bool option_is_reserved(const char *name)
+{
+    return strcmp(name, "enabled") == 0 || strcmp(name, "live") == 0 ||
+           strcmp(name, "optional") == 0;
+}
+
 static void add_number(skopa_buffer *text, const skopa_option *option, int64_t number)
 {
     if (option->type == SKOPA_OPTION_DURATION && number >= 0)

@@ -9,6 +9,9 @@
 /* "integer", "duration"; NULL for a type that this skopa does not know. */
 const char *option_type_name(uint32_t type);
 
+/* Whether a key under a plugin is skopa's own, and so cannot name an option. */
+bool option_is_reserved(const char *name);
+
 /* Checks `node` against the option's type, range and choices. */
 bool option_read(const skopa_option *option, struct node *node, struct pool *pool,
                  skopa_setting *setting, skopa_error *error);

@@ -62,9 +62,13 @@ static bool read_options(const struct section *section, struct config_plugin *pl
                             plugin->name);
     const struct node *switched = node_find(options, "enabled");
     const struct node *live = node_find(options, "live");
+    const struct node *optional = node_find(options, "optional");
     if (live && plugin->kind == PLUGIN_COLLECTOR)
         return place_fail(&live->key_place, error, "only an exporter can be live");
+    if (optional && plugin->kind == PLUGIN_EXPORTER)
+        return place_fail(&optional->key_place, error, "only a collector can be optional");
     if ((switched && !node_to_bool(switched, enabled, error)) ||
+        (optional && !node_to_bool(optional, &plugin->optional, error)) ||
         (live && !node_to_bool(live, &plugin->live, error)))
         return false;
     node_merge(plugin->options, options);
@@ -76,12 +80,15 @@ static bool apply_plugin(const struct section *section, const char *name, const 
                          struct node *value)
 {
     struct config_plugin *plugin = find_or_add(section, name, place);
+    if (!plugin)
+        return false;
     bool enabled = true;
-    if (!plugin || (value && !text_to_bool(value->text, &enabled) &&
-                    !read_options(section, plugin, value, &enabled)))
+    plugin->optional = false;
+    if (value && !text_to_bool(value->text, &enabled) &&
+        !read_options(section, plugin, value, &enabled))
         return false;
     plugin->dropped = !enabled;
-    plugin->from_preset = plugin->from_preset && section->from_preset;
+    plugin->from_preset = plugin->optional || (plugin->from_preset && section->from_preset);
     plugin->origin = place_describe(place, section->pool, section->error);
     return plugin->origin && (enabled || check_dropped(section, plugin, place));
 }

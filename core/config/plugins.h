@@ -5,7 +5,8 @@
 #include "config/config.h"
 
 /* Adds the plugins of a map, a list or names apart by commas, and merges their options. Naming a
- * plugin turns it on, unless that same entry turns it off. `[]` and `none` drop them all. */
+ * plugin turns it on and makes it no longer optional, unless that same entry says otherwise. `[]`
+ * and `none` drop them all. */
 bool plugins_apply(struct config *config, enum plugin_kind kind, struct node *node,
                    bool from_preset, skopa_error *error);
 

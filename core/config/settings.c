@@ -54,11 +54,10 @@ static bool read_member(struct settings *settings, struct node *member, skopa_er
             return member->kind == NODE_NULL || read_given(settings, i, member, error);
         suggest_consider(&suggestion, plugin->options[i].name);
     }
-    if (strcmp(member->key, "enabled") == 0 || strcmp(member->key, "live") == 0)
+    if (option_is_reserved(member->key))
         return true;
     suggest_consider(&suggestion, "enabled");
-    if (plugin->exporter)
-        suggest_consider(&suggestion, "live");
+    suggest_consider(&suggestion, plugin->exporter ? "live" : "optional");
     place_fail(&member->key_place, error, "%s has no option '%.80s'", plugin->name, member->key);
     if (strpbrk(member->key, ":="))
         return skopa_advise(error, "After each key put a colon and a space.");

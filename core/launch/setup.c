@@ -38,7 +38,7 @@ static bool load(struct recorder *recorder, const struct config_plugin *entry,
     watch_leave(&recorder->board->watch);
     if (*plugin)
         return (*settings = settings_bind(&(*plugin)->descriptor, entry, error)) != NULL;
-    if (entry->from_preset)
+    if (entry->from_preset && !(entry->optional && error->code == SKOPA_ERROR_NOT_FOUND))
         collectors_report_skipped(&recorder->collectors, entry->name, error);
     return entry->from_preset;
 }
@@ -49,6 +49,7 @@ static bool load_plugins(struct recorder *recorder, skopa_error *error)
     if (config->exporters.count > MAX_EXPORTERS)
         return skopa_fail(error, SKOPA_ERROR_LIMIT, "a run can have at most %d exporters",
                           MAX_EXPORTERS);
+    recorder->collectors.config = config;
     for (size_t i = 0; i < config->collectors.count; i++) {
         const struct config_plugin *entry = &config->collectors.items[i];
         const struct plugin *plugin;

@@ -30,7 +30,7 @@ static const char *variables(const struct config *config)
 TEST(no_config_means_the_overview_preset)
 {
     const struct config *config = load_request((struct config_request){0});
-    CHECK_TEXT(names_of(&config->collectors), "pcsample|cpu-perf|markers");
+    CHECK_TEXT(names_of(&config->collectors), "pcsample|cpu-perf|markers|amd-gpu");
     CHECK_TEXT(names_of(&config->exporters), "perfetto|csv|sqlite");
     CHECK(config->collectors.items[0].from_preset);
     CHECK(config->command == NULL);
@@ -86,6 +86,18 @@ TEST(set_can_change_the_preset)
                "pcsample|gauge");
     CHECK_TEXT(names_of(&load_request((struct config_request){.assignments = hotspots})->exporters),
                "perfetto");
+}
+
+TEST(a_collector_is_optional_until_a_later_layer_names_it)
+{
+    const char *file = "collectors: {gauge: {optional: yes}}";
+    const struct config_plugin *kept = load(file)->collectors.items;
+    CHECK(kept->optional && kept->from_preset);
+    const struct config_plugin *named =
+        load_with(file, ARGUMENTS("collectors.gauge.x=1"))->collectors.items;
+    CHECK(!named->optional && !named->from_preset);
+    CHECK_CONTAINS(refusal("exporters: {csv: {optional: yes}}"),
+                   "only a collector can be optional");
 }
 
 TEST(naming_a_presets_plugin_makes_it_the_users)

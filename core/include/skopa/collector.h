@@ -76,6 +76,15 @@ struct skopa_host {
     /* [collector thread; `create` to `stop`] Tells the user something that does not stop the
      * recording. It is kept in the capture and shown with the summary. */
     void (*notice)(const skopa_host *host, const skopa_error *notice);
+
+    /* [any thread; any state] A variable as the program gets it from skopa's environment and the
+     * config's `env`, before any collector's changes; or NULL. */
+    const char *(*variable)(const skopa_host *host, const char *name);
+
+    /* The config has the collector only in case it is of use (`optional: true`). skopa does not
+     * show what its probe says in a run, and it should give no notice to a program that has no use
+     * for it. */
+    bool is_optional;
 };
 
 /* The program's environment, before it is started. */
