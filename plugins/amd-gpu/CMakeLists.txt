@@ -6,11 +6,18 @@ if(NOT HSA_INCLUDE_DIR)
 endif()
 
 skopa_add_plugin(amd-gpu
+  denial.c
+  devices.c
   diagnosis.c
   hook.c
+  hook_outcome.c
   hook_tools.c
+  hook_watch.c
+  installation.c
   plugin.c
+  sensors.c
   telemetry.c
   topology.c
+  visibility.c
 )
 target_link_libraries(amd-gpu PRIVATE skopa_perf)

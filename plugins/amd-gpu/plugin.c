@@ -3,6 +3,7 @@
 #include "diagnosis.h"
 #include "hook.h"
 #include "telemetry.h"
+#include "topology.h"
 
 #include <stdlib.h>
 
@@ -84,7 +85,7 @@ static bool create_parts(struct amd_gpu *amd, skopa_error *error)
     if (!amd->hook)
         return skopa_fail_memory(error);
     int64_t interval = read_number(host, "telemetry") ? read_number(host, "telemetry_interval") : 0;
-    amd->telemetry = telemetry_create(host, &amd->topology, (uint64_t)interval, error);
+    amd->telemetry = telemetry_create(host, (uint64_t)interval, error);
     return amd->telemetry != NULL;
 }
 

@@ -2,15 +2,12 @@
 #ifndef AMD_GPU_TELEMETRY_H
 #define AMD_GPU_TELEMETRY_H
 
-#include "topology.h"
-
 #include <skopa/collector.h>
 
 struct telemetry;
 
 /* It reads nothing yet. An `interval` of 0 leaves the sensors alone. NULL on failure. */
-struct telemetry *telemetry_create(const skopa_host *host, const struct topology *topology,
-                                   uint64_t interval, skopa_error *error);
+struct telemetry *telemetry_create(const skopa_host *host, uint64_t interval, skopa_error *error);
 void telemetry_destroy(struct telemetry *telemetry);
 
 /* Begins, unless it has already. A failure is a notice, since tracing goes on without it. */

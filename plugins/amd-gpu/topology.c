@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-#define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
-
 /* A bank's heap_type: the GPU's own memory, where the host can see it and where it cannot. */
 enum { HEAP_PUBLIC = 1, HEAP_PRIVATE = 2 };
 
@@ -20,7 +18,7 @@ struct page {
 static int read_page(uint32_t node, const char *file, struct page *page)
 {
     char path[128];
-    (void)snprintf(path, sizeof path, NODES "/%" PRIu32 "/%s", node, file);
+    (void)snprintf(path, sizeof path, TOPOLOGY_FOLDER "/nodes/%" PRIu32 "/%s", node, file);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;

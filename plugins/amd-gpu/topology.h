@@ -5,6 +5,8 @@
 
 #include <skopa/stream.h>
 
+#define TOPOLOGY_FOLDER "/sys/devices/virtual/kfd/kfd/topology"
+
 struct gpu {
     uint32_t number; /* from 0, in the driver's order; no *_VISIBLE_DEVICES changes it */
     uint32_t node;   /* the driver's number, which counts CPUs too */

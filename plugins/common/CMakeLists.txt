@@ -1,4 +1,5 @@
 add_library(skopa_perf STATIC
+  container.c
   cpus.c
   event.c
   merge.c

@@ -7,8 +7,6 @@
 #include "common/system.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 /* The highest kernel.perf_event_paranoid at which an ordinary user may watch each mode. */
 #define PARANOID_USER_MODE 2
@@ -26,7 +24,7 @@ static bool explain_filter(const struct refusal *refusal, skopa_error *error)
 {
     skopa_fail(error, SKOPA_ERROR_DENIED, "a seccomp filter denies perf_event_open");
     bool unknown = refusal->container == CONTAINER_UNKNOWN;
-    if (unknown || refusal->container == CONTAINER_DOCKER)
+    if (unknown || refusal->container == CONTAINER_DOCKER || refusal->container == CONTAINER_PODMAN)
         skopa_advise(error, "In Docker or Podman add: --cap-add PERFMON, or else "
                             "--security-opt seccomp=unconfined");
     if (unknown || refusal->container == CONTAINER_APPTAINER)
@@ -127,17 +125,6 @@ bool refusal_explain(const struct refusal *refusal, skopa_error *error)
     }
 }
 
-static enum container find_container(void)
-{
-    if (getenv("APPTAINER_CONTAINER") || getenv("SINGULARITY_CONTAINER"))
-        return CONTAINER_APPTAINER;
-    if (getenv("KUBERNETES_SERVICE_HOST"))
-        return CONTAINER_KUBERNETES;
-    if (access("/.dockerenv", F_OK) == 0 || access("/run/.containerenv", F_OK) == 0)
-        return CONTAINER_DOCKER;
-    return CONTAINER_UNKNOWN;
-}
-
 bool refusal_report(enum refused_call call, int number, const struct perf_event_attr *attributes,
                     const char *subject, skopa_error *error)
 {
@@ -149,7 +136,7 @@ bool refusal_report(enum refused_call call, int number, const struct perf_event_
         .filtered = seccomp_blocks_perf(),
         .has_pmu = event_is_hardware(attributes) && pmu_find_cores().count > 0,
         .paranoid = system_paranoid(),
-        .container = find_container(),
+        .container = container_find(),
         .locked_memory_limit = system_limit(RLIMIT_MEMLOCK),
         .open_files_limit = system_limit(RLIMIT_NOFILE),
     };

@@ -3,13 +3,13 @@
 #ifndef COMMON_REFUSAL_H
 #define COMMON_REFUSAL_H
 
+#include "common/container.h"
+
 #include <skopa/error.h>
 
 #include <linux/perf_event.h>
 
 enum refused_call { REFUSED_OPEN, REFUSED_MAP };
-
-enum container { CONTAINER_UNKNOWN, CONTAINER_DOCKER, CONTAINER_APPTAINER, CONTAINER_KUBERNETES };
 
 struct refusal {
     enum refused_call call;

@@ -1,0 +1,17 @@
+/* The HSA runtime that a program would get if it brings none of its own. Nothing is loaded. */
+#ifndef AMD_GPU_INSTALLATION_H
+#define AMD_GPU_INSTALLATION_H
+
+#include <skopa/collector.h>
+
+#define RUNTIME_NAME "libhsa-runtime64"
+
+/* False, with the cause and the remedy, if there is none or it is too old. */
+bool installation_check(const skopa_host *host, skopa_error *why);
+
+/* Pure. Whether the name of the library's file shows it to be from before ROCm 5. Nothing else can
+ * be told from the name: ROCm 5.0 to 5.2 share a version, and later ones are judged when they run.
+ */
+bool installation_is_too_old(const char *path);
+
+#endif
