@@ -113,6 +113,7 @@ const void *selection_connect(const skopa_outlet *channel);
 /* shared.c */
 
 void *shared_begin(const skopa_outlet *api, size_t body_size);
+void shared_promise(const skopa_outlet *api, int32_t change);
 
 /* stream.c */
 

@@ -40,7 +40,8 @@ static bool add_outlet(const struct channel_entry *entry, int descriptor)
                                  .refuse = ring_refuse,
                                  .begin_shared = shared_begin,
                                  .open_stream = agent_stream_open,
-                                 .close_stream = agent_stream_close};
+                                 .close_stream = agent_stream_close,
+                                 .promise = shared_promise};
     outlet->index = outlet_count++;
     outlet->entry = entry;
     outlet->control = (void *)((char *)connection.commons + entry->control_offset);

@@ -93,6 +93,7 @@ struct slot {
 
     _Alignas(64) uint64_t head; /* bytes committed; plain, since the SDK's inline code stores it */
     _Atomic uint64_t dropped;
+    _Atomic int32_t promised; /* messages yet to be written */
 
     _Alignas(64) _Atomic uint64_t tail; /* bytes read; for a double buffer, halves freed */
 };

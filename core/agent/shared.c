@@ -62,3 +62,16 @@ void *shared_begin(const skopa_outlet *api, size_t body_size)
     }
     return body;
 }
+
+void shared_promise(const skopa_outlet *api, int32_t change)
+{
+    struct outlet *outlet = outlet_of(api);
+    struct slot *slot = atomic_load(&connection.image->shared_slots[outlet->index]);
+    if (!slot) {
+        int saved_errno = errno;
+        slot = open_shared(outlet);
+        errno = saved_errno;
+    }
+    if (slot)
+        atomic_fetch_add_explicit(&slot->promised, change, memory_order_relaxed);
+}

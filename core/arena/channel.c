@@ -168,7 +168,8 @@ static skopa_channel *open_channel(const skopa_host *api, const skopa_channel_in
                                    .module_path = channel->entry.module_path,
                                    .text = names_text,
                                    .string = names_string,
-                                   .preload = preload};
+                                   .preload = preload,
+                                   .thread_id = sources_thread_id};
     channel->arena = arena;
     channel->owner = host;
     channel->info = info;

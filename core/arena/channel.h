@@ -14,6 +14,7 @@ struct source {
     struct slot *slot;
     unsigned char *memory;
     char name[17];
+    bool in_other_namespace;
     uint64_t checked; /* when its process was last found alive */
     bool replaced;    /* its process has ended or called exec */
     bool outdated;    /* by an exec, so its names are no longer the task's */
@@ -67,6 +68,7 @@ skopa_stack_id names_stack(struct channel *channel, uint32_t id);
 
 /* sources.c */
 void sources_drain(struct channel *channel, bool last);
+int32_t sources_thread_id(const skopa_source *api, int32_t tid);
 
 /* In rising order of how soon to look again. */
 enum intake {

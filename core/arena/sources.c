@@ -5,9 +5,8 @@
 
 #include "base/clock.h"
 
-#include <skopa/util/file.h>
+#include <skopa/util/proc.h>
 
-#include <dirent.h>
 #include <signal.h>
 #include <sys/mman.h>
 
@@ -19,36 +18,26 @@
 #define CHECKS_PER_DRAIN 64
 /* No writer drops this many messages between two drains. */
 #define IMPOSSIBLE_COUNT (UINT64_C(1) << 40)
+#define UNFINISHED "the work was launched, but the program or the recording ended before it did"
 
-static bool read_task_file(int32_t pid, int32_t tid, const char *name, skopa_buffer *content)
+/* A thread that has ended has no other number than the one that it gave. */
+int32_t sources_thread_id(const skopa_source *api, int32_t tid)
 {
-    char path[64];
-    skopa_error ignored;
-    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
-    content->size = 0;
-    return skopa_file_read(path, 1 << 16, content, &ignored);
-}
-
-/* Our tid for the thread that a process in another pid namespace knows as `inner`. If that thread
- * has ended, there is no other number for it. */
-static int32_t find_outer_tid(int32_t pid, int32_t inner)
-{
-    char path[32];
-    (void)snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *tasks = opendir(path);
+    if (!((const struct source *)api)->in_other_namespace)
+        return tid;
+    skopa_proc_ids threads = {0};
+    skopa_proc_list_threads(api->pid, &threads);
     skopa_buffer status = {0};
-    int32_t found = inner;
-    for (struct dirent *task; tasks && found == inner && (task = readdir(tasks));) {
-        int32_t tid = (int32_t)strtol(task->d_name, NULL, 10);
-        const char *line = tid > 0 && read_task_file(pid, tid, "status", &status)
+    int32_t found = tid;
+    for (size_t i = 0; i < threads.count && found == tid; i++) {
+        const char *line = skopa_proc_read(api->pid, threads.items[i], "status", &status)
                                ? strstr(skopa_buffer_text(&status), "\nNSpid:")
                                : NULL;
         const char *last = line ? memrchr(line, '\t', 1 + strcspn(line + 1, "\n")) : NULL;
-        if (last && strtol(last, NULL, 10) == inner)
-            found = tid;
+        if (last && strtol(last, NULL, 10) == tid)
+            found = threads.items[i];
     }
-    if (tasks)
-        (void)closedir(tasks);
+    SKOPA_ARRAY_FREE(&threads);
     skopa_buffer_free(&status);
     return found;
 }
@@ -87,12 +76,12 @@ static struct source *open_source(struct channel *channel, size_t index)
     struct source *source = writer.pid > 0 && writer.tid >= 0 ? calloc(1, sizeof *source) : NULL;
     if (!source)
         return NULL;
-    if (writer.in_other_namespace && writer.tid)
-        writer.tid = find_outer_tid(writer.pid, writer.tid);
     skopa_stream *stream = channel->api.stream;
-    source->api = (skopa_source){
-        .size = sizeof source->api, .pid = writer.pid, .tid = writer.tid, .image = writer.image};
-    source->api.track = writer.tid ? skopa_stream_thread(stream, writer.pid, writer.tid)
+    source->in_other_namespace = writer.in_other_namespace;
+    source->api =
+        (skopa_source){.size = sizeof source->api, .pid = writer.pid, .image = writer.image};
+    source->api.tid = writer.tid ? sources_thread_id(&source->api, writer.tid) : 0;
+    source->api.track = writer.tid ? skopa_stream_thread(stream, writer.pid, source->api.tid)
                                    : skopa_stream_process(stream, writer.pid);
     source->slot = slot;
     source->memory = channel->buffers + index * channel->entry.stride;
@@ -114,7 +103,7 @@ static bool is_alive(struct channel *channel, struct source *source)
     if (kill(source->api.pid, 0) != 0 && errno == ESRCH)
         return false;
     skopa_buffer *name = &channel->text;
-    if (source->api.tid && read_task_file(source->api.pid, source->api.tid, "comm", name) &&
+    if (source->api.tid && skopa_proc_read(source->api.pid, source->api.tid, "comm", name) &&
         name->size)
         name_thread(channel, source, name->data, name->size - 1);
     return true;
@@ -140,6 +129,10 @@ static void close_source(struct channel *channel, size_t index, bool closed_by_w
     uint64_t time = closed_by_writer ? slot->closed_at : now;
     if (closed_by_writer)
         name_thread(channel, source, slot->last_name, sizeof slot->last_name);
+    int32_t promised = atomic_load_explicit(&slot->promised, memory_order_relaxed);
+    source->api.promised = promised > 0 ? (uint32_t)promised : 0;
+    source->api.has_ended = closed_by_writer || source->replaced || !is_alive(channel, source);
+    channel_lose(channel, source->api.promised, UNFINISHED);
     if (channel->info.closed)
         channel->info.closed(channel->info.context, &source->api, time < now ? time : now);
     channel->sources.items[index] = NULL;

@@ -71,6 +71,11 @@ struct skopa_outlet {
      * by the stream's next `add` or `flush`, so flush after the last. NULL when out of memory. */
     skopa_stream *(*open_stream)(const skopa_outlet *outlet);
     void (*close_stream)(skopa_stream *stream);
+
+    /* [any thread; signal-safe] For a channel of double buffers: adds `change` to the number of
+     * messages that this process has yet to write, for work that runs elsewhere. Add 1 at a launch,
+     * and -1 after begin_shared for it. What is owed when the process ends is counted as lost. */
+    void (*promise)(const skopa_outlet *outlet, int32_t change);
 };
 
 /* Every function: [any thread; not signal-safe] */

@@ -144,6 +144,16 @@ static inline int skopa_schema_find_role(const skopa_schema *schema, uint32_t ro
     return -1;
 }
 
+/* Where a plugin with this name may begin to count its arrows, so as not to meet another's. The
+ * numbers stay below 2^53, which a spreadsheet or JavaScript reads exactly. */
+static inline uint64_t skopa_flow_base(const char *plugin)
+{
+    uint64_t hash = 0;
+    while (*plugin)
+        hash = (hash * 31 + (unsigned char)*plugin++) % 8191;
+    return hash << 40;
+}
+
 /* Whether `value` stands for no value in `field`. */
 static inline int skopa_value_is_missing(const skopa_field *field, skopa_value value)
 {

@@ -45,6 +45,9 @@ typedef struct skopa_source {
     skopa_track_id track; /* of the thread or the process, in the channel's stream */
     void *state;          /* the collector's own; NULL at first */
     uint64_t dropped;     /* messages, so far; up to date in `closed` */
+    /* These two are set for `closed`. */
+    uint32_t promised; /* messages that never came (skopa_outlet.promise) */
+    bool has_ended;    /* false if only the recording has */
 } skopa_source;
 
 typedef struct skopa_channel_info {
@@ -91,6 +94,10 @@ struct skopa_channel {
      * serves. It must ask for its outlet in a constructor: skopa names the processes where it has
      * not, with the cause. */
     bool (*preload)(skopa_channel *channel, const skopa_launch *launch, skopa_error *error);
+
+    /* skopa's number for the thread that `source`'s process knows as `tid`. They differ where the
+     * program has a pid namespace. It may be slow, so keep the answer. */
+    int32_t (*thread_id)(const skopa_source *source, int32_t tid);
 };
 
 typedef struct skopa_channels {
