@@ -14,10 +14,34 @@ skopa_add_plugin(amd-gpu
   hook_tools.c
   hook_watch.c
   installation.c
+  places.c
   plugin.c
+  receiver.c
   sensors.c
+  settings.c
+  tally.c
   telemetry.c
   topology.c
   visibility.c
 )
 target_link_libraries(amd-gpu PRIVATE skopa_perf)
+
+skopa_add_agent_module(amd-gpu
+  agent/agents.c
+  agent/copies.c
+  agent/dispatches.c
+  agent/entry.c
+  agent/flight.c
+  agent/harvest.c
+  agent/kernels.c
+  agent/memory.c
+  agent/meter.c
+  agent/module.c
+  agent/patterns.c
+  agent/queues.c
+  agent/reservations.c
+  agent/runtime.c
+  agent/times.c
+)
+target_include_directories(amd-gpu_agent SYSTEM PRIVATE ${HSA_INCLUDE_DIR})
+add_dependencies(amd-gpu amd-gpu_agent skopa_agent)

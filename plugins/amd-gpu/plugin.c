@@ -2,6 +2,8 @@
  * parts. */
 #include "diagnosis.h"
 #include "hook.h"
+#include "receiver.h"
+#include "settings.h"
 #include "telemetry.h"
 #include "topology.h"
 
@@ -12,6 +14,21 @@
 static const char *const on_full_choices[] = SKOPA_ON_FULL_CHOICES;
 
 static const skopa_option option_table[] = {
+    {"kernels", SKOPA_OPTION_LIST, NULL,
+     "Record only kernels whose name holds one of these, as text or as a regular expression", 0, 0,
+     NULL},
+    {"exclude_kernels", SKOPA_OPTION_LIST, NULL, "Leave out kernels whose name holds one of these",
+     0, 0, NULL},
+    {"dispatches", SKOPA_OPTION_TEXT, NULL,
+     "Of a process's dispatches that pass the other filters, record only these: 10-20, 10- or 10",
+     0, 0, NULL},
+    {"copies", SKOPA_OPTION_BOOL, "true", "Record copies", 0, 0, NULL},
+    {"allocations", SKOPA_OPTION_BOOL, "true", "Record allocations, and the memory in use", 0, 0,
+     NULL},
+    {"calls", SKOPA_OPTION_BOOL, "true", "Record HIP's calls that launch, copy, allocate or wait",
+     0, 0, NULL},
+    {"launch_stacks", SKOPA_OPTION_BOOL, "false", "Record the call stack of each launch", 0, 0,
+     NULL},
     {"buffer_size", SKOPA_OPTION_SIZE, "8MiB", "Each half of a process's double buffer", 4 << 10,
      1 << 30, NULL},
     {"on_full", SKOPA_OPTION_CHOICE, "drop", "What a process does when both halves are full", 0, 0,
@@ -28,6 +45,7 @@ struct amd_gpu {
     skopa_channel *channel;
     struct hook *hook;
     struct telemetry *telemetry;
+    struct receiver receiver;
 };
 
 static int64_t read_number(const skopa_host *host, const char *option)
@@ -38,6 +56,7 @@ static int64_t read_number(const skopa_host *host, const char *option)
 static void destroy(void *self)
 {
     struct amd_gpu *amd = self;
+    receiver_free(&amd->receiver);
     telemetry_destroy(amd->telemetry);
     hook_destroy(amd->hook);
     topology_free(&amd->topology);
@@ -50,13 +69,19 @@ static void take_message(void *self, skopa_source *source, uint32_t tag, const v
     struct amd_gpu *amd = self;
     if (tag == TAG_STATUS && size >= sizeof(struct status_message))
         hook_take_status(amd->hook, source, body);
+    else
+        receiver_take(&amd->receiver, source, tag, body, size);
 }
 
-static bool open_channel(struct amd_gpu *amd, skopa_error *error)
+static void close_source(void *self, skopa_source *source, uint64_t time)
+{
+    receiver_close(&((struct amd_gpu *)self)->receiver, source, time);
+}
+
+static bool open_channel(struct amd_gpu *amd, const skopa_buffer *setup, skopa_error *error)
 {
     const skopa_host *host = amd->host;
     const skopa_channels *channels = host->extension(host, SKOPA_EXT_CHANNELS);
-    const struct setup setup = {.first_dispatch = 1, .last_dispatch = UINT64_MAX};
     const skopa_stream_info stream = {.size = sizeof stream, .flags = SKOPA_STREAM_PRESELECTED};
     const skopa_channel_info info = {.size = sizeof info,
                                      .kind = SKOPA_CHANNEL_DOUBLE_BUFFERS,
@@ -64,11 +89,12 @@ static bool open_channel(struct amd_gpu *amd, skopa_error *error)
                                          read_number(host, "on_full") ? SKOPA_CHANNEL_BLOCK : 0,
                                      .name = AMD_GPU_CHANNEL,
                                      .buffer_size = (size_t)read_number(host, "buffer_size"),
-                                     .setup = &setup,
-                                     .setup_size = sizeof setup,
+                                     .setup = setup->data,
+                                     .setup_size = setup->size,
                                      .stream = &stream,
                                      .context = amd,
-                                     .message = take_message};
+                                     .message = take_message,
+                                     .closed = close_source};
     amd->channel = channels->open(host, &info, error);
     return amd->channel != NULL;
 }
@@ -79,7 +105,10 @@ static bool create_parts(struct amd_gpu *amd, skopa_error *error)
     int failure = topology_read(&amd->topology);
     if (failure)
         return skopa_fail_errno(error, failure, "cannot read the driver's list of GPUs");
-    if (!open_channel(amd, error))
+    skopa_buffer setup = {0};
+    bool opened = settings_build(host, &setup, error) && open_channel(amd, &setup, error);
+    skopa_buffer_free(&setup);
+    if (!opened || !receiver_open(&amd->receiver, host, amd->channel, &amd->topology, error))
         return false;
     amd->hook = hook_create(host, amd->channel);
     if (!amd->hook)
@@ -128,6 +157,8 @@ static bool stop(void *self, skopa_error *error)
     (void)error;
     struct amd_gpu *amd = self;
     hook_stop(amd->hook);
+    if (hook_has_attached(amd->hook) && hook_is_wanted(amd->hook))
+        tally_explain(&amd->receiver.tally, amd->host, amd->channel->stream);
     start_telemetry_if_wanted(amd); /* the GPUs of even the shortest run are described */
     telemetry_stop(amd->telemetry);
     return true;

@@ -78,6 +78,7 @@ struct origin {
     uint32_t stack;  /* from launch_stack_take, or 0 */
 };
 
+/* `end` is 0 where the work could not be timed. */
 struct dispatch_message {
     struct origin origin;
     uint64_t start;
@@ -124,7 +125,7 @@ struct call_message {
     uint32_t kind; /* a call_kind */
 };
 
-enum filter { FILTER_NAME, FILTER_SELECTION, FILTER_RANGE };
+enum filter { FILTER_NAME, FILTER_SELECTION, FILTER_RANGE, FILTER_COUNT };
 
 /* The first dispatch of a kernel that a filter kept out, so that an empty table has its reason. */
 struct passed_over_message {

@@ -7,6 +7,12 @@
 
 #include <skopa/agent.h>
 
+#include <pthread.h>
+
+/* A signal handler may call exit while its thread holds a lock, and exit collects what is left. A
+ * lock of this kind then fails where another would hang. */
+#define MODULE_LOCK PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP
+
 struct module {
     const skopa_outlet *outlet;
     const struct setup *setup;
@@ -40,8 +46,15 @@ struct call_context *module_call_context(void);
 /* Of what the calling thread does now. It leaves `stack` 0. */
 void module_take_origin(struct origin *origin);
 
+/* Gives work that no call into HIP launched a correlation id of its own. */
+void module_correlate(struct origin *origin);
+
 /* A message that finds no room is counted as lost. */
 void module_send(enum tag tag, const void *body, size_t size);
+
+/* Work was launched. It counts as lost unless module_send_promised follows. */
+void module_promise(void);
+void module_send_promised(enum tag tag, const void *body, size_t size);
 
 uint32_t module_intern_text(const char *text);
 

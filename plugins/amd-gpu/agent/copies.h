@@ -1,0 +1,14 @@
+/* Recording copies. */
+#ifndef AMD_GPU_COPIES_H
+#define AMD_GPU_COPIES_H
+
+#include "flight.h"
+
+/* The program waits for these to be collected, so whoever does that must not be slow about it. */
+extern struct flight copies_flight;
+
+#define COPIES_INTERRUPTING 255
+
+void copies_open(void);
+
+#endif

@@ -1,0 +1,53 @@
+/* Work in flight: kernels or copies that were launched and are not reported yet, each with a signal
+ * of the module's. Finished ones are kept for reuse with their signals, so launching allocates only
+ * while the number in flight reaches a new height. */
+#ifndef AMD_GPU_FLIGHT_H
+#define AMD_GPU_FLIGHT_H
+
+#include "module.h"
+#include "times.h"
+
+struct work {
+    struct work *next;
+    hsa_signal_t signal; /* falls below 1 when it has finished */
+    struct claim claim;
+
+    union {
+        struct dispatch_message dispatch;
+
+        struct {
+            struct copy_message copy;
+            hsa_signal_t program_signal;
+            bool is_timed_by_host;
+        };
+    };
+};
+
+struct flight {
+    pthread_mutex_t lock;
+    /* [under the lock] Sends the promised message of a finished piece of work. */
+    void (*report)(struct flight *flight, struct work *work);
+    /* Work mostly finishes in order. A search gives up after so many unfinished ones. */
+    size_t patience;
+    /* So many signals, the first, raise an interrupt. A process can have only 4,096 that do. */
+    size_t interrupting;
+
+    struct work *oldest, *newest, *spare;
+    size_t size;
+};
+
+/* Work with its signal at 1, to add or to give back. NULL when out of memory. */
+struct work *flight_take(struct flight *flight);
+void flight_give_back(struct flight *flight, struct work *work);
+void flight_add(struct flight *flight, struct work *work);
+
+/* Reports what has finished. Returns whether any is left. */
+bool flight_collect(struct flight *flight);
+
+/* The signals of the oldest work. Returns how many. */
+size_t flight_list(struct flight *flight, hsa_signal_t *signals, size_t capacity);
+
+/* For when nothing more can finish. What is left stays promised, and so counts as lost. */
+void flight_clear(struct flight *flight);
+
+#endif

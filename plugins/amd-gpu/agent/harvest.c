@@ -1,0 +1,183 @@
+/* Kernels are polled, since nothing waits for the module to see them finish. Copies are waited for.
+ * With nothing in flight the thread sleeps and calls nothing of the runtime's, which is what lets
+ * it stay while the process exits. All the atomics here are sequentially consistent. */
+#include "harvest.h"
+
+#include "copies.h"
+#include "meter.h"
+#include "queues.h"
+
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define POLL_INTERVAL 5000000
+/* The runtime spins for 200 us, sleeps for whole milliseconds, and spins for the rest. */
+#define COPY_TIMEOUT 20250000
+#define LONGEST_DRAIN UINT64_C(1000000000)
+#define DRAIN_NAP 200000
+
+enum state { WORKING, POLLING, ASLEEP, AWAITING_COPIES };
+
+static pthread_t thread;
+static hsa_signal_t bell; /* falls to 0 to end a wait for copies */
+static _Atomic(enum state) state;
+static atomic_uint wakes;
+static atomic_bool is_open;
+static atomic_bool is_exiting;
+static pid_t process;
+
+/* Returns whether any is left. */
+static bool collect_dispatches(void)
+{
+    bool remains = false;
+    for (struct queue *queue = queues_first(); queue; queue = queue->next)
+        remains |= flight_collect(&queue->flight);
+    return remains;
+}
+
+static bool collect_all(void)
+{
+    bool remains = flight_collect(&copies_flight);
+    return collect_dispatches() || remains;
+}
+
+void harvest_now(void)
+{
+    int saved_errno = errno;
+    if (module_is_owner())
+        (void)collect_all();
+    errno = saved_errno;
+}
+
+void harvest_wake(void)
+{
+    wakes++;
+    enum state seen = state;
+    if (seen == AWAITING_COPIES)
+        runtime.signal_store_screlease(bell, 0);
+    else if (seen != WORKING)
+        (void)syscall(SYS_futex, &wakes, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+void harvest_expect(void)
+{
+    if (state == ASLEEP && !is_exiting)
+        harvest_wake();
+}
+
+static void await_copies(unsigned wakes_seen)
+{
+    enum { CAPACITY = 1 + COPIES_INTERRUPTING };
+
+    hsa_signal_t signals[CAPACITY] = {bell};
+    hsa_signal_condition_t conditions[CAPACITY];
+    hsa_signal_value_t values[CAPACITY];
+    size_t count = 1 + flight_list(&copies_flight, signals + 1, CAPACITY - 1);
+    for (size_t i = 0; i < count; i++) {
+        conditions[i] = HSA_SIGNAL_CONDITION_LT;
+        values[i] = 1;
+    }
+    runtime.signal_silent_store_screlease(bell, 1);
+    state = AWAITING_COPIES;
+    hsa_signal_value_t value;
+    if (wakes == wakes_seen)
+        (void)runtime.amd_signal_wait_any((uint32_t)count, signals, conditions, values,
+                                          COPY_TIMEOUT, HSA_WAIT_STATE_BLOCKED, &value);
+}
+
+/* At exit the runtime's globals are destroyed under it, so it then leaves kernels to the program's
+ * own threads. */
+static bool has_dispatches_left(void)
+{
+    return !is_exiting && collect_dispatches();
+}
+
+static void rest(unsigned wakes_seen, bool has_dispatches)
+{
+    /* A launch after this store wakes the thread, and the second look finds one before it. */
+    state = has_dispatches ? POLLING : ASLEEP;
+    bool polls = has_dispatches || has_dispatches_left();
+    (void)syscall(SYS_futex, &wakes, FUTEX_WAIT_PRIVATE, wakes_seen,
+                  polls ? &(struct timespec){.tv_nsec = POLL_INTERVAL} : NULL, NULL, 0);
+}
+
+static void *run(void *unused)
+{
+    (void)pthread_setname_np(pthread_self(), "skopa-amd-gpu");
+    for (unsigned wakes_seen = wakes; is_open; wakes_seen = wakes) {
+        bool has_copies = flight_collect(&copies_flight);
+        meter_resume();
+        bool has_dispatches = has_dispatches_left();
+        if (has_copies)
+            await_copies(wakes_seen);
+        else
+            rest(wakes_seen, has_dispatches);
+        state = WORKING;
+    }
+    return unused;
+}
+
+static void drain(void)
+{
+    uint64_t deadline = module_now() + LONGEST_DRAIN;
+    while (collect_all() && module_now() < deadline)
+        (void)nanosleep(&(struct timespec){.tv_nsec = DRAIN_NAP}, NULL);
+}
+
+/* HIP 5 never shuts the runtime down, and a child that was forked runs its parent's handlers. */
+static void drain_at_exit(void)
+{
+    if (getpid() != process || !is_open)
+        return;
+    drain();
+    is_exiting = true;
+}
+
+static hsa_signal_value_t wait_for_signal(hsa_signal_t signal, hsa_signal_condition_t condition,
+                                          hsa_signal_value_t value, uint64_t timeout,
+                                          hsa_wait_state_t hint)
+{
+    value = runtime.signal_wait_scacquire(signal, condition, value, timeout, hint);
+    harvest_now();
+    return value;
+}
+
+static bool start_thread(void)
+{
+    sigset_t all, before;
+    (void)sigfillset(&all);
+    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&thread, NULL, run, NULL) == 0;
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+bool harvest_open(void)
+{
+    if (!process && atexit(drain_at_exit) != 0)
+        return false;
+    process = getpid();
+    if (runtime.amd_signal_create(1, 0, NULL, 0, &bell) != HSA_STATUS_SUCCESS)
+        return false;
+    is_open = true;
+    if (!start_thread()) {
+        is_open = false;
+        (void)runtime.signal_destroy(bell);
+        return false;
+    }
+    RUNTIME_HOOK(signal_wait_relaxed, wait_for_signal);
+    RUNTIME_HOOK(signal_wait_scacquire, wait_for_signal);
+    return true;
+}
+
+void harvest_close(void)
+{
+    if (!is_exiting)
+        drain();
+    is_open = false;
+    harvest_wake();
+    (void)pthread_join(thread, NULL);
+    (void)runtime.signal_destroy(bell);
+}

@@ -1,0 +1,28 @@
+/* Turns the module's messages into the records of <skopa/gpu.h>. */
+#ifndef AMD_GPU_RECEIVER_H
+#define AMD_GPU_RECEIVER_H
+
+#include "places.h"
+#include "tally.h"
+
+struct receiver {
+    const skopa_host *host;
+    skopa_channel *channel;
+    const struct topology *topology;
+    const skopa_names *names;
+    skopa_schema_id kernels, copies, launches, calls, allocations, memory;
+    int32_t first_pid;
+    uint64_t last_flow;
+    struct tally tally;
+};
+
+bool receiver_open(struct receiver *receiver, const skopa_host *host, skopa_channel *channel,
+                   const struct topology *topology, skopa_error *error);
+void receiver_free(struct receiver *receiver);
+
+/* For the channel's callbacks. They keep `source->state`. */
+void receiver_take(struct receiver *receiver, skopa_source *source, uint32_t tag, const void *body,
+                   size_t size);
+void receiver_close(struct receiver *receiver, skopa_source *source, uint64_t time);
+
+#endif
