@@ -90,6 +90,8 @@ target_link_libraries(skopa_core PRIVATE PkgConfig::YAML ${LTDL_LIBRARY} ${CMAKE
 
 skopa_add_guest(skopa_agent libskopa-agent ${SKOPA_SUPPORT_FOLDER}
   agent/buffers.c
+  agent/callers.c
+  agent/code.c
   agent/connection.c
   agent/entry.c
   agent/names.c

@@ -2,6 +2,7 @@ pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET GLOBAL libdw libelf)
 pkg_check_modules(DEBUG_COMPRESSION REQUIRED IMPORTED_TARGET GLOBAL libdeflate liblzma)
 
 add_library(skopa_symbols STATIC
+  callers_extension.c
   extension.c
   names_extension.c
   symbols.c

@@ -1,10 +1,17 @@
-/* What the extension sends to the unwind thread. Each request opens with a struct request. */
+/* What the extensions send to the unwind thread. Each request opens with a struct request. */
 #ifndef SYMBOLS_REQUEST_H
 #define SYMBOLS_REQUEST_H
 
 #include <skopa/ext/stacks.h>
 
-enum request_kind { REQUEST_MAP, REQUEST_FORK, REQUEST_EXEC, REQUEST_EXIT, REQUEST_SNAPSHOT };
+enum request_kind {
+    REQUEST_MAP,
+    REQUEST_FORK,
+    REQUEST_EXEC,
+    REQUEST_EXIT,
+    REQUEST_SNAPSHOT,
+    REQUEST_CALLERS
+};
 
 struct request {
     uint32_t kind;
@@ -31,6 +38,23 @@ struct snapshot_request {
     uint64_t known_registers;
     uint64_t registers[SKOPA_REGISTER_COUNT];
     unsigned char stack[];
+};
+
+/* A return address, as a place in a file. */
+struct caller {
+    uint32_t size;   /* up to the next one */
+    uint32_t code;   /* callers with the same are in the same file */
+    uint64_t offset; /* of the byte before the address */
+    uint64_t inode;
+    uint32_t build_id_size;
+    uint8_t build_id[SKOPA_MAX_BUILD_ID];
+    char path[]; /* empty outside any file */
+};
+
+/* The callers follow, the innermost first. There may be none. */
+struct callers_request {
+    struct request header;
+    uint64_t count;
 };
 
 #endif

@@ -1,6 +1,6 @@
-/* Native call stacks: the host extension that collectors call, and the resolver behind it.
+/* Native call stacks: the host extensions that collectors call, and the resolver behind them.
  *
- *   extension.c   [a collector's thread]  copies mappings and snapshots into requests
+ *   *extension.c  [a collector's thread]  copy mappings, snapshots and callers into requests
  *   unwind/       [the unwind thread]     keeps address spaces, and turns a snapshot into a trace
  *   naming/       [the store thread]      turns a trace into a stack of the capture
  *   files/        [either]                finds and reads ELF files
@@ -11,9 +11,11 @@
 
 #include "pipeline/resolver.h"
 
+#include <skopa/ext/callers.h>
 #include <skopa/ext/names.h>
 #include <skopa/ext/stacks.h>
 
+extern const skopa_caller_stacks symbols_caller_stacks_extension;
 extern const skopa_names symbols_names_extension;
 extern const skopa_stacks symbols_stacks_extension;
 

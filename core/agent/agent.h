@@ -50,6 +50,19 @@ bool buffer_map(struct outlet *outlet, const struct slot *slot);
 void buffer_unmap(struct outlet *outlet, const struct slot *slot);
 unsigned char *slot_memory(const struct outlet *outlet, const struct slot *slot);
 
+/* callers.c */
+
+/* Returns the table of SKOPA_EXT_CALLERS, or NULL. It takes the loader's lock. */
+const void *callers_connect(void);
+
+/* code.c */
+
+struct interned_caller;
+
+/* Fills the zeroed `callers` from as many return addresses, leaving out those in the agent and its
+ * modules. Returns how many are left. */
+size_t code_locate(void *const *addresses, size_t count, struct interned_caller *callers);
+
 /* connection.c */
 
 /* Reads the environment and the directory, and maps the commons. Returns the arena's descriptor,
@@ -68,6 +81,8 @@ static inline uint32_t current_image(void)
 /* names.c */
 
 uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size);
+/* Once half of the table is used, it only finds what is there. */
+uint32_t names_intern_sparingly(const void *bytes, size_t size);
 
 /* slots.c; all signal-safe */
 

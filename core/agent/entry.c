@@ -1,6 +1,7 @@
 /* The agent's one exported table: outlets, and extensions between modules. */
 #include "agent.h"
 
+#include <skopa/ext/callers.h>
 #include <skopa/ext/selection.h>
 
 #include <pthread.h>
@@ -123,6 +124,8 @@ static const void *find_extension(const char *name)
     ensure_connected();
     if (strcmp(name, SKOPA_EXT_SELECTION) == 0)
         return selection;
+    if (strcmp(name, SKOPA_EXT_CALLERS) == 0)
+        return outlet_count > 0 ? callers_connect() : NULL;
     int saved_errno = errno;
     const void *table = find_offer(name);
     for (uint32_t i = 0; !table && i < outlet_count; i++) {

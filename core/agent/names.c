@@ -28,9 +28,8 @@ static uint64_t store(struct names *names, uint32_t hash, const void *bytes, uin
     return (uint64_t)hash << 32 | (offset + 1);
 }
 
-uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size)
+static uint32_t intern(const void *bytes, size_t size, bool may_add)
 {
-    (void)api;
     struct names *names = &connection.commons->names;
     uint32_t length = size < SKOPA_MAX_STRING ? (uint32_t)size : SKOPA_MAX_STRING;
     uint32_t hash = skopa_map_hash(bytes, length);
@@ -40,7 +39,7 @@ uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size)
         /* Acquire, here and in skopa: pairs with the release below, which publishes the bytes. */
         uint64_t word = atomic_load_explicit(&names->slots[index], memory_order_acquire);
         if (word == 0) {
-            if (!own && !(own = store(names, hash, bytes, length)))
+            if (!may_add || (!own && !(own = store(names, hash, bytes, length))))
                 return 0;
             if (atomic_compare_exchange_strong_explicit(&names->slots[index], &word, own,
                                                         memory_order_acq_rel, memory_order_acquire))
@@ -50,4 +49,16 @@ uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size)
             return index + 1;
     }
     return 0;
+}
+
+uint32_t names_intern(const skopa_outlet *api, const void *bytes, size_t size)
+{
+    (void)api;
+    return intern(bytes, size, true);
+}
+
+uint32_t names_intern_sparingly(const void *bytes, size_t size)
+{
+    uint64_t used = atomic_load_explicit(&connection.commons->names.used, memory_order_relaxed);
+    return intern(bytes, size, used < ARENA_NAME_BYTES / 2);
 }

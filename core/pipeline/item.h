@@ -10,20 +10,21 @@
 #include <stdbool.h>
 
 enum item_kind {
-    ITEM_OPEN,       /* item_open */
-    ITEM_RECORD,     /* a record */
-    ITEM_DEFERRED,   /* a record, then item_payload: a request, and after unwinding its trace */
-    ITEM_REQUEST,    /* item_payload; it ends at the unwind thread */
-    ITEM_STRING,     /* a C string */
-    ITEM_TRACK,      /* item_track */
-    ITEM_STACK,      /* item_stack */
-    ITEM_LOSS,       /* item_loss */
-    ITEM_SYNC,       /* clock_pair */
-    ITEM_FACT,       /* two C strings: key and value */
-    ITEM_NOTICE,     /* item_notice */
-    ITEM_SELECTION,  /* item_selection: records are judged from here on */
-    ITEM_TRANSITION, /* item_transition */
-    ITEM_WATERMARK   /* a time on skopa's clock, up to which all transitions have been sent */
+    ITEM_OPEN,           /* item_open */
+    ITEM_RECORD,         /* a record */
+    ITEM_DEFERRED,       /* a record, then item_payload: a request, and after unwinding its trace */
+    ITEM_REQUEST,        /* item_payload; it ends at the unwind thread */
+    ITEM_DEFERRED_STACK, /* item_payload: a request, and after unwinding its trace */
+    ITEM_STRING,         /* a C string */
+    ITEM_TRACK,          /* item_track */
+    ITEM_STACK,          /* item_stack */
+    ITEM_LOSS,           /* item_loss */
+    ITEM_SYNC,           /* clock_pair */
+    ITEM_FACT,           /* two C strings: key and value */
+    ITEM_NOTICE,         /* item_notice */
+    ITEM_SELECTION,      /* item_selection: records are judged from here on */
+    ITEM_TRANSITION,     /* item_transition */
+    ITEM_WATERMARK       /* a time on skopa's clock, up to which all transitions have been sent */
 };
 
 struct item {

@@ -163,8 +163,7 @@ static void *reserve_unwound(struct pipeline *pipeline, size_t size)
     return room;
 }
 
-/* Hands a request to the resolver, and passes its record on with the trace in the request's place.
- */
+/* Hands a request to the resolver, and passes its item on with the trace in the request's place. */
 static void unwind_item(struct pipeline *pipeline, const struct item *item)
 {
     const struct resolver *resolver = pipeline->store.resolver;
@@ -176,14 +175,15 @@ static void unwind_item(struct pipeline *pipeline, const struct item *item)
     resolver->unwind(resolver->self, request->bytes, request->size, trace);
     if (trace->failed)
         atomic_store(&pipeline->failed, true);
-    if (!record || trace->failed)
+    if (item->kind == ITEM_REQUEST || trace->failed)
         return;
-    size_t size = item_size(record->size + sizeof *request + trace->size);
+    size_t record_size = record ? record->size : 0;
+    size_t size = item_size(record_size + sizeof *request + trace->size);
     struct item *unwound = reserve_unwound(pipeline, size);
     if (!unwound)
         return;
-    *unwound = (struct item){(uint32_t)size, ITEM_DEFERRED, item->stream};
-    struct item_payload *payload = mempcpy(unwound + 1, record, record->size);
+    *unwound = (struct item){(uint32_t)size, item->kind, item->stream};
+    struct item_payload *payload = mempcpy(unwound + 1, item + 1, record_size);
     payload->size = trace->size;
     memcpy(payload->bytes, skopa_buffer_text(trace), trace->size);
 }
@@ -193,7 +193,8 @@ static void unwind_batch(struct pipeline *pipeline, const struct batch *batch)
     for (size_t at = 0; at < batch->size; at += item_at(batch, at)->size) {
         const struct item *item = item_at(batch, at);
         void *copy;
-        if (item->kind == ITEM_DEFERRED || item->kind == ITEM_REQUEST)
+        if (item->kind == ITEM_DEFERRED || item->kind == ITEM_REQUEST ||
+            item->kind == ITEM_DEFERRED_STACK)
             unwind_item(pipeline, item);
         else if ((copy = reserve_unwound(pipeline, item->size)))
             memcpy(copy, item, item->size);

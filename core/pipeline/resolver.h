@@ -13,8 +13,8 @@ struct resolver {
     void *self;
 
     /* [unwind thread] Takes each request in the order that its thread deferred them. For one that
-     * came with a record, appends a trace to the empty `trace`. Setting `trace->failed` ends the
-     * recording as out of memory. */
+     * came with a record or for a stack, appends a trace to the empty `trace`. Setting
+     * `trace->failed` ends the recording as out of memory. */
     void (*unwind)(void *self, const void *request, size_t size, skopa_buffer *trace);
 
     /* [store thread] Takes the traces in the order made, and sees all that the unwind thread wrote
@@ -30,5 +30,13 @@ void *stream_defer(skopa_stream *stream, size_t size);
  * two are dropped and counted together. */
 skopa_value *stream_defer_record(skopa_stream *stream, skopa_schema_id schema, skopa_track_id track,
                                  uint64_t time, size_t size, void **request);
+
+/* A stack of the stream, made from a copy of `request` and never dropped. `key` is the caller's own
+ * number for it, and must be new to the stream. 0 when the recording has failed. */
+skopa_stack_id stream_defer_stack(skopa_stream *stream, uint32_t key, const void *request,
+                                  size_t size);
+
+/* What stream_defer_stack gave for `key`, or 0. */
+skopa_stack_id stream_find_deferred_stack(skopa_stream *stream, uint32_t key);
 
 #endif

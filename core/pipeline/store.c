@@ -71,6 +71,11 @@ static struct task task_of(const struct stream_ids *stream, skopa_track_id id)
     return id >= 1 && id <= stream->tasks.count ? stream->tasks.items[id - 1] : (struct task){0};
 }
 
+static skopa_stack_id name_trace(struct store *store, const struct item_payload *trace)
+{
+    return store->resolver->name(store->resolver->self, trace->bytes, trace->size, store->encoder);
+}
+
 /* `unselected` is for the field in that role. */
 static void store_record(struct store *store, struct stream_ids *stream, const skopa_record *record,
                          const struct item_payload *trace, uint64_t unselected)
@@ -92,8 +97,7 @@ static void store_record(struct store *store, struct stream_ids *stream, const s
         if (field->type == SKOPA_TYPE_STRING)
             value.u = translate(&stream->strings, value.u);
         else if (field->role == SKOPA_ROLE_STACK && trace)
-            value.u = store->resolver->name(store->resolver->self, trace->bytes, trace->size,
-                                            store->encoder);
+            value.u = name_trace(store, trace);
         else if (field->type == SKOPA_TYPE_STACK)
             value.u = translate(&stream->stacks, value.u);
         else if (field->role == SKOPA_ROLE_DURATION && !skopa_value_is_missing(field, value))
@@ -271,6 +275,9 @@ bool store_item(struct store *store, const struct item *item, bool is_overdue)
         break;
     case ITEM_STACK:
         store_stack(store, stream, body);
+        break;
+    case ITEM_DEFERRED_STACK:
+        remember(store, &stream->stacks, stream->stacks.count + 1, name_trace(store, body));
         break;
     case ITEM_LOSS:
         store_loss(store, stream, body,

@@ -115,6 +115,26 @@ void *stream_defer(skopa_stream *stream, size_t size)
     return payload->bytes;
 }
 
+/* Its key is shorter than any of intern_stack's, with which it shares the numbering. */
+skopa_stack_id stream_defer_stack(skopa_stream *stream, uint32_t key, const void *request,
+                                  size_t size)
+{
+    struct stream *own = stream_of(stream);
+    skopa_stack_id id = skopa_map_intern(&own->stacks, &key, sizeof key, NULL);
+    struct item_payload *payload =
+        id ? add_item(own, ITEM_DEFERRED_STACK, sizeof *payload + size, MUST_KEEP) : NULL;
+    if (!payload)
+        return mark_broken(own);
+    payload->size = size;
+    memcpy(payload->bytes, request, size);
+    return id;
+}
+
+skopa_stack_id stream_find_deferred_stack(skopa_stream *stream, uint32_t key)
+{
+    return skopa_map_find(&stream_of(stream)->stacks, &key, sizeof key);
+}
+
 static skopa_string_id intern_string(skopa_stream *api, const char *bytes, size_t length)
 {
     struct stream *stream = stream_of(api);

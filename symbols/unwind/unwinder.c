@@ -113,6 +113,19 @@ static struct site *add_site(struct unwinder *unwinder, const struct site_key *k
     return added;
 }
 
+/* A site that is new is read by way of the process `pid` or its parent. */
+static struct site *reach_site(struct unwinder *unwinder, const struct site_key *key, int32_t pid,
+                               int32_t parent)
+{
+    struct site *site = skopa_map_get(&unwinder->sites, key, sizeof *key);
+    if (!site) {
+        atomic_store(&key->module->pid, pid);
+        atomic_store(&key->module->parent, parent);
+        site = add_site(unwinder, key);
+    }
+    return site ? site : &key->module->unknown;
+}
+
 /* NULL if nothing executable is mapped there. */
 static struct site *find_site(struct unwinder *unwinder, const struct scene *scene, uint64_t pc,
                               bool in_call)
@@ -123,15 +136,9 @@ static struct site *find_site(struct unwinder *unwinder, const struct scene *sce
         space && space->layout ? layout_find(space->layout, address, scene->time) : NULL;
     if (!mapping)
         return NULL;
-    struct module *module = mapping->module;
-    struct site_key key = {module, address - mapping->start + mapping->file_offset, in_call};
-    struct site *site = skopa_map_get(&unwinder->sites, &key, sizeof key);
-    if (!site) {
-        atomic_store(&module->pid, (int)space->pid);
-        atomic_store(&module->parent, space->parent);
-        site = add_site(unwinder, &key);
-    }
-    return site ? site : &module->unknown;
+    struct site_key key = {mapping->module, address - mapping->start + mapping->file_offset,
+                           in_call};
+    return reach_site(unwinder, &key, (int32_t)space->pid, space->parent);
 }
 
 static const struct rule *rule_of(const struct site *site)
@@ -263,6 +270,19 @@ static bool walk(struct unwinder *unwinder, const struct scene *scene, struct fr
     return false;
 }
 
+/* NULL when out of memory. */
+static struct trace *begin_trace(skopa_buffer *output)
+{
+    return (void *)skopa_buffer_reserve(output, sizeof(struct trace) +
+                                                    TRACE_MAX_DEPTH * sizeof(struct site *));
+}
+
+static void end_trace(skopa_buffer *output, struct trace *trace, bool reaches_root)
+{
+    trace->status = reaches_root ? SKOPA_STACK_COMPLETE : SKOPA_STACK_CUT;
+    output->size += sizeof *trace + trace->count * sizeof(struct site *);
+}
+
 static void unwind(struct unwinder *unwinder, const struct snapshot_request *snapshot,
                    skopa_buffer *output)
 {
@@ -289,13 +309,51 @@ static void unwind(struct unwinder *unwinder, const struct snapshot_request *sna
         snapshot->known_registers & REGISTER_BIT(architecture->stack_pointer))
         frame.known = snapshot->known_registers & (REGISTER_BIT(architecture->program_counter) - 1);
 
-    const size_t site_size = sizeof(struct site *);
-    struct trace *trace =
-        (void *)skopa_buffer_reserve(output, sizeof *trace + TRACE_MAX_DEPTH * site_size);
+    struct trace *trace = begin_trace(output);
+    if (trace)
+        end_trace(output, trace, walk(unwinder, &scene, &frame, trace));
+}
+
+static struct module *find_module(struct unwinder *unwinder, const struct caller *caller,
+                                  int32_t pid)
+{
+    skopa_mapping file = {.pid = pid,
+                          .path = caller->path,
+                          .inode = caller->inode,
+                          .build_id_size = caller->build_id_size};
+    memcpy(file.build_id, caller->build_id, sizeof file.build_id);
+    return modules_find(unwinder->modules, &file, 0);
+}
+
+/* The program has unwound this stack itself. The rules only tell where it was interrupted, and
+ * whether it got to a root. */
+static void follow_callers(struct unwinder *unwinder, const struct callers_request *request,
+                           skopa_buffer *output)
+{
+    struct trace *trace = begin_trace(output);
     if (!trace)
         return;
-    trace->status = walk(unwinder, &scene, &frame, trace) ? SKOPA_STACK_COMPLETE : SKOPA_STACK_CUT;
-    output->size += sizeof *trace + trace->count * site_size;
+    int32_t pid = request->header.pid;
+    const struct caller *caller = (const void *)(request + 1);
+    const struct rule *rule = &frame_pointer_rule;
+    struct module *module = NULL;
+    uint32_t code = 0;
+    trace->sites[0] = &unwinder->nowhere;
+    trace->count = 1;
+    for (uint32_t i = 0; i < request->count && i < TRACE_MAX_DEPTH; i++) {
+        if ((!module || caller->code != code) && !(module = find_module(unwinder, caller, pid))) {
+            unwinder->failed = true;
+            return;
+        }
+        code = caller->code;
+        bool is_interrupted = rule->flags & RULE_SIGNAL;
+        struct site_key key = {module, caller->offset + is_interrupted, !is_interrupted};
+        trace->sites[i] = reach_site(unwinder, &key, pid, 0);
+        trace->count = i + 1;
+        rule = rule_of(trace->sites[i]);
+        caller = (const void *)((const char *)caller + caller->size);
+    }
+    end_trace(output, trace, rule->kind == RULE_ROOT);
 }
 
 static bool add_mapping(struct unwinder *unwinder, const struct map_request *request)
@@ -317,6 +375,8 @@ void unwinder_take(struct unwinder *unwinder, const struct request *request, sko
     const void *whole = request;
     if (request->kind == REQUEST_SNAPSHOT)
         unwind(unwinder, whole, trace);
+    else if (request->kind == REQUEST_CALLERS)
+        follow_callers(unwinder, whole, trace);
     else if (request->kind == REQUEST_MAP)
         unwinder->failed |= !add_mapping(unwinder, whole);
     else if (request->kind == REQUEST_FORK)

@@ -1,6 +1,7 @@
 /* The witness's collector. */
 #include "witness.h"
 
+#include <skopa/ext/callers.h>
 #include <skopa/ext/channels.h>
 #include <skopa/ext/names.h>
 #include <skopa/plugin.h>
@@ -18,6 +19,7 @@ static const skopa_schema schema = SKOPA_SCHEMA("notes", SKOPA_SHAPE_INSTANT, fi
 struct witness {
     const skopa_host *host;
     const skopa_names *names;
+    const skopa_caller_stacks *stacks;
     skopa_channel *channel;
     skopa_schema_id schema;
     uint64_t count;
@@ -33,6 +35,7 @@ static void take(void *context, skopa_source *source, uint32_t tag, const void *
     skopa_string_id name =
         witness->names->demangle(stream, channel->text(channel, note->label, NULL));
     skopa_string_id region = channel->string(channel, note->region);
+    skopa_stack_id stack = witness->stacks->stack(channel, source->pid, note->stack);
     skopa_value *values =
         stream->add(stream, witness->schema, source->track, witness->host->now(witness->host));
     if (!values)
@@ -40,6 +43,7 @@ static void take(void *context, skopa_source *source, uint32_t tag, const void *
     values[NOTE_NAME].u = name;
     values[NOTE_NUMBER].u = witness->count++;
     values[NOTE_REGION].u = region;
+    values[NOTE_STACK].u = stack;
 }
 
 static void *create(const skopa_host *host, skopa_error *error)
@@ -55,6 +59,7 @@ static void *create(const skopa_host *host, skopa_error *error)
                                .message = take};
     witness.host = host;
     witness.names = host->extension(host, SKOPA_EXT_NAMES);
+    witness.stacks = host->extension(host, SKOPA_EXT_CALLER_STACKS);
     witness.schema = host->define_schema(host, &schema, error);
     witness.channel = witness.schema ? channels->open(host, &info, error) : NULL;
     return witness.channel ? &witness : NULL;
