@@ -75,7 +75,7 @@ struct origin {
     int32_t tid;     /* in the program's own pid namespace */
     uint32_t stream; /* 1 more than HIP's stream's number; 0 if not known */
     uint32_t region; /* interned, or 0 */
-    uint32_t stack;  /* from launch_stack_take, or 0 */
+    uint32_t stack;  /* from skopa_callers.take, or 0 */
 };
 
 /* `end` is 0 where the work could not be timed. */

@@ -41,9 +41,11 @@ static bool write_launch(struct receiver *receiver, struct places *places,
     *launched = (struct launched){++receiver->last_flow, (uint64_t)places->source->pid,
                                   (uint64_t)thread->tid, channel->string(channel, origin->region),
                                   origin->stream ? origin->stream - 1 : SKOPA_MISSING_UNSIGNED};
+    skopa_stack_id stack = receiver->stacks->stack(channel, places->source->pid, origin->stack);
     skopa_value *values =
         channel->stream->add(channel->stream, receiver->launches, thread->track, origin->time);
     if (values) {
+        values[SKOPA_LAUNCH_STACK].u = stack;
         values[SKOPA_LAUNCH_NAME].u = name;
         values[SKOPA_LAUNCH_FLOW].u = launched->flow;
         values[SKOPA_LAUNCH_DISPATCH].u = dispatch_id;
@@ -302,6 +304,7 @@ bool receiver_open(struct receiver *receiver, const skopa_host *host, skopa_chan
                                   .channel = channel,
                                   .topology = topology,
                                   .names = host->extension(host, SKOPA_EXT_NAMES),
+                                  .stacks = host->extension(host, SKOPA_EXT_CALLER_STACKS),
                                   .last_flow = skopa_flow_base(AMD_GPU_CHANNEL)};
     return (receiver->kernels = host->define_schema(host, skopa_schema_kernels(), error)) &&
            (receiver->copies = host->define_schema(host, skopa_schema_memory_copies(), error)) &&

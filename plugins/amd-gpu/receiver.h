@@ -5,11 +5,14 @@
 #include "places.h"
 #include "tally.h"
 
+#include <skopa/ext/callers.h>
+
 struct receiver {
     const skopa_host *host;
     skopa_channel *channel;
     const struct topology *topology;
     const skopa_names *names;
+    const skopa_caller_stacks *stacks;
     skopa_schema_id kernels, copies, launches, calls, allocations, memory;
     int32_t first_pid;
     uint64_t last_flow;

@@ -40,6 +40,7 @@ static struct copy_message describe(const struct agent *target, const struct age
 {
     struct copy_message message = {.size = size, .source = source->id, .target = target->id};
     module_take_origin(&message.origin);
+    message.origin.stack = module_take_stack();
     module_correlate(&message.origin);
     return message;
 }

@@ -1,6 +1,7 @@
 /* The connection to skopa, and what is known of the calling thread. */
 #include "module.h"
 
+#include <skopa/ext/callers.h>
 #include <skopa/ext/regions.h>
 #include <skopa/ext/selection.h>
 
@@ -11,6 +12,7 @@ struct module module;
 
 static const skopa_selection *selection;
 static const skopa_regions *regions;
+static const skopa_callers *callers;
 static bool is_owner;
 
 static _Thread_local int32_t thread_id;
@@ -31,6 +33,8 @@ bool module_connect(void)
         selection = agent->extension(SKOPA_EXT_SELECTION);
         regions = agent->extension(SKOPA_EXT_REGIONS);
         module = (struct module){outlet, outlet->setup};
+        if (module.setup->flags & SETUP_LAUNCH_STACKS)
+            callers = agent->extension(SKOPA_EXT_CALLERS);
     }
     is_owner = module.outlet != NULL;
     return is_owner;
@@ -76,6 +80,11 @@ void module_take_origin(struct origin *origin)
                               .tid = module_thread_id(),
                               .stream = call_context.stream,
                               .region = regions ? regions->innermost() : 0};
+}
+
+uint32_t module_take_stack(void)
+{
+    return callers ? callers->take() : 0;
 }
 
 void module_correlate(struct origin *origin)

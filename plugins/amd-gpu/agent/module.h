@@ -46,6 +46,9 @@ struct call_context *module_call_context(void);
 /* Of what the calling thread does now. It leaves `stack` 0. */
 void module_take_origin(struct origin *origin);
 
+/* For origin.stack. It is 0 unless launch stacks are wanted, since it is slow. */
+uint32_t module_take_stack(void);
+
 /* Gives work that no call into HIP launched a correlation id of its own. */
 void module_correlate(struct origin *origin);
 

@@ -37,7 +37,10 @@ uint64_t reservations_end(const struct queue *queue)
 static bool take_origin(struct origin *origin)
 {
     module_take_origin(origin);
-    return module_is_selected();
+    if (!module_is_selected())
+        return false;
+    origin->stack = module_take_stack();
+    return true;
 }
 
 static void note(const struct queue *queue, uint64_t first, uint64_t end)
