@@ -1,0 +1,2 @@
+skopa_add_hip_workload(launcher launcher.hip)
+skopa_add_tests(amd_launch_stacks launch_stacks_test.c LIBRARIES test_amd)
