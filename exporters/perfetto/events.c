@@ -123,7 +123,10 @@ static uint64_t place_slice(struct events *events, struct event_kind *kind,
     if (!track)
         return 0;
     struct lanes *lanes = record->track ? &track->lanes : &kind->lanes;
-    struct lane *lane = trace_allocated(events->trace, lanes_place(lanes, record->time, end));
+    /* Work that was handed to a device is no part of other work that happens to span it. */
+    bool nests = track->kind == SKOPA_TRACK_THREAD || layout->fields[SKOPA_ROLE_FLOW_IN] < 0;
+    struct lane *lane =
+        trace_allocated(events->trace, lanes_place(lanes, record->time, end, nests));
     if (!lane || lane->uuid)
         return lane ? lane->uuid : 0;
     if (!record->track)

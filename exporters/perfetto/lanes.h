@@ -17,8 +17,8 @@ struct lanes {
 };
 
 /* The lane for a slice, valid until the next call; NULL when out of memory. Slices come ordered by
- * their beginning, then longest first. */
-struct lane *lanes_place(struct lanes *lanes, uint64_t begin, uint64_t end);
+ * their beginning, then longest first. Unless it `nests`, it gets a lane that is free. */
+struct lane *lanes_place(struct lanes *lanes, uint64_t begin, uint64_t end, bool nests);
 
 void lanes_free(struct lanes *lanes);
 
