@@ -1,4 +1,5 @@
 add_library(skopa_analysis STATIC
+  abridge.c
   calls.c
   counters.c
   dataset.c
@@ -8,6 +9,7 @@ add_library(skopa_analysis STATIC
   findings.c
   functions.c
   gpu_doubts.c
+  gpu_findings.c
   gpu_gaps.c
   gpu_tables.c
   gpu_timeline.c

@@ -42,10 +42,8 @@ static void add_doubling(skopa_buffer *out, const char *text, char special)
     }
 }
 
-void escape_csv(skopa_buffer *out, const char *text)
+static void add_field(skopa_buffer *out, const char *text, bool quoted)
 {
-    /* Empty text is quoted, to tell it from NULL. */
-    bool quoted = !*text || text[strcspn(text, ",\"\r\n")];
     if (quoted)
         skopa_buffer_add_char(out, '"');
     if (starts_like_formula(text))
@@ -56,6 +54,17 @@ void escape_csv(skopa_buffer *out, const char *text)
         skopa_buffer_add_utf8(out, text);
     if (quoted)
         skopa_buffer_add_char(out, '"');
+}
+
+void escape_csv(skopa_buffer *out, const char *text)
+{
+    /* Empty text is quoted, to tell it from NULL. */
+    add_field(out, text, !*text || text[strcspn(text, ",\"\r\n")]);
+}
+
+void escape_csv_quoted(skopa_buffer *out, const char *text)
+{
+    add_field(out, text, true);
 }
 
 void escape_json(skopa_buffer *out, const char *text)

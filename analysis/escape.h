@@ -7,6 +7,8 @@
 
 /* One CSV field. */
 void escape_csv(skopa_buffer *out, const char *text);
+/* The same, in quotes even where it needs none. */
+void escape_csv_quoted(skopa_buffer *out, const char *text);
 
 /* One JSON string, with its quotes. */
 void escape_json(skopa_buffer *out, const char *text);

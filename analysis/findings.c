@@ -20,18 +20,25 @@
 #define LARGE_UNSAMPLED_DIVISOR 10
 #define LONG_WAIT_NS UINT64_C(100000000)
 
-/* Takes the content of `what`. */
-static void add_finding(struct findings *findings, enum finding_kind kind, const char *source,
-                        skopa_buffer *what, const char *remedy)
+static bool is_our_own(enum finding_kind kind)
+{
+    return kind >= FINDING_NO_SAMPLES && kind < FINDING_LOSS;
+}
+
+void findings_add(struct findings *findings, enum finding_kind kind, const char *source,
+                  skopa_buffer *what, const char *remedy)
 {
     struct finding finding = {kind, source && *source ? source : NULL, skopa_buffer_take(what),
                               remedy};
     struct finding *added = finding.what ? SKOPA_ARRAY_PUSH(&findings->list) : NULL;
-    if (added)
-        *added = finding;
-    else
+    if (!added) {
         free(finding.what);
-    findings->failed |= !added;
+        findings->failed = true;
+        return;
+    }
+    for (; is_our_own(kind) && added > findings->list.items && !is_our_own(added[-1].kind); added--)
+        *added = added[-1];
+    *added = finding;
 }
 
 bool findings_is_sampler(const char *source)
@@ -228,10 +235,11 @@ static void add_losses(struct findings *findings, const struct profile *profile)
         number_add_count(&what, loss->count);
         skopa_buffer_printf(&what, " %s lost%s%s", loss->count == 1 ? "record was" : "records were",
                             loss->reason ? ": " : "", loss->reason ? loss->reason : "");
-        add_finding(findings, FINDING_LOSS, loss->source, &what,
-                    findings_is_sampler(loss->source)
-                        ? "Lower collectors." SAMPLER ".frequency, or leave skopa a CPU of its own."
-                        : "Record less with that collector, or leave skopa a CPU of its own.");
+        findings_add(findings, FINDING_LOSS, loss->source, &what,
+                     findings_is_sampler(loss->source)
+                         ? "Lower collectors." SAMPLER
+                           ".frequency, or leave skopa a CPU of its own."
+                         : "Record less with that collector, or leave skopa a CPU of its own.");
     }
 }
 
@@ -248,7 +256,7 @@ static enum finding_kind classify_notice(const struct profile *profile, const sk
 
 bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error)
 {
-    static const char *(*const checks[FINDING_LOSS])(const struct profile *, skopa_buffer *) = {
+    static const char *(*const checks[])(const struct profile *, skopa_buffer *) = {
         [FINDING_NO_SAMPLES] = check_no_samples,
         [FINDING_FEW_SAMPLES] = check_few_samples,
         [FINDING_KERNEL] = check_kernel,
@@ -257,17 +265,17 @@ bool findings_gather(struct findings *findings, const struct profile *profile, s
     const skopa_catalog *catalog = profile->catalog;
     skopa_buffer what = {0};
     *findings = (struct findings){0};
-    for (enum finding_kind kind = FINDING_NO_SAMPLES; kind < FINDING_LOSS; kind++) {
+    for (enum finding_kind kind = FINDING_NO_SAMPLES; kind <= FINDING_CUT_STACKS; kind++) {
         const char *remedy = checks[kind](profile, &what);
         if (remedy)
-            add_finding(findings, kind, NULL, &what, remedy);
+            findings_add(findings, kind, NULL, &what, remedy);
     }
     add_losses(findings, profile);
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++) {
         const skopa_notice *notice = catalog->notice(catalog, id);
         skopa_buffer_add_text(&what, notice->what);
-        add_finding(findings, classify_notice(profile, notice), notice->source, &what,
-                    notice->remedy);
+        findings_add(findings, classify_notice(profile, notice), notice->source, &what,
+                     notice->remedy);
     }
     return !findings->failed || skopa_fail_memory(error);
 }
@@ -291,6 +299,9 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_FEW_SAMPLES] = "few_samples",
                                         [FINDING_UNSAMPLED] = "unsampled",
                                         [FINDING_CUT_STACKS] = "cut_stacks",
+                                        [FINDING_NO_KERNELS] = "no_kernels",
+                                        [FINDING_GPU_UNSURE] = "gpu_unsure",
+                                        [FINDING_IDLE_GPU] = "idle_gpu",
                                         [FINDING_LOSS] = "loss",
                                         [FINDING_MISSING_COUNTERS] = "missing_counters",
                                         [FINDING_NOTICE] = "notice"};

@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_FINDINGS_H
 #define ANALYSIS_FINDINGS_H
 
-#include "profile.h"
+#include "gpu_timeline.h"
 
 enum finding_kind {
     FINDING_MISSING_COUNTERS, /* a notice that gives the remedy for a missing counter's reason */
@@ -12,6 +12,9 @@ enum finding_kind {
     FINDING_KERNEL,
     FINDING_UNSAMPLED,
     FINDING_CUT_STACKS,
+    FINDING_NO_KERNELS,
+    FINDING_GPU_UNSURE,
+    FINDING_IDLE_GPU,
     FINDING_LOSS,
     FINDING_NOTICE
 };
@@ -32,6 +35,14 @@ struct findings {
 /* Free `findings` even when this fails. */
 bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error);
 void findings_free(struct findings *findings);
+
+/* Adds those about GPUs. Only a reader who expects kernels is told why there are none. */
+bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
+                      bool expects_kernels, skopa_error *error);
+
+/* Takes the content of `what`. A finding goes before the losses and notices, unless it is one. */
+void findings_add(struct findings *findings, enum finding_kind kind, const char *source,
+                  skopa_buffer *what, const char *remedy);
 
 /* Whether a loss from that source is one of CPU samples. */
 bool findings_is_sampler(const char *source);

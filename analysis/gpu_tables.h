@@ -42,14 +42,4 @@ gpu_table_writer gpu_write_gap_activity;
 /* NULL where it is not known. */
 struct cell work_total_bandwidth(const struct work_total *total);
 
-static inline uint64_t gpu_usage_observed(const struct gpu_usage *usage)
-{
-    return usage->busy.ns + usage->idle_ns;
-}
-
-static inline uint64_t gpu_usage_span(const struct gpu_usage *usage)
-{
-    return usage->busy.ns + usage->inner_idle_ns;
-}
-
 #endif

@@ -58,6 +58,16 @@ bool gpu_timeline_build(struct gpu_timeline *timeline, const struct profile *pro
                         const struct rereader *rereader, skopa_error *error);
 void gpu_timeline_free(struct gpu_timeline *timeline);
 
+static inline uint64_t gpu_usage_observed(const struct gpu_usage *usage)
+{
+    return usage->busy.ns + usage->idle_ns;
+}
+
+static inline uint64_t gpu_usage_span(const struct gpu_usage *usage)
+{
+    return usage->busy.ns + usage->inner_idle_ns;
+}
+
 static inline uint64_t interval_length(struct interval interval)
 {
     return interval.to > interval.from ? interval.to - interval.from : 0;

@@ -27,7 +27,8 @@ static bool meet_device(struct gpu_totals *totals, uint64_t number)
     bool added;
     struct gpu_device *device = skopa_map_put(&totals->devices, &number, sizeof number, &added);
     if (added)
-        *device = (struct gpu_device){number, SKOPA_MISSING_UNSIGNED, NULL};
+        *device =
+            (struct gpu_device){number, SKOPA_MISSING_UNSIGNED, SKOPA_MISSING_UNSIGNED, NULL, NULL};
     return device != NULL;
 }
 
@@ -40,6 +41,9 @@ bool gpu_totals_add_device(struct gpu_totals *totals, const skopa_record *record
     struct gpu_device *device = skopa_map_get(&totals->devices, &number, sizeof number);
     if (device) {
         device->agent = values[SKOPA_DEVICE_AGENT].u;
+        device->compute_units = values[SKOPA_DEVICE_COMPUTE_UNITS].u;
+        device->architecture = totals->catalog->string(
+            totals->catalog, (skopa_string_id)values[SKOPA_DEVICE_ARCHITECTURE].u);
         device->name =
             totals->catalog->string(totals->catalog, (skopa_string_id)values[SKOPA_DEVICE_NAME].u);
     }

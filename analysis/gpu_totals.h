@@ -20,8 +20,10 @@ struct work_total {
 
 struct gpu_device {
     uint64_t number;
-    uint64_t agent;   /* or missing */
-    const char *name; /* or NULL */
+    uint64_t agent; /* this and the rest may be missing */
+    uint64_t compute_units;
+    const char *name;
+    const char *architecture;
 };
 
 struct gpu_totals {

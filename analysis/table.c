@@ -118,7 +118,7 @@ void table_add_readable(skopa_buffer *out, struct cell cell, const char *unit)
                                               : cell.real;
     if (is_unit(unit, "ns"))
         number_add_duration(out, value);
-    else if (is_unit(unit, "bytes"))
+    else if (is_unit(unit, "bytes") || is_unit(unit, "bytes/s"))
         number_add_size(out, value);
     else if (is_unit(unit, "share") || is_unit(unit, "%"))
         number_add_share(out, is_unit(unit, "%") ? value / 100 : value);
@@ -128,6 +128,8 @@ void table_add_readable(skopa_buffer *out, struct cell cell, const char *unit)
         number_add_count(out, cell.u);
     else
         add_exact_number(out, cell);
+    if (is_unit(unit, "bytes/s"))
+        skopa_buffer_add_text(out, "/s");
 }
 
 static bool begin_text(struct table_sink *sink, const struct table *table, skopa_error *error)

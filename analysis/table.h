@@ -28,7 +28,8 @@ struct cell {
 struct column {
     const char *name;
     enum cell_type type; /* of the cells that are not NULL */
-    /* Or NULL. As text, "ns", "bytes", "count", "%" and "share" (0 to 1) are spelt for people. */
+    /* Or NULL. As text, "ns", "bytes", "bytes/s", "count", "%" and "share" (0 to 1) are spelt for
+     * people. */
     const char *unit;
 };
 

@@ -15,6 +15,8 @@ add_executable(skopa
   view_callers.c
   view_counters.c
   view_functions.c
+  view_gaps.c
+  view_kernels.c
   view_regions.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)

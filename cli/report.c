@@ -14,9 +14,10 @@ static const char help[] =
     "                    counters   each event's total, or why it is missing\n"
     "                    regions    each marked region's times and hottest functions\n"
     "                    region-functions  more of the functions inside each\n"
+    "                    kernels    GPU kernels and copies, each GPU's use, and its idle gaps\n"
     "  --format FORMAT   text (default), csv or json\n"
     "  --function NAME   show the callers of this function\n"
-    "  --limit N         show at most N functions, counters or regions; 0 shows all\n"
+    "  --limit N         show at most N functions, counters, regions or kernels; 0 shows all\n"
     "  --from TIME       leave out what came before, counted from the start: 1.5s, 200ms\n"
     "  --to TIME         leave out what came after\n"
     "  -h, --help        show this help\n\n"
@@ -31,7 +32,8 @@ static const struct {
     view_function *render;
 } views[] = {{"summary", view_summary}, {"functions", view_functions},
              {"callers", view_callers}, {"counters", view_counters},
-             {"regions", view_regions}, {"region-functions", view_region_functions}};
+             {"regions", view_regions}, {"region-functions", view_region_functions},
+             {"kernels", view_kernels}};
 
 enum { OPTION_VIEW = 256, OPTION_FORMAT, OPTION_FUNCTION, OPTION_LIMIT, OPTION_FROM, OPTION_TO };
 

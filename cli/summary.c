@@ -7,6 +7,7 @@
 
 #define USUAL_FUNCTIONS 10
 #define USUAL_REGIONS 5
+#define USUAL_KERNELS 5
 #define LOG_WIDTH 100
 /* [kernel] and [unsampled] are left out below this part of the CPU time. */
 #define NEGLIGIBLE_DIVISOR 200
@@ -158,6 +159,7 @@ static bool add_text(struct view *view, skopa_error *error)
     add_times(&view->out, profile, &view->calls.time);
     bool good =
         (profile->samples.count == 0 || add_functions(view, error)) &&
+        view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&
         (view->regions.list.count == 0 ||
          view_add_regions(view, view_limit(view, USUAL_REGIONS), error)) &&
         (counters_count(&profile->counters) == 0 || view_add_counters(view, SIZE_MAX, error));
@@ -221,28 +223,29 @@ static bool add_csv(struct view *view, skopa_error *error)
     return sink->begin(sink, &table, error) &&
            facts_write_run(view->profile.catalog, &flat.sink, error) &&
            functions_write(&view->calls, table_limit(view), &flat.sink, error) &&
+           gpu_write_kernel_totals(&view->gpu, table_limit(view), &flat.sink, error) &&
+           gpu_write_busy(&view->gpu, SIZE_MAX, &flat.sink, error) &&
            region_rows_write_totals(&view->regions, table_limit(view), &flat.sink, error) &&
            counters_write(&view->profile.counters, SIZE_MAX, &flat.sink, error) &&
            findings_write(&view->findings, &flat.sink, error) && sink->end(sink, error);
 }
 
-/* Starts a member of the JSON object, and returns the sink for its table. */
-static struct table_sink *member(struct view *view, const char *name)
-{
-    skopa_buffer_printf(&view->out, "%s\"%s\": ", view->out.size ? ", " : "{ ", name);
-    return &view->renderer.sink;
-}
-
 static bool add_json(struct view *view, skopa_error *error)
 {
     bool good =
-        facts_write_run(view->profile.catalog, member(view, "run"), error) &&
-        functions_write(&view->calls, table_limit(view), member(view, "functions"), error) &&
+        facts_write_run(view->profile.catalog, view_add_member(view, "run"), error) &&
+        functions_write(&view->calls, table_limit(view), view_add_member(view, "functions"),
+                        error) &&
+        (!gpu_totals_are_present(&view->profile.gpu) ||
+         (gpu_write_kernel_totals(&view->gpu, table_limit(view),
+                                  view_add_member(view, "kernel_totals"), error) &&
+          gpu_write_busy(&view->gpu, SIZE_MAX, view_add_member(view, "gpu_busy"), error))) &&
         (view->regions.list.count == 0 ||
-         region_rows_write_totals(&view->regions, table_limit(view), member(view, "region_totals"),
-                                  error)) &&
-        counters_write(&view->profile.counters, SIZE_MAX, member(view, "counters"), error) &&
-        findings_write(&view->findings, member(view, "findings"), error);
+         region_rows_write_totals(&view->regions, table_limit(view),
+                                  view_add_member(view, "region_totals"), error)) &&
+        counters_write(&view->profile.counters, SIZE_MAX, view_add_member(view, "counters"),
+                       error) &&
+        findings_write(&view->findings, view_add_member(view, "findings"), error);
     skopa_buffer_add_text(&view->out, "}\n");
     return good;
 }
@@ -252,7 +255,7 @@ bool view_summary(struct view *view, skopa_error *error)
     static view_function *const formats[] = {
         [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
     return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
-           formats[view->options.format](view, error);
+           view_gather_gpu(view, GPU_TIMELINE, error) && formats[view->options.format](view, error);
 }
 
 bool report_print_summary(const char *capture_path, FILE *stream, skopa_error *error)

@@ -2,6 +2,7 @@
 #include "view.h"
 
 #include "escape.h"
+#include "number.h"
 #include "run_argument.h"
 
 #include <sys/ioctl.h>
@@ -18,6 +19,21 @@ void view_add_gap(skopa_buffer *out)
 {
     if (out->size > 0)
         skopa_buffer_add_char(out, '\n');
+}
+
+void view_add_rest(struct view *view, size_t count, size_t shown, const char *how)
+{
+    if (count <= shown)
+        return;
+    skopa_buffer_printf(&view->out, "%*sand ", VIEW_INDENT, "");
+    number_add_count(&view->out, count - shown);
+    skopa_buffer_printf(&view->out, " more; %s shows all\n", how);
+}
+
+struct table_sink *view_add_member(struct view *view, const char *name)
+{
+    skopa_buffer_printf(&view->out, "%s\"%s\": ", view->out.size ? ", " : "{ ", name);
+    return &view->renderer.sink;
 }
 
 void view_add_remedy(skopa_buffer *out, const char *remedy, int indent)
@@ -60,15 +76,37 @@ static size_t terminal_width(FILE *stream)
     return isatty(descriptor) && ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
-static bool read_all(struct reader *reader, struct profile *profile, skopa_error *error)
+static bool read_all(struct reader *reader, batch_consumer *consume, void *context,
+                     skopa_error *error)
 {
     skopa_batch batch;
     enum read_result result;
     while ((result = reader_next(reader, &batch, error)) == READ_BATCH) {
-        if (!profile_consume(profile, &batch, error))
+        if (!consume(context, &batch, error))
             return false;
     }
     return result == READ_END;
+}
+
+static bool add_to_profile(void *profile, const skopa_batch *batch, skopa_error *error)
+{
+    return profile_consume(profile, batch, error);
+}
+
+static bool reread(const void *first, uint32_t sorted_shapes, batch_consumer *consume,
+                   void *context, skopa_error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    struct reader *reader =
+        reader_reopen(first, sorted_shapes, folder && *folder ? folder : "/tmp", error);
+    bool good = reader && read_all(reader, consume, context, error);
+    reader_close(reader);
+    return good;
+}
+
+struct rereader view_rereader(const struct view *view)
+{
+    return (struct rereader){reread, view->reader};
 }
 
 static bool emit(struct view *view, FILE *stream, skopa_error *error)
@@ -97,7 +135,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     view.renderer = table_renderer_make(options->format, &view.out);
     view.renderer.width = view.width;
     view.renderer.indent = VIEW_INDENT;
-    bool good = read_all(reader, &view.profile, error) &&
+    bool good = read_all(reader, add_to_profile, &view.profile, error) &&
                 run_argument_check_from(view.profile.catalog, view.profile.window.from, error) &&
                 calls_build(&view.calls, &view.profile, error) &&
                 findings_gather(&view.findings, &view.profile, error) && render(&view, error) &&
@@ -107,6 +145,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     skopa_buffer_free(&view.aside);
     findings_free(&view.findings);
     SKOPA_ARRAY_FREE(&view.regions.list);
+    gpu_report_free(&view.gpu);
     interiors_free(&view.interiors);
     calls_free(&view.calls);
     profile_free(&view.profile);

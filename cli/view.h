@@ -5,6 +5,7 @@
 #include "capture/reader.h"
 #include "findings.h"
 #include "functions.h"
+#include "gpu_tables.h"
 #include "region_tables.h"
 
 #define VIEW_INDENT 2
@@ -26,6 +27,7 @@ struct view {
     struct findings findings;
     struct interiors interiors; /* these two after view_gather_regions */
     struct region_rows regions;
+    struct gpu_report gpu; /* after view_gather_gpu */
     skopa_buffer out;
     struct table_renderer renderer; /* into `out`, in the format asked for */
     skopa_buffer aside;             /* what stderr gets, so that CSV and JSON stay clean */
@@ -39,6 +41,7 @@ view_function view_callers;
 view_function view_counters;
 view_function view_regions;
 view_function view_region_functions;
+view_function view_kernels;
 
 /* Reads the capture, and prints the view to `stream`. */
 bool view_print(view_function *render, const char *capture_path, const struct view_options *options,
@@ -47,8 +50,16 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
 /* The limit that was asked for; else `usual` for text, and none for the other formats. */
 size_t view_limit(const struct view *view, size_t usual);
 
+struct rereader view_rereader(const struct view *view);
+
 /* Appends a blank line, unless nothing came before. */
 void view_add_gap(skopa_buffer *out);
+
+/* Appends "and 5 more; HOW shows all", unless all were shown. */
+void view_add_rest(struct view *view, size_t count, size_t shown, const char *how);
+
+/* Starts a member of a JSON object, and returns the sink for its table. */
+struct table_sink *view_add_member(struct view *view, const char *name);
 
 void view_add_remedy(skopa_buffer *out, const char *remedy, int indent);
 
@@ -63,5 +74,14 @@ bool view_gather_regions(struct view *view, bool with_interiors, skopa_error *er
 
 /* Appends the first regions as text, in brief. There must be some. */
 bool view_add_regions(struct view *view, size_t limit, skopa_error *error);
+
+/* Fills `gpu`, and adds its findings. `detail` is GPU_TIMELINE at least. */
+bool view_gather_gpu(struct view *view, enum gpu_detail detail, skopa_error *error);
+
+/* Appends the first kernels and the GPUs' use as text, in brief, if there are any. */
+bool view_add_gpu(struct view *view, size_t limit, skopa_error *error);
+
+/* Appends each GPU's longest gaps as text. */
+void view_add_gpu_gaps(struct view *view, bool shows_all);
 
 #endif

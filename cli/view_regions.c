@@ -10,23 +10,12 @@
 #define BRIEF_FUNCTIONS 3
 #define USUAL_FUNCTIONS 15
 
-static const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 static bool look_inside(struct view *view, skopa_error *error)
 {
-    struct reader *reader =
-        reader_reopen(view->reader, INTERIORS_SORTED_SHAPES, temporary_folder(), error);
-    enum read_result result = READ_FAILED;
-    skopa_batch batch;
-    while (reader && (result = reader_next(reader, &batch, error)) == READ_BATCH &&
-           interiors_consume(&view->interiors, &batch, error))
-        ;
-    reader_close(reader);
-    return result == READ_END && interiors_finish(&view->interiors, error);
+    struct rereader rereader = view_rereader(view);
+    return rereader.read(rereader.source, INTERIORS_SORTED_SHAPES, interiors_consume,
+                         &view->interiors, error) &&
+           interiors_finish(&view->interiors, error);
 }
 
 bool view_gather_regions(struct view *view, bool with_interiors, skopa_error *error)
@@ -88,21 +77,12 @@ static bool add_table(struct view *view, const int *wanted, size_t count, size_t
     return good && sink->end(sink, error);
 }
 
-static void add_rest(struct view *view, size_t count, size_t shown, const char *how)
-{
-    if (count <= shown)
-        return;
-    skopa_buffer_printf(&view->out, "%*sand ", VIEW_INDENT, "");
-    number_add_count(&view->out, count - shown);
-    skopa_buffer_printf(&view->out, " more; %s shows all\n", how);
-}
-
 bool view_add_regions(struct view *view, size_t limit, skopa_error *error)
 {
     static const int figures[] = {REGION_COUNT, REGION_TOTAL, REGION_MAX};
     skopa_buffer_add_text(&view->out, "\nRegions\n");
     bool good = add_table(view, figures, SKOPA_COUNT_OF(figures), limit, error);
-    add_rest(view, view->regions.list.count, limit, "skopa report --view regions");
+    view_add_rest(view, view->regions.list.count, limit, "skopa report --view regions");
     return good;
 }
 
@@ -161,7 +141,7 @@ static bool add_text(struct view *view, size_t limit, skopa_error *error)
     static const int figures[] = {REGION_COUNT, REGION_TOTAL,  REGION_SELF,
                                   REGION_MIN,   REGION_MEDIAN, REGION_MAX};
     bool good = add_table(view, figures, SKOPA_COUNT_OF(figures), limit, error);
-    add_rest(view, view->regions.list.count, limit, "--limit 0");
+    view_add_rest(view, view->regions.list.count, limit, "--limit 0");
     bool all_exact = true;
     for (size_t i = 0; i < view->regions.list.count && i < limit; i++)
         all_exact &= durations_are_exact(&view->regions.list.items[i].total->durations);

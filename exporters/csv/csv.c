@@ -1,18 +1,34 @@
-/* The csv exporter: a folder with one file for each table. */
+/* The csv exporter: a folder with one file for each table, or with rocprofv3's files. */
 #include "folder.h"
+#include "rocprofv3.h"
 
 #include <skopa/exporter.h>
+
+enum { LAYOUT_TABLES, LAYOUT_ROCPROFV3 };
+
+static const char *const layouts[] = {
+    [LAYOUT_TABLES] = "tables", [LAYOUT_ROCPROFV3] = "rocprofv3", NULL};
+
+static const skopa_option options[] = {
+    {.name = "layout",
+     .type = SKOPA_OPTION_CHOICE,
+     .default_value = "tables",
+     .help = "A file for each of skopa's tables, or the files that AMD's rocprofv3 writes",
+     .choices = layouts},
+};
 
 struct csv {
     const skopa_export_host *host;
     struct folder folder;
-    struct dataset *dataset;
+    struct dataset *dataset; /* one of these two is NULL */
+    struct rocprofv3 *rocprofv3;
 };
 
 static void destroy(void *self)
 {
     struct csv *csv = self;
     dataset_destroy(csv->dataset);
+    rocprofv3_destroy(csv->rocprofv3);
     folder_free(&csv->folder);
     free(csv);
 }
@@ -20,6 +36,8 @@ static void destroy(void *self)
 static bool flush(void *self, skopa_error *error)
 {
     struct csv *csv = self;
+    if (csv->rocprofv3)
+        return rocprofv3_flush(csv->rocprofv3, error);
     return dataset_update(csv->dataset, error) && folder_flush(&csv->folder, error);
 }
 
@@ -31,9 +49,13 @@ static void *create(const skopa_export_host *host, skopa_error *error)
         return NULL;
     }
     csv->host = host;
-    if (folder_create(&csv->folder, host->path, error))
-        csv->dataset = dataset_create(host->catalog, &csv->folder.store, error);
-    if (csv->dataset && (!host->live || flush(csv, error)))
+    if (folder_create(&csv->folder, host->path, error)) {
+        if (host->setting(host, "layout")->integer == LAYOUT_ROCPROFV3)
+            csv->rocprofv3 = rocprofv3_create(host, error);
+        else
+            csv->dataset = dataset_create(host->catalog, &csv->folder.store, error);
+    }
+    if ((csv->dataset || csv->rocprofv3) && (!host->live || flush(csv, error)))
         return csv;
     destroy(csv);
     return NULL;
@@ -41,13 +63,16 @@ static void *create(const skopa_export_host *host, skopa_error *error)
 
 static bool consume(void *self, const skopa_batch *batch, skopa_error *error)
 {
-    return dataset_consume(((struct csv *)self)->dataset, batch, error);
+    struct csv *csv = self;
+    return csv->rocprofv3 ? rocprofv3_consume(csv->rocprofv3, batch, error)
+                          : dataset_consume(csv->dataset, batch, error);
 }
 
 static bool finish(void *self, skopa_error *error)
 {
     struct csv *csv = self;
-    return dataset_finish(csv->dataset, csv->host, error);
+    return csv->rocprofv3 ? rocprofv3_finish(csv->rocprofv3, error)
+                          : dataset_finish(csv->dataset, csv->host, error);
 }
 
 static const skopa_exporter exporter = {.size = sizeof exporter,
@@ -63,5 +88,7 @@ const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
                                          .name = "csv",
                                          .version = SKOPA_VERSION,
                                          .description = "A folder with a CSV file for each table",
+                                         .options = options,
+                                         .option_count = SKOPA_COUNT_OF(options),
                                          .option_size = sizeof(skopa_option),
                                          .exporter = &exporter};

@@ -101,14 +101,20 @@ static struct table_sink *open_file(struct table_store *store, skopa_error *erro
     }
     *file = (struct csv_file){.sink = {begin_file, add_row, end_file},
                               .folder = folder,
-                              .renderer = table_renderer_make(TABLE_CSV, &file->rows)};
+                              .renderer = folder->make_renderer(&file->rows)};
     *kept = file;
     return &file->sink;
 }
 
+static struct table_renderer make_plain_renderer(skopa_buffer *out)
+{
+    return table_renderer_make(TABLE_CSV, out);
+}
+
 bool folder_create(struct folder *folder, const char *path, skopa_error *error)
 {
-    *folder = (struct folder){.store.open = open_file, .path = path};
+    *folder = (struct folder){
+        .store.open = open_file, .path = path, .make_renderer = make_plain_renderer};
     return mkdir(path, 0777) == 0 || skopa_fail_errno(error, errno, "cannot create %s", path);
 }
 

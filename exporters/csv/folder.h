@@ -12,6 +12,7 @@ struct csv_file;
 struct folder {
     struct table_store store;
     const char *path;
+    struct table_renderer (*make_renderer)(skopa_buffer *out); /* for the files to come */
     SKOPA_ARRAY(struct csv_file *) files;
     size_t held; /* bytes of memory in all their buffers */
 };

@@ -26,6 +26,15 @@ static void keep_notice(const skopa_export_host *host, const skopa_error *notice
     last_notice = *notice;
 }
 
+/* The first of any option's choices. */
+static const skopa_setting *give_setting(const skopa_export_host *host, const char *name)
+{
+    (void)host;
+    (void)name;
+    static const skopa_setting setting = {.size = sizeof setting, .present = true};
+    return &setting;
+}
+
 static void start(struct live *live)
 {
     static const char *const names[] = {"csv", "sqlite"};
@@ -43,6 +52,7 @@ static void start(struct live *live)
                                              .live = true,
                                              .path = test_format("run/%s", plugin->exporter.output),
                                              .catalog = reader_catalog(live->reader),
+                                             .setting = give_setting,
                                              .notice = keep_notice};
         follower->self = follower->exporter->create(&follower->host, &error);
         REQUIRE_OK(follower->self, &error);

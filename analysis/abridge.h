@@ -1,0 +1,12 @@
+/* Shortening a C++ name by the parts that tell least, where cutting its middle would leave only a
+ * namespace and the last parameter. */
+#ifndef ANALYSIS_ABRIDGE_H
+#define ANALYSIS_ABRIDGE_H
+
+#include <skopa/util/buffer.h>
+
+/* Appends `name`. While it is over `width` bytes it loses a leading "void ", then its parameters,
+ * then its template arguments from the innermost out. The result may still be too long. */
+void abridge_name(skopa_buffer *out, const char *name, size_t width);
+
+#endif

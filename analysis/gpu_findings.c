@@ -1,0 +1,83 @@
+/* What is worth saying about a run's GPUs. Each check is like those of findings.c. */
+#include "findings.h"
+
+#include "gpu_doubts.h"
+#include "number.h"
+
+/* Below this, starting the runtime is most of any run. */
+#define LONG_IDLE_NS UINT64_C(100000000)
+
+static const char *check_no_kernels(const struct profile *profile, skopa_buffer *what)
+{
+    const skopa_catalog *catalog = profile->catalog;
+    bool has_notices = catalog->count(catalog, SKOPA_CATALOG_NOTICES) > 0;
+    skopa_buffer_add_text(what, "no kernels: ");
+    if (!gpu_totals_are_present(&profile->gpu)) {
+        skopa_buffer_add_text(what, has_notices ? "no collector recorded a GPU; see the notes below"
+                                                : "no collector recorded a GPU");
+        return "To trace GPUs: skopa run -c gpu -- PROGRAM\n"
+               "To see whether this machine allows it: skopa doctor";
+    }
+    if (profile->window.is_set) {
+        skopa_buffer_add_text(what, "none falls in this part of the run");
+        return "Widen --from and --to, or leave them out.";
+    }
+    skopa_buffer_add_text(what, "none was recorded");
+    if (gpu_doubts_exist(profile)) {
+        skopa_buffer_add_text(what, "; ");
+        gpu_doubts_describe(profile, what);
+    } else if (!has_notices) {
+        skopa_buffer_add_text(what, ", so the program launched none");
+    }
+    skopa_buffer_add_text(what, has_notices ? "; see the notes below" : "");
+    return "";
+}
+
+/* A GPU with no work at all is one that the program was not given, or did not want. */
+static const char *check_idle(const struct gpu_usage *usage, skopa_buffer *what)
+{
+    if (!usage->has_work || usage->idle_ns <= usage->busy.ns || usage->idle_ns < LONG_IDLE_NS)
+        return NULL;
+    skopa_buffer_printf(what, "GPU %llu was idle ", (unsigned long long)usage->device->number);
+    number_add_share(what, (double)usage->idle_ns / (double)gpu_usage_observed(usage));
+    skopa_buffer_add_text(what, " of the time");
+    if (usage->inner_idle_ns < usage->idle_ns / 2) {
+        skopa_buffer_add_text(what, ", mostly before its first work or after its last");
+        return "To leave start-up and shutdown out, report with --from and --to.";
+    }
+    uint64_t in_long_gaps = 0;
+    for (size_t i = 0; i < usage->gap_count; i++) {
+        const struct gpu_gap *gap = &usage->gaps[i];
+        in_long_gaps += gap->before && gap->after ? interval_length(gap->time) : 0;
+    }
+    if (in_long_gaps < usage->inner_idle_ns / 2) {
+        skopa_buffer_add_text(what, ", mostly in many short gaps");
+        return "Launch fewer and larger kernels, or a graph, and synchronize less often.";
+    }
+    skopa_buffer_add_text(what, ", mostly in a few long gaps");
+    return "What the CPU does in them keeps it waiting: skopa report --view kernels";
+}
+
+bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
+                      bool expects_kernels, skopa_error *error)
+{
+    const struct profile *profile = timeline->profile;
+    bool has_kernels = skopa_map_count(&profile->gpu.kernels) > 0;
+    bool is_doubtful = gpu_doubts_exist(profile);
+    skopa_buffer what = {0};
+    if (expects_kernels && !has_kernels) {
+        const char *remedy = check_no_kernels(profile, &what);
+        findings_add(findings, FINDING_NO_KERNELS, NULL, &what, remedy);
+    }
+    if (is_doubtful && gpu_totals_have_work(&profile->gpu)) {
+        skopa_buffer_add_text(&what, "GPU busy times are lower bounds, and gaps may hold work: ");
+        gpu_doubts_describe(profile, &what);
+        findings_add(findings, FINDING_GPU_UNSURE, NULL, &what, "");
+    }
+    for (size_t i = 0; !is_doubtful && i < timeline->devices.count; i++) {
+        const char *remedy = check_idle(&timeline->devices.items[i], &what);
+        if (remedy)
+            findings_add(findings, FINDING_IDLE_GPU, NULL, &what, remedy);
+    }
+    return !findings->failed || skopa_fail_memory(error);
+}

@@ -1,0 +1,86 @@
+/* The part of the view `kernels` that tells what the CPU did while a GPU was idle. */
+#include "view.h"
+
+#include "abridge.h"
+#include "escape.h"
+#include "number.h"
+
+#define GAPS_OF_ONE_GPU 5
+#define GAPS_OF_SEVERAL 3
+#define USUAL_ACTIVITIES 3
+#define DETAIL_INDENT (2 * VIEW_INDENT)
+#define LABEL_WIDTH 10
+#define NARROWEST_NAME 20
+
+/* A line of `label`, then `time` unless it is 0, then `name`, which is shortened to fit. */
+static void add_detail(struct view *view, const char *label, uint64_t time, const char *name)
+{
+    skopa_buffer *out = &view->out;
+    size_t start = out->size;
+    skopa_buffer_printf(out, "%*s%-*s", DETAIL_INDENT, "", LABEL_WIDTH, label);
+    if (time > 0) {
+        number_add_duration(out, (double)time);
+        skopa_buffer_add_text(out, " in ");
+    }
+    size_t taken = out->size - start;
+    size_t width = view->width == 0                       ? SIZE_MAX
+                   : view->width > taken + NARROWEST_NAME ? view->width - taken
+                                                          : NARROWEST_NAME;
+    skopa_buffer abridged = {0};
+    skopa_buffer escaped = {0};
+    abridge_name(&abridged, name, width);
+    escape_terminal(&escaped, skopa_buffer_text(&abridged));
+    (void)escape_add_fitted(out, skopa_buffer_text(&escaped), width);
+    skopa_buffer_add_char(out, '\n');
+    out->failed |= abridged.failed || escaped.failed;
+    skopa_buffer_free(&abridged);
+    skopa_buffer_free(&escaped);
+}
+
+static void add_activities(struct view *view, const struct gap_story *story,
+                           enum activity_kind kind, const char *label)
+{
+    for (size_t i = 0; i < story->activities[kind].count && i < USUAL_ACTIVITIES; i++) {
+        const struct gap_activity *activity = &story->activities[kind].items[i];
+        add_detail(view, i == 0 ? label : "", activity->tally.weight, activity->name);
+    }
+}
+
+static void add_story(struct view *view, const struct gap_story *story)
+{
+    const struct gpu_gap *gap = story->gap;
+    skopa_buffer_printf(&view->out, "%*s", VIEW_INDENT, "");
+    number_add_duration(&view->out, (double)interval_length(gap->time));
+    skopa_buffer_add_text(&view->out, " from ");
+    number_add_duration(&view->out, (double)gap->time.from);
+    skopa_buffer_add_char(&view->out, '\n');
+    add_detail(view, "previous", 0, gap->before ? gap->before : "[start]");
+    add_detail(view, "next", 0, gap->after ? gap->after : "[end]");
+    if (story->region)
+        add_detail(view, "region", 0, story->region);
+    add_activities(view, story, ACTIVITY_CALL, "GPU calls");
+    add_activities(view, story, ACTIVITY_FUNCTION, "CPU");
+    if (story->activities[ACTIVITY_FUNCTION].count == 0)
+        add_detail(view, "CPU", 0,
+                   view->profile.samples.count == 0
+                       ? "not sampled"
+                       : "no sample: asleep, in a system call, or too brief to sample");
+}
+
+void view_add_gpu_gaps(struct view *view, bool shows_all)
+{
+    const struct gap_story *stories = view->gpu.gaps.list.items;
+    size_t count = view->gpu.gaps.list.count;
+    if (count == 0)
+        return;
+    uint64_t most = shows_all                                      ? GPU_GAPS_KEPT
+                    : stories[0].usage == stories[count - 1].usage ? GAPS_OF_ONE_GPU
+                                                                   : GAPS_OF_SEVERAL;
+    for (size_t i = 0; i < count; i++) {
+        if (gap_story_rank(&stories[i]) == 1)
+            skopa_buffer_printf(&view->out, "\nLongest idle gaps of GPU %llu\n",
+                                (unsigned long long)stories[i].usage->device->number);
+        if (gap_story_rank(&stories[i]) <= most)
+            add_story(view, &stories[i]);
+    }
+}

@@ -1,0 +1,196 @@
+/* Dealing rows out to each process's files. */
+#include "rocprofv3.h"
+
+#include "folder.h"
+#include "gpu_doubts.h"
+#include "rocprofv3_format.h"
+#include "rocprofv3_rows.h"
+#include "rocprofv3_stats.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#define NAME_SIZE 64
+#define LONGEST_HOST 255
+
+/* `sink` is NULL until it is first written. */
+struct file {
+    struct table_sink *sink;
+    char name[NAME_SIZE];
+};
+
+struct process_files {
+    uint64_t pid;
+    struct {
+        struct table table;
+        struct file trace;
+        struct file summary;
+        struct stats stats;
+    } domains[DOMAIN_COUNT];
+    struct stats domain_stats;
+    struct file domain_summary;
+    struct file agents;
+};
+
+struct rocprofv3 {
+    const skopa_export_host *host;
+    struct profile profile;
+    char *path; /* of the host's folder; NULL until there is a row for it */
+    struct folder folder;
+    skopa_map processes; /* a struct process_files by pid */
+    uint64_t open_regions;
+};
+
+struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, skopa_error *error)
+{
+    struct rocprofv3 *layout = malloc(sizeof *layout);
+    if (!layout) {
+        skopa_fail_memory(error);
+        return NULL;
+    }
+    *layout = (struct rocprofv3){.host = host,
+                                 .profile = profile_make(host->catalog),
+                                 .processes.value_size = sizeof(struct process_files)};
+    return layout;
+}
+
+void rocprofv3_destroy(struct rocprofv3 *layout)
+{
+    if (!layout)
+        return;
+    for (uint32_t id = 1; id <= skopa_map_count(&layout->processes); id++) {
+        struct process_files *process = skopa_map_value(&layout->processes, id);
+        for (size_t i = 0; i < DOMAIN_COUNT; i++)
+            stats_free(&process->domains[i].stats);
+        stats_free(&process->domain_stats);
+    }
+    skopa_map_free(&layout->processes);
+    folder_free(&layout->folder);
+    profile_free(&layout->profile);
+    free(layout->path);
+    free(layout);
+}
+
+/* The host's name comes from the capture, and must not lead out of the folder. */
+static bool make_folder(struct rocprofv3 *layout, skopa_error *error)
+{
+    const char *host = layout->host->catalog->find_fact(layout->host->catalog, "host");
+    host = host && *host ? host : "unknown";
+    skopa_buffer path = {0};
+    skopa_buffer_printf(&path, "%s/", layout->host->path);
+    for (size_t i = 0; host[i] && i < LONGEST_HOST; i++) {
+        bool is_plain = isalnum((unsigned char)host[i]) || (i > 0 && strchr(".-", host[i]));
+        skopa_buffer_append(&path, is_plain ? &host[i] : "_", 1);
+    }
+    layout->path = skopa_buffer_take(&path);
+    if (!layout->path)
+        return skopa_fail_memory(error);
+    bool good = folder_create(&layout->folder, layout->path, error);
+    layout->folder.make_renderer = rocprofv3_renderer_make;
+    return good;
+}
+
+static bool open_file(struct rocprofv3 *layout, const struct process_files *process,
+                      const char *name, struct file *file, skopa_error *error)
+{
+    if (!file->sink && (layout->path || make_folder(layout, error))) {
+        (void)snprintf(file->name, sizeof file->name, "%" PRIu64 "_%s", process->pid, name);
+        file->sink = layout->folder.store.open(&layout->folder.store, error);
+    }
+    return file->sink != NULL;
+}
+
+static bool add_row(struct rocprofv3 *layout, const struct trace_row *row, skopa_error *error)
+{
+    const struct domain_files *files = rocprofv3_files(row->domain);
+    struct process_files *process =
+        skopa_map_put(&layout->processes, &row->pid, sizeof row->pid, NULL);
+    if (!process || !stats_add(&process->domains[row->domain].stats, row->name, row->duration) ||
+        !stats_add(&process->domain_stats, files->label, row->duration))
+        return skopa_fail_memory(error);
+    struct file *trace = &process->domains[row->domain].trace;
+    if (!trace->sink) {
+        struct table *table = &process->domains[row->domain].table;
+        process->pid = row->pid;
+        *table = files->trace;
+        table->name = trace->name;
+        if (!open_file(layout, process, files->trace.name, trace, error) ||
+            !trace->sink->begin(trace->sink, table, error))
+            return false;
+    }
+    return trace->sink->row(trace->sink, row->cells, error);
+}
+
+bool rocprofv3_consume(struct rocprofv3 *layout, const skopa_batch *batch, skopa_error *error)
+{
+    bool good = profile_consume(&layout->profile, batch, error);
+    for (uint32_t i = 0; good && i < batch->count; i++) {
+        struct trace_row row;
+        if (!rocprofv3_describe(&layout->profile, batch->records[i], &row))
+            continue;
+        if (row.duration == SKOPA_MISSING_UNSIGNED)
+            layout->open_regions++;
+        else
+            good = add_row(layout, &row, error);
+    }
+    return good;
+}
+
+static bool write_summaries(struct rocprofv3 *layout, struct process_files *process,
+                            skopa_error *error)
+{
+    for (enum domain i = 0; i < DOMAIN_COUNT; i++) {
+        struct file *file = &process->domains[i].summary;
+        if (process->domains[i].trace.sink &&
+            !(open_file(layout, process, rocprofv3_files(i)->stats, file, error) &&
+              stats_write(&process->domains[i].stats, file->name, file->sink, error)))
+            return false;
+    }
+    const struct gpu_totals *gpu = &layout->profile.gpu;
+    struct file *domains = &process->domain_summary;
+    struct file *agents = &process->agents;
+    return open_file(layout, process, "domain_stats", domains, error) &&
+           stats_write(&process->domain_stats, domains->name, domains->sink, error) &&
+           (skopa_map_count(&gpu->devices) == 0 ||
+            (open_file(layout, process, "agent_info", agents, error) &&
+             rocprofv3_write_agents(gpu, agents->name, agents->sink, error)));
+}
+
+bool rocprofv3_flush(struct rocprofv3 *layout, skopa_error *error)
+{
+    for (uint32_t id = 1; id <= skopa_map_count(&layout->processes); id++) {
+        if (!write_summaries(layout, skopa_map_value(&layout->processes, id), error))
+            return false;
+    }
+    return folder_flush(&layout->folder, error);
+}
+
+/* These files have no place for notices and losses. */
+bool rocprofv3_finish(struct rocprofv3 *layout, skopa_error *error)
+{
+    const skopa_export_host *host = layout->host;
+    skopa_error notice;
+    skopa_buffer doubts = {0};
+    gpu_doubts_describe(&layout->profile, &doubts);
+    if (!layout->path) {
+        skopa_fail(&notice, SKOPA_OK,
+                   "the layout rocprofv3 wrote no file: there are no kernels, "
+                   "copies, HIP calls or markers");
+        skopa_advise(&notice, "For the reason: skopa report RUN --view kernels\n"
+                              "For all that was recorded, leave the option layout out.");
+        host->notice(host, &notice);
+    } else if (doubts.size > 0) {
+        skopa_fail(&notice, SKOPA_OK, "the rocprofv3 files may not hold all that ran: %s",
+                   skopa_buffer_text(&doubts));
+        host->notice(host, &notice);
+    }
+    skopa_buffer_free(&doubts);
+    if (layout->open_regions > 0) {
+        skopa_fail(&notice, SKOPA_OK,
+                   "marker_api_trace leaves out the regions that never ended: %" PRIu64,
+                   layout->open_regions);
+        skopa_advise(&notice, "To see them: skopa report RUN --view regions");
+        host->notice(host, &notice);
+    }
+    return rocprofv3_flush(layout, error);
+}

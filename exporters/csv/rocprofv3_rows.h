@@ -1,0 +1,37 @@
+/* Records as the rows of rocprofv3's trace files, as of ROCm 7.0. Another kind of file takes a
+ * domain here, and a case in rocprofv3_describe. */
+#ifndef CSV_ROCPROFV3_ROWS_H
+#define CSV_ROCPROFV3_ROWS_H
+
+#include "profile.h"
+
+#define ROCPROFV3_MAX_COLUMNS 22
+
+enum domain { DOMAIN_KERNELS, DOMAIN_COPIES, DOMAIN_HIP, DOMAIN_MARKERS, DOMAIN_COUNT };
+
+struct domain_files {
+    struct table trace;
+    const char *stats; /* the name of that file */
+    const char *label; /* its row in domain_stats */
+};
+
+const struct domain_files *rocprofv3_files(enum domain domain);
+
+struct trace_row {
+    enum domain domain;
+    uint64_t pid;      /* 0 when it is not known */
+    const char *name;  /* its row in the stats; it lives as long as the catalog */
+    uint64_t duration; /* missing for a region that never ended */
+    struct cell cells[ROCPROFV3_MAX_COLUMNS];
+    char agents[2][32];
+};
+
+/* The profile has consumed the record. False for one that rocprofv3 has no file for. */
+bool rocprofv3_describe(const struct profile *profile, const skopa_record *record,
+                        struct trace_row *row);
+
+/* The columns of agent_info that a capture can fill, for each GPU. */
+bool rocprofv3_write_agents(const struct gpu_totals *totals, const char *name,
+                            struct table_sink *sink, skopa_error *error);
+
+#endif
