@@ -30,7 +30,7 @@ struct setup {
 };
 
 /* How the hook fared, each time that a process starts the runtime. */
-enum outcome {
+enum hook_outcome {
     OUTCOME_ATTACHED,
     OUTCOME_NO_GPU,         /* the runtime started, and has none */
     OUTCOME_UNKNOWN_LAYOUT, /* of the runtime's tables */

@@ -1,1 +1,2 @@
 include(launch_stacks.cmake)
+add_subdirectory(module)

@@ -16,7 +16,7 @@ EXPORTED void OnUnload(void);
 static bool is_attached;
 
 /* Whatever can fail comes before the first hook. */
-static enum outcome attach(void)
+static enum hook_outcome attach(void)
 {
     if (!agents_open())
         return OUTCOME_NO_RESOURCES;
@@ -62,7 +62,7 @@ void OnUnload(void)
     int saved_errno = errno;
     harvest_close();
     queues_close();
-    flight_clear(&copies_flight);
+    flight_clear(&copies_flight, true);
     memory_close();
     kernels_close();
     times_close();

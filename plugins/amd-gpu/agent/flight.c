@@ -13,12 +13,11 @@ static void keep(struct flight *flight, struct work *work)
     flight->spare = work;
 }
 
-static void collect(struct flight *flight)
+static void collect(struct flight *flight, size_t patience)
 {
     struct work *before = NULL;
     size_t unfinished = 0;
-    for (struct work *work = flight->oldest, *next; work && unfinished < flight->patience;
-         work = next) {
+    for (struct work *work = flight->oldest, *next; work && unfinished < patience; work = next) {
         next = work->next;
         if (runtime.signal_load_scacquire(work->signal) > 0) {
             unfinished++;
@@ -56,7 +55,7 @@ struct work *flight_take(struct flight *flight)
     if (pthread_mutex_lock(&flight->lock) != 0)
         return NULL;
     if (!flight->spare)
-        collect(flight);
+        collect(flight, flight->patience);
     if (!flight->spare)
         grow(flight);
     struct work *work = flight->spare;
@@ -93,7 +92,7 @@ bool flight_collect(struct flight *flight)
     if (!__atomic_load_n(&flight->oldest, __ATOMIC_SEQ_CST) ||
         pthread_mutex_lock(&flight->lock) != 0)
         return false;
-    collect(flight);
+    collect(flight, flight->patience);
     bool remains = flight->oldest != NULL;
     (void)pthread_mutex_unlock(&flight->lock);
     return remains;
@@ -109,28 +108,22 @@ size_t flight_list(struct flight *flight, hsa_signal_t *signals, size_t capacity
     return count;
 }
 
-static void destroy_all(struct work *work)
+static void free_all(struct work *work, bool with_signals)
 {
     for (struct work *next; work; work = next) {
         next = work->next;
-        (void)runtime.signal_destroy(work->signal);
+        if (with_signals)
+            (void)runtime.signal_destroy(work->signal);
         free(work);
     }
 }
 
-void flight_clear(struct flight *flight)
+void flight_clear(struct flight *flight, bool may_finish)
 {
     (void)pthread_mutex_lock(&flight->lock);
-    size_t patience = flight->patience;
-    flight->patience = SIZE_MAX;
-    collect(flight);
-    flight->patience = patience;
-    destroy_all(flight->spare);
-    /* A GPU may yet write to the signals of unfinished work, so those are left to the runtime. */
-    for (struct work *work = flight->oldest, *next; work; work = next) {
-        next = work->next;
-        free(work);
-    }
+    collect(flight, SIZE_MAX);
+    free_all(flight->spare, true);
+    free_all(flight->oldest, !may_finish);
     set_oldest(flight, NULL);
     flight->newest = flight->spare = NULL;
     flight->size = 0;

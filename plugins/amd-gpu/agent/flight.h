@@ -47,7 +47,8 @@ bool flight_collect(struct flight *flight);
 /* The signals of the oldest work. Returns how many. */
 size_t flight_list(struct flight *flight, hsa_signal_t *signals, size_t capacity);
 
-/* For when nothing more can finish. What is left stays promised, and so counts as lost. */
-void flight_clear(struct flight *flight);
+/* Gives up on what has not finished, which stays promised and so counts as lost. Its signals are
+ * left to the runtime if a GPU `may_finish` it yet. */
+void flight_clear(struct flight *flight, bool may_finish);
 
 #endif

@@ -86,6 +86,12 @@ struct root_table {
 
 enum layout { LAYOUT_UNKNOWN, LAYOUT_5_2, LAYOUT_5_6, LAYOUT_6 };
 
+/* One of an AMD call's two slots. */
+static inline size_t layout_pick(enum layout layout, size_t before_5_6, size_t since)
+{
+    return layout == LAYOUT_5_2 ? before_5_6 : since;
+}
+
 static inline size_t layout_slot_count(struct table_version table)
 {
     return table.size < sizeof(struct table_header)

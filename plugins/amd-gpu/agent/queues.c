@@ -69,9 +69,9 @@ static void withdraw(struct queue *queue)
     (void)pthread_mutex_unlock(&queue->lifetime);
 }
 
-static void release(struct queue *queue)
+static void release(struct queue *queue, bool still_runs)
 {
-    flight_clear(&queue->flight);
+    flight_clear(&queue->flight, still_runs);
     free(queue->reservations);
     queue->reservations = NULL;
     queue->is_taken = false;
@@ -123,7 +123,7 @@ static hsa_status_t destroy(hsa_queue_t *handle)
     withdraw(queue);
     hsa_status_t status = runtime.queue_destroy(handle);
     (void)pthread_mutex_lock(&lock);
-    release(queue);
+    release(queue, false);
     (void)pthread_mutex_unlock(&lock);
     return status;
 }
@@ -146,6 +146,6 @@ void queues_close(void)
 {
     for (struct queue *queue = first; queue; queue = queue->next) {
         withdraw(queue);
-        release(queue);
+        release(queue, true);
     }
 }

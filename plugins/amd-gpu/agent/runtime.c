@@ -25,11 +25,10 @@ static any_call *read_slot(any_call **slot)
     runtime.slots.name = find_slot(table, index);                                                  \
     runtime.name = (name##_call *)read_slot(runtime.slots.name);
 #define SAVE_CORE(name, index) SAVE(name, root->core, index)
-#define SAVE_AMD(name, old, new) SAVE(name, root->amd, ((const size_t[]){old, new})[is_new])
+#define SAVE_AMD(name, old, new) SAVE(name, root->amd, layout_pick(runtime.layout, old, new))
 
 static void save_calls(struct root_table *root)
 {
-    bool is_new = runtime.layout != LAYOUT_5_2;
     CORE_CALLS(SAVE_CORE)
     AMD_CALLS(SAVE_AMD)
     UNDECLARED_AMD_CALLS(SAVE_AMD)
