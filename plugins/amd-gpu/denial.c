@@ -50,7 +50,8 @@ static bool explain_cgroup(const struct denial *denial, skopa_error *error)
     if (denial->in_slurm_job)
         return false;
     skopa_advise(error, "On a cluster, run inside a job that has a GPU: srun --gpus=1");
-    return skopa_advise(error, "In a systemd unit add: DeviceAllow=%s rw", denial->device);
+    return skopa_advise(error,
+                        "In a systemd unit add: DeviceAllow=/dev/kfd and DeviceAllow=char-drm");
 }
 
 static bool explain_group(const struct denial *denial, skopa_error *error)

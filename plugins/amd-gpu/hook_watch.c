@@ -9,8 +9,11 @@
 
 #include <time.h>
 
-/* Looks grow rarer as the run goes on, up to this, and take at most a 200th of the time. */
+/* Looks grow rarer as the run goes on, up to the longest pause. Past a first allowance of CPU time,
+ * they take at most a 200th of the run's. */
+#define SHORTEST_PAUSE UINT64_C(20000000)
 #define LONGEST_PAUSE UINT64_C(2000000000)
+#define FIRST_ALLOWANCE UINT64_C(20000000)
 #define PAUSE_PER_COST 200
 
 /* From the least telling to the most. */
@@ -18,7 +21,7 @@ enum finding {
     FOUND_NOTHING,
     FOUND_NOT_STARTED, /* or it failed to */
     FOUND_UNHEARD,     /* the module is in it */
-    FOUND_PASSED_OVER, /* the runtime has started, without loading the module */
+    FOUND_PASSED_OVER, /* the runtime has begun to start, and not loaded the module */
     FOUND_REPLACED,    /* HSA_TOOLS_LIB lists only others */
     FOUND_CLEARED
 };
@@ -111,16 +114,19 @@ void hook_watch_poll(struct hook_watch *watch)
     skopa_proc_ids processes = {0};
     skopa_buffer maps = {0};
     skopa_buffer variables = {0};
-    uint64_t cost = cpu_time();
+    uint64_t cpu_start = cpu_time();
     skopa_proc_list_descendants(&processes);
     for (size_t i = 0; i < processes.count; i++)
         look_at(watch, processes.items[i], &maps, &variables);
     SKOPA_ARRAY_FREE(&processes);
     skopa_buffer_free(&maps);
     skopa_buffer_free(&variables);
-    uint64_t for_cost = (cpu_time() - cost) * PAUSE_PER_COST;
+    uint64_t cost = cpu_time() - cpu_start;
+    watch->spent += cost;
+    uint64_t for_cost = watch->spent > FIRST_ALLOWANCE ? cost * PAUSE_PER_COST : 0;
     uint64_t for_age = (start - watch->first_look) / 8;
-    for_age = for_age < LONGEST_PAUSE ? for_age : LONGEST_PAUSE;
+    for_age = for_age < SHORTEST_PAUSE ? SHORTEST_PAUSE : for_age;
+    for_age = for_age > LONGEST_PAUSE ? LONGEST_PAUSE : for_age;
     watch->next_look = start + (for_cost > for_age ? for_cost : for_age);
 }
 
@@ -136,10 +142,11 @@ static void explain(const struct sighting *sighting, skopa_error *notice)
         [FOUND_UNHEARD] =
             {"the runtime loaded skopa's module, which could not reach skopa",
              "Pass on the variables SKOPA_*, or run skopa inside the same container."},
-        [FOUND_PASSED_OVER] = {"its HSA runtime started without loading skopa's module",
-                               "The program may have changed " TOOLS_VARIABLE ", or may not see "
-                               "skopa's files. For the runtime's own account add: "
-                               "--set env.HSA_TOOLS_REPORT_LOAD_FAILURE=1"},
+        [FOUND_PASSED_OVER] =
+            {"its HSA runtime opened the driver, but never loaded skopa's module",
+             "The runtime may have failed to start, or the program may have changed " TOOLS_VARIABLE
+             ".\n"
+             "In a container, skopa's folder lib/skopa must be at the same path."},
         [FOUND_REPLACED] = {TOOLS_VARIABLE " was given to another tool on the way to it",
                             "Leave out that tool, or have it add to the variable."},
         [FOUND_CLEARED] = {TOOLS_VARIABLE " was cleared on the way to it",

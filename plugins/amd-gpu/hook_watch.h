@@ -12,6 +12,7 @@ struct hook_watch {
     skopa_map sightings; /* by pid */
     uint64_t first_look;
     uint64_t next_look;
+    uint64_t spent; /* CPU time */
 };
 
 void hook_watch_init(struct hook_watch *watch, const skopa_host *host, const char *module);

@@ -93,7 +93,6 @@ void sensors_explain(const struct sensors *sensors, const struct gpu *gpu, skopa
         skopa_advise(notice, "A virtual GPU or a partition of one may have none, and a container "
                              "may hide that folder.");
     }
-    skopa_advise(notice, "To do without: --set collectors.amd-gpu.telemetry=off");
 }
 
 bool sensors_read_product(struct sensors *sensors, char *name, size_t size)

@@ -44,13 +44,23 @@ static void find_reason(struct tally *tally, const char *filters, skopa_error *n
     }
 }
 
+static bool has_signs_of_work(const struct tally *tally)
+{
+    bool found = tally->has_launch_calls || tally->has_losses;
+    for (size_t i = 0; i < FILTER_COUNT; i++)
+        found |= tally->passed_over[i];
+    return found;
+}
+
 void tally_explain(struct tally *tally, const skopa_host *host, skopa_stream *stream)
 {
     skopa_buffer filters = {0};
     settings_describe_filters(host, &filters);
     if (filters.size > 0)
         stream->fact(stream, "filter", skopa_buffer_text(&filters));
-    if (!tally->has_dispatches) {
+    /* Many a program starts the runtime only because one of its libraries looks for GPUs. */
+    bool is_expected = !host->is_optional || has_signs_of_work(tally);
+    if (!tally->has_dispatches && is_expected) {
         skopa_error notice;
         find_reason(tally, skopa_buffer_text(&filters), &notice);
         if (tally->has_losses) {

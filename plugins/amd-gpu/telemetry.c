@@ -7,6 +7,7 @@
 #include "visibility.h"
 
 #include <skopa/gpu.h>
+#include <skopa/util/buffer.h>
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -210,17 +211,22 @@ void telemetry_start(struct telemetry *telemetry)
 static void report_silent_gpus(const struct telemetry *telemetry)
 {
     skopa_error notice = {0};
+    skopa_buffer others = {0};
     for (size_t i = 0; i < telemetry->usable.count; i++) {
         const struct device *device = &telemetry->devices[i];
         if (device->has_value || (device->sensors.was_asleep && !device->sensors.failure))
             continue;
         if (*notice.what)
-            skopa_advise(&notice, "GPU %u has none either.", device->gpu->number);
+            skopa_buffer_printf(&others, "%s%u", others.size ? ", " : "", device->gpu->number);
         else
             sensors_explain(&device->sensors, device->gpu, &notice);
     }
+    if (others.size > 0)
+        skopa_advise(&notice, "GPU %s gave none either.", skopa_buffer_text(&others));
+    skopa_advise(&notice, "To do without: --set collectors.amd-gpu.telemetry=off");
     if (*notice.what)
         telemetry->host->notice(telemetry->host, &notice);
+    skopa_buffer_free(&others);
 }
 
 void telemetry_stop(struct telemetry *telemetry)

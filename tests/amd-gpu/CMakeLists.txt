@@ -1,2 +1,3 @@
 include(launch_stacks.cmake)
 add_subdirectory(module)
+add_subdirectory(diagnosis)

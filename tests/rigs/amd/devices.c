@@ -3,7 +3,7 @@
  *
  *   OWNER GROUP MODE ERRNO
  *
- * with the mode in octal. An ERRNO other than 0 fails each open that the mode lets through. */
+ * with the mode in octal. An ERRNO other than 0 fails what the mode lets through. */
 #include "driver.h"
 
 #include <errno.h>

@@ -180,10 +180,10 @@ EXPORT int statx(int folder, const char *path, int flags, unsigned mask, struct 
 
 static int device_access(const struct device *device, int mode)
 {
-    if (device_permits(device, mode))
-        return 0;
-    errno = EACCES;
-    return -1;
+    int error = !device_permits(device, mode) ? EACCES : mode == F_OK ? 0 : device->open_error;
+    if (error)
+        errno = error;
+    return error ? -1 : 0;
 }
 
 EXPORT int faccessat(int folder, const char *path, int mode, int flags)

@@ -31,7 +31,8 @@ static struct {
 
 static bool make_backing(void)
 {
-    int descriptor = memfd_create("stand-in", MFD_CLOEXEC);
+    /* The name shows in /proc/PID/fd, where the driver's would. */
+    int descriptor = memfd_create("/dev/kfd", MFD_CLOEXEC);
     if (descriptor < 0)
         return false;
     struct stat status;
