@@ -60,14 +60,26 @@ bool outputs_await(struct exports *exports, const sigset_t *cancel, bool quiet)
     return all_written;
 }
 
+/* Closes the folder. */
 static uint64_t size_of_files_in(DIR *folder)
 {
     uint64_t size = 0;
     struct stat status;
     for (struct dirent *entry; (entry = readdir(folder));) {
-        if (fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+        const char *name = entry->d_name;
+        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+            continue;
+        int descriptor =
+            openat(dirfd(folder), name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        DIR *inner = descriptor >= 0 ? fdopendir(descriptor) : NULL;
+        if (inner)
+            size += size_of_files_in(inner);
+        else if (descriptor >= 0)
+            (void)close(descriptor);
+        else if (fstatat(dirfd(folder), name, &status, 0) == 0 && S_ISREG(status.st_mode))
             size += (uint64_t)status.st_size;
     }
+    (void)closedir(folder);
     return size;
 }
 
@@ -78,12 +90,10 @@ static bool list_output(struct table_sink *sink, const char *path, skopa_error *
     struct stat status;
     DIR *folder = opendir(path);
     (void)snprintf(shown, sizeof shown, "%s%s", path, folder ? "/" : "");
-    if (folder) {
+    if (folder)
         cells[1] = cell_unsigned(size_of_files_in(folder));
-        (void)closedir(folder);
-    } else if (stat(path, &status) == 0) {
+    else if (stat(path, &status) == 0)
         cells[1] = cell_unsigned((uint64_t)status.st_size);
-    }
     return sink->row(sink, cells, error);
 }
 
