@@ -4,6 +4,7 @@ add_library(skopa_analysis STATIC
   counters.c
   dataset.c
   durations.c
+  enclosure.c
   escape.c
   facts.c
   findings.c
@@ -22,6 +23,7 @@ add_library(skopa_analysis STATIC
   region_tables.c
   regions.c
   rocpd.c
+  rows.c
   stacks.c
   table.c
 )

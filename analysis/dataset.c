@@ -1,19 +1,13 @@
-/* Turning records into rows, and keeping a store's tables in step with them. */
+/* Keeping a store's tables in step with the records. */
 #include "dataset.h"
 
 #include "functions.h"
 #include "gpu_tables.h"
-#include "layout.h"
 #include "published.h"
 #include "region_tables.h"
-#include "stacks.h"
+#include "rows.h"
 
 #include <skopa/ext/rereading.h>
-
-#include <inttypes.h>
-
-/* A track's label names it and so many of its ancestors at most. */
-#define LABEL_PARTS 8
 
 enum {
     RUN,
@@ -45,11 +39,11 @@ struct dataset {
     struct profile profile;
     struct interiors interiors;
     struct stacks stacks;
+    struct rows rows;
     struct table_sink *computed[COMPUTED_TABLES];
     struct table_sink *gpu[SKOPA_COUNT_OF(gpu_tables)];
     struct record_table published[PUBLISHED_NONE];
     SKOPA_ARRAY(struct record_table) tables; /* of the other schemas, by id */
-    SKOPA_ARRAY(char *) labels;              /* by track id */
 };
 
 static bool open_sink(struct dataset *dataset, struct table_sink **sink, skopa_error *error)
@@ -103,7 +97,8 @@ struct dataset *dataset_create(const skopa_catalog *catalog, struct table_store 
                                 .store = store,
                                 .profile = profile_make(catalog),
                                 .interiors.profile = &dataset->profile,
-                                .stacks.catalog = catalog};
+                                .stacks.catalog = catalog,
+                                .rows = {catalog, &dataset->profile.gpu, &dataset->stacks, {0}}};
     if (begin_tables(dataset, error))
         return dataset;
     dataset_destroy(dataset);
@@ -118,10 +113,8 @@ void dataset_destroy(struct dataset *dataset)
         layout_destroy(dataset->published[i].layout);
     for (size_t i = 0; i < dataset->tables.count; i++)
         layout_destroy(dataset->tables.items[i].layout);
-    for (size_t i = 0; i < dataset->labels.count; i++)
-        free(dataset->labels.items[i]);
     SKOPA_ARRAY_FREE(&dataset->tables);
-    SKOPA_ARRAY_FREE(&dataset->labels);
+    rows_free(&dataset->rows);
     stacks_free(&dataset->stacks);
     interiors_free(&dataset->interiors);
     profile_free(&dataset->profile);
@@ -144,154 +137,30 @@ static struct record_table *find_table(struct dataset *dataset, skopa_schema_id 
                : NULL;
 }
 
-static bool needs_label(const skopa_track *track)
+static bool write_row(struct dataset *dataset, struct record_table *table, row_describer *describe,
+                      const skopa_record *record, skopa_error *error)
 {
-    return track && track->kind != SKOPA_TRACK_PROCESS && track->kind != SKOPA_TRACK_THREAD;
-}
-
-/* "GPU 0/queue 3": queues on different devices often have the same name. */
-static void add_label(skopa_buffer *label, const skopa_catalog *catalog, const skopa_track *track,
-                      int parts)
-{
-    const skopa_track *parent = catalog->track(catalog, track->parent);
-    if (parts > 1 && needs_label(parent)) {
-        add_label(label, catalog, parent, parts - 1);
-        skopa_buffer_add_char(label, '/');
-    }
-    const char *kind = track->kind == SKOPA_TRACK_DEVICE  ? "device"
-                       : track->kind == SKOPA_TRACK_QUEUE ? "queue"
-                                                          : "track";
-    if (track->name)
-        skopa_buffer_add_text(label, catalog->string(catalog, track->name));
-    else
-        skopa_buffer_printf(label, "%s %" PRIu64, kind, track->number);
-}
-
-/* False when out of memory, here and below. */
-static bool describe_track(struct dataset *dataset, skopa_track_id id, struct cell *cells)
-{
-    const skopa_track *track = dataset->catalog->track(dataset->catalog, id);
-    cells[LAYOUT_PID] = track && track->pid ? cell_signed(track->pid) : cell_null();
-    cells[LAYOUT_TID] = track && track->tid ? cell_signed(track->tid) : cell_null();
-    cells[LAYOUT_TRACK] = cell_null();
-    if (!needs_label(track))
-        return true;
-    char **label = SKOPA_ARRAY_REACH(&dataset->labels, id);
-    if (label && !*label) {
-        skopa_buffer text = {0};
-        add_label(&text, dataset->catalog, track, LABEL_PARTS);
-        *label = skopa_buffer_take(&text);
-    }
-    cells[LAYOUT_TRACK] = cell_text(label ? *label : NULL);
-    return label && *label;
-}
-
-static bool describe_stack(struct dataset *dataset, skopa_stack_id id, struct cell *cells)
-{
-    const skopa_stack *stack = dataset->catalog->stack(dataset->catalog, id);
-    if (!stack) {
-        cells[0] = cells[1] = cell_null();
-        return true;
-    }
-    cells[0] = cell_unsigned(id);
-    cells[1] = cell_text(stack->status == SKOPA_STACK_COMPLETE ? "complete"
-                         : stack->status == SKOPA_STACK_JOINED ? "joined"
-                                                               : "cut");
-    return stacks_use(&dataset->stacks, id);
-}
-
-static struct cell describe_value(const skopa_catalog *catalog, const skopa_field *field,
-                                  skopa_value value)
-{
-    if (skopa_value_is_missing(field, value))
-        return cell_null();
-    if (field->type == SKOPA_TYPE_STRING)
-        return cell_text(catalog->string(catalog, (skopa_string_id)value.u));
-    if (field->type == SKOPA_TYPE_REAL)
-        return cell_real(value.real);
-    return field->type == SKOPA_TYPE_SIGNED ? cell_signed(value.i) : cell_unsigned(value.u);
-}
-
-static struct cell describe_task(skopa_value value)
-{
-    return cell_if(value.u != SKOPA_MISSING_UNSIGNED, cell_signed(value.i));
-}
-
-/* Only the header of `record` is read: the values are those of `row`. */
-static bool describe_record(struct dataset *dataset, struct record_table *table,
-                            const skopa_record *record, struct rocpd_row row, struct cell *cells)
-{
-    const struct layout *layout = table->layout;
-    cells[LAYOUT_TIME] = cell_unsigned(record->time);
-    bool good = describe_track(dataset, record->track, cells);
-    if (layout->pid_field >= 0)
-        cells[LAYOUT_PID] = describe_task(row.values[layout->pid_field]);
-    if (layout->tid_field >= 0)
-        cells[LAYOUT_TID] = describe_task(row.values[layout->tid_field]);
-    struct cell *next = cells + LAYOUT_FIELDS;
-    for (uint32_t i = 0; good && i < layout->schema->field_count; i++) {
-        const skopa_field *field = skopa_schema_field(layout->schema, i);
-        size_t width = layout_field_width(layout, i);
-        if (field->type == SKOPA_TYPE_STACK)
-            good = describe_stack(dataset, (skopa_stack_id)row.values[i].u, next);
-        else if (width > 0)
-            *next = describe_value(dataset->catalog, field, row.values[i]);
-        next += width;
-    }
-    row.id = ++table->row_count;
-    row.pid = cells[LAYOUT_PID];
-    row.start = record->time;
-    rocpd_describe(layout->kind, &row, &dataset->profile.gpu, next);
-    return good;
-}
-
-static void respell(struct cell *cell, const char *(*spell)(const char *))
-{
-    *cell = cell_text(spell(cell->type == CELL_TEXT ? cell->text : NULL));
-}
-
-static bool write_record(struct dataset *dataset, const skopa_record *record, struct cell *cells,
-                         skopa_error *error)
-{
-    struct record_table *table = find_table(dataset, record->schema, error);
-    struct rocpd_row row = {.values = skopa_record_values(record), .call = SKOPA_MISSING_UNSIGNED};
-    if (!table)
-        return false;
-    if (!describe_record(dataset, table, record, row, cells))
-        return skopa_fail_memory(error);
-    if (table->layout->kind == PUBLISHED_MEMORY_COPIES)
-        respell(&cells[LAYOUT_FIELDS + SKOPA_COPY_NAME], rocpd_direction);
-    return table->sink->row(table->sink, cells, error);
+    struct cell cells[LAYOUT_MAX_COLUMNS];
+    return describe(&dataset->rows, table->layout, record, ++table->row_count, cells)
+               ? table->sink->row(table->sink, cells, error)
+               : skopa_fail_memory(error);
 }
 
 /* Queries written for rocpd look for the calls into a GPU runtime in `regions`. */
-static bool write_call_as_region(struct dataset *dataset, const skopa_record *record,
-                                 struct cell *cells, skopa_error *error)
+static bool write_record(struct dataset *dataset, const skopa_record *record, skopa_error *error)
 {
-    struct record_table *table = &dataset->published[PUBLISHED_REGIONS];
-    const skopa_value *call = skopa_record_values(record);
-    const skopa_value values[SKOPA_MAX_FIELDS] = {
-        [SKOPA_REGION_NAME] = call[SKOPA_CALL_NAME],
-        [SKOPA_REGION_DURATION] = call[SKOPA_CALL_DURATION],
-        [SKOPA_REGION_CATEGORY] = call[SKOPA_CALL_CATEGORY],
-        [SKOPA_REGION_DEPTH] = {SKOPA_MISSING_UNSIGNED}};
-    struct rocpd_row row = {.values = values, .call = call[SKOPA_CALL_CORRELATION].u};
-    if (!describe_record(dataset, table, record, row, cells))
-        return skopa_fail_memory(error);
-    respell(&cells[LAYOUT_FIELDS + SKOPA_REGION_CATEGORY], rocpd_category);
-    return table->sink->row(table->sink, cells, error);
+    struct record_table *table = find_table(dataset, record->schema, error);
+    return table && write_row(dataset, table, rows_describe, record, error) &&
+           (table->layout->kind != PUBLISHED_GPU_CALLS ||
+            write_row(dataset, &dataset->published[PUBLISHED_REGIONS], rows_describe_call, record,
+                      error));
 }
 
 bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_error *error)
 {
-    struct cell cells[LAYOUT_MAX_COLUMNS];
     bool good = profile_consume(&dataset->profile, batch, error);
-    for (uint32_t i = 0; good && i < batch->count; i++) {
-        const skopa_record *record = batch->records[i];
-        good = write_record(dataset, record, cells, error) &&
-               (profile_kind(&dataset->profile, record->schema) != PUBLISHED_GPU_CALLS ||
-                write_call_as_region(dataset, record, cells, error));
-    }
+    for (uint32_t i = 0; good && i < batch->count; i++)
+        good = write_record(dataset, batch->records[i], error);
     return good && (!gpu_totals_are_present(&dataset->profile.gpu) ||
                     (promise(dataset, PUBLISHED_KERNELS, error) &&
                      promise(dataset, PUBLISHED_MEMORY_COPIES, error)));

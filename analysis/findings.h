@@ -36,7 +36,8 @@ struct findings {
 bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error);
 void findings_free(struct findings *findings);
 
-/* Adds those about GPUs. Only a reader who expects kernels is told why there are none. */
+/* Adds those about GPUs. A reader who expects kernels has the view of them, and is told why there
+ * are none. */
 bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
                       bool expects_kernels, skopa_error *error);
 

@@ -34,7 +34,7 @@ static const char *check_no_kernels(const struct profile *profile, skopa_buffer 
 }
 
 /* A GPU with no work at all is one that the program was not given, or did not want. */
-static const char *check_idle(const struct gpu_usage *usage, skopa_buffer *what)
+static const char *check_idle(const struct gpu_usage *usage, bool shows_gaps, skopa_buffer *what)
 {
     if (!usage->has_work || usage->idle_ns <= usage->busy.ns || usage->idle_ns < LONG_IDLE_NS)
         return NULL;
@@ -55,7 +55,8 @@ static const char *check_idle(const struct gpu_usage *usage, skopa_buffer *what)
         return "Launch fewer and larger kernels, or a graph, and synchronize less often.";
     }
     skopa_buffer_add_text(what, ", mostly in a few long gaps");
-    return "What the CPU does in them keeps it waiting: skopa report --view kernels";
+    return shows_gaps ? "Shorten what the CPU does in them, or overlap it with the GPU's work."
+                      : "To see what the CPU does in them: skopa report RUN --view kernels";
 }
 
 bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
@@ -75,7 +76,7 @@ bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *time
         findings_add(findings, FINDING_GPU_UNSURE, NULL, &what, "");
     }
     for (size_t i = 0; !is_doubtful && i < timeline->devices.count; i++) {
-        const char *remedy = check_idle(&timeline->devices.items[i], &what);
+        const char *remedy = check_idle(&timeline->devices.items[i], expects_kernels, &what);
         if (remedy)
             findings_add(findings, FINDING_IDLE_GPU, NULL, &what, remedy);
     }

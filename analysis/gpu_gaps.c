@@ -1,6 +1,7 @@
 /* Holding each sample, region and call against the few gaps that were kept. */
 #include "gpu_gaps.h"
 
+#include "enclosure.h"
 #include "number.h"
 
 struct key {
@@ -33,7 +34,12 @@ static bool add_sample(struct gpu_gaps *gaps, uint32_t gap, const skopa_record *
         return true;
     const skopa_catalog *catalog = gaps->profile->catalog;
     const skopa_value *values = skopa_record_values(record);
-    const skopa_stack *stack = catalog->stack(catalog, (uint32_t)values[SKOPA_SAMPLE_STACK].u);
+    skopa_stack_id id = (skopa_stack_id)values[SKOPA_SAMPLE_STACK].u;
+    uint64_t *weight = skopa_map_put(&gaps->list.items[gap].stacks, &id, sizeof id, NULL);
+    if (!weight)
+        return false;
+    *weight = number_sum(*weight, values[SKOPA_SAMPLE_WEIGHT].u);
+    const skopa_stack *stack = catalog->stack(catalog, id);
     const skopa_frame *leaf = stack ? catalog->frame(catalog, stack->frame) : &(skopa_frame){0};
     return tally(gaps, (struct key){gap, ACTIVITY_FUNCTION, leaf->function, leaf->module},
                  values[SKOPA_SAMPLE_WEIGHT].u);
@@ -128,6 +134,16 @@ static bool rank_activities(struct gpu_gaps *gaps)
     return true;
 }
 
+static bool find_enclosures(struct gpu_gaps *gaps)
+{
+    bool good = true;
+    for (size_t i = 0; good && i < gaps->list.count; i++) {
+        struct gap_story *story = &gaps->list.items[i];
+        good = enclosure_find(gaps->profile->catalog, &story->stacks, &story->enclosure);
+    }
+    return good;
+}
+
 bool gpu_gaps_build(struct gpu_gaps *gaps, const struct gpu_timeline *timeline,
                     const struct rereader *rereader, skopa_error *error)
 {
@@ -139,15 +155,19 @@ bool gpu_gaps_build(struct gpu_gaps *gaps, const struct gpu_timeline *timeline,
             struct gap_story *story = SKOPA_ARRAY_PUSH(&gaps->list);
             if (!story)
                 return skopa_fail_memory(error);
-            *story = (struct gap_story){.usage = usage, .gap = &usage->gaps[j]};
+            *story = (struct gap_story){
+                .usage = usage, .gap = &usage->gaps[j], .stacks.value_size = sizeof(uint64_t)};
         }
     }
-    return gaps->list.count == 0 || (rereader->read(rereader->source, 0, consume, gaps, error) &&
-                                     (rank_activities(gaps) || skopa_fail_memory(error)));
+    if (gaps->list.count > 0 && !rereader->read(rereader->source, 0, consume, gaps, error))
+        return false;
+    return (rank_activities(gaps) && find_enclosures(gaps)) || skopa_fail_memory(error);
 }
 
 void gpu_gaps_free(struct gpu_gaps *gaps)
 {
+    for (size_t i = 0; i < gaps->list.count; i++)
+        skopa_map_free(&gaps->list.items[i].stacks);
     SKOPA_ARRAY_FREE(&gaps->list);
     SKOPA_ARRAY_FREE(&gaps->activities);
     skopa_map_free(&gaps->tallies);

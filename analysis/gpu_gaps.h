@@ -24,6 +24,8 @@ struct gap_story {
     const char *region;
     uint64_t region_overlap;
     uint64_t region_duration;
+    const char *enclosure; /* of its samples; or NULL */
+    skopa_map stacks;      /* their weight by stack id */
     struct {
         const struct gap_activity *items; /* the largest first */
         size_t count;

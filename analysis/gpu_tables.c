@@ -167,12 +167,17 @@ bool gpu_write_gaps(const struct gpu_report *report, size_t limit, struct table_
                     skopa_error *error)
 {
     (void)limit;
-    static const struct column columns[] = {
-        {"device", CELL_UNSIGNED, NULL},       {"gap", CELL_UNSIGNED, NULL},
-        {"start_ns", CELL_UNSIGNED, "ns"},     {"duration_ns", CELL_UNSIGNED, "ns"},
-        {"previous", CELL_TEXT, NULL},         {"next", CELL_TEXT, NULL},
-        {"region", CELL_TEXT, NULL},           {"sampled_ns", CELL_UNSIGNED, "ns"},
-        {"hottest_function", CELL_TEXT, NULL}, {"longest_call", CELL_TEXT, NULL}};
+    static const struct column columns[] = {{"device", CELL_UNSIGNED, NULL},
+                                            {"gap", CELL_UNSIGNED, NULL},
+                                            {"start_ns", CELL_UNSIGNED, "ns"},
+                                            {"duration_ns", CELL_UNSIGNED, "ns"},
+                                            {"previous", CELL_TEXT, NULL},
+                                            {"next", CELL_TEXT, NULL},
+                                            {"region", CELL_TEXT, NULL},
+                                            {"sampled_ns", CELL_UNSIGNED, "ns"},
+                                            {"hottest_function", CELL_TEXT, NULL},
+                                            {"longest_call", CELL_TEXT, NULL},
+                                            {"enclosing_function", CELL_TEXT, NULL}};
     static const struct table table = TABLE("gpu_gaps", columns);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < report->gaps.list.count; i++) {
@@ -188,7 +193,8 @@ bool gpu_write_gaps(const struct gpu_report *report, size_t limit, struct table_
             cell_if(report->gaps.profile->samples.count > 0,
                     cell_unsigned(story->activities[ACTIVITY_FUNCTION].ns)),
             describe_largest(story, ACTIVITY_FUNCTION),
-            describe_largest(story, ACTIVITY_CALL)};
+            describe_largest(story, ACTIVITY_CALL),
+            cell_text(story->enclosure)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);

@@ -250,12 +250,26 @@ static bool add_json(struct view *view, skopa_error *error)
     return good;
 }
 
+/* Many dispatches are sorted in a temporary file. A node with no room for it still gets the rest.
+ */
+static bool gather_gpu(struct view *view, skopa_error *error)
+{
+    if (view_gather_gpu(view, GPU_TIMELINE, error))
+        return true;
+    skopa_buffer what = {0};
+    skopa_buffer_printf(&what, "the GPUs' use is left out: %s", error->what);
+    findings_add(&view->findings, FINDING_NOTICE, NULL, &what,
+                 "Set TMPDIR to a folder with room, and run: skopa report RUN");
+    gpu_report_free(&view->gpu);
+    return gpu_report_build(&view->gpu, &view->profile, GPU_TOTALS, NULL, error);
+}
+
 bool view_summary(struct view *view, skopa_error *error)
 {
     static view_function *const formats[] = {
         [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
     return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
-           view_gather_gpu(view, GPU_TIMELINE, error) && formats[view->options.format](view, error);
+           gather_gpu(view, error) && formats[view->options.format](view, error);
 }
 
 bool report_print_summary(const char *capture_path, FILE *stream, skopa_error *error)

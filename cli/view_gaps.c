@@ -12,16 +12,17 @@
 #define LABEL_WIDTH 10
 #define NARROWEST_NAME 20
 
-/* A line of `label`, then `time` unless it is 0, then `name`, which is shortened to fit. */
-static void add_detail(struct view *view, const char *label, uint64_t time, const char *name)
+/* A line of `label`, then `time` unless it is 0, then `joint`, then `name`, which is shortened to
+ * fit. */
+static void add_detail(struct view *view, const char *label, uint64_t time, const char *joint,
+                       const char *name)
 {
     skopa_buffer *out = &view->out;
     size_t start = out->size;
     skopa_buffer_printf(out, "%*s%-*s", DETAIL_INDENT, "", LABEL_WIDTH, label);
-    if (time > 0) {
+    if (time > 0)
         number_add_duration(out, (double)time);
-        skopa_buffer_add_text(out, " in ");
-    }
+    skopa_buffer_add_text(out, joint);
     size_t taken = out->size - start;
     size_t width = view->width == 0                       ? SIZE_MAX
                    : view->width > taken + NARROWEST_NAME ? view->width - taken
@@ -42,8 +43,24 @@ static void add_activities(struct view *view, const struct gap_story *story,
 {
     for (size_t i = 0; i < story->activities[kind].count && i < USUAL_ACTIVITIES; i++) {
         const struct gap_activity *activity = &story->activities[kind].items[i];
-        add_detail(view, i == 0 ? label : "", activity->tally.weight, activity->name);
+        add_detail(view, i == 0 ? label : "", activity->tally.weight, " in ", activity->name);
     }
+}
+
+static void add_samples(struct view *view, const struct gap_story *story)
+{
+    const struct gap_activity *hottest = story->activities[ACTIVITY_FUNCTION].items;
+    uint64_t sampled = story->activities[ACTIVITY_FUNCTION].ns;
+    if (view->profile.samples.count == 0)
+        add_detail(view, "CPU", 0, "", "not sampled");
+    else if (!hottest)
+        add_detail(view, "CPU", 0, "",
+                   "no sample: asleep, in a system call, or too brief to sample");
+    else if (story->enclosure && story->enclosure != hottest->name)
+        add_detail(view, "CPU", sampled, " sampled, mostly inside ", story->enclosure);
+    else
+        add_detail(view, "CPU", sampled, " sampled", "");
+    add_activities(view, story, ACTIVITY_FUNCTION, "");
 }
 
 static void add_story(struct view *view, const struct gap_story *story)
@@ -54,17 +71,12 @@ static void add_story(struct view *view, const struct gap_story *story)
     skopa_buffer_add_text(&view->out, " from ");
     number_add_duration(&view->out, (double)gap->time.from);
     skopa_buffer_add_char(&view->out, '\n');
-    add_detail(view, "previous", 0, gap->before ? gap->before : "[start]");
-    add_detail(view, "next", 0, gap->after ? gap->after : "[end]");
+    add_detail(view, "previous", 0, "", gap->before ? gap->before : "[start]");
+    add_detail(view, "next", 0, "", gap->after ? gap->after : "[end]");
     if (story->region)
-        add_detail(view, "region", 0, story->region);
+        add_detail(view, "region", 0, "", story->region);
     add_activities(view, story, ACTIVITY_CALL, "GPU calls");
-    add_activities(view, story, ACTIVITY_FUNCTION, "CPU");
-    if (story->activities[ACTIVITY_FUNCTION].count == 0)
-        add_detail(view, "CPU", 0,
-                   view->profile.samples.count == 0
-                       ? "not sampled"
-                       : "no sample: asleep, in a system call, or too brief to sample");
+    add_samples(view, story);
 }
 
 void view_add_gpu_gaps(struct view *view, bool shows_all)

@@ -37,8 +37,9 @@ static struct fixture *begin_trainer(void)
                  1);
     fixture_call(fixture, "hipMalloc", SKOPA_CALL_KIND_ALLOCATION, MS(650), MS(30), 2);
     reports_add_samples(fixture, "main;wait", 290, 10);
-    reports_add_samples(fixture, "main;read", 300, 100);
-    reports_add_samples(fixture, "main;decode", 400, 250);
+    reports_add_samples(fixture, "main;load;libz.so+0x10;read", 300, 100);
+    reports_add_samples(fixture, "main;load;load;libz.so+0x10;decode", 400, 150);
+    reports_add_samples(fixture, "main;log", 550, 100);
     reports_set_times(fixture, 1000, 360, 0);
     return fixture;
 }
@@ -67,7 +68,9 @@ TEST(kernels_shows_the_ranking_the_copies_the_use_and_the_gaps)
                "    region    load\n"
                "    GPU calls 30.0 ms in hipMalloc\n"
                "              5.00 ms in hipDeviceSynchronize\n"
-               "    CPU       250 ms in decode\n"
+               "    CPU       350 ms sampled, mostly inside load\n"
+               "              150 ms in decode\n"
+               "              100 ms in log\n"
                "              100 ms in read\n"
                "  100 ms from 900 ms\n"
                "    previous  device to host\n"
@@ -80,7 +83,7 @@ TEST(kernels_shows_the_ranking_the_copies_the_use_and_the_gaps)
                "    region    train\n"
                "    CPU       no sample: asleep, in a system call, or too brief to sample\n\n"
                "note: GPU 0 was idle 55.0% of the time, mostly in a few long gaps\n"
-               "  What the CPU does in them keeps it waiting: skopa report --view kernels\n");
+               "  Shorten what the CPU does in them, or overlap it with the GPU's work.\n");
 }
 
 TEST(kernels_as_csv_and_json_has_exact_numbers)
@@ -94,7 +97,8 @@ TEST(kernels_as_csv_and_json_has_exact_numbers)
         "[0,450000000,850000000,\"exact\"]\n[1,0,null,\"exact\"]");
     CHECK_TEXT(
         MEMBERS("gpu_gap_activity", "'$.gap', '$.kind', '$.name', '$.count'", "--limit", "1"),
-        "[1,\"function\",\"decode\",250]\n[1,\"function\",\"read\",100]\n"
+        "[1,\"function\",\"decode\",150]\n[1,\"function\",\"log\",100]\n[1,\"function\",\"read\","
+        "100]\n"
         "[1,\"call\",\"hipMalloc\",1]\n[1,\"call\",\"hipDeviceSynchronize\",1]");
 }
 
@@ -231,4 +235,17 @@ TEST(the_summary_has_the_top_kernels_and_why_the_gpu_is_idle)
     CHECK_CONTAINS(REPORT("--format", "json").out, "\"kind\": \"idle_gpu\"");
     CHECK_TEXT(read_members(REPORT("--format", "json").out, "gpu_busy", "'$.busy_ns'"),
                "200000000\n1000000");
+}
+
+TEST(the_summary_outlives_a_sort_that_has_no_room)
+{
+    struct fixture *fixture = fixture_begin("run");
+    for (uint64_t i = 0; i < 400000; i++)
+        FIXTURE_KERNEL(fixture, "gemm", 10 * i, 5);
+    fixture_finish(fixture);
+    const char *text =
+        SUCCEED(RUN("env", "TMPDIR=absent", test_stage("bin/skopa"), "report", "run")).out;
+    CHECK_CONTAINS(text, "GPU kernels (400,000 dispatches, 2.00 ms)");
+    CHECK_CONTAINS(text, "the GPUs' use is left out: ");
+    CHECK_LACKS(text, "GPU use over");
 }

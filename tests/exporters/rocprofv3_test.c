@@ -38,7 +38,9 @@ TEST(rocprofv3_traces_have_its_names_columns_and_words)
     fixture_region(fixture, "step", 50, 1000);
     fixture_record(fixture, skopa_schema_marks(), fixture_thread(fixture, 7, 7, NULL), 60,
                    FIXTURE_VALUES(fixture_text(fixture, "here"), {0}));
-    CHECK_LACKS(export_files(fixture).err, "rocprofv3");
+    struct outcome outcome = export_files(fixture);
+    CHECK_TEXT(outcome.err, "");
+    CHECK_CONTAINS(outcome.out, " KiB");
     CHECK_TEXT(SUCCEED(RUN("env", "LC_ALL=C", "ls", "-A", "run/csv/node-1")).out,
                "20_agent_info.csv\n20_domain_stats.csv\n20_kernel_stats.csv\n20_kernel_trace.csv\n"
                "7_agent_info.csv\n7_domain_stats.csv\n7_hip_api_stats.csv\n7_hip_api_trace.csv\n"
