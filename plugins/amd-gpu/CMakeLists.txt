@@ -33,6 +33,10 @@ skopa_add_agent_module(amd-gpu
   agent/entry.c
   agent/flight.c
   agent/harvest.c
+  agent/hip.c
+  agent/hip_api.c
+  agent/hip_callbacks.c
+  agent/hip_streams.c
   agent/kernels.c
   agent/memory.c
   agent/meter.c

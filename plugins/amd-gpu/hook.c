@@ -102,7 +102,8 @@ void hook_take_status(struct hook *hook, const skopa_source *source,
     hook->outcomes |= 1U << outcome;
     skopa_channel *channel = hook->channel;
     const char *path = channel->text(channel, status->path, NULL);
-    bool is_runtime = outcome != OUTCOME_HELD && outcome != OUTCOME_UNKNOWN_HIP;
+    bool is_runtime =
+        outcome != OUTCOME_HELD && outcome != OUTCOME_HIP_HELD && outcome != OUTCOME_UNKNOWN_HIP;
     if (path && is_runtime && !hook->has_named_runtime) {
         channel->stream->fact(channel->stream, "runtime", path);
         hook->has_named_runtime = true;

@@ -38,6 +38,14 @@ bool outcome_explain(const struct status_message *status, const char *path, skop
                    "a process ran untraced, for want of memory, a thread or an HSA signal");
         skopa_advise(notice, "Raise the limits on memory and threads: ulimit -v, ulimit -u");
         return true;
+    case OUTCOME_HIP_HELD:
+        skopa_fail(notice, SKOPA_ERROR_UNSUPPORTED,
+                   "HIP calls are not recorded: HIP has room for one tracer, and %.800s is loaded",
+                   path);
+        skopa_advise(notice,
+                     "Kernels and copies are recorded all the same. For the calls, run "
+                     "without rocprof, and take that library out of LD_PRELOAD and HSA_TOOLS_LIB.");
+        return true;
     case OUTCOME_UNKNOWN_HIP:
         skopa_fail(notice, SKOPA_ERROR_UNSUPPORTED,
                    "HIP calls are not recorded: %.800s has no hook that skopa knows", path);

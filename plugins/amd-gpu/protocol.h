@@ -36,6 +36,7 @@ enum hook_outcome {
     OUTCOME_UNKNOWN_LAYOUT, /* of the runtime's tables */
     OUTCOME_HELD,           /* `path` is another tool, which had hooked the queues first */
     OUTCOME_NO_RESOURCES,   /* memory, a signal or a thread */
+    OUTCOME_HIP_HELD,       /* follows ATTACHED: `path` is another tool, which has HIP's hook */
     OUTCOME_UNKNOWN_HIP     /* follows ATTACHED: `path` is a HIP with no hook that is known here */
 };
 

@@ -1,3 +1,4 @@
 include(launch_stacks.cmake)
 add_subdirectory(module)
 add_subdirectory(diagnosis)
+include(hip.cmake)

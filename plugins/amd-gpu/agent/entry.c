@@ -3,6 +3,7 @@
  * both many times. */
 #include "copies.h"
 #include "harvest.h"
+#include "hip.h"
 #include "kernels.h"
 #include "memory.h"
 #include "queues.h"
@@ -51,6 +52,8 @@ bool OnLoad(struct root_table *root, uint64_t version, uint64_t failed_count,
     if (!is_attached)
         agents_close();
     module_send(TAG_STATUS, &status, sizeof status);
+    if (is_attached)
+        hip_attach();
     errno = saved_errno;
     return true;
 }

@@ -48,6 +48,7 @@ struct root_table {
     X(memory_free, 34)                                                                             \
     X(memory_copy, 35)                                                                             \
     X(signal_destroy, 38)                                                                          \
+    X(signal_load_relaxed, 39)                                                                     \
     X(signal_load_scacquire, 40)                                                                   \
     X(signal_store_relaxed, 41)                                                                    \
     X(signal_store_screlease, 42)                                                                  \
@@ -66,6 +67,7 @@ struct root_table {
     X(amd_profiling_async_copy_enable, 3, 3)                                                       \
     X(amd_profiling_get_dispatch_time, 4, 4)                                                       \
     X(amd_profiling_get_async_copy_time, 5, 5)                                                     \
+    X(amd_signal_async_handler, 7, 7)                                                              \
     X(amd_signal_wait_any, 9, 9)                                                                   \
     X(amd_agent_iterate_memory_pools, 12, 12)                                                      \
     X(amd_memory_pool_allocate, 13, 13)                                                            \

@@ -2,6 +2,7 @@
 #include "queues.h"
 
 #include "dispatches.h"
+#include "hip.h"
 #include "reservations.h"
 
 /* A kernel that never ends must not keep those after it from being reported. */
@@ -96,6 +97,7 @@ static hsa_status_t create(hsa_agent_t agent_handle, uint32_t size, hsa_queue_ty
     if (!agent || !agent->description.is_gpu || !handle)
         return runtime.queue_create(agent_handle, size, type, callback, data, private_size,
                                     group_size, handle);
+    hip_attach(); /* which the program may have loaded since it started the runtime */
     bool is_cooperative = type == HSA_QUEUE_TYPE_COOPERATIVE;
     hsa_status_t status = HSA_STATUS_SUCCESS;
     (void)pthread_mutex_lock(&lock);

@@ -1,0 +1,17 @@
+skopa_add_hip_workload(hip-app hip_app.hip)
+add_library(test_hip_nothing MODULE hip_nothing.c)
+set_target_properties(test_hip_nothing PROPERTIES
+  OUTPUT_NAME hip-nothing LIBRARY_OUTPUT_DIRECTORY ${SKOPA_STAGE}/tests/libraries)
+skopa_stage_files(tests/amd-gpu hip_user.py)
+skopa_add_tests(amd_hip hip_program_test.c hip_python_test.c LIBRARIES test_amd test_perfetto_rig)
+
+find_path(HIP_INCLUDE_DIR hip/amd_detail/hip_prof_str.h)
+if(HIP_INCLUDE_DIR)
+  set(agent ${PROJECT_SOURCE_DIR}/plugins/amd-gpu/agent)
+  skopa_add_tests(amd_hip_api hip_api_test.c ${agent}/hip_api.c ${agent}/hip_streams.c)
+  target_include_directories(test_amd_hip_api PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
+  target_include_directories(test_amd_hip_api SYSTEM PRIVATE ${HIP_INCLUDE_DIR})
+  target_compile_definitions(test_amd_hip_api PRIVATE __HIP_PLATFORM_AMD__)
+else()
+  message(STATUS "Leaving out the tests amd_hip_api: they need HIP's headers (Debian: libamdhip64-dev)")
+endif()
