@@ -127,3 +127,9 @@ bool amd_rig_import_log(const char *database)
                 test_format(".import --csv \"%s\" ran", rig.log)));
     return true;
 }
+
+void amd_rig_clear_log(void)
+{
+    if (!amd_rig_is_real())
+        test_write_file(rig.log, "");
+}

@@ -40,5 +40,6 @@ void amd_rig_fail_open(const char *device, int error);
  * `queue` is the driver's number. ROCr cuts a copy into pieces of about 4 MiB, and makes some
  * copies of its own. On a real card this adds nothing, and returns false. */
 bool amd_rig_import_log(const char *database);
+void amd_rig_clear_log(void);
 
 #endif
