@@ -28,7 +28,7 @@ const char *amd_rig_hip_workload(const char *name);
 const char *amd_rig_path(const char *path);
 /* What stat shows of a device, and what open and access obey. At first it is root's, and 0666. */
 void amd_rig_set_access(const char *device, unsigned owner, unsigned group, unsigned mode);
-/* Fails each open and access that the mode allows, as a device cgroup does with EPERM. 0 undoes it. */
+/* Fails each open and access that the mode allows, as a cgroup does with EPERM. 0 undoes it. */
 void amd_rig_fail_open(const char *device, int error);
 
 /* Adds what the stand-in has run to an SQLite database, with times in CLOCK_BOOTTIME nanoseconds:

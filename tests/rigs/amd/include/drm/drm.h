@@ -1,2 +1,2 @@
-/* <linux/kfd_ioctl.h> includes this header, which Debian leaves out, for the integer types alone. */
+/* <linux/kfd_ioctl.h> wants this header, which Debian leaves out, only for the integer types. */
 #include <linux/types.h>
