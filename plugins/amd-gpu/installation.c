@@ -32,7 +32,7 @@ static bool find_in_cache(char found[static PATH_MAX])
     skopa_error ignored;
     const char *path = NULL;
     if (skopa_file_read("/etc/ld.so.cache", MAX_CACHE_SIZE, &cache, &ignored))
-        path = memmem(cache.data, cache.size, LIBRARY, sizeof LIBRARY);
+        path = memmem(skopa_buffer_text(&cache), cache.size, LIBRARY, sizeof LIBRARY);
     while (path && path > cache.data && path[-1])
         path--;
     bool exists = path && realpath(path, found);
