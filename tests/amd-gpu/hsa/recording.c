@@ -114,6 +114,16 @@ static void check_launches(unsigned count)
                test_format("%u|thread|0|name|0|time|0|order|0", count));
 }
 
+/* What one thread put in one queue began in that order. */
+static void check_order(void)
+{
+    CHECK_TEXT(
+        query("select count(*) from (select start - lag(start) over (partition by l.tid,"
+              " l.queue order by l.rowid) as step from kernels join launched l " SAME_DISPATCH
+              ") where step < 0"),
+        "0");
+}
+
 /* The GPUs' clocks tick every 40 ns. */
 static void check_against_log(unsigned count)
 {
@@ -130,6 +140,7 @@ void check_kernels(unsigned count)
 {
     check_against_ledger(count);
     check_launches(count);
+    check_order();
     if (!amd_rig_is_real())
         check_against_log(count);
 }

@@ -1,7 +1,8 @@
 # How programs for AMD GPUs are built: for the stand-in's gfx90a, and for this machine's own cards.
 # What cannot be built for want of a package is left out, and its tests say so.
 
-find_program(AMD_CLANG clang-15 DOC "The compiler of the tests' GPU code")
+# Started from its own folder, clang takes the lld of its own version.
+find_program(AMD_CLANG clang-15 HINTS /usr/lib/llvm-15/bin DOC "The compiler of the tests' GPU code")
 find_library(AMD_HIP_5 libamdhip64.so.5)
 find_path(AMD_DEVICE_LIBRARIES ockl.bc PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
 
