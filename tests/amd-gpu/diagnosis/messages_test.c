@@ -163,6 +163,7 @@ TEST(every_outcome_but_success_has_a_message_of_its_own)
                                         [OUTCOME_UNKNOWN_LAYOUT] = "lib.so is not supported",
                                         [OUTCOME_HELD] = "another tool holds",
                                         [OUTCOME_NO_RESOURCES] = "for want of memory",
+                                        [OUTCOME_HIP_HELD] = "room for one tracer",
                                         [OUTCOME_UNKNOWN_HIP] =
                                             "HIP calls are not recorded: lib.so"};
     skopa_error notice;
