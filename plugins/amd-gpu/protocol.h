@@ -102,6 +102,7 @@ struct copy_message {
     uint64_t size;
     uint32_t source; /* each an agent_description */
     uint32_t target;
+    uint32_t is_timed_by_host; /* from the launch, so with any wait for other work */
 };
 
 enum memory_flags { MEMORY_FREED = 1, MEMORY_SELECTED = 2 };

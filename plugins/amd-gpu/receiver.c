@@ -123,9 +123,10 @@ static skopa_track_id copy_track(const struct places *places, const struct place
                   : places->source->track;
 }
 
-static uint64_t bandwidth(uint64_t size, uint64_t duration)
+static uint64_t bandwidth(const struct copy_message *copy)
 {
-    double rate = duration ? (double)size * 1e9 / (double)duration : -1;
+    uint64_t duration = copy->is_timed_by_host ? 0 : copy->end - copy->start;
+    double rate = duration ? (double)copy->size * 1e9 / (double)duration : -1;
     return rate >= 0 && rate < 1e18 ? (uint64_t)rate : SKOPA_MISSING_UNSIGNED;
 }
 
@@ -153,7 +154,7 @@ static bool take_copy(struct receiver *receiver, struct places *places, const vo
     values[SKOPA_COPY_DURATION].u = copy->end - copy->start;
     values[SKOPA_COPY_FLOW].u = launched.flow;
     values[SKOPA_COPY_SIZE].u = copy->size;
-    values[SKOPA_COPY_BANDWIDTH].u = bandwidth(copy->size, copy->end - copy->start);
+    values[SKOPA_COPY_BANDWIDTH].u = bandwidth(copy);
     values[SKOPA_COPY_PID].u = launched.pid;
     values[SKOPA_COPY_TID].u = launched.tid;
     values[SKOPA_COPY_REGION].u = launched.region;

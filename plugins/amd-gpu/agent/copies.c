@@ -10,7 +10,7 @@ static void report(struct flight *flight, struct work *work)
     (void)flight;
     struct copy_message *message = &work->copy;
     hsa_amd_profiling_async_copy_time_t time = {0, 0};
-    if (work->is_timed_by_host)
+    if (message->is_timed_by_host)
         time = (hsa_amd_profiling_async_copy_time_t){message->origin.time, module_now()};
     else
         (void)runtime.amd_profiling_get_async_copy_time(work->signal, &time);
@@ -62,7 +62,7 @@ static struct work *begin(const struct agent *target, const struct agent *source
     }
     work->copy = message;
     /* ROCm 5 takes no times of a copy within the host. */
-    work->is_timed_by_host =
+    work->copy.is_timed_by_host =
         runtime.layout != LAYOUT_6 && !target->description.is_gpu && !source->description.is_gpu;
     work->program_signal = *signal;
     work->claim = times_claim(*signal);

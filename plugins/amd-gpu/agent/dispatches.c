@@ -13,17 +13,9 @@
     (((1U << HSA_PACKET_HEADER_WIDTH_SCRELEASE_FENCE_SCOPE) - 1)                                   \
      << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE)
 
-/* Every kind of packet ends with its completion signal. */
-typedef hsa_kernel_dispatch_packet_t packet;
-
-struct rewritten {
-    packet dispatch;
-    hsa_barrier_and_packet_t barrier;
-};
-
 /* False if the filters keep it out. */
-static bool describe(const struct queue *queue, const packet *dispatch, uint64_t index,
-                     struct dispatch_message *message)
+static bool describe(const struct queue *queue, const hsa_kernel_dispatch_packet_t *dispatch,
+                     uint64_t index, struct dispatch_message *message)
 {
     *message = (struct dispatch_message){
         .agent = queue->agent->id,
@@ -40,47 +32,59 @@ static bool describe(const struct queue *queue, const packet *dispatch, uint64_t
     return true;
 }
 
-/* False if it is to go on as it is. */
-static bool record(struct queue *queue, const packet *dispatch, uint64_t index,
-                   packet_writer *write)
+/* NULL if it is to go on as it is. */
+static struct work *begin(struct queue *queue, const union packet *packet, uint64_t index)
 {
     struct dispatch_message message;
-    if (!describe(queue, dispatch, index, &message))
-        return false;
+    if ((packet->dispatch.header & TYPE_MASK) != HSA_PACKET_TYPE_KERNEL_DISPATCH ||
+        !module_is_owner() || !describe(queue, &packet->dispatch, index, &message))
+        return NULL;
     struct work *work = flight_take(&queue->flight);
-    if (!work) {
+    if (work)
+        work->dispatch = message;
+    else
         module_send(TAG_DISPATCH, &message, sizeof message);
-        return false;
-    }
-    hsa_signal_t signal = dispatch->completion_signal;
-    work->dispatch = message;
-    work->claim = times_claim(signal);
-    struct rewritten packets = {
-        *dispatch,
-        {.header = (uint16_t)(HSA_PACKET_TYPE_BARRIER_AND | 1U << HSA_PACKET_HEADER_BARRIER |
-                              (dispatch->header & RELEASE_FENCE_MASK)),
-         .completion_signal = signal}};
-    packets.dispatch.completion_signal = work->signal;
-    flight_add(&queue->flight, work);
-    /* In one call: the runtime can set aside only one call's packets. */
-    write(&packets, signal.handle ? 2 : 1);
-    harvest_expect();
-    return true;
+    return work;
 }
 
+/* Returns how many packets it made of the one. */
+static size_t rewrite(struct queue *queue, const union packet *packet, uint64_t index,
+                      union packet *result)
+{
+    /* Every kind of packet ends with this. */
+    hsa_signal_t signal = packet->dispatch.completion_signal;
+    struct work *work = begin(queue, packet, index);
+    result[0] = *packet;
+    if (!work) {
+        times_release(signal);
+        return 1;
+    }
+    work->claim = times_claim(signal);
+    result[0].dispatch.completion_signal = work->signal;
+    flight_add(&queue->flight, work);
+    harvest_expect();
+    if (!signal.handle)
+        return 1;
+    result[1].barrier = (hsa_barrier_and_packet_t){
+        .header = (uint16_t)(HSA_PACKET_TYPE_BARRIER_AND | 1U << HSA_PACKET_HEADER_BARRIER |
+                             (packet->dispatch.header & RELEASE_FENCE_MASK)),
+        .completion_signal = signal};
+    return 2;
+}
+
+/* The runtime holds the queue's lock, and hands over no more packets than the queue has slots. They
+ * go back in one call, since it keeps the order only of one call's packets when it is out of room.
+ */
 void dispatches_handle(const void *packets, uint64_t count, uint64_t first_index, void *data,
                        packet_writer *write)
 {
     int saved_errno = errno;
-    for (uint64_t i = 0; i < count; i++) {
-        const packet *next = (const packet *)packets + i;
-        bool is_dispatch = (next->header & TYPE_MASK) == HSA_PACKET_TYPE_KERNEL_DISPATCH;
-        if (!is_dispatch || !module_is_owner() || !record(data, next, first_index + i, write)) {
-            times_release(next->completion_signal);
-            write(next, 1);
-        }
-    }
-    meter_note_packet();
+    struct queue *queue = data;
+    size_t made = 0;
+    for (uint64_t i = 0; i < count; i++)
+        made += rewrite(queue, (const union packet *)packets + i, first_index + i,
+                        queue->outgoing + made);
+    write(queue->outgoing, meter_is_needed() ? meter_pass(queue, made) : made);
     errno = saved_errno;
 }
 

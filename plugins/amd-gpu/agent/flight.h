@@ -18,7 +18,6 @@ struct work {
         struct {
             struct copy_message copy;
             hsa_signal_t program_signal;
-            bool is_timed_by_host;
         };
     };
 };

@@ -40,14 +40,21 @@ void meter_open(void)
     RUNTIME_HOOK(signal_store_screlease, store_signal);
 }
 
-/* A packet that comes with nobody feeding comes from the runtime's second try. That thread holds
- * the queue's lock, so another has to go on. */
-void meter_note_packet(void)
+size_t meter_pass(struct queue *queue, size_t count)
 {
-    if (!meter_is_needed() || is_feeding)
-        return;
-    has_room_again = true;
-    harvest_wake();
+    /* With nobody feeding, this is the runtime's second try. Its thread holds the queue's lock, so
+     * another has to go on. */
+    if (!is_feeding) {
+        has_room_again = true;
+        harvest_wake();
+    }
+    /* If it first runs out of room two slots before the ring's end, it waits for a read index of
+     * -1, for ever. An empty barrier takes it past that place. */
+    if (queue->written + count == queue->slot_count - 2)
+        queue->outgoing[count++].barrier =
+            (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_BARRIER_AND};
+    queue->written += count;
+    return count;
 }
 
 void meter_resume(void)

@@ -7,7 +7,7 @@
 #ifndef AMD_GPU_METER_H
 #define AMD_GPU_METER_H
 
-#include "runtime.h"
+#include "queues.h"
 
 static inline bool meter_is_needed(void)
 {
@@ -16,8 +16,9 @@ static inline bool meter_is_needed(void)
 
 void meter_open(void);
 
-/* For each packet that the runtime hands over. */
-void meter_note_packet(void);
+/* [the packet handler] `count` outgoing packets are about to be written. Returns how many to write,
+ * for it may add one. */
+size_t meter_pass(struct queue *queue, size_t count);
 
 /* [the harvesting thread] Goes on feeding the queues that were full. */
 void meter_resume(void);

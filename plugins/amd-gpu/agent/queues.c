@@ -44,11 +44,13 @@ static bool adopt(hsa_queue_t *handle, const struct agent *agent, bool is_cooper
 {
     struct queue *queue = take();
     struct reservations *reservations = queue ? reservations_create(handle) : NULL;
-    if (!reservations ||
+    union packet *outgoing = calloc(2 * (size_t)handle->size, sizeof *outgoing);
+    if (!reservations || !outgoing ||
         runtime.amd_profiling_set_profiler_enabled(handle, 1) != HSA_STATUS_SUCCESS ||
         runtime.amd_queue_intercept_register(handle, dispatches_handle, queue) !=
             HSA_STATUS_SUCCESS) {
         free(reservations);
+        free(outgoing);
         return false;
     }
     queue->is_taken = true;
@@ -56,6 +58,9 @@ static bool adopt(hsa_queue_t *handle, const struct agent *agent, bool is_cooper
     queue->agent = agent;
     queue->id = ++queue_count;
     queue->reservations = reservations;
+    queue->outgoing = outgoing;
+    queue->slot_count = handle->size;
+    queue->written = 0;
     queue->doorbell = handle->doorbell_signal.handle;
     /* Last, since it publishes the rest. */
     queue->handle = handle;
@@ -74,7 +79,9 @@ static void release(struct queue *queue, bool still_runs)
 {
     flight_clear(&queue->flight, still_runs);
     free(queue->reservations);
+    free(queue->outgoing);
     queue->reservations = NULL;
+    queue->outgoing = NULL;
     queue->is_taken = false;
 }
 

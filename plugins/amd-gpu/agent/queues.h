@@ -8,6 +8,11 @@
 
 #include <stdatomic.h>
 
+union packet {
+    hsa_kernel_dispatch_packet_t dispatch;
+    hsa_barrier_and_packet_t barrier;
+};
+
 /* Never freed, only reused, so that a thread may look through them all with no lock. */
 struct queue {
     struct flight flight; /* first, so that one leads to the other */
@@ -23,6 +28,11 @@ struct queue {
     /* Held to use `handle` on a thread that is not the program's. */
     pthread_mutex_t lifetime;
     struct reservations *reservations;
+
+    /* The packet handler's. */
+    union packet *outgoing; /* two for each slot */
+    uint32_t slot_count;
+    uint64_t written; /* by the module, where the queue is metered */
 };
 
 void queues_open(void);
