@@ -90,6 +90,23 @@ static void scene_burst(void)
     host_wait(left);
 }
 
+/* The runtime has one cooperative queue for each GPU, and counts those who hold it. */
+static void scene_cooperative(void)
+{
+    for (int round = 0; round < 2; round++) {
+        struct queue holders[2] = {queue, queue};
+        for (int i = 0; i < 2; i++)
+            CALL(hsa_queue_create(queue.gpu->agent, QUEUE_SLOTS, HSA_QUEUE_TYPE_COOPERATIVE, NULL,
+                                  NULL, UINT32_MAX, UINT32_MAX, &holders[i].handle));
+        EXPECT(holders[0].handle == holders[1].handle);
+        for (int i = 0; i < 2; i++) {
+            holders[i].number = queue.number + 1;
+            count_down(&holders[i], 100);
+            queue_destroy(&holders[i]);
+        }
+    }
+}
+
 static void scene_unsignalled(void)
 {
     run_some(MANY);
@@ -285,6 +302,7 @@ static const struct {
     {"barriers", scene_barriers},
     {"batches", scene_batches},
     {"burst", scene_burst},
+    {"cooperative", scene_cooperative},
     {"copies", scene_copies},
     {"countdown", scene_countdown},
     {"exit", scene_exit},

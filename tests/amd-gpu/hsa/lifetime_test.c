@@ -64,3 +64,11 @@ TEST(a_kill_keeps_the_finished_kernels_and_counts_the_others)
 {
     check_death("stuck-kill", 128 + SIGKILL);
 }
+
+TEST(the_cooperative_queue_is_recorded_and_outlives_each_of_its_holders)
+{
+    while (next_runtime()) {
+        SUCCEED(record("cooperative", ""));
+        check_all_kernels(400);
+    }
+}

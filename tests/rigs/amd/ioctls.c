@@ -115,6 +115,7 @@ static int serve(unsigned number, void *request)
         return sampling_control(request);
     case NUMBER_RUNTIME_ENABLE:
     case NUMBER(ACQUIRE_VM):
+    case NUMBER(ALLOC_QUEUE_GWS):
     case NUMBER(GET_TILE_CONFIG):
     case NUMBER(SET_CU_MASK):
     case NUMBER(SET_MEMORY_POLICY):
