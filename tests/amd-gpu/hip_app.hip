@@ -301,7 +301,9 @@ struct farewell {
     unsigned *device;
     ~farewell()
     {
-        in_destructor<<<SHORT, GROUP>>>(device);
+        /* <<<...>>> would use a thread-local of HIP's, which is gone by now. */
+        void *arguments[] = {&device};
+        MUST(hipLaunchKernel((const void *)in_destructor, SHORT, GROUP, arguments, 0, NULL));
         MUST(hipFree(device));
         puts("farewell");
     }

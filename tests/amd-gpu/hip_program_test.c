@@ -226,9 +226,20 @@ TEST(what_the_program_waited_for_survives_its_abort)
     on_each_runtime(check_abort);
 }
 
+/* By HIP's own log. It gives a dispatch a signal when it times it. */
+static int count_untimed_dispatches(const char *log)
+{
+    int count = 0;
+    while ((log = strstr(log, "Dispatch Header")) && (log = strstr(log, "completion_signal=")))
+        count += strtoull(log + strlen("completion_signal="), NULL, 16) == 0;
+    return count;
+}
+
 static void check_without_calls(enum amd_runtime runtime)
 {
-    SUCCEED(RUN(HIP_RUN("calls: false"), APP, "destructors"));
+    struct outcome outcome =
+        SUCCEED(RUN(HIP_RUN("calls: false"), "env", "AMD_LOG_LEVEL=4", APP, "destructors"));
+    CHECK_EQUAL(count_untimed_dispatches(outcome.err), 9);
     CHECK_TEXT(query("select name from sqlite_master where name = 'gpu_calls'"), "");
     CHECK_TEXT(query(WITH_OURS "select count(*), count(stream_id) from ours"),
                runtime == AMD_ROCR_5 ? "9|0" : "9|9");
