@@ -112,6 +112,16 @@ static void scene_unsignalled(void)
     run_some(MANY);
 }
 
+/* Kernels that run side by side, and end in another order than they began. */
+static void scene_overlap(void)
+{
+    for (uint32_t i = 0; i < 60; i++)
+        queue_launch(&queue, (struct launch){.kernel = i % KERNEL_COUNT,
+                                             .items = LONG_KERNEL / (1 + i % 3) + i,
+                                             .may_overlap = true});
+    queue_finish(&queue);
+}
+
 static void *work(void *target)
 {
     char name[32];
@@ -308,6 +318,7 @@ static const struct {
     {"exit", scene_exit},
     {"few", scene_few},
     {"fork", scene_fork},
+    {"overlap", scene_overlap},
     {"regions", scene_regions},
     {"reload", scene_reload},
     {"restart", scene_restart},

@@ -162,11 +162,16 @@ TEST(a_gpu_keeps_its_number_when_the_one_before_it_is_hidden)
 TEST(perfetto_finds_an_arrow_from_each_launch_to_its_kernel_even_where_kernels_overlap)
 {
     while (next_runtime()) {
-        SUCCEED(record("barriers", "copies: false"));
+        SUCCEED(record("overlap", "copies: false"));
+        check_all_kernels(60);
+        if (!amd_rig_is_real())
+            CHECK(process_query_number(
+                      DATABASE, "select count(*) from kernels a, kernels b where"
+                                " a.start < b.start and b.start < a.end and a.end < b.end") > 0);
         PERFETTO_CHECK(
             perfetto_export("out"),
             {"select count(*), count(distinct slice_in), count(distinct slice_out) from flow",
-             "62|62|62"},
+             "60|60|60"},
             {"select count(*), sum(k.dur) from flow join slice l on l.id = slice_out"
              " join slice k on k.id = slice_in join thread_track t on t.id = l.track_id"
              " where l.name = k.name and l.ts <= k.ts",

@@ -34,7 +34,8 @@ const char *hsa_app(void)
 
 const char *query(const char *sql)
 {
-    return process_query(DATABASE, sql);
+    return process_query(
+        DATABASE, test_format("pragma temp_store = memory; pragma cache_size = -50000; %s", sql));
 }
 
 void amend(const char *command)
