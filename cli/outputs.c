@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* A quick export should not flicker. */
-#define PROGRESS_DELAY (500 * MILLISECOND)
+#define PROGRESS_DELAY (500 * SKOPA_MILLISECOND)
 
 static uint64_t progress_from; /* when to begin showing it; UINT64_MAX for never */
 static bool progress_shown;

@@ -2,6 +2,8 @@
 #include "agent.h"
 #include "caller_layout.h"
 
+#include <skopa/util/clock.h>
+
 #include <inttypes.h>
 #include <link.h>
 #include <stdio.h>
@@ -90,8 +92,7 @@ static uint32_t intern_code(struct search *search, const struct dl_phdr_info *ob
     struct stat status;
     if (code->build_id_size == 0 && stat(search->file.path, &status) == 0) {
         code->inode = status.st_ino;
-        code->changed =
-            (uint64_t)status.st_ctim.tv_sec * 1000000000 + (uint64_t)status.st_ctim.tv_nsec;
+        code->changed = skopa_from_timespec(status.st_ctim);
     }
     return names_intern(NULL, &search->file, sizeof *code + strlen(search->file.path));
 }

@@ -2,6 +2,8 @@
  * of libc that are cancellation points. */
 #include "agent.h"
 
+#include <skopa/util/clock.h>
+
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -20,9 +22,7 @@ struct outlet *outlet_of(const skopa_outlet *api)
 
 uint64_t agent_now(void)
 {
-    struct timespec time = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return skopa_clock_read(CLOCK_MONOTONIC);
 }
 
 static bool nap_until(uint64_t *deadline)

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 
-#define LONGEST_INTERVAL (100 * MILLISECOND)
+#define LONGEST_INTERVAL (100 * SKOPA_MILLISECOND)
 /* With very many tasks, looks come seldom enough to take this part of a CPU. */
 #define COST_DIVISOR 200
 #define MAX_NAMED 5
@@ -82,11 +82,11 @@ void census_look(struct arena *arena)
     if (!arena->memory || arena->channel_count == 0)
         return;
     if (clock_now() >= arena->census_due) {
-        uint64_t before = clock_read(CLOCK_THREAD_CPUTIME_ID);
+        uint64_t before = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID);
         look_at_all(arena);
-        uint64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - before;
+        uint64_t cost = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) - before;
         /* Often at first, for a program that is soon over. */
-        uint64_t interval = MILLISECOND << arena->census_count;
+        uint64_t interval = SKOPA_MILLISECOND << arena->census_count;
         if (interval < LONGEST_INTERVAL)
             arena->census_count++;
         else

@@ -2,6 +2,7 @@
 #include "arena/channel.h"
 
 #include "base/clock.h"
+#include "base/sized.h"
 #include "pipeline/pipeline.h"
 
 #include <skopa/agent.h>
@@ -152,8 +153,8 @@ static skopa_channel *open_channel(const skopa_host *api, const skopa_channel_in
         return NULL;
     }
     struct arena *arena = &host->services->arena;
-    skopa_channel_info info = {0};
-    memcpy(&info, given, given->size < sizeof info ? given->size : sizeof info);
+    skopa_channel_info info;
+    sized_copy(&info, sizeof info, given);
     if (!check_info(arena, &info, error))
         return NULL;
     struct channel *channel = calloc(1, sizeof *channel);

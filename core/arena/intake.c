@@ -7,7 +7,7 @@
 
 /* Copied at a time: small enough to stay in the cache, and to free the ring as we go. */
 #define STEP ((size_t)64 << 10)
-#define IDLE_SEAL_INTERVAL (100 * MILLISECOND)
+#define IDLE_SEAL_INTERVAL (100 * SKOPA_MILLISECOND)
 
 static void note_overwritten(struct channel *channel, struct source *source)
 {

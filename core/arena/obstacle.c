@@ -11,7 +11,7 @@
 
 #define HEADERS_SIZE 4096
 /* A loader that has used this much CPU time has long run the constructors. */
-#define LOADING_TIME (100 * MILLISECOND)
+#define LOADING_TIME (100 * SKOPA_MILLISECOND)
 /* Bytes of a process's binaries that one look searches, and so the largest that is searched. */
 #define SEARCH_BUDGET ((size_t)64 << 20)
 

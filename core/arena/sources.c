@@ -11,10 +11,10 @@
 #include <sys/mman.h>
 
 /* Writers never make a system call to wake skopa, so it looks often while there are any. */
-#define BUSY_INTERVAL MILLISECOND
-#define ACTIVE_INTERVAL (10 * MILLISECOND)
-#define IDLE_INTERVAL (40 * MILLISECOND)
-#define CHECK_INTERVAL (100 * MILLISECOND)
+#define BUSY_INTERVAL SKOPA_MILLISECOND
+#define ACTIVE_INTERVAL (10 * SKOPA_MILLISECOND)
+#define IDLE_INTERVAL (40 * SKOPA_MILLISECOND)
+#define CHECK_INTERVAL (100 * SKOPA_MILLISECOND)
 #define CHECKS_PER_DRAIN 64
 /* No writer drops this many messages between two drains. */
 #define IMPOSSIBLE_COUNT (UINT64_C(1) << 40)

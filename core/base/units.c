@@ -30,10 +30,10 @@ static const struct quantity duration = {
     6,
     {{"ns", 1, {"nsec"}},
      {"us", 1000, {"usec", "\xc2\xb5s", "\xce\xbcs"}},
-     {"ms", MILLISECOND, {"msec", "millisecond", "milliseconds"}},
-     {"s", SECOND, {"sec", "secs", "second", "seconds"}},
-     {"min", 60 * SECOND, {"m", "mins", "minute", "minutes"}},
-     {"h", 3600 * SECOND, {"hr", "hour", "hours"}}}};
+     {"ms", SKOPA_MILLISECOND, {"msec", "millisecond", "milliseconds"}},
+     {"s", SKOPA_SECOND, {"sec", "secs", "second", "seconds"}},
+     {"min", 60 * SKOPA_SECOND, {"m", "mins", "minute", "minutes"}},
+     {"h", 3600 * SKOPA_SECOND, {"hr", "hour", "hours"}}}};
 
 static const struct quantity size = {"size",
                                      "64KiB or 4MiB",

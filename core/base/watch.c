@@ -12,7 +12,7 @@
 
 /* A longer gap between checks means that the whole job was stopped, which is no fault of a plugin.
  */
-#define LONGEST_TICK (500 * MILLISECOND)
+#define LONGEST_TICK (500 * SKOPA_MILLISECOND)
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 static struct sigaction earlier_actions[NSIG];

@@ -12,7 +12,7 @@
 #include "config/selection.h"
 #include "config/source.h"
 
-#define DEFAULT_PLUGIN_TIMEOUT (10 * SECOND)
+#define DEFAULT_PLUGIN_TIMEOUT (10 * SKOPA_SECOND)
 #define MAX_PRESET_DEPTH 8
 #define MAX_VARIABLES 2000
 
@@ -111,7 +111,7 @@ static bool apply_plugin_timeout(const struct layer *layer, struct node *node)
         return false;
     if (node->kind == NODE_TEXT && !units_parse_duration(node->text, timeout, layer->error))
         return place_blame(&node->place, node->key, layer->error);
-    return *timeout >= MILLISECOND ||
+    return *timeout >= SKOPA_MILLISECOND ||
            place_fail(&node->place, layer->error, "plugin_timeout must be at least 1ms");
 }
 

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define TICK (100 * MILLISECOND)
+#define TICK (100 * SKOPA_MILLISECOND)
 /* An exporter's last call may index a large database, so it gets this many plugin timeouts. */
 #define TIMEOUT_FACTOR 30
 

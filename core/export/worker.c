@@ -9,7 +9,7 @@
 
 #include <skopa/ext/rereading.h>
 
-#define FOLLOW_INTERVAL (50 * MILLISECOND)
+#define FOLLOW_INTERVAL (50 * SKOPA_MILLISECOND)
 
 struct worker {
     skopa_export_host api;

@@ -22,8 +22,8 @@ char *facts_quote_command(const char *const *command)
 
 static void add_wall_clock(struct encoder *encoder, uint64_t origin)
 {
-    uint64_t start = clock_read(CLOCK_REALTIME) - (clock_now() - origin);
-    time_t seconds = (time_t)(start / SECOND);
+    uint64_t start = skopa_clock_read(CLOCK_REALTIME) - (clock_now() - origin);
+    time_t seconds = (time_t)(start / SKOPA_SECOND);
     struct tm parts;
     char text[32];
     if (gmtime_r(&seconds, &parts) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts))

@@ -177,11 +177,6 @@ pid_t child_find_ended(void)
     return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 ? child.si_pid : -1;
 }
 
-static uint64_t nanoseconds(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * 1000;
-}
-
 void child_reap(pid_t child, pid_t program, struct ending *ending)
 {
     siginfo_t end = {0};
@@ -196,8 +191,8 @@ void child_reap(pid_t child, pid_t program, struct ending *ending)
     struct rusage usage;
     if (wait4(child, NULL, 0, &usage) != child)
         return;
-    ending->user_time += nanoseconds(usage.ru_utime);
-    ending->kernel_time += nanoseconds(usage.ru_stime);
+    ending->user_time += skopa_from_timeval(usage.ru_utime);
+    ending->kernel_time += skopa_from_timeval(usage.ru_stime);
     uint64_t resident_size = (uint64_t)usage.ru_maxrss << 10;
     if (resident_size > ending->largest_resident_size)
         ending->largest_resident_size = resident_size;

@@ -13,7 +13,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#define POLL_INTERVAL (100 * MILLISECOND)
+#define POLL_INTERVAL (100 * SKOPA_MILLISECOND)
 
 static void raise_descriptor_limit(const struct inheritance *inheritance)
 {

@@ -10,9 +10,9 @@
 
 /* A scheduler signals a job's processes one after another; this gives it time to reach the witness.
  */
-#define GRACE (20 * MILLISECOND)
+#define GRACE (20 * SKOPA_MILLISECOND)
 /* How long to wait for a recorder that a plugin holds up. */
-#define PATIENCE SECOND
+#define PATIENCE SKOPA_SECOND
 
 #define RECORDER_NAME "recorder"
 

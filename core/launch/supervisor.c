@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define TICK (100 * MILLISECOND)
-#define RELAY_TICK (5 * MILLISECOND)
+#define TICK (100 * SKOPA_MILLISECOND)
+#define RELAY_TICK (5 * SKOPA_MILLISECOND)
 /* A Ctrl-C this long after the program's end is no longer meant for the program. */
-#define IMPATIENCE (2 * SECOND)
+#define IMPATIENCE (2 * SKOPA_SECOND)
 
 struct supervisor {
     const struct run_request *request;

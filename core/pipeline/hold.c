@@ -4,7 +4,7 @@
 #include "base/clock.h"
 
 /* Reached only when the collector thread is stuck in a round. */
-#define PATIENCE (400 * MILLISECOND)
+#define PATIENCE (400 * SKOPA_MILLISECOND)
 /* More than one round can write. */
 #define MAX_HELD ((size_t)64 << 20)
 

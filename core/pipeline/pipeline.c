@@ -11,8 +11,8 @@
 
 #define MAX_STREAMS 4096
 /* With the time that a record waits in a collector, this stays within the promised second. */
-#define CHUNK_INTERVAL (500 * MILLISECOND)
-#define OFFER_INTERVAL (100 * MILLISECOND)
+#define CHUNK_INTERVAL (500 * SKOPA_MILLISECOND)
+#define OFFER_INTERVAL (100 * SKOPA_MILLISECOND)
 
 struct open_stream {
     struct stream stream;
@@ -127,7 +127,7 @@ skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source
     struct item_open item = {.source = source,
                              .is_preselected = info && (info->flags & SKOPA_STREAM_PRESELECTED)};
     if (info && info->clock) {
-        item.ticks_per_second = info->ticks_per_second ? info->ticks_per_second : SECOND;
+        item.ticks_per_second = info->ticks_per_second ? info->ticks_per_second : SKOPA_SECOND;
         item.uses_counter = strcmp(info->clock, PIPELINE_COUNTER_CLOCK) == 0;
     }
     stream_open(&open->stream, &item);

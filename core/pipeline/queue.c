@@ -52,8 +52,9 @@ void queue_close(struct queue *queue)
 static void wait_for_doorbell(struct queue *queue, uint64_t duration)
 {
     /* Semaphores cannot wait on skopa's clock. */
-    uint64_t end = clock_read(CLOCK_MONOTONIC) + (duration < 60 * SECOND ? duration : 60 * SECOND);
-    struct timespec time = {(time_t)(end / SECOND), (long)(end % SECOND)};
+    uint64_t end = skopa_clock_read(CLOCK_MONOTONIC) +
+                   (duration < 60 * SKOPA_SECOND ? duration : 60 * SKOPA_SECOND);
+    struct timespec time = {(time_t)(end / SKOPA_SECOND), (long)(end % SKOPA_SECOND)};
     (void)sem_clockwait(&queue->doorbell, CLOCK_MONOTONIC, &time);
 }
 

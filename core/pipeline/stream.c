@@ -5,6 +5,8 @@
 #include "pipeline/resolver.h"
 #include "pipeline/timeline.h"
 
+#include "base/sized.h"
+
 struct track_key {
     uint64_t number;
     uint32_t kind;
@@ -50,15 +52,6 @@ static void send(struct stream *stream, enum item_kind kind, const void *body, s
 void stream_send(skopa_stream *api, enum item_kind kind, const void *body, size_t size)
 {
     send(stream_of(api), kind, body, size);
-}
-
-/* Copies a struct from a plugin that may know it shorter or longer than we do. */
-static void copy_sized(void *copy, size_t our_size, const void *original)
-{
-    uint32_t size;
-    memcpy(&size, original, sizeof size);
-    memset(copy, 0, our_size);
-    memcpy(copy, original, size < our_size ? size : our_size);
 }
 
 static skopa_value *refuse(struct refusals *refusals, uint64_t time)
@@ -152,7 +145,7 @@ static skopa_track_id intern_track(skopa_stream *api, const skopa_track_info *gi
 {
     struct stream *stream = stream_of(api);
     skopa_track_info info;
-    copy_sized(&info, sizeof info, given);
+    sized_copy(&info, sizeof info, given);
     struct item_track item = {.number = info.number,
                               .parent = info.kind == SKOPA_TRACK_PROCESS ? 0 : info.parent,
                               .kind = info.kind,
@@ -179,7 +172,7 @@ static skopa_stack_id intern_stack(skopa_stream *api, skopa_stack_id caller,
 {
     struct stream *stream = stream_of(api);
     skopa_frame_info frame;
-    copy_sized(&frame, sizeof frame, given);
+    sized_copy(&frame, sizeof frame, given);
     struct item_stack item = {
         .address = frame.address, .caller = caller, .line = frame.line, .flags = frame.flags};
     item.function = skopa_stream_text(api, frame.function);

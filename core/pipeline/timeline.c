@@ -56,7 +56,7 @@ uint64_t timeline_convert(const struct timeline *timeline, uint64_t ticks)
     const struct clock_pair *last = first + timeline->pairs.count - 1;
     const struct clock_pair *pair = first + find_pair(timeline, ticks);
     /* Outside the pairs the whole span gives the rate: two close pairs would give a noisy one. */
-    double rate = first == last ? (double)SECOND / (double)timeline->ticks_per_second
+    double rate = first == last ? (double)SKOPA_SECOND / (double)timeline->ticks_per_second
                   : pair == last || ticks < first->ticks ? slope(first, last)
                                                          : slope(pair, pair + 1);
     if (ticks < first->ticks) {

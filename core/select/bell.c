@@ -12,7 +12,7 @@ static void *listen_for_rings(void *argument)
     struct bell *bell = argument;
     for (unsigned heard = 0; bell->listening;) {
         /* Bounded, since the program can overwrite the word and so undo bell_stop's change. */
-        futex_wait(bell->rung, heard, SECOND - 1);
+        futex_wait(bell->rung, heard, SKOPA_SECOND - 1);
         unsigned rung = *bell->rung;
         if (rung != heard)
             (void)eventfd_write(bell->descriptor, 1);

@@ -13,9 +13,9 @@
 #define RING_SIZE ((size_t)8 << 20)
 /* Threads may wait for edges for this part of the run's time, and save up so much of it. */
 #define WAITING_SHARE 50
-#define WAITING_RESERVE (10 * MILLISECOND)
+#define WAITING_RESERVE (10 * SKOPA_MILLISECOND)
 /* Longer than a thread waits at an edge before it sends its turn. */
-#define TURN_PATIENCE (500 * MILLISECOND)
+#define TURN_PATIENCE (500 * SKOPA_MILLISECOND)
 
 static void pass_on(struct selector *selector, enum transition kind, uint32_t value, uint64_t time,
                     bool at_edge)

@@ -2,19 +2,12 @@
 #include "common/timebase.h"
 
 #include <skopa/collector.h>
+#include <skopa/util/clock.h>
 #include <skopa/util/file.h>
 
-#define SECOND UINT64_C(1000000000)
 #define MEASUREMENTS 4
 /* Smaller changes are noise, and following them would disorder the records. */
 #define LEAST_CHANGE UINT64_C(1000000)
-
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    (void)clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
 
 static uint64_t read_namespace_offset(void)
 {
@@ -26,7 +19,7 @@ static uint64_t read_namespace_offset(void)
                      ? strstr(skopa_buffer_text(&content), key)
                      : NULL;
     if (line) {
-        offset = (uint64_t)strtoll(line + strlen(key), &line, 10) * SECOND;
+        offset = (uint64_t)strtoll(line + strlen(key), &line, 10) * SKOPA_SECOND;
         offset += (uint64_t)strtoll(line, NULL, 10);
     }
     skopa_buffer_free(&content);
@@ -35,7 +28,7 @@ static uint64_t read_namespace_offset(void)
 
 static uint64_t ring_time(const struct timebase *timebase)
 {
-    return read_clock(TIMEBASE_RING_CLOCK) - timebase->namespace_offset;
+    return skopa_clock_read(TIMEBASE_RING_CLOCK) - timebase->namespace_offset;
 }
 
 /* The tightest of a few brackets, since any one may be preempted. */
@@ -44,7 +37,7 @@ static void measure(struct timebase *timebase)
     uint64_t tightest = UINT64_MAX;
     for (int i = 0; i < MEASUREMENTS; i++) {
         uint64_t before = ring_time(timebase);
-        uint64_t ours = read_clock(SKOPA_CLOCK_ID);
+        uint64_t ours = skopa_clock_read(SKOPA_CLOCK_ID);
         uint64_t width = ring_time(timebase) - before;
         if (width < tightest) {
             tightest = width;
@@ -61,7 +54,7 @@ void timebase_init(struct timebase *timebase)
 
 uint64_t timebase_now(struct timebase *timebase)
 {
-    uint64_t ours = read_clock(SKOPA_CLOCK_ID);
+    uint64_t ours = skopa_clock_read(SKOPA_CLOCK_ID);
     uint64_t now = ring_time(timebase);
     if (ours > now + timebase->offset + LEAST_CHANGE)
         measure(timebase);

@@ -3,17 +3,11 @@
  * and never counted twice. */
 #include "common/usage.h"
 
+#include <skopa/util/clock.h>
 #include <skopa/util/proc.h>
 
 #include <sys/resource.h>
 #include <time.h>
-
-#define SECOND UINT64_C(1000000000)
-
-static uint64_t nanoseconds(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * 1000;
-}
 
 static void add_faults(uint64_t *sums, uint64_t minor, uint64_t major)
 {
@@ -26,7 +20,8 @@ static void add_reaped(uint64_t *sums)
 {
     struct rusage reaped = {0};
     (void)getrusage(RUSAGE_CHILDREN, &reaped);
-    sums[USAGE_CPU_TIME] += nanoseconds(reaped.ru_utime) + nanoseconds(reaped.ru_stime);
+    sums[USAGE_CPU_TIME] +=
+        skopa_from_timeval(reaped.ru_utime) + skopa_from_timeval(reaped.ru_stime);
     sums[USAGE_SWITCHES] += (uint64_t)reaped.ru_nvcsw + (uint64_t)reaped.ru_nivcsw;
     add_faults(sums, (uint64_t)reaped.ru_minflt, (uint64_t)reaped.ru_majflt);
 }
@@ -39,9 +34,8 @@ static void add_process(uint64_t *sums, int32_t pid)
     clockid_t clock;
     struct timespec exact;
     bool is_exact = clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &exact) == 0;
-    sums[USAGE_CPU_TIME] +=
-        stat.children_time + (is_exact ? (uint64_t)exact.tv_sec * SECOND + (uint64_t)exact.tv_nsec
-                                       : stat.user_time + stat.kernel_time);
+    sums[USAGE_CPU_TIME] += stat.children_time + (is_exact ? skopa_from_timespec(exact)
+                                                           : stat.user_time + stat.kernel_time);
     add_faults(sums, stat.minor_faults, stat.major_faults);
 }
 

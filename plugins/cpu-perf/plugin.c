@@ -9,15 +9,13 @@
 
 #include <skopa/ext/selection.h>
 #include <skopa/schemas.h>
-
-#define MILLISECOND INT64_C(1000000)
-#define HOUR (3600000 * MILLISECOND)
+#include <skopa/util/clock.h>
 
 static const skopa_option options[] = {
     {"events", SKOPA_OPTION_LIST, "task-clock, page-faults, cycles, instructions",
      "What to count; see: skopa list events", 0, 0, NULL},
-    {"interval", SKOPA_OPTION_DURATION, "100ms", "The time between readings", MILLISECOND, HOUR,
-     NULL},
+    {"interval", SKOPA_OPTION_DURATION, "100ms", "The time between readings", SKOPA_MILLISECOND,
+     SKOPA_HOUR, NULL},
 };
 
 /* The readings of one event. */

@@ -10,17 +10,17 @@
 #include "common/refusal.h"
 #include "common/system.h"
 
+#include <skopa/util/clock.h>
+
 #include <inttypes.h>
 
-#define MILLISECOND UINT64_C(1000000)
-#define SECOND (1000 * MILLISECOND)
 /* On a busy machine the recorder often waits this long for a CPU. */
-#define LEAST_RING_TIME (10 * MILLISECOND)
-#define RETRY_TIME (2 * MILLISECOND)
+#define LEAST_RING_TIME (10 * SKOPA_MILLISECOND)
+#define RETRY_TIME (2 * SKOPA_MILLISECOND)
 /* A child's command line can be read only while it lives. */
-#define CHILD_POLL_TIME (10 * MILLISECOND)
-#define CHILD_WATCH_TIME SECOND
-#define CALIBRATION_INTERVAL SECOND
+#define CHILD_POLL_TIME (10 * SKOPA_MILLISECOND)
+#define CHILD_WATCH_TIME SKOPA_SECOND
+#define CALIBRATION_INTERVAL SKOPA_SECOND
 #define SMALL_RINGS "locked memory (ulimit -l) allows rings of only %" PRIu64 " KiB for each CPU"
 
 struct sampler {
@@ -62,7 +62,8 @@ static bool rings_are_tight(const struct options *options, const struct ring_pla
                             skopa_error *why)
 {
     uint32_t stack_size = ring_plan_stack_size(plan->home_size, options->stack_size);
-    uint64_t time = plan->home_size / records_sample_size(stack_size) * SECOND / options->frequency;
+    uint64_t time =
+        plan->home_size / records_sample_size(stack_size) * SKOPA_SECOND / options->frequency;
     bool cuts = stack_size + sizeof(uint64_t) <= options->stack_size;
     if (!plan->limited || (!cuts && time >= LEAST_RING_TIME))
         return false;
@@ -81,7 +82,7 @@ static struct perf_event_attr attributes_for(const struct options *options, uint
     struct perf_event_attr attributes =
         cycles_period ? cycles_attributes()
                       : event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
-    attributes.sample_period = cycles_period ? cycles_period : SECOND / options->frequency;
+    attributes.sample_period = cycles_period ? cycles_period : SKOPA_SECOND / options->frequency;
     records_request(&attributes, options->stack_size);
     return attributes;
 }
@@ -117,7 +118,7 @@ static bool choose_event(struct sampler *sampler, skopa_error *error)
     struct options *options = &sampler->options;
     if (limit_frequency(options, error) == SKOPA_UNAVAILABLE)
         return false;
-    uint64_t period = SECOND / options->frequency;
+    uint64_t period = SKOPA_SECOND / options->frequency;
     double rate;
     if (options->event != EVENT_CPU_CLOCK && cycles_check(&rate, error))
         sampler->cycles_period = (uint64_t)(rate * (double)period);

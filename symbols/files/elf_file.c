@@ -20,7 +20,7 @@ void elf_file_initialize(void)
 
 struct file_stamp file_stamp_of(const struct stat *status)
 {
-    uint64_t time = (uint64_t)status->st_mtim.tv_sec * SECOND + (uint64_t)status->st_mtim.tv_nsec;
+    uint64_t time = skopa_from_timespec(status->st_mtim);
     return (struct file_stamp){status->st_ino, (uint64_t)status->st_size, time};
 }
 

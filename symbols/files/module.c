@@ -74,9 +74,8 @@ static bool inode_matches(const char *location, int index, uint64_t found, uint6
 static bool changed_since(const struct stat *status, uint64_t time)
 {
     uint64_t now = clock_now();
-    uint64_t changed =
-        (uint64_t)status->st_ctim.tv_sec * SECOND + (uint64_t)status->st_ctim.tv_nsec;
-    return time > 0 && time < now && clock_read(CLOCK_REALTIME) - changed < now - time;
+    uint64_t changed = skopa_from_timespec(status->st_ctim);
+    return time > 0 && time < now && skopa_clock_read(CLOCK_REALTIME) - changed < now - time;
 }
 
 /* The more telling of two problems: most locations simply have no such file. */

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "files/module.h"
 
-#define SPACE_MEMORY (5 * SECOND)
+#define SPACE_MEMORY (5 * SKOPA_SECOND)
 #define FOREVER UINT64_MAX
 
 struct mapping {

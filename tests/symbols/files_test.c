@@ -163,7 +163,7 @@ TEST(descriptors_do_not_grow_with_modules_and_notices_are_few)
     skopa_mapping mapping = bench_mapping("lib.so");
     struct trace *all = test_keep(calloc(1, sizeof *all + MODULES * sizeof(struct site *)));
     /* Each takes the address of the one before, long after. The store thread is far behind. */
-    for (int i = 0; i < MODULES; i++, mapping.time += 60 * SECOND) {
+    for (int i = 0; i < MODULES; i++, mapping.time += 60 * SKOPA_SECOND) {
         mapping.path = test_format("%s/lib%d.so", getenv("PWD"), i);
         REQUIRE(i < MISSING || link("lib.so", mapping.path) == 0);
         STACKS->map(NULL, &mapping);
@@ -227,7 +227,7 @@ TEST(damaged_elf_and_dwarf_cause_no_crash_and_no_hang)
     uint64_t seed = 1;
     long frames = 0;
     bench_open();
-    for (long i = 0; i < mutants; i++, mapping.time += 60 * SECOND) {
+    for (long i = 0; i < mutants; i++, mapping.time += 60 * SKOPA_SECOND) {
         memcpy(bytes, original, size);
         for (uint64_t left = 1 + test_random(&seed) % 64; left > 0;) {
             size_t at = test_random(&seed) % size; /* most of the file is padding */

@@ -171,13 +171,20 @@ static void compare_program(const char *const *arguments, double share_in_tables
     bench_close();
 }
 
+/* The least share of snapshots that libdwfl can unwind too. AArch64's PLT has no unwind entries. */
+#if defined(__aarch64__)
+#define COMPARABLE 0.75
+#else
+#define COMPARABLE 0.95
+#endif
+
 TEST(stacks_of_sqlite3_agree_with_libdwfl)
 {
     compare_program(ARGUMENTS("sqlite3", ":memory:",
                               "with recursive n(i) as (select 1 union all select i + 1 from n) "
                               "select count(distinct hex(randomblob(2))), "
                               "max(length(printf('%.3f', i / 7.0))) from n"),
-                    0.75);
+                    COMPARABLE);
 }
 
 /* It decompresses partly in assembly that has no unwind entries. */
@@ -194,7 +201,7 @@ TEST(stacks_of_python3_agree_with_libdwfl)
                               "    text = json.dumps({'at': [time.time()] * 9})\n"
                               "    sorted(re.split('[0-4]', text), key=lambda part: -len(part))\n"
                               "    json.loads(zlib.decompress(zlib.compress(text.encode())))\n"),
-                    0.75);
+                    COMPARABLE);
 }
 
 /* libdwfl reads the process itself, and so sees the red zone that these functions keep their

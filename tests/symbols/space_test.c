@@ -113,7 +113,7 @@ TEST(an_exec_reported_again_by_a_slower_stream_loses_no_mapping)
 
 TEST(what_has_ended_is_forgotten_so_memory_stays_flat)
 {
-    const uint64_t step = 10 * MILLISECOND;
+    const uint64_t step = 10 * SKOPA_MILLISECOND;
     const size_t remembered = SPACE_MEMORY / step;
     for (int32_t i = 1; i <= 20000; i++) {
         uint64_t time = (uint64_t)i * step;

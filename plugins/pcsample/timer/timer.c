@@ -8,19 +8,18 @@
 #include "common/seccomp.h"
 
 #include <skopa/schemas.h>
+#include <skopa/util/clock.h>
 
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define MILLISECOND UINT64_C(1000000)
-#define SECOND (1000 * MILLISECOND)
-#define LEAST_SILENCE (100 * MILLISECOND)
+#define LEAST_SILENCE (100 * SKOPA_MILLISECOND)
 #define SILENT_PERIODS 4
 #define SAMPLES_PER_RING 4
 /* A file that only the program can see must be opened while the program lives. */
-#define DRAIN_INTERVAL (10 * MILLISECOND)
+#define DRAIN_INTERVAL (10 * SKOPA_MILLISECOND)
 
 struct timer {
     skopa_stream *stream;
@@ -96,8 +95,8 @@ struct timer *timer_open(const skopa_host *host, skopa_stream *stream,
         skopa_fail_memory(error);
         return NULL;
     }
-    struct timer_setup setup = {SECOND / options->frequency, tick_length(), options->stack_size,
-                                !seccomp_blocks_memory_reads()};
+    struct timer_setup setup = {SKOPA_SECOND / options->frequency, tick_length(),
+                                options->stack_size, !seccomp_blocks_memory_reads()};
     *timer = (struct timer){.stream = stream,
                             .frequency = options->frequency,
                             .setup = setup,
@@ -112,7 +111,7 @@ struct timer *timer_open(const skopa_host *host, skopa_stream *stream,
     }
     stream->fact(stream, "event", "user-time");
     set_number(stream, "frequency",
-               setup.period < setup.tick ? (SECOND + setup.tick / 2) / setup.tick
+               setup.period < setup.tick ? (SKOPA_SECOND + setup.tick / 2) / setup.tick
                                          : options->frequency);
     return timer;
 }
@@ -150,7 +149,7 @@ static void report_rate(const struct timer *timer)
     if (images->weight == 0)
         return;
     uint64_t rate =
-        (uint64_t)((double)images->sample_count * SECOND / (double)images->weight + 0.5);
+        (uint64_t)((double)images->sample_count * SKOPA_SECOND / (double)images->weight + 0.5);
     set_number(timer->stream, "measured_frequency", rate);
     skopa_error notice;
     skopa_fail(&notice, SKOPA_OK,

@@ -14,6 +14,7 @@
 #include "weight.h"
 
 #include <skopa/agent.h>
+#include <skopa/util/clock.h>
 
 #include <pthread.h>
 #include <signal.h>
@@ -21,7 +22,6 @@
 
 #define TIMER_SIGNAL SIGURG
 #define SMALLEST_PAGE 4096
-#define SECOND UINT64_C(1000000000)
 
 /* Stands in front of libc's function of that name. */
 #define WRAPPER __attribute__((visibility("default")))

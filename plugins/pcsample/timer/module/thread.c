@@ -1,6 +1,8 @@
 /* A thread's timer, from the thread's start to its end. */
 #include "module.h"
 
+#include <skopa/util/clock.h>
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,7 +13,7 @@ static uint64_t read_clock(clockid_t clock)
 {
     struct timespec time = {0};
     (void)syscall(SYS_clock_gettime, (long)clock, &time);
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+    return skopa_from_timespec(time);
 }
 
 static struct cpu_clocks read_clocks(void)
@@ -31,7 +33,8 @@ static void set_timer(void)
     if (self.deadline <= now)
         self.deadline = now + 1;
     uint64_t delay = self.deadline - now;
-    struct itimerspec once = {.it_value = {(time_t)(delay / SECOND), (long)(delay % SECOND)}};
+    struct itimerspec once = {
+        .it_value = {(time_t)(delay / SKOPA_SECOND), (long)(delay % SKOPA_SECOND)}};
     (void)syscall(SYS_timer_settime, (long)self.timer, 0L, &once, NULL);
 }
 
