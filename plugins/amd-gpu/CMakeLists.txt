@@ -46,6 +46,7 @@ skopa_add_agent_module(amd-gpu
   agent/reservations.c
   agent/runtime.c
   agent/times.c
+  agent/waits.c
 )
 target_include_directories(amd-gpu_agent SYSTEM PRIVATE ${HSA_INCLUDE_DIR})
 add_dependencies(amd-gpu amd-gpu_agent skopa_agent)

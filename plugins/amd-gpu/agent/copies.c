@@ -32,7 +32,8 @@ struct flight copies_flight = {.lock = MODULE_LOCK,
 static bool is_wanted(uint64_t size)
 {
     /* The runtime completes no signal for an empty copy. */
-    return size > 0 && module_is_owner() && module_is_selected();
+    return size > 0 && module.setup->flags & SETUP_COPIES && module_is_owner() &&
+           module_is_selected();
 }
 
 static struct copy_message describe(const struct agent *target, const struct agent *source,
@@ -156,10 +157,13 @@ static hsa_status_t keep_profiling(bool enable)
     return runtime.amd_profiling_async_copy_enable(true);
 }
 
+/* Copies are hooked even if none is wanted, since one may take over a recorded kernel's signal. */
 void copies_open(void)
 {
-    (void)keep_profiling(true);
-    RUNTIME_HOOK(amd_profiling_async_copy_enable, keep_profiling);
+    if (module.setup->flags & SETUP_COPIES) {
+        (void)keep_profiling(true);
+        RUNTIME_HOOK(amd_profiling_async_copy_enable, keep_profiling);
+    }
     RUNTIME_HOOK(amd_memory_async_copy, copy);
     RUNTIME_HOOK(amd_memory_async_copy_on_engine, copy_on_engine);
     RUNTIME_HOOK(amd_memory_async_copy_rect, copy_box);

@@ -75,16 +75,27 @@ static size_t rewrite(struct queue *queue, const union packet *packet, uint64_t 
 /* The runtime holds the queue's lock, and hands over no more packets than the queue has slots. They
  * go back in one call, since it keeps the order only of one call's packets when it is out of room.
  */
+static void rewrite_all(struct queue *queue, const union packet *packets, uint64_t count,
+                        uint64_t first_index, packet_writer *write)
+{
+    size_t made = 0;
+    for (uint64_t i = 0; i < count; i++)
+        made += rewrite(queue, packets + i, first_index + i, queue->outgoing + made);
+    write(queue->outgoing, meter_is_needed() ? meter_pass(queue, made) : made);
+}
+
+/* The runtime's thread goes on emptying a full queue after the module has been told to unload. */
 void dispatches_handle(const void *packets, uint64_t count, uint64_t first_index, void *data,
                        packet_writer *write)
 {
     int saved_errno = errno;
     struct queue *queue = data;
-    size_t made = 0;
-    for (uint64_t i = 0; i < count; i++)
-        made += rewrite(queue, (const union packet *)packets + i, first_index + i,
-                        queue->outgoing + made);
-    write(queue->outgoing, meter_is_needed() ? meter_pass(queue, made) : made);
+    (void)pthread_mutex_lock(&queue->handling);
+    if (queue->handle)
+        rewrite_all(queue, packets, count, first_index, write);
+    else
+        write(packets, count);
+    (void)pthread_mutex_unlock(&queue->handling);
     errno = saved_errno;
 }
 

@@ -7,6 +7,7 @@
 #include "kernels.h"
 #include "memory.h"
 #include "queues.h"
+#include "waits.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -28,8 +29,8 @@ static enum hook_outcome attach(void)
     times_open();
     kernels_open();
     queues_open();
-    if (module.setup->flags & SETUP_COPIES)
-        copies_open();
+    copies_open();
+    waits_open();
     if (module.setup->flags & SETUP_ALLOCATIONS)
         memory_open();
     return OUTCOME_ATTACHED;

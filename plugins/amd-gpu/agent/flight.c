@@ -1,4 +1,4 @@
-/* A list in the order of launch, and a stack of spare entries. */
+/* A list in the order of launch, and stacks of spare entries. */
 #include "flight.h"
 
 /* Written under the lock, and read without it to spare an idle flight the locking. */
@@ -9,8 +9,13 @@ static void set_oldest(struct flight *flight, struct work *work)
 
 static void keep(struct flight *flight, struct work *work)
 {
-    work->next = flight->spare;
-    flight->spare = work;
+    work->next = flight->spares[work->interrupts];
+    flight->spares[work->interrupts] = work;
+}
+
+static struct work **best_spares(struct flight *flight)
+{
+    return &flight->spares[flight->spares[true] != NULL];
 }
 
 static void collect(struct flight *flight, size_t patience)
@@ -39,13 +44,15 @@ static void collect(struct flight *flight, size_t patience)
 
 static void grow(struct flight *flight)
 {
-    uint64_t attributes = flight->size < flight->interrupting ? 0 : HSA_AMD_SIGNAL_AMD_GPU_ONLY;
+    bool interrupts = flight->size < flight->interrupting;
+    uint64_t attributes = interrupts ? 0 : HSA_AMD_SIGNAL_AMD_GPU_ONLY;
     struct work *work = calloc(1, sizeof *work);
     if (!work ||
         runtime.amd_signal_create(1, 0, NULL, attributes, &work->signal) != HSA_STATUS_SUCCESS) {
         free(work);
         return;
     }
+    work->interrupts = interrupts;
     flight->size++;
     keep(flight, work);
 }
@@ -54,13 +61,13 @@ struct work *flight_take(struct flight *flight)
 {
     if (pthread_mutex_lock(&flight->lock) != 0)
         return NULL;
-    if (!flight->spare)
+    if (!*best_spares(flight))
         collect(flight, flight->patience);
-    if (!flight->spare)
+    if (!*best_spares(flight))
         grow(flight);
-    struct work *work = flight->spare;
+    struct work *work = *best_spares(flight);
     if (work) {
-        flight->spare = work->next;
+        flight->spares[work->interrupts] = work->next;
         runtime.signal_silent_store_screlease(work->signal, 1);
     }
     (void)pthread_mutex_unlock(&flight->lock);
@@ -98,14 +105,15 @@ bool flight_collect(struct flight *flight)
     return remains;
 }
 
-size_t flight_list(struct flight *flight, hsa_signal_t *signals, size_t capacity)
+size_t flight_list(struct flight *flight, hsa_signal_t *signals)
 {
     size_t count = 0;
     (void)pthread_mutex_lock(&flight->lock);
-    for (struct work *work = flight->oldest; work && count < capacity; work = work->next)
+    const struct work *work = flight->oldest;
+    for (; work && work->interrupts; work = work->next)
         signals[count++] = work->signal;
     (void)pthread_mutex_unlock(&flight->lock);
-    return count;
+    return work ? 0 : count;
 }
 
 static void free_all(struct work *work, bool with_signals)
@@ -122,10 +130,11 @@ void flight_clear(struct flight *flight, bool may_finish)
 {
     (void)pthread_mutex_lock(&flight->lock);
     collect(flight, SIZE_MAX);
-    free_all(flight->spare, true);
+    free_all(flight->spares[false], true);
+    free_all(flight->spares[true], true);
     free_all(flight->oldest, !may_finish);
     set_oldest(flight, NULL);
-    flight->newest = flight->spare = NULL;
+    flight->newest = flight->spares[false] = flight->spares[true] = NULL;
     flight->size = 0;
     (void)pthread_mutex_unlock(&flight->lock);
 }

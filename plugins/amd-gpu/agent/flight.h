@@ -10,6 +10,7 @@
 struct work {
     struct work *next;
     hsa_signal_t signal; /* falls below 1 when it has finished */
+    bool interrupts;     /* whether that wakes a thread which waits for it */
     struct claim claim;
 
     union {
@@ -31,7 +32,8 @@ struct flight {
     /* So many signals, the first, raise an interrupt. A process can have only 4,096 that do. */
     size_t interrupting;
 
-    struct work *oldest, *newest, *spare;
+    struct work *oldest, *newest;
+    struct work *spares[2]; /* by whether they interrupt */
     size_t size;
 };
 
@@ -43,8 +45,9 @@ void flight_add(struct flight *flight, struct work *work);
 /* Reports what has finished. Returns whether any is left. */
 bool flight_collect(struct flight *flight);
 
-/* The signals of the oldest work. Returns how many. */
-size_t flight_list(struct flight *flight, hsa_signal_t *signals, size_t capacity);
+/* The signals of all the work, for which `signals` has `interrupting` places. Returns how many, or
+ * 0 if one of them raises no interrupt. */
+size_t flight_list(struct flight *flight, hsa_signal_t *signals);
 
 /* Gives up on what has not finished, which stays promised and so counts as lost. Its signals are
  * left to the runtime if a GPU `may_finish` it yet. */

@@ -15,6 +15,7 @@
 #define POLL_INTERVAL 5000000
 /* The runtime spins for 200 us, sleeps for whole milliseconds, and spins for the rest. */
 #define COPY_TIMEOUT 20250000
+#define COPY_POLL_INTERVAL 50000
 #define LONGEST_DRAIN UINT64_C(1000000000)
 #define DRAIN_NAP 200000
 
@@ -24,6 +25,7 @@ static pthread_t thread;
 static hsa_signal_t bell; /* falls to 0 to end a wait for copies */
 static _Atomic(enum state) state;
 static atomic_uint wakes;
+static atomic_bool has_launched; /* since the thread last looked */
 static atomic_bool is_open;
 static atomic_bool is_exiting;
 static pid_t process;
@@ -63,8 +65,19 @@ void harvest_wake(void)
 
 void harvest_expect(void)
 {
-    if (state == ASLEEP && !is_exiting)
+    if (!has_launched)
+        has_launched = true;
+    /* Only the first of a burst of launches makes the system call. */
+    enum state asleep = ASLEEP;
+    if (state == ASLEEP && !is_exiting && atomic_compare_exchange_strong(&state, &asleep, POLLING))
         harvest_wake();
+}
+
+/* For `nanoseconds`, or for good if that is 0. */
+static void sleep_unless_woken(unsigned wakes_seen, long nanoseconds)
+{
+    (void)syscall(SYS_futex, &wakes, FUTEX_WAIT_PRIVATE, wakes_seen,
+                  nanoseconds ? &(struct timespec){.tv_nsec = nanoseconds} : NULL, NULL, 0);
 }
 
 static void await_copies(unsigned wakes_seen)
@@ -74,7 +87,12 @@ static void await_copies(unsigned wakes_seen)
     hsa_signal_t signals[CAPACITY] = {bell};
     hsa_signal_condition_t conditions[CAPACITY];
     hsa_signal_value_t values[CAPACITY];
-    size_t count = 1 + flight_list(&copies_flight, signals + 1, CAPACITY - 1);
+    size_t count = 1 + flight_list(&copies_flight, signals + 1);
+    /* Given a signal with no interrupt, the runtime would spin. */
+    if (count == 1) {
+        sleep_unless_woken(wakes_seen, COPY_POLL_INTERVAL);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         conditions[i] = HSA_SIGNAL_CONDITION_LT;
         values[i] = 1;
@@ -94,13 +112,14 @@ static bool has_dispatches_left(void)
     return !is_exiting && collect_dispatches();
 }
 
+/* It polls once more after the last launch. A program that waits for each kernel collects them all
+ * itself, and would otherwise have to wake the thread for each. */
 static void rest(unsigned wakes_seen, bool has_dispatches)
 {
+    bool polls = atomic_exchange(&has_launched, false) || has_dispatches;
     /* A launch after this store wakes the thread, and the second look finds one before it. */
-    state = has_dispatches ? POLLING : ASLEEP;
-    bool polls = has_dispatches || has_dispatches_left();
-    (void)syscall(SYS_futex, &wakes, FUTEX_WAIT_PRIVATE, wakes_seen,
-                  polls ? &(struct timespec){.tv_nsec = POLL_INTERVAL} : NULL, NULL, 0);
+    state = polls ? POLLING : ASLEEP;
+    sleep_unless_woken(wakes_seen, polls || has_dispatches_left() ? POLL_INTERVAL : 0);
 }
 
 static void *run(void *unused)
@@ -135,15 +154,6 @@ static void drain_at_exit(void)
     is_exiting = true;
 }
 
-static hsa_signal_value_t wait_for_signal(hsa_signal_t signal, hsa_signal_condition_t condition,
-                                          hsa_signal_value_t value, uint64_t timeout,
-                                          hsa_wait_state_t hint)
-{
-    value = runtime.signal_wait_scacquire(signal, condition, value, timeout, hint);
-    harvest_now();
-    return value;
-}
-
 static bool start_thread(void)
 {
     sigset_t all, before;
@@ -167,8 +177,6 @@ bool harvest_open(void)
         (void)runtime.signal_destroy(bell);
         return false;
     }
-    RUNTIME_HOOK(signal_wait_relaxed, wait_for_signal);
-    RUNTIME_HOOK(signal_wait_scacquire, wait_for_signal);
     return true;
 }
 

@@ -169,5 +169,7 @@ void kernels_open(void)
 
 void kernels_close(void)
 {
+    (void)pthread_mutex_lock(&lock);
     skopa_map_free(&kernels);
+    (void)pthread_mutex_unlock(&lock);
 }

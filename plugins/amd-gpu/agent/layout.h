@@ -59,7 +59,9 @@ struct root_table {
     X(executable_symbol_get_info, 93)                                                              \
     X(executable_iterate_symbols, 94)                                                              \
     X(system_get_major_extension_table, 98)                                                        \
-    X(signal_silent_store_screlease, 103)
+    X(signal_silent_store_screlease, 103)                                                          \
+    X(signal_group_wait_any_scacquire, 106)                                                        \
+    X(signal_group_wait_any_relaxed, 107)
 
 /* X(name without "hsa_", slot before ROCm 5.6, slot since) */
 #define AMD_CALLS(X)                                                                               \

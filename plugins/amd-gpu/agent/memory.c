@@ -144,6 +144,8 @@ static void drop(void *allocation)
 
 void memory_close(void)
 {
+    (void)pthread_mutex_lock(&lock);
     tdestroy(allocations, drop);
     allocations = NULL;
+    (void)pthread_mutex_unlock(&lock);
 }

@@ -34,7 +34,8 @@ static struct queue *take(void)
         *queue = (struct queue){
             .flight = {.lock = MODULE_LOCK, .report = dispatches_report, .patience = PATIENCE},
             .next = first,
-            .lifetime = MODULE_LOCK};
+            .lifetime = MODULE_LOCK,
+            .handling = MODULE_LOCK};
         first = queue;
     }
     return queue;
@@ -67,12 +68,15 @@ static bool adopt(hsa_queue_t *handle, const struct agent *agent, bool is_cooper
     return true;
 }
 
+/* When it returns, no other thread is using the queue, and none will. */
 static void withdraw(struct queue *queue)
 {
     (void)pthread_mutex_lock(&queue->lifetime);
     queue->handle = NULL;
     queue->doorbell = 0;
     (void)pthread_mutex_unlock(&queue->lifetime);
+    (void)pthread_mutex_lock(&queue->handling);
+    (void)pthread_mutex_unlock(&queue->handling);
 }
 
 static void release(struct queue *queue, bool still_runs)

@@ -29,7 +29,8 @@ struct queue {
     pthread_mutex_t lifetime;
     struct reservations *reservations;
 
-    /* The packet handler's. */
+    /* The packet handler's. It runs under the runtime's lock, which is taken under `lifetime`. */
+    pthread_mutex_t handling;
     union packet *outgoing; /* two for each slot */
     uint32_t slot_count;
     uint64_t written; /* by the module, where the queue is metered */

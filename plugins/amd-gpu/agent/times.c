@@ -85,8 +85,11 @@ static hsa_status_t get_copy_time(hsa_signal_t signal, hsa_amd_profiling_async_c
                : runtime.amd_profiling_get_async_copy_time(signal, time);
 }
 
+/* The program may have seen a copy's signal fall while the thread that lowered it is still in the
+ * runtime with it. That thread holds the lock which collecting takes. */
 static hsa_status_t destroy_signal(hsa_signal_t signal)
 {
+    harvest_now();
     times_release(signal);
     return runtime.signal_destroy(signal);
 }
@@ -98,9 +101,12 @@ void times_open(void)
     RUNTIME_HOOK(signal_destroy, destroy_signal);
 }
 
+/* The runtime's own thread still runs, and HIP's handlers on it ask for times. */
 void times_close(void)
 {
+    (void)pthread_mutex_lock(&lock);
     skopa_map_free(&signals);
+    (void)pthread_mutex_unlock(&lock);
 }
 
 struct span times_fit(struct span span, uint64_t launch)

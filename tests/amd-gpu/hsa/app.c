@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MANY = 20000, THREAD_COUNT = 8, LONG_KERNEL = 5000000 };
@@ -304,21 +305,95 @@ static void scene_stuck_kill(void)
     kill(getpid(), SIGKILL);
 }
 
+static hsa_signal_t launch_last(void)
+{
+    hsa_signal_t left = host_signal(10);
+    launch_some(&queue, 10, left);
+    fflush(NULL);
+    return left;
+}
+
+static void scene_any_kill(void)
+{
+    hsa_signal_value_t value;
+    hsa_amd_signal_wait_any(1, (hsa_signal_t[]){launch_last()},
+                            (hsa_signal_condition_t[]){HSA_SIGNAL_CONDITION_LT},
+                            (hsa_signal_value_t[]){1}, UINT64_MAX, HSA_WAIT_STATE_BLOCKED, &value);
+    kill(getpid(), SIGKILL);
+}
+
+static void scene_group_kill(void)
+{
+    hsa_signal_group_t group;
+    hsa_signal_t signal = launch_last();
+    hsa_signal_value_t value;
+    CALL(hsa_signal_group_create(1, &signal, 1, &host_cpu.agent, &group));
+    CALL(hsa_signal_group_wait_any_scacquire(
+        group, (hsa_signal_condition_t[]){HSA_SIGNAL_CONDITION_LT}, (hsa_signal_value_t[]){1},
+        HSA_WAIT_STATE_BLOCKED, &signal, &value));
+    kill(getpid(), SIGKILL);
+}
+
+/* Waits for each kernel before it launches the next. */
+static void scene_lockstep(void)
+{
+    hsa_signal_t done = host_signal(0);
+    for (unsigned i = 0; i < 1000; i++) {
+        hsa_signal_store_relaxed(done, 1);
+        queue_launch(&queue, nth_launch(i, done));
+        host_wait(done);
+    }
+}
+
+static uint64_t thread_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* A benchmark. Each line is this thread's CPU time for a dispatch in ns, over one round of launches
+ * and the wait for them. It sleeps until they have finished, so that the wait does not spin. */
+static void scene_cost(void)
+{
+    enum { ROUNDS = 400, ROUND = 50 };
+
+    hsa_signal_t done = host_signal(0);
+    for (int round = 0; round < ROUNDS; round++) {
+        hsa_signal_store_relaxed(done, 1);
+        uint64_t start = thread_time();
+        for (int i = 1; i <= ROUND; i++)
+            queue_launch(&queue, (struct launch){.signal = i < ROUND ? NO_SIGNAL : done,
+                                                 .is_unlisted = true});
+        uint64_t launching = thread_time() - start;
+        while (hsa_signal_load_scacquire(done) > 0)
+            usleep(200);
+        start = thread_time();
+        host_wait(done);
+        printf("%" PRIu64 "\n", (launching + thread_time() - start) / ROUND);
+    }
+}
+
 static const struct {
     const char *name;
     void (*play)(void);
 } scenes[] = {
     {"allocations", scene_allocations},
+    {"any-kill", scene_any_kill},
+    {"backlog", scene_backlog},
     {"barriers", scene_barriers},
     {"batches", scene_batches},
     {"burst", scene_burst},
     {"cooperative", scene_cooperative},
     {"copies", scene_copies},
+    {"cost", scene_cost},
     {"countdown", scene_countdown},
     {"exit", scene_exit},
     {"few", scene_few},
     {"fork", scene_fork},
     {"overlap", scene_overlap},
+    {"group-kill", scene_group_kill},
+    {"lockstep", scene_lockstep},
     {"regions", scene_regions},
     {"reload", scene_reload},
     {"restart", scene_restart},

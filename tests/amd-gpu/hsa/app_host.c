@@ -253,6 +253,8 @@ void queue_launch(const struct queue *queue, struct launch launch)
         .completion_signal = launch.signal};
     uint64_t before = host_now();
     submit(queue, &packet, !launch.defers_bell);
+    if (launch.is_unlisted)
+        return;
     fprintf(ledger, "%d,%d,%d,%u,%s,%u,%u,%u,%u,%u,%u,%u,%u,%" PRIu64 ",%" PRIu64 "\n", getpid(),
             gettid(), queue->gpu->number, queue->number, kernel->symbol, packet.grid_size_x,
             packet.grid_size_y, packet.grid_size_z, packet.workgroup_size_x,

@@ -43,6 +43,7 @@ struct launch {
     uint32_t items;    /* the grid; 0 for a small one that no other dispatch of the process has */
     bool may_overlap;  /* leaves out the barrier bit */
     bool defers_bell;  /* leaves the doorbell to a later packet */
+    bool is_unlisted;  /* stays out of the ledger */
     uint32_t more_lds; /* beyond what the kernel declares */
 };
 
@@ -79,6 +80,7 @@ void queue_destroy(const struct queue *queue);
 
 /* The scenes of app_memory.c. */
 void scene_copies(void);
+void scene_backlog(void);
 void scene_allocations(void);
 
 #endif

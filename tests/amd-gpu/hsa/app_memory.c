@@ -104,6 +104,41 @@ void scene_copies(void)
     copy_and_block(first);
 }
 
+/* Spins, as HIP does by default. */
+static hsa_signal_value_t spin(hsa_signal_t signal, uint64_t timeout)
+{
+    return hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, 1, timeout,
+                                     HSA_WAIT_STATE_ACTIVE);
+}
+
+/* The host holds back 300 copies of 1,111 bytes to a GPU. Meanwhile 40 of 2,222 come from it, one
+ * after another, and each signal is destroyed the moment that it falls. */
+void scene_backlog(void)
+{
+    enum { HELD = 300, PASSING = 40, TIMEOUT = 2000000 };
+
+    struct buffer host = make_buffer(&host_cpu);
+    struct buffer gpu = make_buffer(host_gpus[0]);
+    struct buffer target = make_buffer(&host_cpu);
+    struct buffer source = make_buffer(host_gpus[0]);
+    hsa_signal_t gate = host_signal(1);
+    hsa_signal_t open = host_signal(0);
+    hsa_signal_t held[HELD];
+    for (int i = 0; i < HELD; i++)
+        held[i] = copy_after(gate, gpu, host, 1111);
+    for (int i = 0; i < PASSING; i++) {
+        hsa_signal_t done = copy_after(open, target, source, 2222);
+        while (hsa_signal_load_scacquire(done) > 0)
+            usleep(20);
+        CALL(hsa_signal_destroy(done));
+    }
+    uint64_t before = host_now();
+    EXPECT(spin(held[0], TIMEOUT) == 1 && host_now() - before >= TIMEOUT / 2);
+    hsa_signal_store_screlease(gate, 0);
+    for (int i = HELD - 1; i >= 0; i--)
+        EXPECT(spin(held[i], UINT64_MAX) == 0);
+}
+
 /* Prints the address. */
 static void *allocate(const struct device *device, size_t mebibytes)
 {

@@ -74,6 +74,14 @@ TEST(barriers_hold_kernels_back_until_the_host_and_other_queues_release_them)
     }
 }
 
+TEST(kernels_that_are_each_waited_for_are_all_recorded)
+{
+    while (next_runtime()) {
+        SUCCEED(record("lockstep", ""));
+        check_all_kernels(1000);
+    }
+}
+
 TEST(the_program_still_reads_the_times_of_its_own_kernels_and_copies)
 {
     while (next_runtime()) {

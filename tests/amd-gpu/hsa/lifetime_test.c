@@ -65,6 +65,16 @@ TEST(a_kill_keeps_the_finished_kernels_and_counts_the_others)
     check_death("stuck-kill", 128 + SIGKILL);
 }
 
+TEST(kernels_survive_a_kill_just_after_any_kind_of_wait_for_them)
+{
+    while (next_runtime()) {
+        CHECK_EQUAL(record("any-kill", "").status, 128 + SIGKILL);
+        check_kernels(10);
+        CHECK_EQUAL(record("group-kill", "").status, 128 + SIGKILL);
+        check_kernels(10);
+    }
+}
+
 TEST(the_cooperative_queue_is_recorded_and_outlives_each_of_its_holders)
 {
     while (next_runtime()) {

@@ -42,6 +42,28 @@ TEST(copies_of_every_kind_have_their_direction_devices_and_bytes)
     }
 }
 
+TEST(copies_pass_hundreds_that_are_held_back_and_a_spinning_wait_keeps_its_timeout)
+{
+    while (next_runtime()) {
+        SUCCEED(record("backlog", ""));
+        CHECK_TEXT(query("select size, count(*) from memory_copies where size in (1111, 2222)"
+                         " group by size order by max(end); select * from losses"),
+                   "2222|40\n1111|300");
+    }
+}
+
+TEST(a_copy_that_is_left_out_does_not_get_the_times_of_its_signals_last_kernel)
+{
+    while (next_runtime()) {
+        test_write_file("own.csv", SUCCEED(record("timing", "copies: false")).out);
+        amend("create table own(kind text, size int, start int, end int)");
+        amend(".import --csv own.csv own");
+        CHECK_TEXT(query("select count(*) from own k join own c using (size)"
+                         " where k.kind = 'kernel' and c.kind = 'copy' and c.start > k.start"),
+                   "4");
+    }
+}
+
 TEST(allocations_and_frees_add_up_to_the_memory_in_use_on_each_gpu)
 {
     while (next_runtime_on_stand_in()) {
