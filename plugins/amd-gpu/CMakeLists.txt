@@ -17,6 +17,7 @@ skopa_add_plugin(amd-gpu
   places.c
   plugin.c
   receiver.c
+  records.c
   sensors.c
   settings.c
   tally.c

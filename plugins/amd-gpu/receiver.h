@@ -1,21 +1,17 @@
-/* Turns the module's messages into the records of <skopa/gpu.h>. */
+/* Takes each process's messages, and passes them to the records, the tally or the losses. */
 #ifndef AMD_GPU_RECEIVER_H
 #define AMD_GPU_RECEIVER_H
 
-#include "places.h"
+#include "records.h"
 #include "tally.h"
-
-#include <skopa/ext/callers.h>
 
 struct receiver {
     const skopa_host *host;
     skopa_channel *channel;
     const struct topology *topology;
     const skopa_names *names;
-    const skopa_caller_stacks *stacks;
-    skopa_schema_id kernels, copies, launches, calls, allocations, memory;
     int32_t first_pid;
-    uint64_t last_flow;
+    struct records records;
     struct tally tally;
 };
 
