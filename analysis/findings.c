@@ -29,7 +29,7 @@ void findings_add(struct findings *findings, enum finding_kind kind, const char 
                   skopa_buffer *what, const char *remedy)
 {
     struct finding finding = {kind, source && *source ? source : NULL, skopa_buffer_take(what),
-                              remedy};
+                              remedy, false};
     struct finding *added = finding.what ? SKOPA_ARRAY_PUSH(&findings->list) : NULL;
     if (!added) {
         free(finding.what);

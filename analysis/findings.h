@@ -25,6 +25,7 @@ struct finding {
     const char *source; /* a plugin's name, or NULL */
     char *what;
     const char *remedy; /* may be "" */
+    bool is_shown;      /* a view has given it a place of its own */
 };
 
 struct findings {
@@ -40,6 +41,12 @@ void findings_free(struct findings *findings);
  * are none. */
 bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
                       bool expects_kernels, skopa_error *error);
+
+/* Whether it is a notice of a GPU collector: one whose name ends in "-gpu". */
+bool findings_is_from_gpu(const struct finding *finding);
+
+/* Whether the whole run has no kernels, and a GPU collector has spoken. */
+bool findings_explain_no_kernels(const struct findings *findings, const struct profile *profile);
 
 /* Takes the content of `what`. A finding goes before the losses and notices, unless it is one. */
 void findings_add(struct findings *findings, enum finding_kind kind, const char *source,

@@ -4,15 +4,19 @@
 #include "findings.h"
 #include "number.h"
 
-#define FILTER_SUFFIX ".filter"
+#include <skopa/plugin.h>
 
-/* The next fact PLUGIN.filter after the one with that id, or 0. */
-static uint32_t next_filter(const skopa_catalog *catalog, uint32_t id)
+#define FILTER ".filter"
+#define UNTRACED ".untraced"
+#define NO_COPIES ".no_copies"
+
+/* The next fact PLUGIN`ending` after the one with that id, or 0. */
+static uint32_t next_fact(const skopa_catalog *catalog, const char *ending, uint32_t id)
 {
     while (++id <= catalog->count(catalog, SKOPA_CATALOG_FACTS)) {
         const skopa_fact *fact = catalog->fact(catalog, id);
         const char *suffix = strrchr(fact->key, '.');
-        if (suffix && strcmp(suffix, FILTER_SUFFIX) == 0 && *fact->value)
+        if (suffix && strcmp(suffix, ending) == 0 && *fact->value)
             return id;
     }
     return 0;
@@ -35,9 +39,15 @@ static bool is_complete(const skopa_catalog *catalog)
     return facts_number(catalog, "complete", &complete) && complete;
 }
 
+bool gpu_doubts_lack_copies(const struct profile *profile)
+{
+    return next_fact(profile->catalog, NO_COPIES, 0) != 0;
+}
+
 bool gpu_doubts_exist(const struct profile *profile)
 {
-    return next_filter(profile->catalog, 0) || facts_selection(profile->catalog) ||
+    return next_fact(profile->catalog, FILTER, 0) || next_fact(profile->catalog, UNTRACED, 0) ||
+           gpu_doubts_lack_copies(profile) || facts_selection(profile->catalog) ||
            count_lost(profile) > 0 || !is_complete(profile->catalog);
 }
 
@@ -45,17 +55,22 @@ void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out)
 {
     const skopa_catalog *catalog = profile->catalog;
     const char *joint = "";
-    for (uint32_t id = 0; (id = next_filter(catalog, id)) != 0; joint = "; ")
+    for (uint32_t id = 0; (id = next_fact(catalog, FILTER, id)) != 0; joint = "; ")
         skopa_buffer_printf(out, "%skernels were filtered (%s)", joint,
                             catalog->fact(catalog, id)->value);
-    if (facts_selection(catalog)) {
-        skopa_buffer_printf(out, "%sonly work launched in the selection was kept", joint);
-        joint = "; ";
+    const struct {
+        bool holds;
+        const char *text;
+    } causes[] = {
+        {gpu_doubts_lack_copies(profile), "copies were not recorded"},
+        {next_fact(catalog, UNTRACED, 0) != 0, "a process may have run untraced"},
+        {facts_selection(catalog) != NULL, "only work launched in the selection was kept"},
+        {count_lost(profile) > 0, "records were lost"},
+        {!is_complete(catalog), "the capture is incomplete"}};
+    for (size_t i = 0; i < SKOPA_COUNT_OF(causes); i++) {
+        if (causes[i].holds) {
+            skopa_buffer_printf(out, "%s%s", joint, causes[i].text);
+            joint = "; ";
+        }
     }
-    if (count_lost(profile) > 0) {
-        skopa_buffer_printf(out, "%srecords were lost", joint);
-        joint = "; ";
-    }
-    if (!is_complete(catalog))
-        skopa_buffer_printf(out, "%sthe capture is incomplete", joint);
 }

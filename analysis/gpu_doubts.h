@@ -6,6 +6,9 @@
 
 bool gpu_doubts_exist(const struct profile *profile);
 
+/* Whether a collector was told to leave copies out, so that their time is not known. */
+bool gpu_doubts_lack_copies(const struct profile *profile);
+
 /* Appends every cause, in words. Appends nothing when there is none. */
 void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out);
 

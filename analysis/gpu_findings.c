@@ -7,16 +7,47 @@
 /* Below this, starting the runtime is most of any run. */
 #define LONG_IDLE_NS UINT64_C(100000000)
 
-static const char *check_no_kernels(const struct profile *profile, skopa_buffer *what)
+bool findings_is_from_gpu(const struct finding *finding)
 {
-    const skopa_catalog *catalog = profile->catalog;
-    bool has_notices = catalog->count(catalog, SKOPA_CATALOG_NOTICES) > 0;
+    const char *ending = finding->source ? strrchr(finding->source, '-') : NULL;
+    return finding->kind == FINDING_NOTICE && ending && strcmp(ending, "-gpu") == 0;
+}
+
+static bool is_notice(const struct finding *finding)
+{
+    return finding->kind == FINDING_NOTICE;
+}
+
+static bool has_any(const struct findings *findings, bool (*matches)(const struct finding *))
+{
+    for (size_t i = 0; i < findings->list.count; i++) {
+        if (matches(&findings->list.items[i]))
+            return true;
+    }
+    return false;
+}
+
+bool findings_explain_no_kernels(const struct findings *findings, const struct profile *profile)
+{
+    bool may_lie_outside = profile->window.is_set && gpu_totals_are_present(&profile->gpu);
+    return skopa_map_count(&profile->gpu.kernels) == 0 && !may_lie_outside &&
+           has_any(findings, findings_is_from_gpu);
+}
+
+static const char *check_no_kernels(const struct findings *findings, const struct profile *profile,
+                                    skopa_buffer *what)
+{
+    bool has_notices = has_any(findings, is_notice);
     skopa_buffer_add_text(what, "no kernels: ");
+    if (findings_explain_no_kernels(findings, profile)) {
+        skopa_buffer_add_text(what, "see what the GPU collector says below");
+        return "";
+    }
     if (!gpu_totals_are_present(&profile->gpu)) {
         skopa_buffer_add_text(what, has_notices ? "no collector recorded a GPU; see the notes below"
                                                 : "no collector recorded a GPU");
         return "To trace GPUs: skopa run -c gpu -- PROGRAM\n"
-               "To see whether this machine allows it: skopa doctor";
+               "To see whether this machine allows it: skopa doctor -c gpu";
     }
     if (profile->window.is_set) {
         skopa_buffer_add_text(what, "none falls in this part of the run");
@@ -66,8 +97,8 @@ bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *time
     bool has_kernels = skopa_map_count(&profile->gpu.kernels) > 0;
     bool is_doubtful = gpu_doubts_exist(profile);
     skopa_buffer what = {0};
-    if (expects_kernels && !has_kernels) {
-        const char *remedy = check_no_kernels(profile, &what);
+    if ((expects_kernels && !has_kernels) || findings_explain_no_kernels(findings, profile)) {
+        const char *remedy = check_no_kernels(findings, profile, &what);
         findings_add(findings, FINDING_NO_KERNELS, NULL, &what, remedy);
     }
     if (is_doubtful && gpu_totals_have_work(&profile->gpu)) {

@@ -146,7 +146,7 @@ bool gpu_write_busy(const struct gpu_report *report, size_t limit, struct table_
             cell_text(usage->device->name),
             cell_unsigned(usage->busy.ns),
             cell_unsigned(usage->kernels.ns),
-            cell_unsigned(usage->copies.ns),
+            cell_if(!gpu_doubts_lack_copies(timeline->profile), cell_unsigned(usage->copies.ns)),
             cell_unsigned(gpu_usage_observed(usage)),
             cell_share(usage->busy.ns, gpu_usage_observed(usage)),
             cell_if(usage->has_work, cell_unsigned(gpu_usage_span(usage))),

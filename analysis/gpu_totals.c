@@ -95,8 +95,13 @@ bool gpu_totals_add_copy(struct gpu_totals *totals, const skopa_record *record)
            meet_device(totals, values[SKOPA_COPY_TARGET_DEVICE].u);
 }
 
+const struct gpu_device *gpu_totals_device(const struct gpu_totals *totals, uint64_t device)
+{
+    return skopa_map_get(&totals->devices, &device, sizeof device);
+}
+
 uint64_t gpu_totals_agent(const struct gpu_totals *totals, uint64_t device)
 {
-    const struct gpu_device *found = skopa_map_get(&totals->devices, &device, sizeof device);
+    const struct gpu_device *found = gpu_totals_device(totals, device);
     return found ? found->agent : SKOPA_MISSING_UNSIGNED;
 }

@@ -42,6 +42,9 @@ bool gpu_totals_add_device(struct gpu_totals *totals, const skopa_record *record
 bool gpu_totals_add_kernel(struct gpu_totals *totals, const skopa_record *record);
 bool gpu_totals_add_copy(struct gpu_totals *totals, const skopa_record *record);
 
+/* NULL unless a record so far has named it. */
+const struct gpu_device *gpu_totals_device(const struct gpu_totals *totals, uint64_t device);
+
 /* The driver's number for a device; missing unless a record so far has told it. */
 uint64_t gpu_totals_agent(const struct gpu_totals *totals, uint64_t device);
 

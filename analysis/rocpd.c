@@ -18,12 +18,15 @@
 
 struct table rocpd_columns(enum published kind)
 {
-    static const struct column regions[] = {COMMON_COLUMNS, {"corr_id", CELL_UNSIGNED, NULL}};
+    static const struct column regions[] = {
+        COMMON_COLUMNS, {"corr_id", CELL_UNSIGNED, NULL}, {"marker_category", CELL_TEXT, NULL}};
     static const struct column kernels[] = {
         COMMON_COLUMNS, {"category", CELL_TEXT, NULL}, AGENT_COLUMNS("")};
     static const struct column copies[] = {COMMON_COLUMNS,
                                            {"category", CELL_TEXT, NULL},
                                            {"region_name", CELL_TEXT, NULL},
+                                           {"src_device", CELL_TEXT, NULL},
+                                           {"dst_device", CELL_TEXT, NULL},
                                            AGENT_COLUMNS("src_"),
                                            AGENT_COLUMNS("dst_")};
     static const struct table tables[PUBLISHED_NONE + 1] = {
@@ -67,9 +70,19 @@ static void describe_kernel(const struct rocpd_row *row, const struct gpu_totals
     (void)describe_agent(cells, gpu_totals_agent(totals, device), device, true);
 }
 
-static void describe_copy(const struct rocpd_row *row, const skopa_catalog *catalog,
+/* rocpd has an agent's name here, which for a GPU is its architecture. */
+static struct cell name_agent(const struct gpu_totals *totals, uint64_t device)
+{
+    if (device == SKOPA_MISSING_UNSIGNED)
+        return cell_text("CPU");
+    const struct gpu_device *found = gpu_totals_device(totals, device);
+    return cell_text(found ? found->architecture : NULL);
+}
+
+static void describe_copy(const struct rocpd_row *row, const struct gpu_totals *totals,
                           struct cell *cells)
 {
+    const skopa_catalog *catalog = totals->catalog;
     const skopa_value *values = row->values;
     uint64_t source = values[SKOPA_COPY_SOURCE_DEVICE].u;
     uint64_t target = values[SKOPA_COPY_TARGET_DEVICE].u;
@@ -77,10 +90,21 @@ static void describe_copy(const struct rocpd_row *row, const skopa_catalog *cata
                             values[SKOPA_COPY_CORRELATION].u);
     *cells++ = cell_text("MEMORY_COPY");
     *cells++ = cell_text(catalog->string(catalog, (skopa_string_id)values[SKOPA_COPY_REGION].u));
+    *cells++ = name_agent(totals, source);
+    *cells++ = name_agent(totals, target);
     cells = describe_agent(cells, values[SKOPA_COPY_SOURCE_AGENT].u, source,
                            source != SKOPA_MISSING_UNSIGNED);
     (void)describe_agent(cells, values[SKOPA_COPY_TARGET_AGENT].u, target,
                          target != SKOPA_MISSING_UNSIGNED);
+}
+
+static void describe_region(const struct rocpd_row *row, const skopa_catalog *catalog,
+                            struct cell *cells)
+{
+    skopa_string_id category = (skopa_string_id)row->values[SKOPA_REGION_CATEGORY].u;
+    cells = describe_common(cells, row, row->values[SKOPA_REGION_DURATION].u, row->call);
+    *cells++ = cell_optional(row->call);
+    *cells = cell_text(row->is_call ? NULL : catalog->string(catalog, category));
 }
 
 void rocpd_describe(enum published kind, const struct rocpd_row *row,
@@ -89,10 +113,9 @@ void rocpd_describe(enum published kind, const struct rocpd_row *row,
     if (kind == PUBLISHED_KERNELS)
         describe_kernel(row, totals, cells);
     else if (kind == PUBLISHED_MEMORY_COPIES)
-        describe_copy(row, totals->catalog, cells);
+        describe_copy(row, totals, cells);
     else if (kind == PUBLISHED_REGIONS)
-        *describe_common(cells, row, row->values[SKOPA_REGION_DURATION].u, row->call) =
-            cell_optional(row->call);
+        describe_region(row, totals->catalog, cells);
 }
 
 const char *rocpd_direction(const char *name)

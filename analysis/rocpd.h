@@ -7,6 +7,7 @@
 #include "published.h"
 
 #define ROCPD_MAX_COLUMNS 16
+#define ROCPD_MARKER_CATEGORY "MARKER_CORE_RANGE_API"
 
 /* The columns that follow a schema's fields. Most schemas have none. */
 struct table rocpd_columns(enum published kind);
@@ -18,6 +19,7 @@ struct rocpd_row {
     uint64_t start;
     const skopa_value *values; /* of the table's schema */
     uint64_t call;             /* for a region that is a call, its corr_id; else missing */
+    bool is_call;
 };
 
 /* Fills a cell for each of those columns. */

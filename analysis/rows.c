@@ -119,7 +119,8 @@ bool rows_describe_call(struct rows *rows, const struct layout *layout, const sk
         [SKOPA_REGION_DURATION] = call[SKOPA_CALL_DURATION],
         [SKOPA_REGION_CATEGORY] = call[SKOPA_CALL_CATEGORY],
         [SKOPA_REGION_DEPTH] = {SKOPA_MISSING_UNSIGNED}};
-    struct rocpd_row row = {.id = id, .values = values, .call = call[SKOPA_CALL_CORRELATION].u};
+    struct rocpd_row row = {
+        .id = id, .values = values, .call = call[SKOPA_CALL_CORRELATION].u, .is_call = true};
     if (!describe_record(rows, layout, record, row, cells))
         return false;
     respell(&cells[LAYOUT_FIELDS + SKOPA_REGION_CATEGORY], rocpd_category);
@@ -135,6 +136,8 @@ bool rows_describe(struct rows *rows, const struct layout *layout, const skopa_r
         return false;
     if (layout->kind == PUBLISHED_MEMORY_COPIES)
         respell(&cells[LAYOUT_FIELDS + SKOPA_COPY_NAME], rocpd_direction);
+    else if (layout->kind == PUBLISHED_REGIONS)
+        cells[LAYOUT_FIELDS + SKOPA_REGION_CATEGORY] = cell_text(ROCPD_MARKER_CATEGORY);
     return true;
 }
 

@@ -104,6 +104,7 @@ static bool add_machine(struct inquiry *inquiry)
 struct examination {
     struct inquiry *inquiry;
     skopa_buffer explanations;
+    skopa_buffer lacking; /* the collectors that were asked for and cannot work */
     bool can_record;
 };
 
@@ -114,6 +115,10 @@ static bool examine(struct examination *examination, const char *name)
     if (!survey)
         return false;
     examination->can_record |= survey->is_collector && survey->status < SKOPA_UNAVAILABLE;
+    const struct config_plugin *entry = survey_find_entry(&inquiry->config, name);
+    if (survey->is_collector && survey->status >= SKOPA_UNAVAILABLE && entry && !entry->optional)
+        skopa_buffer_printf(&examination->lacking, "%s%s",
+                            examination->lacking.size ? ", " : ", but without ", name);
     survey_add_explanation(&examination->explanations, survey);
     struct cell cells[SURVEY_MAX_COLUMNS];
     survey_fill_cells(survey, cells);
@@ -138,6 +143,16 @@ static bool examine_all(struct examination *examination)
     return good;
 }
 
+static void add_verdict(skopa_buffer *out, struct examination *examination)
+{
+    skopa_buffer_printf(out, "%s\n", skopa_buffer_text(&examination->explanations));
+    if (examination->can_record)
+        skopa_buffer_printf(out, "skopa can record here%s.\n",
+                            skopa_buffer_text(&examination->lacking));
+    else
+        skopa_buffer_add_text(out, "skopa cannot record here: no collector works.\n");
+}
+
 static int diagnose(struct inquiry *inquiry)
 {
     if (inquiry->words[0])
@@ -156,14 +171,12 @@ static int diagnose(struct inquiry *inquiry)
     if (good && !is_text)
         inquiry->out.size--;
     if (is_text)
-        skopa_buffer_printf(&inquiry->out, "%s\n%s\n", skopa_buffer_text(&examination.explanations),
-                            examination.can_record
-                                ? "skopa can record here."
-                                : "skopa cannot record here: no collector works.");
+        add_verdict(&inquiry->out, &examination);
     else
         skopa_buffer_printf(&inquiry->out, ",\n\"can_record\": %s}\n",
                             examination.can_record ? "true" : "false");
-    inquiry->out.failed |= examination.explanations.failed;
+    inquiry->out.failed |= examination.explanations.failed || examination.lacking.failed;
+    skopa_buffer_free(&examination.lacking);
     skopa_buffer_free(&examination.explanations);
     return good && examination.can_record ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -157,6 +157,7 @@ static bool add_text(struct view *view, skopa_error *error)
     add_command(view);
     add_ending(&view->out, profile->catalog);
     add_times(&view->out, profile, &view->calls.time);
+    view_add_no_kernels(view);
     bool good =
         (profile->samples.count == 0 || add_functions(view, error)) &&
         view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&

@@ -48,24 +48,30 @@ void view_add_remedy(skopa_buffer *out, const char *remedy, int indent)
     free(copy);
 }
 
+void view_add_finding(skopa_buffer *out, const struct finding *finding, const char *label,
+                      int indent)
+{
+    skopa_buffer_printf(out, "%*s%s", indent, "", label);
+    if (finding->source) {
+        escape_terminal(out, finding->source);
+        skopa_buffer_add_text(out, ": ");
+    }
+    escape_terminal(out, finding->what);
+    skopa_buffer_add_char(out, '\n');
+    view_add_remedy(out, finding->remedy, indent + VIEW_INDENT);
+}
+
 void view_add_findings(struct view *view, enum finding_kind first)
 {
     bool is_text = view->options.format == TABLE_TEXT;
     skopa_buffer *out = is_text ? &view->out : &view->aside;
     for (size_t i = 0, shown = 0; i < view->findings.list.count; i++) {
         const struct finding *finding = &view->findings.list.items[i];
-        if (finding->kind < first)
+        if (finding->kind < first || finding->is_shown)
             continue;
         if (is_text && shown++ == 0)
             view_add_gap(out);
-        skopa_buffer_add_text(out, is_text ? "note: " : "skopa: ");
-        if (finding->source) {
-            escape_terminal(out, finding->source);
-            skopa_buffer_add_text(out, ": ");
-        }
-        escape_terminal(out, finding->what);
-        skopa_buffer_add_char(out, '\n');
-        view_add_remedy(out, finding->remedy, VIEW_INDENT);
+        view_add_finding(out, finding, is_text ? "note: " : "skopa: ", 0);
     }
 }
 

@@ -62,6 +62,8 @@ void view_add_rest(struct view *view, size_t count, size_t shown, const char *ho
 struct table_sink *view_add_member(struct view *view, const char *name);
 
 void view_add_remedy(skopa_buffer *out, const char *remedy, int indent);
+void view_add_finding(skopa_buffer *out, const struct finding *finding, const char *label,
+                      int indent);
 
 /* Appends the findings from the kind `first` on, to the text or else to the aside. */
 void view_add_findings(struct view *view, enum finding_kind first);
@@ -77,6 +79,9 @@ bool view_add_regions(struct view *view, size_t limit, skopa_error *error);
 
 /* Fills `gpu`, and adds its findings. `detail` is GPU_TIMELINE at least. */
 bool view_gather_gpu(struct view *view, enum gpu_detail detail, skopa_error *error);
+
+/* If there are no kernels, appends as text what the GPU collectors said, ahead of the notes. */
+void view_add_no_kernels(struct view *view);
 
 /* Appends the first kernels and the GPUs' use as text, in brief, if there are any. */
 bool view_add_gpu(struct view *view, size_t limit, skopa_error *error);

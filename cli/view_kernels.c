@@ -20,6 +20,21 @@ bool view_gather_gpu(struct view *view, enum gpu_detail detail, skopa_error *err
            findings_add_gpu(&view->findings, &view->gpu.timeline, detail == GPU_GAPS, error);
 }
 
+void view_add_no_kernels(struct view *view)
+{
+    struct findings *findings = &view->findings;
+    if (!findings_explain_no_kernels(findings, &view->profile))
+        return;
+    view_add_gap(&view->out);
+    skopa_buffer_add_text(&view->out, "No GPU kernels were recorded\n");
+    for (size_t i = 0; i < findings->list.count; i++) {
+        struct finding *finding = &findings->list.items[i];
+        if (findings_is_from_gpu(finding))
+            view_add_finding(&view->out, finding, "", VIEW_INDENT);
+        finding->is_shown = findings_is_from_gpu(finding) || finding->kind == FINDING_NO_KERNELS;
+    }
+}
+
 static void add_heading(struct view *view, const char *title, const struct work_ranking *ranking,
                         const char *one, const char *many)
 {
@@ -114,13 +129,14 @@ static void add_busy_heading(struct view *view)
 
 static bool add_device(struct view *view, const struct gpu_usage *usage, skopa_error *error)
 {
-    const struct cell cells[] = {cell_unsigned(usage->device->number),
-                                 cell_share(usage->busy.ns, gpu_usage_observed(usage)),
-                                 cell_unsigned(gpu_usage_observed(usage)),
-                                 cell_unsigned(usage->kernels.ns),
-                                 cell_unsigned(usage->copies.ns),
-                                 cell_share(usage->busy.ns, gpu_usage_span(usage)),
-                                 cell_text(usage->device->name)};
+    const struct cell cells[] = {
+        cell_unsigned(usage->device->number),
+        cell_share(usage->busy.ns, gpu_usage_observed(usage)),
+        cell_unsigned(gpu_usage_observed(usage)),
+        cell_unsigned(usage->kernels.ns),
+        cell_if(!gpu_doubts_lack_copies(&view->profile), cell_unsigned(usage->copies.ns)),
+        cell_share(usage->busy.ns, gpu_usage_span(usage)),
+        cell_text(usage->device->name)};
     return view->renderer.sink.row(&view->renderer.sink, cells, error);
 }
 
@@ -183,6 +199,7 @@ bool view_kernels(struct view *view, skopa_error *error)
     } else if (view->options.format == TABLE_JSON) {
         good = good && add_json(view, limit, error);
     } else {
+        view_add_no_kernels(view);
         good = good && add_kernels(view, ALL_FIGURES, limit, error) && add_copies(view, error) &&
                add_busy(view, error);
         view_add_gpu_gaps(view, limit == SIZE_MAX);

@@ -80,6 +80,7 @@ bool collectors_add(struct collectors *collectors, const struct config_plugin *e
     *collector = (struct collector){.entry = entry, .settings = settings};
     host_init(&collector->host, plugin, settings, extensions);
     host_configure(&collector->host, collectors->config, entry);
+    collector->host.api.is_for_run = true;
     *slot = collector;
     return true;
 }

@@ -143,7 +143,7 @@ static void describe_call(const struct profile *profile, const skopa_record *rec
     row->name = text_of(profile, call.name);
     row->duration = call.duration;
     struct cell *cells = row->cells;
-    *cells++ = cell_text(call.domain == DOMAIN_HIP ? "HIP_RUNTIME_API" : "MARKER_CORE_RANGE_API");
+    *cells++ = cell_text(call.domain == DOMAIN_HIP ? "HIP_RUNTIME_API" : ROCPD_MARKER_CATEGORY);
     *cells++ = cell_text(row->name);
     *cells++ = cell_unsigned(row->pid);
     *cells++ = cell_unsigned(track ? (uint32_t)track->tid : 0);

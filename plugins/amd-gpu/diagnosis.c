@@ -49,7 +49,8 @@ uint32_t diagnosis_probe(const skopa_host *host, skopa_error *why)
     skopa_error cause;
     if (!tools_check_alone(&tools, &cause))
         weigh(&verdict, SKOPA_DEGRADED, &cause);
-    if (!installation_check(host, &cause))
+    /* A program may bring its own runtime, so a run waits to see whether one starts. */
+    if (!host->is_for_run && !installation_check(host, &cause))
         weigh(&verdict, SKOPA_DEGRADED, &cause);
     return verdict.availability;
 }

@@ -6,6 +6,7 @@
 #include "hook_outcome.h"
 #include "hook_tools.h"
 #include "hook_watch.h"
+#include "installation.h"
 
 #include <unistd.h>
 
@@ -17,6 +18,7 @@ struct hook {
     struct hook_watch watch;
     uint32_t outcomes; /* a bit for each that has been heard */
     bool has_named_runtime;
+    bool has_untraced;
     skopa_error foreseen; /* what the probe has shown to the user; empty if nothing */
 };
 
@@ -61,14 +63,27 @@ void hook_poll(struct hook *hook)
     hook_watch_poll(&hook->watch);
 }
 
+/* So that no table takes the GPUs for idle. */
+static void admit_untraced(struct hook *hook)
+{
+    if (!hook->has_untraced)
+        hook->channel->stream->fact(hook->channel->stream, "untraced", "1");
+    hook->has_untraced = true;
+}
+
 void hook_stop(struct hook *hook)
 {
+    const skopa_host *host = hook->host;
     skopa_error notice;
-    if (!hook->outcomes && !hook->host->is_optional)
+    if (!hook->outcomes && !host->is_optional) {
+        if (!installation_check(host, &notice))
+            host->notice(host, &notice);
         hook_watch_explain_silence(&hook->watch, &notice);
-    else if (!hook_watch_explain_escape(&hook->watch, &notice))
+    } else if (!hook_watch_explain_escape(&hook->watch, &notice)) {
         return;
-    hook->host->notice(hook->host, &notice);
+    }
+    host->notice(host, &notice);
+    admit_untraced(hook);
 }
 
 bool hook_is_wanted(const struct hook *hook)
@@ -108,6 +123,9 @@ void hook_take_status(struct hook *hook, const skopa_source *source,
         channel->stream->fact(channel->stream, "runtime", path);
         hook->has_named_runtime = true;
     }
+    if (outcome == OUTCOME_UNKNOWN_LAYOUT || outcome == OUTCOME_HELD ||
+        outcome == OUTCOME_NO_RESOURCES)
+        admit_untraced(hook);
     skopa_error notice;
     if (find_hidden_gpus(hook, source->pid, outcome, &notice) ||
         outcome_explain(status, path, &notice))

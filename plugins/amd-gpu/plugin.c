@@ -159,6 +159,8 @@ static bool stop(void *self, skopa_error *error)
     hook_stop(amd->hook);
     if (hook_has_attached(amd->hook) && hook_is_wanted(amd->hook))
         tally_explain(&amd->receiver.tally, amd->host, amd->channel->stream);
+    if (!read_number(amd->host, "copies"))
+        amd->channel->stream->fact(amd->channel->stream, "no_copies", "1");
     start_telemetry_if_wanted(amd); /* the GPUs of even the shortest run are described */
     telemetry_stop(amd->telemetry);
     return true;

@@ -64,6 +64,8 @@ static void warn_if_plain(const skopa_host *host, const char *option, const char
     skopa_error notice;
     skopa_fail(&notice, SKOPA_OK, "%s: \"%s\" is matched as plain text only", option, pattern);
     skopa_advise(&notice, "As a regular expression it has a fault: %s.", cause);
+    if (*pattern == '*')
+        skopa_advise(&notice, "It needs no * at its ends: a pattern matches anywhere in a name.");
     host->notice(host, &notice);
 }
 

@@ -199,10 +199,36 @@ TEST(with_no_gpu_the_view_gives_the_collectors_reason)
     fixture_finish(fixture);
     CHECK_TEXT(KERNELS(), "note: no kernels: no collector recorded a GPU; see the notes below\n"
                           "  To trace GPUs: skopa run -c gpu -- PROGRAM\n"
-                          "  To see whether this machine allows it: skopa doctor\n"
+                          "  To see whether this machine allows it: skopa doctor -c gpu\n"
                           "note: acme: there is no /dev/acme\n");
     CHECK_CONTAINS(REPORT("--view", "kernels", "--format", "csv").err, "there is no /dev/acme");
     CHECK_LACKS(SUMMARY(), "GPU");
+}
+
+TEST(a_gpu_collectors_reason_for_no_kernels_comes_first_and_once)
+{
+    const char *reason = "No GPU kernels were recorded\n"
+                         "  acme-gpu: skipped: there is no /dev/acme\n"
+                         "    Load the driver.\n";
+    struct fixture *fixture = reports_begin_solver();
+    encoder_notice(
+        fixture->encoder, "acme-gpu",
+        &(skopa_error){.what = "skipped: there is no /dev/acme", .remedy = "Load the driver."});
+    fixture_finish(fixture);
+    CHECK_TEXT(KERNELS(), reason);
+    CHECK_CONTAINS(SUMMARY(), test_format("%s\nHottest functions", reason));
+    CHECK_LACKS(SUMMARY(), "note: acme-gpu");
+    CHECK_CONTAINS(REPORT("--format", "json").out, "no_kernels");
+}
+
+TEST(a_notice_that_the_view_does_not_show_is_not_pointed_to)
+{
+    struct fixture *fixture = reports_begin_solver();
+    fixture_event(fixture, "cycles", "count", "there is no PMU", NULL);
+    encoder_notice(fixture->encoder, "cpu-perf", &(skopa_error){.what = "there is no PMU"});
+    fixture_finish(fixture);
+    CHECK_CONTAINS(KERNELS(), "no collector recorded a GPU\n");
+    CHECK_LACKS(KERNELS(), "PMU");
 }
 
 TEST(with_an_unused_gpu_the_view_says_so)

@@ -37,6 +37,9 @@ TEST(kernels_and_copies_have_the_columns_and_words_of_rocpd)
                " src_agent_abs_index, dst_agent_type, dst_agent_abs_index, dst_agent_type_index"
                " from memory_copies",
                "MEMORY_COPY_HOST_TO_DEVICE|MEMORY_COPY|200|450|4096|7|8|step|CPU|0|GPU|3|1");
+    CHECK_BOTH("memory_copies",
+               "select src_device, dst_device, src_gpu, dst_gpu from memory_copies",
+               "CPU|gfx90a||1");
     CHECK_BOTH("gpu_launches", "select time_ns, pid, tid, name, corr_id from gpu_launches",
                "920|7|8|gemm|1");
     CHECK_BOTH("gpu_devices", "select device, architecture from gpu_devices", "0|gfx90a\n1|gfx90a");
@@ -55,7 +58,10 @@ TEST(regions_holds_the_calls_and_joins_them_to_their_work)
     tables_export(begin_gpu_run());
     CHECK_BOTH("regions", "select name, category, start, end, tid, stack_id from regions",
                "hipLaunchKernel|HIP_RUNTIME_API_EXT|900|950|8|1\n"
-               "hipMemcpy|HIP_RUNTIME_API_EXT|100|500|8|2\nstep|roctx|50|1050|8|");
+               "hipMemcpy|HIP_RUNTIME_API_EXT|100|500|8|2\nstep|MARKER_CORE_RANGE_API|50|1050|8|");
+    CHECK_BOTH("regions",
+               "select name, marker_category from regions where category like 'MARKER_%'",
+               "step|roctx");
     CHECK_TEXT(process_query(DATABASE,
                              "select R.name, K.name, K.start - R.end from regions R join kernels K"
                              " on K.stack_id = R.stack_id and K.guid = R.guid"

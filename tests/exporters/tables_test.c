@@ -13,9 +13,8 @@ TEST(an_empty_capture_has_every_promised_table)
     CHECK_COLUMNS("functions", "function,module,self_ns,total_ns,samples,self_share,total_share");
     CHECK_COLUMNS("counters", "name,value,unit,low,high,coverage,status,reason,note");
     CHECK_COLUMNS("losses", "time_ns,pid,tid,track,source,count,reason,duration_ns");
-    CHECK_COLUMNS(
-        "regions",
-        "start,pid,tid,track,name,duration,category,depth,open,end,id,guid,stack_id,corr_id");
+    CHECK_COLUMNS("regions", "start,pid,tid,track,name,duration,category,depth,open,end,id,guid,"
+                             "stack_id,corr_id,marker_category");
     CHECK_COLUMNS("notices", "source,what,remedy");
     CHECK_BOTH("run", "select key, value from run limit 5",
                "command|\nexit_status|\ncomplete|1\nhost|\nrank|");

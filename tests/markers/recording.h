@@ -11,7 +11,7 @@
     test_stage("bin/skopa"), "run", "-c", recording_config(options), "-o", "out", "--force"
 
 /* Each region, in the order of time. */
-#define REGIONS_SQL "select name, category, depth, open from regions order by start, depth"
+#define REGIONS_SQL "select name, marker_category, depth, open from regions order by start, depth"
 
 static inline const char *recording_config(const char *options)
 {

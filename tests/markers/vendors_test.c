@@ -9,7 +9,7 @@
     "push outer\n100\npush inner\n101\nstart range\nmark mark\n101\n100\nstop 7001\n11\n"          \
     "mark paused\n22\nmark resumed\n"
 #define ROCTX_REGIONS "own|skopa|0|0\ninner|roctx|1|0\nouter|roctx|0|0\nrange|roctx||0"
-#define BY_END_SQL "select name, category, depth, open from regions order by end"
+#define BY_END_SQL "select name, marker_category, depth, open from regions order by end"
 #define SHOW(variable) "sh", "-c", test_format("echo \"${%s-unset}\"", variable)
 
 TEST(roctx_is_recorded_pauses_the_run_and_still_reaches_its_library)

@@ -85,6 +85,10 @@ struct skopa_host {
      * show what its probe says in a run, and it should give no notice to a program that has no use
      * for it. */
     bool is_optional;
+
+    /* A program is about to be run, so `probe` may keep back a doubt that the run will settle.
+     * False under `doctor` and `list`. */
+    bool is_for_run;
 };
 
 /* The program's environment, before it is started. */

@@ -105,8 +105,8 @@ static inline const skopa_schema *skopa_schema_kernels(void)
 }
 
 /* A copy, on a track beneath the GPU that it reads or else writes; between two places in the host's
- * memory, on its process's track. Its name is one of these directions. `src_device` and
- * `dst_device` are missing for the host, while the two agents are as in `gpu_devices`. */
+ * memory, on its process's track. Its name is one of these directions. `src_gpu` and
+ * `dst_gpu` are missing for the host, while the two agents are as in `gpu_devices`. */
 #define SKOPA_COPY_HOST_TO_HOST "host to host"
 #define SKOPA_COPY_HOST_TO_DEVICE "host to device"
 #define SKOPA_COPY_DEVICE_TO_HOST "device to host"
@@ -140,8 +140,8 @@ static inline const skopa_schema *skopa_schema_memory_copies(void)
         SKOPA_GPU_NUMBER("pid", NULL),
         SKOPA_GPU_NUMBER("tid", NULL),
         SKOPA_GPU_TEXT("region"),
-        SKOPA_GPU_NUMBER("src_device", NULL),
-        SKOPA_GPU_NUMBER("dst_device", NULL),
+        SKOPA_GPU_NUMBER("src_gpu", NULL),
+        SKOPA_GPU_NUMBER("dst_gpu", NULL),
         SKOPA_GPU_NUMBER("src_agent", NULL),
         SKOPA_GPU_NUMBER("dst_agent", NULL),
         SKOPA_GPU_NUMBER("stream_id", NULL),

@@ -241,6 +241,25 @@ TEST(a_machine_without_a_runtime_is_only_warned)
     CHECK_CONTAINS(out, "PyTorch");
 }
 
+TEST(a_run_speaks_of_the_installed_runtime_only_if_the_program_brought_none)
+{
+    amd_rig_use_stand_in(AMD_ROCR_5);
+    test_write_file("libhsa-runtime64.so.1.4.40502", "not a library");
+    REQUIRE(symlink("libhsa-runtime64.so.1.4.40502", "libhsa-runtime64.so.1") == 0);
+    REQUIRE(setenv("LD_LIBRARY_PATH", test_keep(realpath(".", NULL)), 1) == 0);
+    CHECK_CONTAINS(TRACE("--", "true").err, "before ROCm 5");
+    TRACE("--", "env", "-u", "LD_LIBRARY_PATH", STARTER, "start");
+    CHECK_TEXT(doctor_notices(), "");
+}
+
+TEST(doctors_last_line_names_a_collector_that_was_asked_for_and_cannot_work)
+{
+    amd_rig_use_stand_in(AMD_ROCR_5);
+    doctor_remove("/dev/kfd");
+    CHECK_CONTAINS(ask_doctor(), "\nskopa can record here, but without amd-gpu.\n");
+    CHECK_CONTAINS(SUCCEED(SKOPA("doctor")).out, "\nskopa can record here.\n");
+}
+
 TEST(each_way_of_loading_another_tool_is_named)
 {
     amd_rig_use_stand_in(AMD_ROCR_5);

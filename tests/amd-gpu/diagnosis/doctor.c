@@ -21,14 +21,13 @@ const char *doctor_query(const char *sql)
     return process_query("out/profile.sqlite", sql);
 }
 
-/* Without the notes on absent sensors and kernels, which these tests' machine and program earn. */
+/* Without the note on absent kernels, which these tests' program earns. */
 const char *doctor_notices(void)
 {
     if (!*doctor_query("select name from sqlite_master where name = 'notices'"))
         return "";
     return doctor_query("select what || char(10) || coalesce(remedy, '') from notices"
-                        " where source = 'amd-gpu' and what not like '%telemetry%'"
-                        " and what not like '%no kernel%'");
+                        " where source = 'amd-gpu' and what not like '%no kernel%'");
 }
 
 void doctor_write(const char *rig_path, const char *text)

@@ -166,3 +166,15 @@ TEST(a_process_that_escapes_is_named_beside_traced_ones_even_by_default)
     CHECK_CONTAINS(runtime_fact(), "libhsa-runtime64.so");
     CHECK_CONTAINS(doctor_notices(), "HSA_TOOLS_LIB was cleared on the way");
 }
+
+TEST(a_gpu_is_not_called_idle_for_work_that_could_not_be_seen)
+{
+    const char *use = "select distinct copy_ns, status from gpu_busy";
+    amd_rig_use_stand_in(AMD_ROCR_5);
+    TRACE("--", STARTER, "start");
+    CHECK_TEXT(doctor_query(use), "0|exact");
+    TRACE("--set", "collectors.amd-gpu.copies=false", "--", STARTER, "start");
+    CHECK_TEXT(doctor_query(use), "|lower_bound");
+    TRACE("--", "env", "-u", "HSA_TOOLS_LIB", STARTER, "start");
+    CHECK_TEXT(doctor_query(use), "0|lower_bound");
+}

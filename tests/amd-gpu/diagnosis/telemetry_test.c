@@ -19,9 +19,19 @@ static bool has_rows(const char *table)
            *doctor_query(test_format("select 1 from %s limit 1", table));
 }
 
+static void strip_sensors(void)
+{
+    static const char *const files[] = {"gpu_busy_percent", "mem_info_vram_used", "hwmon"};
+    amd_rig_use_stand_in(AMD_ROCR_6);
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        doctor_remove(test_format(FIRST "%s", files[i]));
+        doctor_remove(test_format(SECOND "%s", files[i]));
+    }
+}
+
 static void fit_sensors(void)
 {
-    amd_rig_use_stand_in(AMD_ROCR_6);
+    strip_sensors();
     doctor_write(FIRST "gpu_busy_percent", "0\n");
     doctor_write(SECOND "gpu_busy_percent", "12\n");
 }
@@ -103,7 +113,7 @@ TEST(gpus_of_other_jobs_are_left_alone_and_keep_their_numbers)
 
 TEST(a_gpu_without_readable_sensors_says_why)
 {
-    amd_rig_use_stand_in(AMD_ROCR_5);
+    strip_sensors();
     const char *err = TRACE("--", "true").err;
     CHECK_CONTAINS(err,
                    "GPU 0 has no telemetry: there are no sensors in /sys/class/drm/renderD128");

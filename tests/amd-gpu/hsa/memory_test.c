@@ -17,7 +17,7 @@ TEST(copies_of_every_kind_have_their_direction_devices_and_bytes)
         check_all_kernels(2);
         const char *second = second_gpu();
         CHECK_TEXT(query("select size, replace(name, 'MEMORY_COPY_', ''),"
-                         " src_device, dst_device, region from " OUR_COPIES " order by end"),
+                         " src_gpu, dst_gpu, region from " OUR_COPIES " order by end"),
                    test_format("906000|HOST_TO_DEVICE||0|chain\n"
                                "905000|DEVICE_TO_DEVICE|0|0|chain\n"
                                "904000|DEVICE_TO_DEVICE|0|%s|chain\n"
