@@ -58,3 +58,11 @@ TEST(a_faulty_regular_expression_is_said_to_match_as_text)
         SKOPA("run", "-c", "gpu", "--set", "collectors.amd-gpu.kernels=saxpy(", "--", "true"));
     CHECK_CONTAINS(run.err, "kernels: \"saxpy(\" is matched as plain text only");
 }
+
+TEST(a_shell_wildcard_gets_its_own_advice)
+{
+    amd_rig_use_stand_in(AMD_ROCR_5);
+    struct outcome run = SUCCEED(
+        SKOPA("run", "-c", "gpu", "--set", "collectors.amd-gpu.kernels=*gemm*", "--", "true"));
+    CHECK_CONTAINS(run.err, "It needs no * at its ends");
+}
