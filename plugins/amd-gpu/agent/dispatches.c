@@ -90,12 +90,12 @@ void dispatches_handle(const void *packets, uint64_t count, uint64_t first_index
 {
     int saved_errno = errno;
     struct queue *queue = data;
-    (void)pthread_mutex_lock(&queue->handling);
+    (void)module_lock(&queue->handling);
     if (queue->handle)
         rewrite_all(queue, packets, count, first_index, write);
     else
         write(packets, count);
-    (void)pthread_mutex_unlock(&queue->handling);
+    module_unlock(&queue->handling);
     errno = saved_errno;
 }
 

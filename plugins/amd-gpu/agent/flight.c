@@ -59,7 +59,7 @@ static void grow(struct flight *flight)
 
 struct work *flight_take(struct flight *flight)
 {
-    if (pthread_mutex_lock(&flight->lock) != 0)
+    if (!module_lock(&flight->lock))
         return NULL;
     if (!*best_spares(flight))
         collect(flight, flight->patience);
@@ -70,49 +70,48 @@ struct work *flight_take(struct flight *flight)
         flight->spares[work->interrupts] = work->next;
         runtime.signal_silent_store_screlease(work->signal, 1);
     }
-    (void)pthread_mutex_unlock(&flight->lock);
+    module_unlock(&flight->lock);
     return work;
 }
 
 void flight_give_back(struct flight *flight, struct work *work)
 {
-    (void)pthread_mutex_lock(&flight->lock);
+    (void)module_lock(&flight->lock);
     keep(flight, work);
-    (void)pthread_mutex_unlock(&flight->lock);
+    module_unlock(&flight->lock);
 }
 
 void flight_add(struct flight *flight, struct work *work)
 {
     module_promise();
     work->next = NULL;
-    (void)pthread_mutex_lock(&flight->lock);
+    (void)module_lock(&flight->lock);
     if (flight->newest)
         flight->newest->next = work;
     else
         set_oldest(flight, work);
     flight->newest = work;
-    (void)pthread_mutex_unlock(&flight->lock);
+    module_unlock(&flight->lock);
 }
 
 bool flight_collect(struct flight *flight)
 {
-    if (!__atomic_load_n(&flight->oldest, __ATOMIC_SEQ_CST) ||
-        pthread_mutex_lock(&flight->lock) != 0)
+    if (!__atomic_load_n(&flight->oldest, __ATOMIC_SEQ_CST) || !module_lock(&flight->lock))
         return false;
     collect(flight, flight->patience);
     bool remains = flight->oldest != NULL;
-    (void)pthread_mutex_unlock(&flight->lock);
+    module_unlock(&flight->lock);
     return remains;
 }
 
 size_t flight_list(struct flight *flight, hsa_signal_t *signals)
 {
     size_t count = 0;
-    (void)pthread_mutex_lock(&flight->lock);
+    (void)module_lock(&flight->lock);
     const struct work *work = flight->oldest;
     for (; work && work->interrupts; work = work->next)
         signals[count++] = work->signal;
-    (void)pthread_mutex_unlock(&flight->lock);
+    module_unlock(&flight->lock);
     return work ? 0 : count;
 }
 
@@ -128,7 +127,7 @@ static void free_all(struct work *work, bool with_signals)
 
 void flight_clear(struct flight *flight, bool may_finish)
 {
-    (void)pthread_mutex_lock(&flight->lock);
+    (void)module_lock(&flight->lock);
     collect(flight, SIZE_MAX);
     free_all(flight->spares[false], true);
     free_all(flight->spares[true], true);
@@ -136,5 +135,5 @@ void flight_clear(struct flight *flight, bool may_finish)
     set_oldest(flight, NULL);
     flight->newest = flight->spares[false] = flight->spares[true] = NULL;
     flight->size = 0;
-    (void)pthread_mutex_unlock(&flight->lock);
+    module_unlock(&flight->lock);
 }

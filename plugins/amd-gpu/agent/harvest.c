@@ -150,7 +150,8 @@ static void drain_at_exit(void)
 {
     if (getpid() != process || !is_open)
         return;
-    drain();
+    if (!module_give_up_if_interrupted())
+        drain();
     is_exiting = true;
 }
 

@@ -131,7 +131,7 @@ bool kernels_admit(const struct agent *agent, uint64_t object, bool is_selected,
                    struct dispatch_message *message)
 {
     struct kernel spare = {0};
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     struct kernel *kernel = put(object);
     if (!kernel)
         kernel = &spare;
@@ -141,20 +141,20 @@ bool kernels_admit(const struct agent *agent, uint64_t object, bool is_selected,
     message->kernel = kernel->description;
     message->kernel_id = kernel->id;
     bool admitted = passes_filters(kernel, is_selected);
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
     return admitted;
 }
 
 static hsa_status_t destroy_executable(hsa_executable_t executable)
 {
     if (module_is_owner()) {
-        (void)pthread_mutex_lock(&lock);
+        (void)module_lock(&lock);
         for (uint32_t id = 1; id <= skopa_map_count(&kernels); id++) {
             struct kernel *kernel = skopa_map_value(&kernels, id);
             if (kernel->executable.handle == executable.handle)
                 *kernel = (struct kernel){0};
         }
-        (void)pthread_mutex_unlock(&lock);
+        module_unlock(&lock);
     }
     return runtime.executable_destroy(executable);
 }
@@ -169,7 +169,7 @@ void kernels_open(void)
 
 void kernels_close(void)
 {
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     skopa_map_free(&kernels);
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
 }

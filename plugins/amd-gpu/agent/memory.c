@@ -59,12 +59,12 @@ static void note_allocated(uint64_t pool, uint64_t address, size_t size)
     if (!allocation)
         return;
     *allocation = (struct allocation){address, size, agents_find_pool(pool)};
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     if (tsearch(allocation, &allocations, compare))
         report(allocation, selection_flag());
     else
         free(allocation);
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
 }
 
 /* Before the runtime frees it: after that another thread may be given the address. */
@@ -72,11 +72,11 @@ static void note_freed(uint64_t address)
 {
     if (!module_is_owner())
         return;
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     struct allocation *allocation = remove_at(address);
     if (allocation)
         report(allocation, MEMORY_FREED | selection_flag());
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
     free(allocation);
 }
 
@@ -144,8 +144,8 @@ static void drop(void *allocation)
 
 void memory_close(void)
 {
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     tdestroy(allocations, drop);
     allocations = NULL;
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
 }

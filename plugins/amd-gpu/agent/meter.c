@@ -62,10 +62,10 @@ void meter_resume(void)
     if (!atomic_exchange(&has_room_again, false))
         return;
     for (struct queue *queue = queues_first(); queue; queue = queue->next) {
-        (void)pthread_mutex_lock(&queue->lifetime);
+        (void)module_lock(&queue->lifetime);
         const hsa_queue_t *handle = queue->handle;
         if (handle)
             feed(queue, handle);
-        (void)pthread_mutex_unlock(&queue->lifetime);
+        module_unlock(&queue->lifetime);
     }
 }

@@ -5,6 +5,7 @@
 #include <skopa/ext/regions.h>
 #include <skopa/ext/selection.h>
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -13,9 +14,10 @@ struct module module;
 static const skopa_selection *selection;
 static const skopa_regions *regions;
 static const skopa_callers *callers;
-static bool is_owner;
+static atomic_bool is_owner;
 
 static _Thread_local int32_t thread_id;
+static _Thread_local volatile sig_atomic_t lock_depth;
 static _Thread_local struct call_context call_context;
 
 static void disown(void)
@@ -43,6 +45,25 @@ bool module_connect(void)
 bool module_is_owner(void)
 {
     return is_owner;
+}
+
+bool module_lock(pthread_mutex_t *lock)
+{
+    lock_depth++;
+    return pthread_mutex_lock(lock) == 0;
+}
+
+void module_unlock(pthread_mutex_t *lock)
+{
+    (void)pthread_mutex_unlock(lock);
+    lock_depth--;
+}
+
+bool module_give_up_if_interrupted(void)
+{
+    if (lock_depth > 0)
+        disown();
+    return lock_depth > 0;
 }
 
 uint64_t module_now(void)

@@ -9,8 +9,8 @@
 
 #include <pthread.h>
 
-/* A signal handler may call exit while its thread holds a lock, and exit collects what is left. A
- * lock of this kind then fails where another would hang. */
+/* A signal handler may call exit while its thread holds a lock, and the program's exit handlers may
+ * call the runtime. A lock of this kind then fails where another would hang. */
 #define MODULE_LOCK PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP
 
 struct module {
@@ -23,8 +23,17 @@ extern struct module module;
 /* False when the program is not being profiled. It takes the loader's lock. */
 bool module_connect(void);
 
-/* False in a forked child, where the runtime's queues and threads do not exist. */
+/* False in a forked child, where the runtime's queues and threads do not exist, and once the module
+ * has given up. */
 bool module_is_owner(void);
+
+/* For a MODULE_LOCK. False if this thread holds it already, in code that a signal interrupted. */
+bool module_lock(pthread_mutex_t *lock);
+void module_unlock(pthread_mutex_t *lock);
+
+/* [exit] True if it was called over code that holds a lock, or is taking one. That code never goes
+ * on, so the module then touches nothing more, and what is in flight counts as lost. */
+bool module_give_up_if_interrupted(void);
 
 uint64_t module_now(void);
 int32_t module_thread_id(void);

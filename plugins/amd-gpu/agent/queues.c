@@ -71,12 +71,12 @@ static bool adopt(hsa_queue_t *handle, const struct agent *agent, bool is_cooper
 /* When it returns, no other thread is using the queue, and none will. */
 static void withdraw(struct queue *queue)
 {
-    (void)pthread_mutex_lock(&queue->lifetime);
+    (void)module_lock(&queue->lifetime);
     queue->handle = NULL;
     queue->doorbell = 0;
-    (void)pthread_mutex_unlock(&queue->lifetime);
-    (void)pthread_mutex_lock(&queue->handling);
-    (void)pthread_mutex_unlock(&queue->handling);
+    module_unlock(&queue->lifetime);
+    (void)module_lock(&queue->handling);
+    module_unlock(&queue->handling);
 }
 
 static void release(struct queue *queue, bool still_runs)
@@ -111,7 +111,7 @@ static hsa_status_t create(hsa_agent_t agent_handle, uint32_t size, hsa_queue_ty
     hip_attach(); /* which the program may have loaded since it started the runtime */
     bool is_cooperative = type == HSA_QUEUE_TYPE_COOPERATIVE;
     hsa_status_t status = HSA_STATUS_SUCCESS;
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     hsa_queue_t *shared = is_cooperative ? find_cooperative(agent) : NULL;
     if (shared)
         *handle = shared;
@@ -122,7 +122,7 @@ static hsa_status_t create(hsa_agent_t agent_handle, uint32_t size, hsa_queue_ty
     if (!shared && status == HSA_STATUS_SUCCESS && !adopt(*handle, agent, is_cooperative))
         module_send(TAG_STATUS, &(struct status_message){.outcome = OUTCOME_NO_RESOURCES},
                     sizeof(struct status_message));
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
     return status;
 }
 
@@ -135,9 +135,9 @@ static hsa_status_t destroy(hsa_queue_t *handle)
         return HSA_STATUS_SUCCESS;
     withdraw(queue);
     hsa_status_t status = runtime.queue_destroy(handle);
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     release(queue, false);
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
     return status;
 }
 

@@ -23,14 +23,14 @@ static struct claim begin_use(hsa_signal_t signal, bool adds)
     struct claim claim = {NULL, 0};
     if (!signal.handle || !module_is_owner())
         return claim;
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     claim.times = adds ? skopa_map_put(&signals, &signal, sizeof signal, NULL)
                        : skopa_map_get(&signals, &signal, sizeof signal);
     if (claim.times) {
         claim.use = claim.times->use + 1;
         *claim.times = (struct signal_times){.use = claim.use};
     }
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
     return claim;
 }
 
@@ -48,10 +48,10 @@ void times_settle(struct claim claim, struct span span)
 {
     if (!claim.times)
         return;
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     if (claim.times->use == claim.use)
         claim.times->span = span;
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
 }
 
 static bool look_up(hsa_signal_t signal, uint64_t *start, uint64_t *end)
@@ -59,14 +59,14 @@ static bool look_up(hsa_signal_t signal, uint64_t *start, uint64_t *end)
     if (!module_is_owner())
         return false;
     harvest_now();
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     const struct signal_times *times = skopa_map_get(&signals, &signal, sizeof signal);
     bool found = times && times->span.end != 0;
     if (found) {
         *start = times->span.start;
         *end = times->span.end;
     }
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
     return found;
 }
 
@@ -104,9 +104,9 @@ void times_open(void)
 /* The runtime's own thread still runs, and HIP's handlers on it ask for times. */
 void times_close(void)
 {
-    (void)pthread_mutex_lock(&lock);
+    (void)module_lock(&lock);
     skopa_map_free(&signals);
-    (void)pthread_mutex_unlock(&lock);
+    module_unlock(&lock);
 }
 
 struct span times_fit(struct span span, uint64_t launch)

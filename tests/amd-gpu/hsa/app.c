@@ -305,6 +305,41 @@ static void scene_stuck_kill(void)
     kill(getpid(), SIGKILL);
 }
 
+static hsa_signal_t held_back;
+
+static void leave(int signal)
+{
+    (void)signal;
+    usleep(20000); /* as if it saved its state */
+    hsa_signal_store_screlease(held_back, 0);
+    usleep(20000);
+    exit(0); /* NOLINT(bugprone-signal-handler): programs do */
+}
+
+static void shut_down(void)
+{
+    if (held_back.handle)
+        CALL(hsa_shut_down());
+}
+
+/* A signal's handler calls exit, most likely from within a wait. The runtime is shut down after
+ * the handlers that it or a tool has registered, as HIP 6 does it. */
+static void scene_interrupted(void)
+{
+    run_some(100);
+    held_back = host_signal(1);
+    queue_barrier(&queue, HSA_PACKET_TYPE_BARRIER_AND, held_back, NO_SIGNAL, NO_SIGNAL);
+    launch_some(&queue, 20, NO_SIGNAL);
+    fflush(NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = leave}, NULL);
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
+    timer_t timer;
+    EXPECT(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    EXPECT(timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 2000000}, NULL) == 0);
+    for (;;)
+        hsa_signal_wait_scacquire(held_back, HSA_SIGNAL_CONDITION_EQ, 1, 0, HSA_WAIT_STATE_ACTIVE);
+}
+
 static hsa_signal_t launch_last(void)
 {
     hsa_signal_t left = host_signal(10);
@@ -343,6 +378,7 @@ static void scene_lockstep(void)
         queue_launch(&queue, nth_launch(i, done));
         host_wait(done);
     }
+    CALL(hsa_signal_destroy(done));
 }
 
 static uint64_t thread_time(void)
@@ -372,6 +408,7 @@ static void scene_cost(void)
         host_wait(done);
         printf("%" PRIu64 "\n", (launching + thread_time() - start) / ROUND);
     }
+    CALL(hsa_signal_destroy(done));
 }
 
 static const struct {
@@ -393,6 +430,7 @@ static const struct {
     {"fork", scene_fork},
     {"overlap", scene_overlap},
     {"group-kill", scene_group_kill},
+    {"interrupted", scene_interrupted},
     {"lockstep", scene_lockstep},
     {"regions", scene_regions},
     {"reload", scene_reload},
@@ -412,6 +450,7 @@ int main(int count, char **arguments)
         if (strcmp(arguments[1], scenes[i].name) != 0)
             continue;
         host_limit_time();
+        EXPECT(atexit(shut_down) == 0);
         host_start();
         queue = queue_create(host_gpus[0]);
         scenes[i].play();

@@ -65,6 +65,17 @@ TEST(a_kill_keeps_the_finished_kernels_and_counts_the_others)
     check_death("stuck-kill", 128 + SIGKILL);
 }
 
+TEST(an_exit_from_a_signal_handler_does_not_hang_on_the_lock_that_it_interrupted)
+{
+    while (next_runtime()) {
+        for (int attempt = 0; attempt < 3; attempt++) {
+            SUCCEED(record("interrupted", ""));
+            CHECK_TEXT(query("select count(*) + (select total(count) from losses) from kernels"),
+                       "120.0");
+        }
+    }
+}
+
 TEST(kernels_survive_a_kill_just_after_any_kind_of_wait_for_them)
 {
     while (next_runtime()) {
