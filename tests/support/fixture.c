@@ -136,7 +136,7 @@ void fixture_event(struct fixture *fixture, const char *name, const char *unit, 
 {
     fixture_record(fixture, skopa_schema_counter_events(), 0, 0,
                    FIXTURE_VALUES(fixture_text(fixture, name), fixture_text(fixture, unit),
-                                  fixture_text(fixture, reason), fixture_text(fixture, note)));
+                                  fixture_text(fixture, reason), fixture_text(fixture, note), {0}));
 }
 
 void fixture_reading(struct fixture *fixture, const char *name, uint64_t time, uint64_t duration,

@@ -38,8 +38,9 @@ static inline const skopa_schema *skopa_schema_cpu_time(void)
 
 /* An event that was asked for, written before its readings. With a reason it cannot be counted
  * here, and is reported as missing. Without one, `note` may qualify its value ("user mode only").
- * A later record for the same name replaces the earlier. */
-enum { SKOPA_EVENT_NAME, SKOPA_EVENT_UNIT, SKOPA_EVENT_REASON, SKOPA_EVENT_NOTE };
+ * A later record for the same name and core replaces the earlier. `core` is as in
+ * <skopa/metrics.h>, and missing for an event that is counted on every kind. */
+enum { SKOPA_EVENT_NAME, SKOPA_EVENT_UNIT, SKOPA_EVENT_REASON, SKOPA_EVENT_NOTE, SKOPA_EVENT_CORE };
 
 static inline const skopa_schema *skopa_schema_counter_events(void)
 {
@@ -48,6 +49,7 @@ static inline const skopa_schema *skopa_schema_counter_events(void)
         {"unit", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_UNIT, 0},
         {"reason", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
         {"note", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
+        {"core", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("counter_events", SKOPA_SHAPE_METADATA, fields);
     return &schema;
