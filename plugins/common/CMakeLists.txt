@@ -15,3 +15,5 @@ add_library(skopa_perf STATIC
 )
 target_include_directories(skopa_perf PUBLIC ..)
 target_link_libraries(skopa_perf PUBLIC skopa_sdk Threads::Threads PRIVATE skopa_flags)
+
+add_subdirectory(counting)

@@ -29,13 +29,18 @@ bool event_is_hardware(const struct perf_event_attr *attributes)
 
 int event_open(const struct perf_event_attr *attributes, pid_t pid, int cpu)
 {
+    return event_open_in_group(attributes, pid, cpu, -1);
+}
+
+int event_open_in_group(const struct perf_event_attr *attributes, pid_t pid, int cpu, int leader)
+{
     if (seccomp_blocks_perf()) {
         errno = EPERM;
         return -1;
     }
     /* The kernel writes to attributes whose size it refuses. */
     struct perf_event_attr copy = *attributes;
-    return (int)syscall(SYS_perf_event_open, &copy, (long)pid, (long)cpu, -1L,
+    return (int)syscall(SYS_perf_event_open, &copy, (long)pid, (long)cpu, (long)leader,
                         PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -56,7 +61,7 @@ bool event_read(int descriptor, struct event_count *count, skopa_error *error)
            skopa_fail_errno(error, size < 0 ? errno : EBUSY, "cannot read a perf event");
 }
 
-static uint64_t advance(uint64_t *seen, uint64_t now)
+uint64_t event_advance_total(uint64_t *seen, uint64_t now)
 {
     uint64_t more = now > *seen ? now - *seen : 0;
     *seen += more;
@@ -65,7 +70,7 @@ static uint64_t advance(uint64_t *seen, uint64_t now)
 
 struct event_count event_advance(struct event_count *seen, struct event_count now)
 {
-    return (struct event_count){advance(&seen->value, now.value),
-                                advance(&seen->enabled, now.enabled),
-                                advance(&seen->running, now.running)};
+    return (struct event_count){event_advance_total(&seen->value, now.value),
+                                event_advance_total(&seen->enabled, now.enabled),
+                                event_advance_total(&seen->running, now.running)};
 }

@@ -24,6 +24,9 @@ bool event_is_hardware(const struct perf_event_attr *attributes);
  */
 int event_open(const struct perf_event_attr *attributes, pid_t pid, int cpu);
 
+/* The same, as a member of the group that `leader` is the first of. */
+int event_open_in_group(const struct perf_event_attr *attributes, pid_t pid, int cpu, int leader);
+
 /* Whether perf events can be opened at all. */
 bool event_check_access(skopa_error *error);
 
@@ -32,5 +35,6 @@ bool event_read(int descriptor, struct event_count *count, skopa_error *error);
 /* Returns what `now` adds to `seen`, and moves `seen` on. A read that races with a task's exit can
  * run ahead of the next one, so `seen` never goes back. */
 struct event_count event_advance(struct event_count *seen, struct event_count now);
+uint64_t event_advance_total(uint64_t *seen, uint64_t now);
 
 #endif

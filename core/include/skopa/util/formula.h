@@ -46,15 +46,15 @@ static inline bool skopa_formula_is_digit(char character)
     return character >= '0' && character <= '9';
 }
 
-static inline char skopa_formula_fold(char character)
+static inline int skopa_formula_fold(char character)
 {
-    return character >= 'A' && character <= 'Z' ? (char)(character - 'A' + 'a') : character;
+    return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
 }
 
 static inline bool skopa_formula_is_letter(char character)
 {
-    character = skopa_formula_fold(character);
-    return (character >= 'a' && character <= 'z') || character == '_';
+    int folded = skopa_formula_fold(character);
+    return (folded >= 'a' && folded <= 'z') || folded == '_';
 }
 
 /* Whether two names are the same but for letter case. */

@@ -1,0 +1,33 @@
+/* What is counted on one kind of core: its events' verdicts, and its groups. */
+#ifndef COUNTING_PLAN_H
+#define COUNTING_PLAN_H
+
+#include "common/counting/attribution.h"
+#include "common/counting/group.h"
+#include "common/counting/trial.h"
+
+struct plan {
+    struct trial trial;
+    struct packing packing;
+    struct group *groups; /* one for each of the packing's */
+    uint32_t first_id;    /* its groups are numbered from here in the run */
+    size_t sampled_count; /* the first so many are also sampled */
+    size_t first_sampled; /* the index of the first of those in the attribution */
+};
+
+/* False when out of memory. */
+bool plan_make(struct plan *plan, const struct order *order, uint32_t first_id);
+void plan_free(struct plan *plan);
+
+static inline size_t plan_group_count(const struct plan *plan)
+{
+    return plan->packing.groups.count;
+}
+
+/* The group at `first` starts with the exec. One that cannot be opened stays closed and counts
+ * nothing, and events that are in no other become unusable. False when out of memory. */
+bool plan_open(struct plan *plan, pid_t pid, size_t first);
+
+struct attribution_group plan_describe(const struct plan *plan, size_t group);
+
+#endif
