@@ -7,6 +7,8 @@
 #include "installation.h"
 #include "variables.h"
 
+#include <skopa/util/clock.h>
+
 #include <time.h>
 
 /* Looks grow rarer as the run goes on, up to the longest pause. Past a first allowance of CPU time,
@@ -99,9 +101,7 @@ static void look_at(struct hook_watch *watch, int32_t pid, skopa_buffer *maps,
 
 static uint64_t cpu_time(void)
 {
-    struct timespec time = {0};
-    (void)clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    return skopa_clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void hook_watch_poll(struct hook_watch *watch)

@@ -61,11 +61,14 @@ static const char *read_kernel(struct places *places, uint32_t id, struct kernel
     return bytes + sizeof *head;
 }
 
-const char *places_symbol(struct places *places, uint32_t kernel)
+void places_spell_kernel(struct places *places, uint32_t kernel, char *name, size_t size)
 {
     struct kernel_description head;
     const char *symbol = read_kernel(places, kernel, &head);
-    return symbol ? symbol : UNKNOWN_KERNEL;
+    if (symbol && places->names)
+        places->names->spell(places->channel->stream, symbol, name, size);
+    else
+        (void)snprintf(name, size, "%s", symbol ? symbol : UNKNOWN_KERNEL);
 }
 
 const struct place_kernel *places_kernel(struct places *places, uint32_t id)

@@ -48,8 +48,8 @@ struct place_agent *places_agent(struct places *places, uint32_t id);
 const struct place_kernel *places_kernel(struct places *places, uint32_t id);
 const struct place_thread *places_thread(struct places *places, int32_t tid);
 
-/* The symbol alone, valid until the channel's next text. */
-const char *places_symbol(struct places *places, uint32_t kernel);
+/* Its name, cut to fit, for a message. */
+void places_spell_kernel(struct places *places, uint32_t kernel, char *name, size_t size);
 
 skopa_track_id places_queue(struct places *places, const struct place_agent *agent, uint32_t id);
 

@@ -7,9 +7,9 @@
 #include "telemetry.h"
 #include "topology.h"
 
-#include <stdlib.h>
+#include <skopa/util/clock.h>
 
-#define MILLISECOND INT64_C(1000000)
+#include <stdlib.h>
 
 static const char *const on_full_choices[] = SKOPA_ON_FULL_CHOICES;
 
@@ -36,7 +36,7 @@ static const skopa_option option_table[] = {
     {"telemetry", SKOPA_OPTION_BOOL, "true",
      "Record each GPU's load, memory, power, temperatures and clocks", 0, 0, NULL},
     {"telemetry_interval", SKOPA_OPTION_DURATION, "100ms", "How often the sensors are read",
-     MILLISECOND, 3600000 * MILLISECOND, NULL},
+     SKOPA_MILLISECOND, SKOPA_HOUR, NULL},
 };
 
 struct amd_gpu {

@@ -51,8 +51,9 @@ static bool take_passed_over(struct receiver *receiver, struct places *places, c
     const struct passed_over_message *passed = body;
     if (passed->filter >= FILTER_COUNT)
         return false;
-    tally_pass_over(&receiver->tally, (enum filter)passed->filter,
-                    places_symbol(places, passed->kernel));
+    char name[80];
+    places_spell_kernel(places, passed->kernel, name, sizeof name);
+    tally_pass_over(&receiver->tally, (enum filter)passed->filter, name);
     return true;
 }
 

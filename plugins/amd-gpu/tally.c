@@ -4,14 +4,12 @@
 #include "settings.h"
 
 #define NAMES_SHOWN 3
-#define NAME_WIDTH 80
 
-void tally_pass_over(struct tally *tally, enum filter filter, const char *symbol)
+void tally_pass_over(struct tally *tally, enum filter filter, const char *name)
 {
     tally->passed_over[filter] = true;
     if (filter == FILTER_NAME && tally->refused_count++ < NAMES_SHOWN)
-        skopa_buffer_printf(&tally->refused, "%s%.*s", tally->refused.size ? ", " : "", NAME_WIDTH,
-                            symbol);
+        skopa_buffer_printf(&tally->refused, "%s%s", tally->refused.size ? "; " : "", name);
 }
 
 static void find_reason(struct tally *tally, const char *filters, skopa_error *notice)

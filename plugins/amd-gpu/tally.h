@@ -13,10 +13,10 @@ struct tally {
     bool has_losses;
     bool passed_over[FILTER_COUNT];
     size_t refused_count; /* kernels that the patterns kept out */
-    skopa_buffer refused; /* the symbols of the first few */
+    skopa_buffer refused; /* the names of the first few */
 };
 
-void tally_pass_over(struct tally *tally, enum filter filter, const char *symbol);
+void tally_pass_over(struct tally *tally, enum filter filter, const char *name);
 
 /* Records the filters as a fact, and gives a notice if there are no kernels. */
 void tally_explain(struct tally *tally, const skopa_host *host, skopa_stream *stream);

@@ -8,13 +8,13 @@
 
 #include <skopa/gpu.h>
 #include <skopa/util/buffer.h>
+#include <skopa/util/clock.h>
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
 
-#define SECOND UINT64_C(1000000000)
-#define FLUSH_INTERVAL (SECOND / 10)
+#define FLUSH_INTERVAL (SKOPA_SECOND / 10)
 
 struct device {
     const struct gpu *gpu;
@@ -124,15 +124,13 @@ static void read_sensors(struct telemetry *telemetry, struct device *device)
 
 static uint64_t monotonic_now(void)
 {
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+    return skopa_clock_read(CLOCK_MONOTONIC);
 }
 
 /* False when it is time to end. */
 static bool sleep_until(struct telemetry *telemetry, uint64_t time)
 {
-    const struct timespec deadline = {(time_t)(time / SECOND), (long)(time % SECOND)};
+    const struct timespec deadline = {(time_t)(time / SKOPA_SECOND), (long)(time % SKOPA_SECOND)};
     (void)pthread_mutex_lock(&telemetry->lock);
     while (!telemetry->must_end &&
            pthread_cond_timedwait(&telemetry->woken, &telemetry->lock, &deadline) == 0)

@@ -71,3 +71,15 @@ TEST(a_selected_region_keeps_what_was_launched_in_it_though_it_runs_later)
         CHECK_TEXT(query("select count(*), min(size) from memory_copies"), "6|901000");
     }
 }
+
+TEST(a_filter_that_leaves_no_kernel_is_named_with_the_kernels_that_ran)
+{
+    while (next_runtime()) {
+        CHECK_CONTAINS(SUCCEED(record("few", "kernels: [gemm]")).err,
+                       "none passed the filter (kernels: gemm)");
+        CHECK_CONTAINS(query("select remedy from notices"),
+                       "The program ran scale(float*); " REVERSE "; spill(float*) and more.");
+        CHECK_CONTAINS(SUCCEED(record("few", "dispatches: 41-")).err,
+                       "the program ended before the range (dispatches: 41-)");
+    }
+}

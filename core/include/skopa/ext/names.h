@@ -13,6 +13,9 @@ typedef struct skopa_names {
      * arguments and parameters; or `symbol` itself if that is not mangled, or if its name would be
      * longer than SKOPA_MAX_STRING. It is slow, so keep the id. */
     skopa_string_id (*demangle)(skopa_stream *stream, const char *symbol);
+
+    /* [the stream's thread] The same name as text, for a message; cut to fit `size`. */
+    void (*spell)(skopa_stream *stream, const char *symbol, char *name, size_t size);
 } skopa_names;
 
 #endif
