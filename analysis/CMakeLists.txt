@@ -3,9 +3,11 @@ add_library(skopa_analysis STATIC
   calls.c
   counters.c
   dataset.c
+  definitions.c
   durations.c
   enclosure.c
   escape.c
+  estimate.c
   facts.c
   findings.c
   functions.c

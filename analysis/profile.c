@@ -14,6 +14,7 @@ struct profile profile_make(const skopa_catalog *catalog)
     return (struct profile){.catalog = catalog,
                             .window = facts_window(catalog),
                             .counters = counters_make(catalog),
+                            .definitions = definitions_make(catalog),
                             .regions = regions_make(catalog),
                             .gpu = gpu_totals_make(catalog),
                             .losses.value_size = sizeof(struct loss)};
@@ -24,6 +25,7 @@ void profile_free(struct profile *profile)
     SKOPA_ARRAY_FREE(&profile->stacks);
     SKOPA_ARRAY_FREE(&profile->kinds);
     counters_free(&profile->counters);
+    definitions_free(&profile->definitions);
     regions_free(&profile->regions);
     gpu_totals_free(&profile->gpu);
     skopa_map_free(&profile->losses);
@@ -92,6 +94,10 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         return counters_add_event(&profile->counters, record);
     case PUBLISHED_COUNTER_READINGS:
         return counters_add_reading(&profile->counters, record);
+    case PUBLISHED_COUNTER_GROUPS:
+        return definitions_add_member(&profile->definitions, record);
+    case PUBLISHED_METRIC_FORMULAS:
+        return definitions_add_metric(&profile->definitions, record);
     case PUBLISHED_LOSSES:
         return add_loss(profile, skopa_record_values(record));
     case PUBLISHED_SELECTION:

@@ -4,6 +4,7 @@
 #define ANALYSIS_PROFILE_H
 
 #include "counters.h"
+#include "definitions.h"
 #include "gpu_totals.h"
 #include "published.h"
 #include "regions.h"
@@ -26,6 +27,7 @@ struct profile {
     struct tally samples;
     SKOPA_ARRAY(struct tally) stacks; /* the samples by stack id; 0 is those with no stack */
     struct counters counters;
+    struct definitions definitions;
     struct regions regions;
     struct gpu_totals gpu;
     skopa_map losses; /* a struct loss for each source and reason */

@@ -3,6 +3,7 @@
 #define ANALYSIS_PUBLISHED_H
 
 #include <skopa/gpu.h>
+#include <skopa/metrics.h>
 #include <skopa/schemas.h>
 
 enum published {
@@ -10,6 +11,10 @@ enum published {
     PUBLISHED_CPU_TIME,
     PUBLISHED_COUNTER_EVENTS,
     PUBLISHED_COUNTER_READINGS,
+    PUBLISHED_COUNTER_GROUPS,
+    PUBLISHED_COUNTER_SLICES,
+    PUBLISHED_COUNTER_SAMPLES,
+    PUBLISHED_METRIC_FORMULAS,
     PUBLISHED_LOSSES,
     PUBLISHED_SELECTION,
     PUBLISHED_REGIONS,
