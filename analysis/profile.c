@@ -111,6 +111,8 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         return gpu_totals_add_kernel(&profile->gpu, record);
     case PUBLISHED_MEMORY_COPIES:
         return gpu_totals_add_copy(&profile->gpu, record);
+    case PUBLISHED_COUNTER_SLICES:
+    case PUBLISHED_COUNTER_SAMPLES:
     case PUBLISHED_GPU_LAUNCHES:
     case PUBLISHED_GPU_CALLS:
     case PUBLISHED_GPU_ALLOCATIONS:
