@@ -2,14 +2,18 @@ add_library(skopa_perf STATIC
   container.c
   cpus.c
   event.c
+  inspect.c
   merge.c
   pmu.c
+  procfs.c
+  records.c
   refusal.c
   ring.c
   ring_plan.c
   rings.c
   seccomp.c
   system.c
+  tasks.c
   timebase.c
   usage.c
 )

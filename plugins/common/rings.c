@@ -43,12 +43,30 @@ bool rings_foresee(uint64_t size, struct ring_plan *plan, skopa_error *error)
     return good;
 }
 
-static void set_record_layout(struct perf_event_attr *attributes)
+void rings_set_layout(struct perf_event_attr *attributes)
 {
     attributes->sample_type |= RING_SAMPLE_TYPE;
     attributes->sample_id_all = 1;
     attributes->use_clockid = 1;
     attributes->clockid = TIMEBASE_RING_CLOCK;
+}
+
+void rings_set_watermark(struct perf_event_attr *attributes, uint64_t size)
+{
+    attributes->watermark = 1;
+    attributes->wakeup_watermark = (uint32_t)(size / WATERMARK_DIVISOR);
+}
+
+/* `ring` has its descriptor and size. */
+static bool map_ring(struct ring *ring)
+{
+    void *memory = mmap(NULL, page_size() + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                        ring->descriptor, 0);
+    if (memory == MAP_FAILED)
+        return false;
+    ring->control = memory;
+    ring->data = (const char *)memory + page_size();
+    return true;
 }
 
 static int open_event(struct perf_event_attr *attributes, pid_t pid, int cpu)
@@ -68,10 +86,9 @@ static int open_event(struct perf_event_attr *attributes, pid_t pid, int cpu)
 static enum attempt open_ring(struct ring *ring, struct perf_event_attr attributes, pid_t pid,
                               skopa_error *error)
 {
-    set_record_layout(&attributes);
+    rings_set_layout(&attributes);
     attributes.sample_stack_user = ring_plan_stack_size(ring->size, attributes.sample_stack_user);
-    attributes.watermark = 1;
-    attributes.wakeup_watermark = (uint32_t)(ring->size / WATERMARK_DIVISOR);
+    rings_set_watermark(&attributes, ring->size);
     ring->largest =
         RECORD_OVERHEAD +
         (attributes.sample_stack_user > PATH_MAX ? attributes.sample_stack_user : PATH_MAX);
@@ -80,16 +97,12 @@ static enum attempt open_ring(struct ring *ring, struct perf_event_attr attribut
         refusal_report(REFUSED_OPEN, errno, &attributes, "a perf event on each CPU", error);
         return ATTEMPT_FAILED;
     }
-    void *memory = mmap(NULL, page_size() + ring->size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                        ring->descriptor, 0);
-    if (memory == MAP_FAILED) {
+    if (!map_ring(ring)) {
         int number = errno;
         (void)close(ring->descriptor);
         refusal_report(REFUSED_MAP, number, &attributes, "perf events", error);
         return number == EPERM || number == ENOMEM ? ATTEMPT_TOO_LARGE : ATTEMPT_FAILED;
     }
-    ring->control = memory;
-    ring->data = (const char *)memory + page_size();
     return ATTEMPT_OPENED;
 }
 
@@ -155,6 +168,26 @@ bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, p
     return good;
 }
 
+bool rings_add(struct rings *rings, int descriptor, uint64_t size)
+{
+    struct ring *items = realloc(rings->items, (rings->count + 1) * sizeof *items);
+    if (!items)
+        return false;
+    rings->items = items;
+    items[rings->count] = (struct ring){
+        .descriptor = descriptor, .cpu = -1, .size = size, .largest = RECORD_OVERHEAD};
+    if (!map_ring(&items[rings->count]))
+        return false;
+    rings->count++;
+    return true;
+}
+
+void rings_remove(struct rings *rings, size_t index)
+{
+    (void)munmap(rings->items[index].control, page_size() + rings->items[index].size);
+    rings->items[index] = rings->items[--rings->count];
+}
+
 void rings_disable(const struct rings *rings)
 {
     for (size_t i = 0; i < rings->count; i++)
@@ -166,7 +199,7 @@ static bool write_a_record(void *context)
 {
     const struct ring *ring = context;
     struct perf_event_attr attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-    set_record_layout(&attributes);
+    rings_set_layout(&attributes);
     attributes.disabled = 0;
     attributes.comm = 1;
     int descriptor = event_open(&attributes, 0, ring->cpu);

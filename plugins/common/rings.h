@@ -25,6 +25,16 @@ bool rings_foresee(uint64_t size, struct ring_plan *plan, skopa_error *error);
 bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, pid_t pid,
                 uint64_t size, skopa_error *error);
 
+/* What any other event needs to write to these rings, and to own one of `size` bytes. */
+void rings_set_layout(struct perf_event_attr *attributes);
+void rings_set_watermark(struct perf_event_attr *attributes, uint64_t size);
+
+/* Appends the ring of an event on one thread, so that it is merged with the rest. The descriptor
+ * stays the caller's, who removes the ring before any call below. False with errno set. */
+bool rings_add(struct rings *rings, int descriptor, uint64_t size);
+/* The last ring takes its place. */
+void rings_remove(struct rings *rings, size_t index);
+
 /* Ends the event in every task that has it. */
 void rings_disable(const struct rings *rings);
 

@@ -3,11 +3,7 @@ add_library(pcsample_parts STATIC
   cpu_time.c
   cycles.c
   drain.c
-  inspect.c
-  procfs.c
-  records.c
   sampler.c
-  tasks.c
   timer/images.c
   timer/silence.c
   timer/timer.c

@@ -1,13 +1,11 @@
 /* Moves the rings' records into the stream. Times are on skopa's clock from `take` on. */
 #include "drain.h"
 
-#include "inspect.h"
+#include "common/inspect.h"
 
 #include "common/merge.h"
 
 #include <skopa/schemas.h>
-
-#include <unistd.h>
 
 #define REASON_FULL "the kernel's ring was full"
 #define REASON_THROTTLED                                                                           \
@@ -17,7 +15,7 @@
 bool drain_init(struct drain *drain, const skopa_host *host, skopa_stream *stream,
                 skopa_error *error)
 {
-    *drain = (struct drain){.host = host, .stream = stream, .own_pid = getpid()};
+    *drain = (struct drain){.host = host, .stream = stream};
     const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
     if (!stacks)
         return skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "this skopa lacks the extension %s",
@@ -65,37 +63,6 @@ static void take_sample(struct drain *drain, struct lane *lane, const struct rin
     }
 }
 
-static void take_mapping(struct drain *drain, const struct ring_record *record, uint64_t time)
-{
-    struct mapping_record mapping;
-    if (!records_read_mapping(record, &mapping))
-        return;
-    mapping.mapping.time = time;
-    drain->tasks.stacks->map(drain->stream, &mapping.mapping);
-}
-
-static void take_name(struct drain *drain, const struct ring_record *record, uint64_t time)
-{
-    struct name_record name;
-    if (!records_read_name(record, &name) || name.pid == drain->own_pid)
-        return;
-    if (records_is_exec(record))
-        tasks_exec(&drain->tasks, time, &name);
-    else
-        tasks_rename(&drain->tasks, &name);
-}
-
-static void take_task(struct drain *drain, const struct ring_record *record, uint64_t time)
-{
-    struct task_record task;
-    if (!records_read_task(record, &task) || task.pid == drain->own_pid)
-        return;
-    if (record->header.type == PERF_RECORD_FORK)
-        tasks_fork(&drain->tasks, time, &task);
-    else
-        tasks_exit(&drain->tasks, time, &task);
-}
-
 static void take_loss(struct drain *drain, const struct lane *lane,
                       const struct ring_record *record, uint64_t time)
 {
@@ -139,16 +106,6 @@ static bool take(void *context, const struct ring_record *record)
             return false;
         take_sample(drain, lane, record, time);
         break;
-    case PERF_RECORD_MMAP2:
-        take_mapping(drain, record, time);
-        break;
-    case PERF_RECORD_COMM:
-        take_name(drain, record, time);
-        break;
-    case PERF_RECORD_FORK:
-    case PERF_RECORD_EXIT:
-        take_task(drain, record, time);
-        break;
     case PERF_RECORD_LOST:
         take_loss(drain, lane, record, time);
         break;
@@ -158,6 +115,7 @@ static bool take(void *context, const struct ring_record *record)
         lane->throttled_at = record->header.type == PERF_RECORD_THROTTLE ? time : 0;
         break;
     default:
+        tasks_follow(&drain->tasks, record, time);
         break;
     }
     lane->time = time;

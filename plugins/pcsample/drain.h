@@ -2,7 +2,7 @@
 #ifndef PCSAMPLE_DRAIN_H
 #define PCSAMPLE_DRAIN_H
 
-#include "tasks.h"
+#include "common/tasks.h"
 #include "weights.h"
 
 #include "common/rings.h"
@@ -28,8 +28,7 @@ struct drain {
     struct timebase timebase;
     struct tasks tasks;
     struct weights weights;
-    uint64_t tick; /* of the scheduler, in nanoseconds */
-    int32_t own_pid;
+    uint64_t tick;   /* of the scheduler, in nanoseconds */
     bool overflowed; /* a ring has lost records */
     bool finishing;
 };

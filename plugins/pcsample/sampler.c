@@ -1,10 +1,10 @@
 /* Sampling through perf events: what to open, and when to read it. */
 #include "sampler.h"
 
+#include "common/records.h"
 #include "cpu_time.h"
 #include "cycles.h"
 #include "drain.h"
-#include "records.h"
 
 #include "common/event.h"
 #include "common/refusal.h"

@@ -1,7 +1,7 @@
 /* Reading mappings from /proc. */
 #include "harness.h"
 
-#include "pcsample/procfs.h"
+#include "common/procfs.h"
 
 TEST(only_executable_mappings_are_read_with_their_whole_path)
 {

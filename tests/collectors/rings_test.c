@@ -4,8 +4,8 @@
 
 #include "common/event.h"
 #include "common/merge.h"
+#include "common/records.h"
 #include "common/timebase.h"
-#include "pcsample/records.h"
 
 #include <sched.h>
 #include <sys/prctl.h>

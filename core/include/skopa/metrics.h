@@ -77,10 +77,20 @@ static inline const skopa_schema *skopa_schema_counter_slices(void)
     return &schema;
 }
 
-/* Where a thread was when a group's first member had counted `weight` more, on that thread's track.
- * The counts are those since the thread's previous record. They are all missing unless that record
- * was of the same group, which counted on the thread all the time between the two. */
-enum { SKOPA_COUNTED_STACK, SKOPA_COUNTED_WEIGHT, SKOPA_COUNTED_GROUP, SKOPA_COUNTED_COUNTS };
+/* Where a thread was when a group's first member overflowed, on that thread's track. The weights
+ * are in proportion to that member's count over all threads of the group's core; a sample that was
+ * taken only for its counts has none. Samples of one `turn` are close in time, and not independent.
+ *
+ * The counts are those since the thread's record of `since_ns` earlier. They are all missing, and
+ * so is that, unless the group counted on the thread all the time between the two. */
+enum {
+    SKOPA_COUNTED_STACK,
+    SKOPA_COUNTED_WEIGHT,
+    SKOPA_COUNTED_GROUP,
+    SKOPA_COUNTED_TURN,
+    SKOPA_COUNTED_SINCE,
+    SKOPA_COUNTED_COUNTS
+};
 
 static inline const skopa_schema *skopa_schema_counter_samples(void)
 {
@@ -88,6 +98,8 @@ static inline const skopa_schema *skopa_schema_counter_samples(void)
         {"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0},
         {"weight", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_WEIGHT, 0},
         {"group_id", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
+        {"turn", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
+        {"since_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},
         SKOPA_COUNT_FIELDS,
     };
     static const skopa_schema schema = SKOPA_SCHEMA("counter_samples", SKOPA_SHAPE_SAMPLE, fields);

@@ -1,9 +1,9 @@
 /* The program's processes and threads: their tracks, their names, and when their address spaces
  * begin and end. It is told of each change in time order, and copes when some were lost. */
-#ifndef PCSAMPLE_TASKS_H
-#define PCSAMPLE_TASKS_H
+#ifndef COMMON_TASKS_H
+#define COMMON_TASKS_H
 
-#include "records.h"
+#include "common/records.h"
 
 #include <skopa/util/map.h>
 
@@ -31,7 +31,11 @@ struct thread {
 struct tasks {
     skopa_stream *stream;
     const skopa_stacks *stacks;
+    /* It keeps the address spaces and describes no track. Only one stream of a run may tell of
+     * births, since a second is taken for a number that was reused. */
+    bool is_quiet;
     bool has_procfs;
+    int32_t own_pid;
     skopa_map processes;                     /* by pid; an entry is reused with its pid */
     skopa_map threads;                       /* by tid */
     SKOPA_ARRAY(struct process *) newcomers; /* with command_attempts, and some that had */
@@ -45,6 +49,9 @@ void tasks_init(struct tasks *tasks, skopa_stream *stream, const skopa_stacks *s
 
 /* The process that skopa started, before its exec. */
 void tasks_begin(struct tasks *tasks, int32_t pid);
+
+/* Takes a record about a mapping, a name, a birth or an end, and passes over any other. */
+void tasks_follow(struct tasks *tasks, const struct ring_record *record, uint64_t time);
 
 void tasks_fork(struct tasks *tasks, uint64_t time, const struct task_record *record);
 void tasks_exec(struct tasks *tasks, uint64_t time, const struct name_record *record);

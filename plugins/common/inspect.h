@@ -3,10 +3,10 @@
  * /proc shows the present, while the tasks stand at the time of the last record read. What it says
  * is used only if no unread record changes it. An exec writes its record before the new command
  * line and mappings appear, so reading /proc first and looking ahead second leaves no race. */
-#ifndef PCSAMPLE_INSPECT_H
-#define PCSAMPLE_INSPECT_H
+#ifndef COMMON_INSPECT_H
+#define COMMON_INSPECT_H
 
-#include "tasks.h"
+#include "common/tasks.h"
 
 #include "common/rings.h"
 

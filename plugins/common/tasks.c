@@ -1,7 +1,7 @@
 /* The program's processes and threads. */
-#include "tasks.h"
+#include "common/tasks.h"
 
-#include "procfs.h"
+#include "common/procfs.h"
 
 #include <skopa/util/proc.h>
 
@@ -12,6 +12,7 @@ void tasks_init(struct tasks *tasks, skopa_stream *stream, const skopa_stacks *s
 {
     *tasks = (struct tasks){.stream = stream,
                             .stacks = stacks,
+                            .own_pid = getpid(),
                             .has_procfs = skopa_proc_is_ours(),
                             .processes.value_size = sizeof(struct process),
                             .threads.value_size = sizeof(struct thread)};
@@ -47,6 +48,8 @@ static void *put(struct tasks *tasks, skopa_map *map, int32_t number)
 static skopa_track_id describe_process(const struct tasks *tasks, int32_t pid,
                                        skopa_track_info info)
 {
+    if (tasks->is_quiet)
+        return 0;
     info.size = sizeof info;
     info.kind = SKOPA_TRACK_PROCESS;
     info.number = (uint64_t)pid;
@@ -55,6 +58,8 @@ static skopa_track_id describe_process(const struct tasks *tasks, int32_t pid,
 
 static void describe_thread(const struct tasks *tasks, struct thread *thread, uint32_t flags)
 {
+    if (tasks->is_quiet)
+        return;
     const char *name = thread->name[0] ? thread->name : NULL;
     skopa_track_info info = {.size = sizeof info,
                              .kind = SKOPA_TRACK_THREAD,
@@ -128,7 +133,7 @@ void tasks_begin(struct tasks *tasks, int32_t pid)
 
 void tasks_want_command(struct tasks *tasks, struct process *process)
 {
-    if (process->is_first || !tasks->has_procfs)
+    if (process->is_first || !tasks->has_procfs || tasks->is_quiet)
         return;
     if (process->command_attempts == 0) {
         struct process **slot = SKOPA_ARRAY_PUSH(&tasks->newcomers);
@@ -204,4 +209,54 @@ void tasks_exit(struct tasks *tasks, uint64_t time, const struct task_record *re
     thread->era = 0;
     if (--thread->process->thread_count == 0)
         tasks->stacks->exit(tasks->stream, time, record->pid);
+}
+
+static void follow_mapping(const struct tasks *tasks, const struct ring_record *record,
+                           uint64_t time)
+{
+    struct mapping_record mapping;
+    if (!records_read_mapping(record, &mapping))
+        return;
+    mapping.mapping.time = time;
+    tasks->stacks->map(tasks->stream, &mapping.mapping);
+}
+
+static void follow_name(struct tasks *tasks, const struct ring_record *record, uint64_t time)
+{
+    struct name_record name;
+    if (!records_read_name(record, &name) || name.pid == tasks->own_pid)
+        return;
+    if (records_is_exec(record))
+        tasks_exec(tasks, time, &name);
+    else
+        tasks_rename(tasks, &name);
+}
+
+static void follow_task(struct tasks *tasks, const struct ring_record *record, uint64_t time)
+{
+    struct task_record task;
+    if (!records_read_task(record, &task) || task.pid == tasks->own_pid)
+        return;
+    if (record->header.type == PERF_RECORD_FORK)
+        tasks_fork(tasks, time, &task);
+    else
+        tasks_exit(tasks, time, &task);
+}
+
+void tasks_follow(struct tasks *tasks, const struct ring_record *record, uint64_t time)
+{
+    switch (record->header.type) {
+    case PERF_RECORD_MMAP2:
+        follow_mapping(tasks, record, time);
+        break;
+    case PERF_RECORD_COMM:
+        follow_name(tasks, record, time);
+        break;
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        follow_task(tasks, record, time);
+        break;
+    default:
+        break;
+    }
 }

@@ -1,9 +1,9 @@
 /* What /proc says about a task now. Each function returns false when the task is gone, or is not
  * ours to read. */
-#ifndef PCSAMPLE_PROCFS_H
-#define PCSAMPLE_PROCFS_H
+#ifndef COMMON_PROCFS_H
+#define COMMON_PROCFS_H
 
-#include "records.h"
+#include "common/records.h"
 
 #include <skopa/util/buffer.h>
 

@@ -1,9 +1,9 @@
-/* The perf records that pcsample asks for, and how to read them. Layouts: perf_event_open(2).
+/* The perf records that samplers ask for, and how to read them. Layouts: perf_event_open(2).
  *
  * Each reader returns false for a record that is too short or names no task, and leaves the time
  * to its caller. */
-#ifndef PCSAMPLE_RECORDS_H
-#define PCSAMPLE_RECORDS_H
+#ifndef COMMON_RECORDS_H
+#define COMMON_RECORDS_H
 
 #include "common/ring.h"
 
@@ -35,6 +35,9 @@ struct mapping_record {
 
 /* Asks for samples with registers and stack, and for the records about tasks and mappings. */
 void records_request(struct perf_event_attr *attributes, uint32_t stack_size);
+
+/* Asks for the latter alone. */
+void records_request_tasks(struct perf_event_attr *attributes);
 
 /* The room that one sample takes in a ring, however little of its stack is in use. */
 uint64_t records_sample_size(uint32_t stack_size);

@@ -1,6 +1,7 @@
-/* The user registers in a perf sample, and their DWARF numbers. */
-#ifndef PCSAMPLE_REGISTERS_H
-#define PCSAMPLE_REGISTERS_H
+/* The user registers in a perf sample, and their DWARF numbers. REGISTERS_PLACE_MASK asks for two
+ * alone, which come as the stack pointer and then the pc. */
+#ifndef COMMON_REGISTERS_H
+#define COMMON_REGISTERS_H
 
 #include <skopa/ext/stacks.h>
 
@@ -14,6 +15,8 @@
 #define REGISTERS_COUNT 17
 #define REGISTERS_MASK                                                                             \
     ((REGISTERS_BIT(PERF_REG_X86_IP + 1) - 1) | (UINT64_C(0xff) << PERF_REG_X86_R8))
+#define REGISTERS_PLACE_MASK (REGISTERS_BIT(PERF_REG_X86_SP) | REGISTERS_BIT(PERF_REG_X86_IP))
+#define REGISTERS_DWARF_SP 7
 
 static inline void registers_unpack(const uint64_t *sampled, skopa_snapshot *snapshot)
 {
@@ -29,6 +32,8 @@ static inline void registers_unpack(const uint64_t *sampled, skopa_snapshot *sna
 /* x0-x30 and sp, as DWARF has them, and then pc. */
 #define REGISTERS_COUNT (PERF_REG_ARM64_PC + 1)
 #define REGISTERS_MASK (REGISTERS_BIT(REGISTERS_COUNT) - 1)
+#define REGISTERS_PLACE_MASK (REGISTERS_BIT(PERF_REG_ARM64_SP) | REGISTERS_BIT(PERF_REG_ARM64_PC))
+#define REGISTERS_DWARF_SP 31
 
 static inline void registers_unpack(const uint64_t *sampled, skopa_snapshot *snapshot)
 {
@@ -38,7 +43,7 @@ static inline void registers_unpack(const uint64_t *sampled, skopa_snapshot *sna
 }
 
 #else
-#error "pcsample knows the registers of x86-64 and AArch64 only"
+#error "skopa knows the registers of x86-64 and AArch64 only"
 #endif
 
 #endif

@@ -1,7 +1,7 @@
-/* The perf records that pcsample asks for, and how to read them. */
-#include "records.h"
+/* The perf records that samplers ask for, and how to read them. */
+#include "common/records.h"
 
-#include "registers.h"
+#include "common/registers.h"
 
 struct sample_start {
     int32_t pid;
@@ -39,6 +39,11 @@ void records_request(struct perf_event_attr *attributes, uint32_t stack_size)
     attributes->sample_type = RING_SAMPLE_TYPE | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     attributes->sample_regs_user = REGISTERS_MASK;
     attributes->sample_stack_user = stack_size;
+    records_request_tasks(attributes);
+}
+
+void records_request_tasks(struct perf_event_attr *attributes)
+{
     attributes->task = 1;
     attributes->comm = 1;
     attributes->comm_exec = 1;

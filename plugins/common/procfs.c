@@ -1,5 +1,5 @@
 /* What /proc says about a task now. Formats: proc(5). */
-#include "procfs.h"
+#include "common/procfs.h"
 
 #include <skopa/util/proc.h>
 

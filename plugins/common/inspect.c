@@ -1,7 +1,7 @@
 /* Fills in from /proc what the rings do not say, or have lost. */
-#include "inspect.h"
+#include "common/inspect.h"
 
-#include "procfs.h"
+#include "common/procfs.h"
 
 #include "common/merge.h"
 
