@@ -72,15 +72,21 @@ build() {
 }
 
 # install_rigs FOLDER: fetches the outside programs that some tests of that build are judged by. Call
-# it before the build, which links against ROCm. That is large, so all builds share the plain one's.
+# it before the build, which links against ROCm. That is large, so all builds share the plain one's,
+# and only the plain one has the Arm guest.
 install_rigs() {
+    local rigs=$1/stage/tests/rigs shared
+    shared=$(build_folder build)/stage/tests/rigs
+    umask 022
+    if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+        "$root/tests/rigs/arm/install" "$shared/arm"
+    else
+        say "This is not Debian 12: tests in the Arm guest will be skipped."
+    fi
     if ! command -v micromamba >/dev/null; then
         say "micromamba is not on the PATH: tests that need Perfetto, NVTX or ROCm 6 will be skipped."
         return
     fi
-    local rigs=$1/stage/tests/rigs shared
-    shared=$(build_folder build)/stage/tests/rigs
-    umask 022
     "$root/tests/rigs/perfetto/install" "$rigs/perfetto"
     "$root/tests/rigs/nvtx/install" "$rigs/nvtx"
     "$root/tests/rigs/amd/install" "$shared/amd"

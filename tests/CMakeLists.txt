@@ -27,15 +27,7 @@ function(skopa_add_tests suite)
   endforeach()
 endfunction()
 
-# skopa_add_workload(NAME SOURCE...): a program to profile, at tests/workloads/NAME in the stage.
-# It is optimised and never sanitized, whatever skopa's own build is.
-function(skopa_add_workload name)
-  add_executable(workload_${name} ${ARGN})
-  set_target_properties(workload_${name} PROPERTIES
-    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/tests/workloads)
-  target_compile_options(workload_${name} PRIVATE -O2 -g)
-  target_link_libraries(workload_${name} PRIVATE skopa_warnings Threads::Threads)
-endfunction()
+include(workload.cmake)
 
 # skopa_add_test_plugin(NAME SOURCE...): a plugin at tests/plugins/NAME.so in the stage.
 function(skopa_add_test_plugin name)
@@ -53,6 +45,7 @@ add_subdirectory(loader)
 add_subdirectory(sdk)
 add_subdirectory(perfetto)
 add_subdirectory(rigs/amd)
+add_subdirectory(rigs/arm)
 add_subdirectory(rigs/perfetto)
 add_subdirectory(symbols)
 add_subdirectory(agent)

@@ -1,0 +1,7 @@
+# What skopa profiles in the guest. Only the cross build has this folder.
+foreach(name alternating hold_counters kernel_scaling locked)
+  skopa_add_workload(${name} ${name}.c)
+endforeach()
+
+skopa_add_workload(marked ../../markers/marked.c ../../markers/marked_elsewhere.c)
+target_link_libraries(workload_marked PRIVATE skopa_sdk)

@@ -1,0 +1,20 @@
+/* Executing a known number of instructions, on AArch64. The emulator passes over a run of NOPs many
+ * times faster than over a tight loop, and counts them all the same. */
+#ifndef EXECUTE_H
+#define EXECUTE_H
+
+#include <stdint.h>
+
+#define EXECUTE_STEP 400
+
+/* `instructions` is a multiple of EXECUTE_STEP. Inlined, so that they belong to the caller. */
+__attribute__((always_inline)) static inline void execute(uint64_t instructions)
+{
+    uint64_t steps = instructions / EXECUTE_STEP;
+    __asm__ volatile("1: .rept %c1; nop; .endr; subs %0, %0, #1; b.ne 1b"
+                     : "+r"(steps)
+                     : "i"(EXECUTE_STEP - 2)
+                     : "cc");
+}
+
+#endif
