@@ -18,12 +18,12 @@ static long rounds;
 
 DISTINCT static void longer(void)
 {
-    execute(LONGER);
+    EXECUTE(LONGER);
 }
 
 DISTINCT static void shorter(void)
 {
-    execute(SHORTER);
+    EXECUTE(SHORTER);
 }
 
 DISTINCT static void *alternate(void *unused)

@@ -7,14 +7,11 @@
 
 #define EXECUTE_STEP 400
 
-/* `instructions` is a multiple of EXECUTE_STEP. Inlined, so that they belong to the caller. */
-__attribute__((always_inline)) static inline void execute(uint64_t instructions)
-{
-    uint64_t steps = instructions / EXECUTE_STEP;
-    __asm__ volatile("1: .rept %c1; nop; .endr; subs %0, %0, #1; b.ne 1b"
-                     : "+r"(steps)
-                     : "i"(EXECUTE_STEP - 2)
-                     : "cc");
-}
+/* `instructions` is a multiple of EXECUTE_STEP. A macro, so that they belong to its user. */
+#define EXECUTE(instructions)                                                                      \
+    __asm__ volatile("1: .rept %c1; nop; .endr; subs %0, %0, #1; b.ne 1b"                          \
+                     : "+r"((uint64_t){(instructions) / EXECUTE_STEP})                             \
+                     : "i"(EXECUTE_STEP - 2)                                                       \
+                     : "cc")
 
 #endif

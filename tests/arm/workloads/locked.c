@@ -28,7 +28,7 @@ int main(int count, char **arguments)
     long executed = 0;
     for (long now = milliseconds(); now < end; now = milliseconds()) {
         if (now / PERIOD_MS % 2) {
-            execute(BATCH);
+            EXECUTE(BATCH);
             executed += BATCH;
         } else if (getrandom(bytes, sizeof bytes, GRND_INSECURE) < 0) {
             return 1;
