@@ -1,7 +1,7 @@
 set(rig ${SKOPA_STAGE}/tests/rigs/amd)
 
 skopa_add_guest(amd_stand_in stand-in tests/rigs/amd
-  aql.c blit.c devices.c events.c files.c gpus.c ioctls.c libdrm.c log.c memory.c pm4.c queues.c
+  aql.c blit.c devices.c events.c ../files.c gpus.c ioctls.c libdrm.c log.c memory.c pm4.c queues.c
   sampling.c sdma.c)
 target_include_directories(amd_stand_in SYSTEM PRIVATE include)
 # The C library's headers promise that no path is NULL, but its callers do not.

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool device_read(const char *file, struct device *device)
+static bool device_read(const char *file, struct device *device)
 {
     int descriptor = (int)syscall(SYS_openat, AT_FDCWD, file, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
@@ -31,7 +31,7 @@ bool device_read(const char *file, struct device *device)
     return length >= 0;
 }
 
-bool device_permits(const struct device *device, int access_mode)
+static bool device_permits(const struct device *device, int access_mode)
 {
     if (geteuid() == 0)
         return true;
@@ -43,7 +43,7 @@ bool device_permits(const struct device *device, int access_mode)
     return ((mode_t)access_mode & ~granted) == 0;
 }
 
-int device_open(const struct device *device, int flags)
+static int device_open(const struct device *device, int flags)
 {
     int wanted =
         ((flags & O_ACCMODE) != O_WRONLY ? R_OK : 0) | ((flags & O_ACCMODE) != O_RDONLY ? W_OK : 0);
@@ -54,3 +54,16 @@ int device_open(const struct device *device, int flags)
     }
     return memory_open(flags & O_CLOEXEC);
 }
+
+static const char *const paths[] = {"/dev/kfd",
+                                    "/dev/dri",
+                                    "/proc/modules",
+                                    "/sys/devices/virtual/kfd",
+                                    "/sys/class/kfd",
+                                    "/sys/class/drm",
+                                    "/sys/bus/pci/devices",
+                                    "/sys/module/amdgpu",
+                                    NULL};
+
+const struct redirection redirection = {"AMD_RIG_MACHINE", paths, device_read, device_permits,
+                                        device_open};

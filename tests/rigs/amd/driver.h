@@ -5,6 +5,8 @@
 #ifndef AMD_RIG_DRIVER_H
 #define AMD_RIG_DRIVER_H
 
+#include "../files.h"
+
 #include <hsa/amd_hsa_signal.h>
 #include <hsa/hsa.h>
 #include <linux/kfd_ioctl.h>
@@ -13,8 +15,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 /* For memory that is shared with the runtime, whose types are not atomic. */
 #define LOAD(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)
@@ -55,20 +55,6 @@ uint64_t gpu_ticks(const struct gpu *gpu, uint64_t time);
 uint64_t clock_read(clockid_t clock);
 uint64_t clock_now(void);
 void clock_wait_until(uint64_t time);
-
-/* devices.c: /dev/kfd and the render nodes. */
-
-struct device {
-    uid_t owner;
-    gid_t group;
-    mode_t mode;
-    int open_error;
-};
-
-/* Reads the file that stands for a device. False, with errno, if there is none. */
-bool device_read(const char *file, struct device *device);
-bool device_permits(const struct device *device, int access_mode);
-int device_open(const struct device *device, int flags);
 
 /* memory.c: one sparse file lies behind every device, so that mmap needs no hook. */
 

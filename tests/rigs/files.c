@@ -1,15 +1,15 @@
-/* Turns the C library's calls on the driver's files to their copies under AMD_RIG_MACHINE. Only
+/* Turns the C library's calls on some of the machine's files to a rig's copies of them. Only
  * absolute paths are turned. What the C library opens for itself, as in glob and realpath, is not.
  */
 #undef _FORTIFY_SOURCE /* which would define some of these functions in the headers */
-#include "driver.h"
+#include "files.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,12 +18,6 @@
 
 /* The C library gives its parameters reserved names. */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-
-#define NEXT(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
-
-/* On a 64-bit machine, the large-file form of a function is the same function. */
-#define ALSO(name, function)                                                                       \
-    __asm__(".globl " #name "\n.type " #name ", @function\n.set " #name ", " #function)
 
 struct place {
     const char *path;
@@ -40,12 +34,8 @@ static bool is_within(const char *path, const char *folder)
 
 static bool is_ours(const char *path)
 {
-    static const char *const ours[] = {
-        "/dev/kfd",       "/dev/dri",       "/proc/modules",        "/sys/devices/virtual/kfd",
-        "/sys/class/kfd", "/sys/class/drm", "/sys/bus/pci/devices", "/sys/module/amdgpu",
-    };
-    for (size_t i = 0; i < sizeof ours / sizeof *ours; i++) {
-        if (is_within(path, ours[i]))
+    for (const char *const *ours = redirection.paths; *ours; ours++) {
+        if (is_within(path, *ours))
             return true;
     }
     return false;
@@ -56,11 +46,12 @@ static const char *locate(struct place *place, const char *path)
 {
     place->is_device = false;
     place->path = path;
-    const char *machine = path && is_ours(path) ? getenv("AMD_RIG_MACHINE") : NULL;
+    const char *machine = path && is_ours(path) ? getenv(redirection.variable) : NULL;
     if (machine) {
         snprintf(place->buffer, sizeof place->buffer, "%s%s", machine, path);
         place->path = place->buffer;
-        place->is_device = is_within(path, "/dev") && device_read(place->path, &place->device);
+        place->is_device =
+            is_within(path, "/dev") && redirection.device_read(place->path, &place->device);
     }
     return place->path;
 }
@@ -70,7 +61,7 @@ static int open_place(int folder, const char *path, int flags, mode_t mode)
     struct place place;
     locate(&place, path);
     if (place.is_device)
-        return device_open(&place.device, flags);
+        return redirection.device_open(&place.device, flags);
     return NEXT(openat)(folder, place.path, flags, mode);
 }
 
@@ -97,6 +88,7 @@ EXPORT int openat(int folder, const char *path, int flags, ...)
     return open_place(folder, path, flags, mode);
 }
 
+/* On a 64-bit machine, the large-file form of a function is the same function. */
 ALSO(open64, open);
 ALSO(__open_2, open);
 ALSO(__open64_2, open);
@@ -111,7 +103,7 @@ EXPORT FILE *fopen(const char *path, const char *mode)
     if (!place.is_device)
         return NEXT(fopen)(place.path, mode);
     int flags = strchr(mode, '+') ? O_RDWR : mode[0] == 'r' ? O_RDONLY : O_WRONLY;
-    int descriptor = device_open(&place.device, flags | O_CLOEXEC);
+    int descriptor = redirection.device_open(&place.device, flags | O_CLOEXEC);
     return descriptor < 0 ? NULL : fdopen(descriptor, mode);
 }
 
@@ -180,7 +172,9 @@ EXPORT int statx(int folder, const char *path, int flags, unsigned mask, struct 
 
 static int device_access(const struct device *device, int mode)
 {
-    int error = !device_permits(device, mode) ? EACCES : mode == F_OK ? 0 : device->open_error;
+    int error = !redirection.device_permits(device, mode) ? EACCES
+                : mode == F_OK                            ? 0
+                                                          : device->open_error;
     if (error)
         errno = error;
     return error ? -1 : 0;
