@@ -79,7 +79,8 @@ static inline const skopa_schema *skopa_schema_counter_slices(void)
 
 /* Where a thread was when a group's first member overflowed, on that thread's track. The weights
  * are in proportion to that member's count over all threads of the group's core; a sample that was
- * taken only for its counts has none. Samples of one `turn` are close in time, and not independent.
+ * taken only for its counts lacks one. Samples of one `turn` are close in time, and not
+ * independent.
  *
  * The counts are those since the thread's record of `since_ns` earlier. They are all missing, and
  * so is that, unless the group counted on the thread all the time between the two. */
@@ -96,7 +97,7 @@ static inline const skopa_schema *skopa_schema_counter_samples(void)
 {
     static const skopa_field fields[] = {
         {"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0},
-        {"weight", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_WEIGHT, 0},
+        {"weight", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_WEIGHT, SKOPA_FIELD_OPTIONAL},
         {"group_id", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
         {"turn", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
         {"since_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},

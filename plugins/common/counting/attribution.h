@@ -23,10 +23,15 @@ struct attribution_group {
     struct perf_event_attr members[SKOPA_MAX_GROUP];
 };
 
+/* How samples with counts reach the program's threads: see lanes.h. */
+enum attribution_method { ATTRIBUTION_AUTO, ATTRIBUTION_INHERITED, ATTRIBUTION_THREADS };
+extern const char *const attribution_methods[]; /* their names, and then NULL */
+
 struct attribution;
 
-/* All on the collector thread, but for attribution_switch. It copies `groups`. `cycle_rate` is in
- * cycles per nanosecond. A failure of the first two is told as a notice, and counting goes on. */
+/* All on the collector thread, but for attribution_switch. It copies `groups`, in which those of
+ * one kind of core are together. `cycle_rate` is in cycles per nanosecond. Create it before any
+ * collector attaches. A failure of the first two is told as a notice, and counting goes on. */
 struct attribution *attribution_create(const skopa_host *host,
                                        const struct attribution_group *groups, size_t count,
                                        double cycle_rate, skopa_error *error);

@@ -43,36 +43,6 @@ static bool make_plans(struct multiplexer *multiplexer, const struct order *orde
     return true;
 }
 
-struct multiplexer *multiplexer_create(const skopa_host *host, const struct order *orders,
-                                       size_t order_count, skopa_error *error)
-{
-    struct multiplexer *multiplexer = calloc(1, sizeof *multiplexer);
-    if (!multiplexer) {
-        skopa_fail_memory(error);
-        return NULL;
-    }
-    multiplexer->host = host;
-    if (declarations_open(&multiplexer->declarations, host, error) &&
-        (multiplexer->slice_schema =
-             host->define_schema(host, skopa_schema_counter_slices(), error)) &&
-        make_plans(multiplexer, orders, order_count, error))
-        return multiplexer;
-    multiplexer_destroy(multiplexer);
-    return NULL;
-}
-
-void multiplexer_destroy(struct multiplexer *multiplexer)
-{
-    if (!multiplexer)
-        return;
-    rotation_destroy(multiplexer->rotation);
-    attribution_destroy(multiplexer->attribution);
-    for (size_t i = 0; i < multiplexer->plan_count; i++)
-        plan_free(&multiplexer->plans[i]);
-    SKOPA_ARRAY_FREE(&multiplexer->slices);
-    free(multiplexer);
-}
-
 /* Sets each plan's sampled groups, and returns how many there are in all. */
 static size_t choose_sampled(struct multiplexer *multiplexer, struct attribution_group *groups,
                              double *cycle_rate)
@@ -92,7 +62,16 @@ static size_t choose_sampled(struct multiplexer *multiplexer, struct attribution
     return count;
 }
 
-static void attach_attribution(struct multiplexer *multiplexer, pid_t pid)
+static void give_up_attribution(struct multiplexer *multiplexer, const skopa_error *why)
+{
+    multiplexer->host->notice(multiplexer->host, why);
+    attribution_destroy(multiplexer->attribution);
+    multiplexer->attribution = NULL;
+    for (size_t i = 0; i < multiplexer->plan_count; i++)
+        multiplexer->plans[i].sampled_count = 0;
+}
+
+static void create_attribution(struct multiplexer *multiplexer)
 {
     struct attribution_group groups[PMU_MAX_KINDS * ATTRIBUTION_MAX_GROUPS];
     double cycle_rate = 0;
@@ -100,13 +79,41 @@ static void attach_attribution(struct multiplexer *multiplexer, pid_t pid)
     skopa_error why;
     multiplexer->attribution =
         attribution_create(multiplexer->host, groups, count, cycle_rate, &why);
-    if (multiplexer->attribution && attribution_attach(multiplexer->attribution, pid, &why))
+    if (!multiplexer->attribution)
+        give_up_attribution(multiplexer, &why);
+}
+
+struct multiplexer *multiplexer_create(const skopa_host *host, const struct order *orders,
+                                       size_t order_count, skopa_error *error)
+{
+    struct multiplexer *multiplexer = calloc(1, sizeof *multiplexer);
+    if (!multiplexer) {
+        skopa_fail_memory(error);
+        return NULL;
+    }
+    multiplexer->host = host;
+    if (declarations_open(&multiplexer->declarations, host, error) &&
+        (multiplexer->slice_schema =
+             host->define_schema(host, skopa_schema_counter_slices(), error)) &&
+        make_plans(multiplexer, orders, order_count, error)) {
+        if (multiplexer->group_count > 0 && read_setting(multiplexer, "by_function"))
+            create_attribution(multiplexer);
+        return multiplexer;
+    }
+    multiplexer_destroy(multiplexer);
+    return NULL;
+}
+
+void multiplexer_destroy(struct multiplexer *multiplexer)
+{
+    if (!multiplexer)
         return;
-    multiplexer->host->notice(multiplexer->host, &why);
+    rotation_destroy(multiplexer->rotation);
     attribution_destroy(multiplexer->attribution);
-    multiplexer->attribution = NULL;
     for (size_t i = 0; i < multiplexer->plan_count; i++)
-        multiplexer->plans[i].sampled_count = 0;
+        plan_free(&multiplexer->plans[i]);
+    SKOPA_ARRAY_FREE(&multiplexer->slices);
+    free(multiplexer);
 }
 
 bool multiplexer_attach(struct multiplexer *multiplexer, const skopa_target *target,
@@ -115,8 +122,10 @@ bool multiplexer_attach(struct multiplexer *multiplexer, const skopa_target *tar
     uint64_t round_length = 0;
     if (multiplexer->group_count > 0) {
         (void)system_raise_limits();
-        if (read_setting(multiplexer, "by_function"))
-            attach_attribution(multiplexer, target->pid);
+        skopa_error why;
+        if (multiplexer->attribution &&
+            !attribution_attach(multiplexer->attribution, target->pid, &why))
+            give_up_attribution(multiplexer, &why);
         const struct rotation_settings settings = {read_setting(multiplexer, "slice"),
                                                    read_setting(multiplexer, "interval")};
         multiplexer->rotation =

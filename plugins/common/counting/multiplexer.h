@@ -8,6 +8,7 @@
 #ifndef COUNTING_MULTIPLEXER_H
 #define COUNTING_MULTIPLEXER_H
 
+#include "common/counting/attribution.h"
 #include "common/counting/order.h"
 
 #include <skopa/collector.h>
@@ -26,9 +27,17 @@
          SKOPA_MILLISECOND,                                                                        \
          SKOPA_HOUR,                                                                               \
          NULL},                                                                                    \
+        {"by_function",                                                                            \
+         SKOPA_OPTION_BOOL,                                                                        \
+         "false",                                                                                  \
+         "Also sample the counters, for metrics by function",                                      \
+         0,                                                                                        \
+         0,                                                                                        \
+         NULL},                                                                                    \
     {                                                                                              \
-        "by_function", SKOPA_OPTION_BOOL, "false",                                                 \
-            "Also sample the counters, for metrics by function", 0, 0, NULL                        \
+        "by_function_method", SKOPA_OPTION_CHOICE, "auto",                                         \
+            "Sampled groups are inherited by all threads, or opened on busy ones", 0, 0,           \
+            attribution_methods                                                                    \
     }
 
 struct multiplexer;
