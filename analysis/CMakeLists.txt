@@ -1,6 +1,7 @@
 add_library(skopa_analysis STATIC
   abridge.c
   calls.c
+  counted_events.c
   counters.c
   dataset.c
   definitions.c
@@ -19,15 +20,22 @@ add_library(skopa_analysis STATIC
   gpu_totals.c
   interiors.c
   layout.c
+  measure.c
+  metric_findings.c
+  metrics.c
   number.c
   profile.c
   published.c
+  readings.c
   region_tables.c
   regions.c
   rocpd.c
   rows.c
+  series.c
+  slices.c
   stacks.c
   table.c
+  topdown.c
 )
 target_include_directories(skopa_analysis PUBLIC .)
 target_link_libraries(skopa_analysis PUBLIC skopa_sdk m PRIVATE skopa_flags)

@@ -1,8 +1,10 @@
 /* Keeping a store's tables in step with the records. */
 #include "dataset.h"
 
+#include "counters.h"
 #include "functions.h"
 #include "gpu_tables.h"
+#include "metrics.h"
 #include "published.h"
 #include "region_tables.h"
 #include "rows.h"
@@ -15,6 +17,7 @@ enum {
     THREADS,
     NOTICES,
     COUNTERS,
+    METRICS,
     FUNCTIONS,
     REGION_TOTALS,
     REGION_FUNCTIONS,
@@ -192,6 +195,19 @@ static bool write_regions(struct dataset *dataset, skopa_error *error)
     return good;
 }
 
+static bool write_estimates(struct dataset *dataset, skopa_error *error)
+{
+    struct counters counters;
+    struct metrics metrics = {0};
+    bool good = counters_build(&counters, &dataset->profile, error) &&
+                counters_write(&counters, SIZE_MAX, dataset->computed[COUNTERS], error) &&
+                metrics_build(&metrics, &dataset->profile, error) &&
+                metrics_write(&metrics, SIZE_MAX, dataset->computed[METRICS], error);
+    metrics_free(&metrics);
+    counters_free(&counters);
+    return good;
+}
+
 static bool update(struct dataset *dataset, const struct rereader *rereader, skopa_error *error)
 {
     const skopa_catalog *catalog = dataset->catalog;
@@ -201,8 +217,7 @@ static bool update(struct dataset *dataset, const struct rereader *rereader, sko
                 functions_write(&calls, SIZE_MAX, sinks[FUNCTIONS], error);
     calls_free(&calls);
     return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&
-           write_gpu(dataset, rereader, error) &&
-           counters_write(&dataset->profile.counters, SIZE_MAX, sinks[COUNTERS], error) &&
+           write_gpu(dataset, rereader, error) && write_estimates(dataset, error) &&
            facts_write_processes(catalog, sinks[PROCESSES], error) &&
            facts_write_threads(catalog, sinks[THREADS], error) &&
            facts_write_notices(catalog, sinks[NOTICES], error) &&

@@ -34,6 +34,14 @@ void estimate_explain(struct estimate *estimate, const char *format, ...)
     va_end(arguments);
 }
 
+void estimate_lack_interval(struct estimate *estimate)
+{
+    if (!(estimate->flags & ESTIMATE_FEW_SLICES))
+        estimate_explain(estimate, "it was counted too few times for an interval");
+    estimate->flags |= ESTIMATE_FEW_SLICES;
+    estimate->low = estimate->high = NAN;
+}
+
 /* From 3 degrees on, the Cornish-Fisher series is within 0.7%. */
 double estimate_quantile(double degrees)
 {
@@ -122,10 +130,8 @@ static void add_interval(struct estimate *result, const skopa_formula *formula,
     double half = estimate_quantile(operands->degrees) * sqrt(variance < 0 ? 0 : variance);
     result->low = isfinite(half) ? result->value - half : NAN;
     result->high = isfinite(half) ? result->value + half : NAN;
-    if (!(operands->degrees >= 1) && !(result->flags & ESTIMATE_FEW_SLICES)) {
-        result->flags |= ESTIMATE_FEW_SLICES;
-        estimate_explain(result, "it was counted too few times for an interval");
-    }
+    if (!(operands->degrees >= 1))
+        estimate_lack_interval(result);
 }
 
 /* The truth is within the range, so an interval that reaches into it loses nothing by ending there.

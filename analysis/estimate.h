@@ -7,6 +7,7 @@
 #include "table.h"
 
 #define ESTIMATE_MAX_REASON 512
+#define ESTIMATE_BURSTY_REASON "%s comes in bursts, so the interval may be too narrow"
 
 enum estimate_status { ESTIMATE_EXACT, ESTIMATE_ESTIMATED, ESTIMATE_MISSING };
 
@@ -39,6 +40,9 @@ struct estimate estimate_missing(const char *format, ...) __attribute__((format(
 /* Appends a sentence to the reason, after "; " if there is one. */
 void estimate_explain(struct estimate *estimate, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Takes the interval away, for want of slices. */
+void estimate_lack_interval(struct estimate *estimate);
 
 /* How many standard errors make half of a 95% interval: Student's t. NaN below 1 degree. */
 double estimate_quantile(double degrees);

@@ -4,7 +4,7 @@
 
 #include "number.h"
 
-#define SAMPLER "pcsample"
+#define SAMPLER PROFILE_SAMPLER
 #define SAMPLE_FASTER "--set collectors." SAMPLER ".frequency=10000"
 #define KERNEL_REMEDY "Only user code is sampled. To see the system calls: strace -c -f PROGRAM"
 #define TIMER_MISSES                                                                               \
@@ -41,15 +41,10 @@ void findings_add(struct findings *findings, enum finding_kind kind, const char 
     *added = finding;
 }
 
-bool findings_is_sampler(const char *source)
-{
-    return source && strncmp(source, SAMPLER, strlen(SAMPLER)) == 0;
-}
-
 static bool lost_samples(const struct profile *profile)
 {
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
-        if (findings_is_sampler(
+        if (profile_is_sampler(
                 ((const struct loss *)skopa_map_value(&profile->losses, id))->source))
             return true;
     }
@@ -236,7 +231,7 @@ static void add_losses(struct findings *findings, const struct profile *profile)
         skopa_buffer_printf(&what, " %s lost%s%s", loss->count == 1 ? "record was" : "records were",
                             loss->reason ? ": " : "", loss->reason ? loss->reason : "");
         findings_add(findings, FINDING_LOSS, loss->source, &what,
-                     findings_is_sampler(loss->source)
+                     profile_is_sampler(loss->source)
                          ? "Lower collectors." SAMPLER
                            ".frequency, or leave skopa a CPU of its own."
                          : "Record less with that collector, or leave skopa a CPU of its own.");
@@ -245,10 +240,9 @@ static void add_losses(struct findings *findings, const struct profile *profile)
 
 static enum finding_kind classify_notice(const struct profile *profile, const skopa_notice *notice)
 {
-    for (size_t i = 0; i < counters_count(&profile->counters); i++) {
-        struct counter counter = counters_get(&profile->counters, i);
-        if (counter.status == COUNTER_MISSING && *counter.reason &&
-            strstr(notice->what, counter.reason))
+    for (size_t i = 0; i < counted_events_count(&profile->events); i++) {
+        const char *refusal = counted_events_get(&profile->events, i)->refusal;
+        if (refusal && strstr(notice->what, refusal))
             return FINDING_MISSING_COUNTERS;
     }
     return FINDING_NOTICE;
@@ -302,6 +296,10 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_NO_KERNELS] = "no_kernels",
                                         [FINDING_GPU_UNSURE] = "gpu_unsure",
                                         [FINDING_IDLE_GPU] = "idle_gpu",
+                                        [FINDING_BOTTLENECK] = "bottleneck",
+                                        [FINDING_INCONSISTENT_METRICS] = "inconsistent_metrics",
+                                        [FINDING_BURSTY_METRICS] = "bursty_metrics",
+                                        [FINDING_FEW_SLICES] = "few_slices",
                                         [FINDING_LOSS] = "loss",
                                         [FINDING_MISSING_COUNTERS] = "missing_counters",
                                         [FINDING_NOTICE] = "notice"};

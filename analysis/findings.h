@@ -4,6 +4,7 @@
 #define ANALYSIS_FINDINGS_H
 
 #include "gpu_timeline.h"
+#include "metrics.h"
 
 enum finding_kind {
     FINDING_MISSING_COUNTERS, /* a notice that gives the remedy for a missing counter's reason */
@@ -15,6 +16,10 @@ enum finding_kind {
     FINDING_NO_KERNELS,
     FINDING_GPU_UNSURE,
     FINDING_IDLE_GPU,
+    FINDING_BOTTLENECK,
+    FINDING_INCONSISTENT_METRICS,
+    FINDING_BURSTY_METRICS,
+    FINDING_FEW_SLICES,
     FINDING_LOSS,
     FINDING_NOTICE
 };
@@ -22,7 +27,7 @@ enum finding_kind {
 /* Worded as a skopa_error is. The text may hold any bytes. */
 struct finding {
     enum finding_kind kind;
-    const char *source; /* a plugin's name, or NULL */
+    const char *source; /* a plugin's name, a kind of core, or NULL */
     char *what;
     const char *remedy; /* may be "" */
     bool is_shown;      /* a view has given it a place of its own */
@@ -42,6 +47,10 @@ void findings_free(struct findings *findings);
 bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
                       bool expects_kernels, skopa_error *error);
 
+/* Adds each core's bottleneck, and the doubts about the metrics. */
+bool findings_add_metrics(struct findings *findings, const struct metrics *metrics,
+                          skopa_error *error);
+
 /* Whether it is a notice of a GPU collector: one whose name ends in "-gpu". */
 bool findings_is_from_gpu(const struct finding *finding);
 
@@ -51,9 +60,6 @@ bool findings_explain_no_kernels(const struct findings *findings, const struct p
 /* Takes the content of `what`. A finding goes before the losses and notices, unless it is one. */
 void findings_add(struct findings *findings, enum finding_kind kind, const char *source,
                   skopa_buffer *what, const char *remedy);
-
-/* Whether a loss from that source is one of CPU samples. */
-bool findings_is_sampler(const char *source);
 
 bool findings_write(const struct findings *findings, struct table_sink *sink, skopa_error *error);
 

@@ -28,7 +28,7 @@ static uint64_t count_lost(const struct profile *profile)
     uint64_t count = 0;
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
         const struct loss *loss = skopa_map_value(&profile->losses, id);
-        count = number_sum(count, findings_is_sampler(loss->source) ? 0 : loss->count);
+        count = number_sum(count, profile_is_sampler(loss->source) ? 0 : loss->count);
     }
     return count;
 }

@@ -13,7 +13,8 @@ struct profile profile_make(const skopa_catalog *catalog)
 {
     return (struct profile){.catalog = catalog,
                             .window = facts_window(catalog),
-                            .counters = counters_make(catalog),
+                            .events = counted_events_make(catalog),
+                            .slices = slices_make(catalog),
                             .definitions = definitions_make(catalog),
                             .regions = regions_make(catalog),
                             .gpu = gpu_totals_make(catalog),
@@ -24,7 +25,8 @@ void profile_free(struct profile *profile)
 {
     SKOPA_ARRAY_FREE(&profile->stacks);
     SKOPA_ARRAY_FREE(&profile->kinds);
-    counters_free(&profile->counters);
+    counted_events_free(&profile->events);
+    slices_free(&profile->slices);
     definitions_free(&profile->definitions);
     regions_free(&profile->regions);
     gpu_totals_free(&profile->gpu);
@@ -91,11 +93,14 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         add_cpu_time(profile, record->time, skopa_record_values(record));
         break;
     case PUBLISHED_COUNTER_EVENTS:
-        return counters_add_event(&profile->counters, record);
+        return counted_events_declare(&profile->events, record);
     case PUBLISHED_COUNTER_READINGS:
-        return counters_add_reading(&profile->counters, record);
+        return counted_events_add_reading(&profile->events, record);
     case PUBLISHED_COUNTER_GROUPS:
-        return definitions_add_member(&profile->definitions, record);
+        return definitions_add_member(&profile->definitions, record) &&
+               counted_events_add_member(&profile->events, record);
+    case PUBLISHED_COUNTER_SLICES:
+        return slices_add(&profile->slices, record);
     case PUBLISHED_METRIC_FORMULAS:
         return definitions_add_metric(&profile->definitions, record);
     case PUBLISHED_LOSSES:
@@ -111,7 +116,6 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         return gpu_totals_add_kernel(&profile->gpu, record);
     case PUBLISHED_MEMORY_COPIES:
         return gpu_totals_add_copy(&profile->gpu, record);
-    case PUBLISHED_COUNTER_SLICES:
     case PUBLISHED_COUNTER_SAMPLES:
     case PUBLISHED_GPU_LAUNCHES:
     case PUBLISHED_GPU_CALLS:
@@ -139,6 +143,22 @@ enum published profile_kind(const struct profile *profile, skopa_schema_id schem
 {
     uint8_t kind = schema < profile->kinds.count ? profile->kinds.items[schema] : 0;
     return kind ? (enum published)(kind - 1) : PUBLISHED_NONE;
+}
+
+bool profile_is_sampler(const char *source)
+{
+    return source && strncmp(source, PROFILE_SAMPLER, strlen(PROFILE_SAMPLER)) == 0;
+}
+
+struct core_slices profile_slices(const struct profile *profile, const char *core)
+{
+    struct core_slices slices = {&profile->slices, &profile->definitions, core, profile->selected,
+                                 false};
+    for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
+        const struct loss *loss = skopa_map_value(&profile->losses, id);
+        slices.has_losses |= !profile_is_sampler(loss->source);
+    }
+    return slices;
 }
 
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status)

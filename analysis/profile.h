@@ -3,11 +3,14 @@
 #ifndef ANALYSIS_PROFILE_H
 #define ANALYSIS_PROFILE_H
 
-#include "counters.h"
+#include "counted_events.h"
 #include "definitions.h"
 #include "gpu_totals.h"
 #include "published.h"
 #include "regions.h"
+#include "slices.h"
+
+#define PROFILE_SAMPLER "pcsample"
 
 struct tally {
     uint64_t weight;
@@ -26,7 +29,8 @@ struct profile {
     struct window window;
     struct tally samples;
     SKOPA_ARRAY(struct tally) stacks; /* the samples by stack id; 0 is those with no stack */
-    struct counters counters;
+    struct counted_events events;
+    struct slices slices;
     struct definitions definitions;
     struct regions regions;
     struct gpu_totals gpu;
@@ -46,6 +50,11 @@ bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_er
 
 /* PUBLISHED_NONE too for a schema of which no record was consumed. */
 enum published profile_kind(const struct profile *profile, skopa_schema_id schema);
+
+/* Whether a loss from that source is one of CPU samples. */
+bool profile_is_sampler(const char *source);
+
+struct core_slices profile_slices(const struct profile *profile, const char *core);
 
 /* How many samples have a stack of that status. One with no stack counts as cut. */
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status);

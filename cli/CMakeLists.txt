@@ -14,9 +14,11 @@ add_executable(skopa
   view.c
   view_callers.c
   view_counters.c
+  view_estimates.c
   view_functions.c
   view_gaps.c
   view_kernels.c
+  view_metrics.c
   view_regions.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)

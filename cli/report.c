@@ -12,12 +12,13 @@ static const char help[] =
     "                    functions  each function's own and total CPU time\n"
     "                    callers    who calls each hot function\n"
     "                    counters   each event's total, or why it is missing\n"
+    "                    metrics    the top-down tree, the bottleneck, and the other metrics\n"
     "                    regions    each marked region's times and hottest functions\n"
     "                    region-functions  more of the functions inside each\n"
     "                    kernels    GPU kernels and copies, each GPU's use, and its idle gaps\n"
     "  --format FORMAT   text (default), csv or json\n"
     "  --function NAME   show the callers of this function\n"
-    "  --limit N         show at most N functions, counters, regions or kernels; 0 shows all\n"
+    "  --limit N         show at most N rows; 0 shows all\n"
     "  --from TIME       leave out what came before, counted from the start: 1.5s, 200ms\n"
     "  --to TIME         leave out what came after\n"
     "  -h, --help        show this help\n\n"
@@ -33,7 +34,7 @@ static const struct {
 } views[] = {{"summary", view_summary}, {"functions", view_functions},
              {"callers", view_callers}, {"counters", view_counters},
              {"regions", view_regions}, {"region-functions", view_region_functions},
-             {"kernels", view_kernels}};
+             {"kernels", view_kernels}, {"metrics", view_metrics}};
 
 enum { OPTION_VIEW = 256, OPTION_FORMAT, OPTION_FUNCTION, OPTION_LIMIT, OPTION_FROM, OPTION_TO };
 

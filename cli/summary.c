@@ -8,6 +8,10 @@
 #define USUAL_FUNCTIONS 10
 #define USUAL_REGIONS 5
 #define USUAL_KERNELS 5
+#define USUAL_METRICS 6
+/* Of the hardware's: all if they are so few, or else the first, which metrics make up for. */
+#define USUAL_COUNTERS 12
+#define COUNTERS_BESIDE_METRICS 2
 #define LOG_WIDTH 100
 /* [kernel] and [unsampled] are left out below this part of the CPU time. */
 #define NEGLIGIBLE_DIVISOR 200
@@ -150,6 +154,15 @@ static bool add_functions(struct view *view, skopa_error *error)
     return good && sink->end(sink, error);
 }
 
+static size_t usual_counters(const struct view *view)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < view->counters.list.count; i++)
+        count += view->counters.list.items[i].event->core != NULL;
+    return count > USUAL_COUNTERS && view->metrics.list.count > 0 ? COUNTERS_BESIDE_METRICS
+                                                                  : USUAL_COUNTERS;
+}
+
 static bool add_text(struct view *view, skopa_error *error)
 {
     const struct profile *profile = &view->profile;
@@ -158,12 +171,13 @@ static bool add_text(struct view *view, skopa_error *error)
     add_ending(&view->out, profile->catalog);
     add_times(&view->out, profile, &view->calls.time);
     view_add_no_kernels(view);
-    bool good =
-        (profile->samples.count == 0 || add_functions(view, error)) &&
-        view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&
-        (view->regions.list.count == 0 ||
-         view_add_regions(view, view_limit(view, USUAL_REGIONS), error)) &&
-        (counters_count(&profile->counters) == 0 || view_add_counters(view, SIZE_MAX, error));
+    bool good = (profile->samples.count == 0 || add_functions(view, error)) &&
+                view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&
+                (view->regions.list.count == 0 ||
+                 view_add_regions(view, view_limit(view, USUAL_REGIONS), error)) &&
+                view_add_metrics(view, view_limit(view, USUAL_METRICS), true, error) &&
+                (view->counters.list.count == 0 ||
+                 view_add_counters(view, SIZE_MAX, view_limit(view, usual_counters(view)), error));
     view_add_findings(view, FINDING_NO_SAMPLES);
     return good;
 }
@@ -227,7 +241,8 @@ static bool add_csv(struct view *view, skopa_error *error)
            gpu_write_kernel_totals(&view->gpu, table_limit(view), &flat.sink, error) &&
            gpu_write_busy(&view->gpu, SIZE_MAX, &flat.sink, error) &&
            region_rows_write_totals(&view->regions, table_limit(view), &flat.sink, error) &&
-           counters_write(&view->profile.counters, SIZE_MAX, &flat.sink, error) &&
+           counters_write(&view->counters, SIZE_MAX, &flat.sink, error) &&
+           metrics_write(&view->metrics, SIZE_MAX, &flat.sink, error) &&
            findings_write(&view->findings, &flat.sink, error) && sink->end(sink, error);
 }
 
@@ -244,8 +259,9 @@ static bool add_json(struct view *view, skopa_error *error)
         (view->regions.list.count == 0 ||
          region_rows_write_totals(&view->regions, table_limit(view),
                                   view_add_member(view, "region_totals"), error)) &&
-        counters_write(&view->profile.counters, SIZE_MAX, view_add_member(view, "counters"),
-                       error) &&
+        counters_write(&view->counters, SIZE_MAX, view_add_member(view, "counters"), error) &&
+        (view->metrics.list.count == 0 ||
+         metrics_write(&view->metrics, SIZE_MAX, view_add_member(view, "metrics"), error)) &&
         findings_write(&view->findings, view_add_member(view, "findings"), error);
     skopa_buffer_add_text(&view->out, "}\n");
     return good;
@@ -270,7 +286,9 @@ bool view_summary(struct view *view, skopa_error *error)
     static view_function *const formats[] = {
         [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
     return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
-           gather_gpu(view, error) && formats[view->options.format](view, error);
+           gather_gpu(view, error) && view_gather_metrics(view, error) &&
+           counters_build(&view->counters, &view->profile, error) &&
+           formats[view->options.format](view, error);
 }
 
 bool report_print_summary(const char *capture_path, FILE *stream, skopa_error *error)

@@ -152,6 +152,8 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     findings_free(&view.findings);
     SKOPA_ARRAY_FREE(&view.regions.list);
     gpu_report_free(&view.gpu);
+    metrics_free(&view.metrics);
+    counters_free(&view.counters);
     interiors_free(&view.interiors);
     calls_free(&view.calls);
     profile_free(&view.profile);

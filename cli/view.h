@@ -3,6 +3,7 @@
 #define CLI_VIEW_H
 
 #include "capture/reader.h"
+#include "counters.h"
 #include "findings.h"
 #include "functions.h"
 #include "gpu_tables.h"
@@ -27,7 +28,9 @@ struct view {
     struct findings findings;
     struct interiors interiors; /* these two after view_gather_regions */
     struct region_rows regions;
-    struct gpu_report gpu; /* after view_gather_gpu */
+    struct gpu_report gpu;    /* after view_gather_gpu */
+    struct metrics metrics;   /* after view_gather_metrics */
+    struct counters counters; /* built by the views that show them */
     skopa_buffer out;
     struct table_renderer renderer; /* into `out`, in the format asked for */
     skopa_buffer aside;             /* what stderr gets, so that CSV and JSON stay clean */
@@ -39,6 +42,7 @@ view_function view_summary;
 view_function view_functions;
 view_function view_callers;
 view_function view_counters;
+view_function view_metrics;
 view_function view_regions;
 view_function view_region_functions;
 view_function view_kernels;
@@ -68,8 +72,15 @@ void view_add_finding(skopa_buffer *out, const struct finding *finding, const ch
 /* Appends the findings from the kind `first` on, to the text or else to the aside. */
 void view_add_findings(struct view *view, enum finding_kind first);
 
-/* Appends the first counters as text: a table, then the missing ones grouped by their reason. */
-bool view_add_counters(struct view *view, size_t limit, skopa_error *error);
+/* Appends the first counters as text: a table, then the missing ones grouped by their reason. Of
+ * those that belong to a kind of core, it shows at most `core_limit`. */
+bool view_add_counters(struct view *view, size_t limit, size_t core_limit, skopa_error *error);
+
+/* Fills `metrics`, and adds their findings. */
+bool view_gather_metrics(struct view *view, skopa_error *error);
+
+/* Appends as text each core's top-down tree, and up to `limit` of its other metrics. */
+bool view_add_metrics(struct view *view, size_t limit, bool is_brief, skopa_error *error);
 
 /* Fills `regions`. Their interiors take another reading of the capture. */
 bool view_gather_regions(struct view *view, bool with_interiors, skopa_error *error);

@@ -1,12 +1,13 @@
 /* The view `counters`. */
-#include "view.h"
+#include "view_estimates.h"
 
-#include "escape.h"
 #include "number.h"
+
+#include <math.h>
 
 static void add_amount(skopa_buffer *out, const struct counter *counter, uint64_t amount)
 {
-    const char *unit = counter->unit ? counter->unit : "count";
+    const char *unit = counter->event->unit ? counter->event->unit : "count";
     bool is_spelt = strcmp(unit, "ns") == 0 || strcmp(unit, "bytes") == 0;
     table_add_readable(out, cell_unsigned(amount), is_spelt ? unit : "count");
     if (!is_spelt && strcmp(unit, "count") != 0)
@@ -15,114 +16,92 @@ static void add_amount(skopa_buffer *out, const struct counter *counter, uint64_
 
 static void describe_trust(skopa_buffer *out, const struct counter *counter)
 {
-    if (counter->status == COUNTER_ESTIMATED && counter->has_bounds) {
-        skopa_buffer_add_text(out, "between ");
+    const struct estimate *estimate = &counter->estimate;
+    if (!isnan(estimate->low)) {
+        skopa_buffer_add_text(out, counter->is_bounded ? "between " : "");
         add_amount(out, counter, counter->low);
-        skopa_buffer_add_text(out, " and ");
+        skopa_buffer_add_text(out, counter->is_bounded ? " and " : " to ");
         add_amount(out, counter, counter->high);
+    }
+    if (counter->is_bounded && estimate->coverage < 1) {
         skopa_buffer_add_text(out, ", exact for ");
-        number_add_share(out, counter->coverage);
+        number_add_share(out, estimate->coverage);
         skopa_buffer_add_text(out, " of the time");
-    } else if (counter->status == COUNTER_ESTIMATED && counter->coverage < 1) {
-        skopa_buffer_add_text(out, "estimated from ");
-        number_add_share(out, counter->coverage);
-        skopa_buffer_add_text(out, " of the time");
-    } else if (counter->status == COUNTER_ESTIMATED) {
-        skopa_buffer_add_text(out, "estimated at the window's ends");
-    }
-    if (counter->note)
-        skopa_buffer_printf(out, "%s%s", out->size ? "; " : "", counter->note);
-}
-
-static bool add_counter(struct table_sink *sink, const struct counter *counter, skopa_error *error)
-{
-    skopa_buffer value = {0};
-    skopa_buffer trust = {0};
-    skopa_buffer_add_text(&value, counter->status == COUNTER_ESTIMATED ? "~" : "");
-    add_amount(&value, counter, counter->value);
-    describe_trust(&trust, counter);
-    const struct cell cells[] = {cell_text(counter->name), cell_text(skopa_buffer_text(&value)),
-                                 cell_text(skopa_buffer_text(&trust))};
-    bool good =
-        value.failed || trust.failed ? skopa_fail_memory(error) : sink->row(sink, cells, error);
-    skopa_buffer_free(&value);
-    skopa_buffer_free(&trust);
-    return good;
-}
-
-static bool is_missing_for(const struct counters *counters, size_t index, const char *reason)
-{
-    struct counter counter = counters_get(counters, index);
-    return counter.status == COUNTER_MISSING && strcmp(counter.reason, reason) == 0;
-}
-
-/* Appends the line for a missing counter's reason, unless an earlier counter has that reason. */
-static void add_missing(struct view *view, size_t first, size_t count)
-{
-    skopa_buffer *out = &view->out;
-    const struct counters *counters = &view->profile.counters;
-    const char *reason = counters_get(counters, first).reason;
-    for (size_t i = 0; i < first; i++) {
-        if (is_missing_for(counters, i, reason))
-            return;
-    }
-    skopa_buffer_printf(out, "%*smissing", VIEW_INDENT, "");
-    for (size_t i = first; i < count; i++) {
-        if (!is_missing_for(counters, i, reason))
-            continue;
-        skopa_buffer_add_text(out, i > first ? ", " : " ");
-        escape_terminal(out, counters_get(counters, i).name);
-    }
-    skopa_buffer_add_text(out, ": ");
-    escape_terminal(out, reason);
-    skopa_buffer_add_char(out, '\n');
-    for (size_t i = 0; i < view->findings.list.count; i++) {
-        const struct finding *finding = &view->findings.list.items[i];
-        if (finding->kind == FINDING_MISSING_COUNTERS && strstr(finding->what, reason))
-            view_add_remedy(out, finding->remedy, 2 * VIEW_INDENT);
+    } else {
+        view_add_coverage(out, estimate);
     }
 }
 
-bool view_add_counters(struct view *view, size_t limit, skopa_error *error)
+static bool add_counter(struct view *view, const struct counter *counter, const char *core,
+                        skopa_error *error)
 {
-    /* The values come as text, each in its own unit, and are to align as numbers do. */
-    static const struct column columns[] = {
-        {"name", CELL_TEXT, NULL}, {"value", CELL_REAL, NULL}, {"note", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("counters", columns);
-    const struct counters *counters = &view->profile.counters;
-    size_t count = counters_count(counters) < limit ? counters_count(counters) : limit;
-    struct table_sink *sink = &view->renderer.sink;
-    view->renderer.hides_headings = true;
-    /* A note that lost its middle would mislead; a long line only wraps. */
-    view->renderer.width = 0;
+    struct estimate_line line = {0};
+    skopa_buffer_printf(&line.name, "%s%s%s", counter->event->name, core ? " on " : "",
+                        core ? core : "");
+    if (counter->estimate.status == ESTIMATE_ESTIMATED) {
+        skopa_buffer_add_char(&line.value, '~');
+        describe_trust(&line.trust, counter);
+    }
+    add_amount(&line.value, counter, counter->value);
+    if (counter->event->note)
+        skopa_buffer_printf(&line.trust, "%s%s", line.trust.size ? "; " : "", counter->event->note);
+    return view_add_estimate(view, &line, error);
+}
+
+static bool has_several_cores(const struct counters *counters)
+{
+    const char *first = NULL;
+    for (size_t i = 0; i < counters->list.count; i++) {
+        const char *core = counters->list.items[i].event->core;
+        if (core && first && strcmp(core, first) != 0)
+            return true;
+        first = first ? first : core;
+    }
+    return false;
+}
+
+bool view_add_counters(struct view *view, size_t limit, size_t core_limit, skopa_error *error)
+{
+    const struct counters *counters = &view->counters;
+    bool tells_cores = has_several_cores(counters);
+    struct absences absences = {0};
+    size_t shown = 0;
     view_add_gap(&view->out);
     skopa_buffer_add_text(&view->out, "Counters\n");
-    bool good = sink->begin(sink, &table, error);
-    for (size_t i = 0; good && i < count; i++) {
-        struct counter counter = counters_get(counters, i);
-        good = counter.status == COUNTER_MISSING || add_counter(sink, &counter, error);
+    bool good = view_begin_estimates(view, error);
+    for (size_t i = 0, of_cores = 0; good && i < counters->list.count && shown < limit; i++) {
+        const struct counter *counter = &counters->list.items[i];
+        const char *core = tells_cores ? counter->event->core : NULL;
+        if (counter->event->core && of_cores++ >= core_limit)
+            continue;
+        shown++;
+        const struct absence absence = {counter->event->name, core, counter->estimate.reason};
+        good = counter->estimate.status == ESTIMATE_MISSING
+                   ? view_note_absence(&absences, absence, error)
+                   : add_counter(view, counter, core, error);
     }
-    good = good && sink->end(sink, error);
-    for (size_t i = 0; i < count; i++) {
-        if (counters_get(counters, i).status == COUNTER_MISSING)
-            add_missing(view, i, count);
-    }
+    good = good && view->renderer.sink.end(&view->renderer.sink, error);
+    view_add_absences(view, &absences);
+    view_add_rest(view, counters->list.count, shown,
+                  shown < limit ? "--view counters" : "--limit 0");
     return good;
 }
 
 bool view_counters(struct view *view, skopa_error *error)
 {
-    const struct counters *counters = &view->profile.counters;
     size_t limit = view_limit(view, SIZE_MAX);
     bool is_text = view->options.format == TABLE_TEXT;
-    if (counters_count(counters) == 0)
+    if (!counters_build(&view->counters, &view->profile, error))
+        return false;
+    bool is_empty = view->counters.list.count == 0;
+    if (is_empty)
         skopa_buffer_printf(is_text ? &view->out : &view->aside,
                             "%s: no counters: no collector counted events in this run\n"
                             "  To count them: skopa run -c overview -- PROGRAM\n"
                             "  To see whether this machine allows it: skopa doctor\n",
                             is_text ? "note" : "skopa");
-    bool good = is_text ? counters_count(counters) == 0 || view_add_counters(view, limit, error)
-                        : counters_write(counters, limit, &view->renderer.sink, error);
+    bool good = is_text ? is_empty || view_add_counters(view, limit, SIZE_MAX, error)
+                        : counters_write(&view->counters, limit, &view->renderer.sink, error);
     view_add_findings(view, FINDING_LOSS);
     return good;
 }

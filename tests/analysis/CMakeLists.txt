@@ -3,3 +3,4 @@ skopa_add_tests(report
   counters_test.c functions_test.c kernels_test.c report_test.c reports.c summary_test.c
   LIBRARIES test_fixture)
 add_dependencies(test_report skopa)
+skopa_add_tests(coverage coverage_test.c simulation.c LIBRARIES skopa_analysis skopa_counting)

@@ -29,7 +29,8 @@ TEST(a_multiplexed_counter_is_scaled_and_has_no_invented_interval)
     fixture_finish(fixture);
     CHECK_TEXT(REPORT_QUERY(VALUES, "--view", "counters"),
                "cycles|16000000000000|||0.25|estimated\nmisread|20|||0.5|estimated\n");
-    CHECK_CONTAINS(SUMMARY(), "~16,000,000,000,000  estimated from 25.0% of the time\n");
+    CHECK_CONTAINS(SUMMARY(),
+                   "~16,000,000,000,000  too few slices for an interval, from 25.0% of the time\n");
 }
 
 TEST(a_counter_that_never_counted_is_missing_with_its_reason)
@@ -60,7 +61,7 @@ TEST(a_window_that_splits_a_reading_makes_an_estimate)
     CHECK_TEXT(REPORT_QUERY(VALUES, "--view", "counters", "--from", "1s", "--to", "2s"),
                "faults|200|200|200|1|exact\n");
     CHECK_TEXT(REPORT_QUERY(VALUES, "--view", "counters", "--from", "0.5s", "--to", "2.25s"),
-               "faults|350|||1|estimated\n");
+               "faults|350|200|700|1|estimated\n");
 }
 
 TEST(a_run_with_no_counters_says_how_to_get_them)

@@ -1,0 +1,37 @@
+/* What the views of counters and of metrics share, as text. */
+#ifndef CLI_VIEW_ESTIMATES_H
+#define CLI_VIEW_ESTIMATES_H
+
+#include "view.h"
+
+/* One row. The table is begun by view_begin_estimates, and ended through the view's renderer. */
+struct estimate_line {
+    skopa_buffer name;
+    skopa_buffer value;
+    skopa_buffer trust;
+};
+
+bool view_begin_estimates(struct view *view, skopa_error *error);
+
+/* Frees the line. */
+bool view_add_estimate(struct view *view, struct estimate_line *line, skopa_error *error);
+
+/* Appends the share of the time that an estimate comes from, and its flags. */
+void view_add_coverage(skopa_buffer *out, const struct estimate *estimate);
+
+struct absence {
+    const char *name;
+    const char *core; /* NULL unless it must be told */
+    const char *reason;
+};
+
+struct absences {
+    SKOPA_ARRAY(struct absence) list;
+};
+
+bool view_note_absence(struct absences *absences, struct absence absence, skopa_error *error);
+
+/* Appends a line for each reason, with its names and its remedy, and frees the list. */
+void view_add_absences(struct view *view, struct absences *absences);
+
+#endif
