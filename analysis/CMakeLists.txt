@@ -11,6 +11,9 @@ add_library(skopa_analysis STATIC
   estimate.c
   facts.c
   findings.c
+  function_counts.c
+  function_estimate.c
+  function_metrics.c
   functions.c
   gpu_doubts.c
   gpu_findings.c

@@ -2,6 +2,7 @@
 #include "dataset.h"
 
 #include "counters.h"
+#include "function_metrics.h"
 #include "functions.h"
 #include "gpu_tables.h"
 #include "metrics.h"
@@ -18,6 +19,7 @@ enum {
     NOTICES,
     COUNTERS,
     METRICS,
+    FUNCTION_METRICS,
     FUNCTIONS,
     REGION_TOTALS,
     REGION_FUNCTIONS,
@@ -199,10 +201,12 @@ static bool write_estimates(struct dataset *dataset, skopa_error *error)
 {
     struct counters counters;
     struct metrics metrics = {0};
-    bool good = counters_build(&counters, &dataset->profile, error) &&
-                counters_write(&counters, SIZE_MAX, dataset->computed[COUNTERS], error) &&
-                metrics_build(&metrics, &dataset->profile, error) &&
-                metrics_write(&metrics, SIZE_MAX, dataset->computed[METRICS], error);
+    bool good =
+        counters_build(&counters, &dataset->profile, error) &&
+        counters_write(&counters, SIZE_MAX, dataset->computed[COUNTERS], error) &&
+        metrics_build(&metrics, &dataset->profile, error) &&
+        metrics_write(&metrics, SIZE_MAX, dataset->computed[METRICS], error) &&
+        function_metrics_write(&dataset->profile, dataset->computed[FUNCTION_METRICS], error);
     metrics_free(&metrics);
     counters_free(&counters);
     return good;

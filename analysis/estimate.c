@@ -188,8 +188,11 @@ struct estimate estimate_formula(const struct metric_definition *metric,
 const char *estimate_flag_names(unsigned flags)
 {
 #define EACH(rest) rest, " bursty" rest, " few_slices" rest, " bursty few_slices" rest
-    static const char *const names[] = {EACH(""), EACH(" out_of_range"), EACH(" combined"),
-                                        EACH(" out_of_range combined")};
+#define ALL(rest)                                                                                  \
+    EACH(rest), EACH(" out_of_range" rest), EACH(" combined" rest),                                \
+        EACH(" out_of_range combined" rest)
+    static const char *const names[] = {ALL(""), ALL(" mixed")};
+#undef ALL
 #undef EACH
     return flags ? names[flags % (sizeof names / sizeof *names)] + 1 : NULL;
 }

@@ -15,7 +15,8 @@ enum {
     ESTIMATE_BURSTY = 1,       /* a few slices hold so much that the interval may be too narrow */
     ESTIMATE_FEW_SLICES = 2,   /* too few for an interval */
     ESTIMATE_OUT_OF_RANGE = 4, /* the value is not a possible one */
-    ESTIMATE_COMBINED = 8      /* its events were not counted at the same moments */
+    ESTIMATE_COMBINED = 8,     /* its events were not counted at the same moments */
+    ESTIMATE_MIXED = 16        /* a function's counts hold some of the code around it */
 };
 
 struct estimate {

@@ -16,6 +16,7 @@ struct profile profile_make(const skopa_catalog *catalog)
                             .events = counted_events_make(catalog),
                             .slices = slices_make(catalog),
                             .definitions = definitions_make(catalog),
+                            .function_counts = function_counts_make(catalog),
                             .regions = regions_make(catalog),
                             .gpu = gpu_totals_make(catalog),
                             .losses.value_size = sizeof(struct loss)};
@@ -28,6 +29,7 @@ void profile_free(struct profile *profile)
     counted_events_free(&profile->events);
     slices_free(&profile->slices);
     definitions_free(&profile->definitions);
+    function_counts_free(&profile->function_counts);
     regions_free(&profile->regions);
     gpu_totals_free(&profile->gpu);
     skopa_map_free(&profile->losses);
@@ -101,6 +103,8 @@ static bool add_record(struct profile *profile, const skopa_record *record)
                counted_events_add_member(&profile->events, record);
     case PUBLISHED_COUNTER_SLICES:
         return slices_add(&profile->slices, record);
+    case PUBLISHED_COUNTER_SAMPLES:
+        return function_counts_add(&profile->function_counts, record);
     case PUBLISHED_METRIC_FORMULAS:
         return definitions_add_metric(&profile->definitions, record);
     case PUBLISHED_LOSSES:
@@ -116,7 +120,6 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         return gpu_totals_add_kernel(&profile->gpu, record);
     case PUBLISHED_MEMORY_COPIES:
         return gpu_totals_add_copy(&profile->gpu, record);
-    case PUBLISHED_COUNTER_SAMPLES:
     case PUBLISHED_GPU_LAUNCHES:
     case PUBLISHED_GPU_CALLS:
     case PUBLISHED_GPU_ALLOCATIONS:

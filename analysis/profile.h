@@ -5,6 +5,7 @@
 
 #include "counted_events.h"
 #include "definitions.h"
+#include "function_counts.h"
 #include "gpu_totals.h"
 #include "published.h"
 #include "regions.h"
@@ -32,6 +33,7 @@ struct profile {
     struct counted_events events;
     struct slices slices;
     struct definitions definitions;
+    struct function_counts function_counts;
     struct regions regions;
     struct gpu_totals gpu;
     skopa_map losses; /* a struct loss for each source and reason */

@@ -15,6 +15,7 @@ add_executable(skopa
   view_callers.c
   view_counters.c
   view_estimates.c
+  view_function_metrics.c
   view_functions.c
   view_gaps.c
   view_kernels.c

@@ -19,6 +19,10 @@ bool view_add_estimate(struct view *view, struct estimate_line *line, skopa_erro
 /* Appends the share of the time that an estimate comes from, and its flags. */
 void view_add_coverage(skopa_buffer *out, const struct estimate *estimate);
 
+/* Appends the functions that account for a top-down metric, if the run has counter samples. */
+bool view_add_metric_functions(struct view *view, const struct metric_definition *metric,
+                               skopa_error *error);
+
 struct absence {
     const char *name;
     const char *core; /* NULL unless it must be told */

@@ -172,9 +172,9 @@ static bool add_whole_core(struct page *page, skopa_error *error)
     const struct metric *bottleneck =
         topdown_judge(&page->view->metrics, page->core, &verdict, &remedy);
     skopa_buffer_free(&verdict);
-    (void)bottleneck; /* the functions behind it */
-    return add_tree(page, MAX_DEPTH, error) && add_sections(page, false, error) &&
-           add_missing(page, error);
+    return add_tree(page, MAX_DEPTH, error) &&
+           (!bottleneck || view_add_metric_functions(page->view, bottleneck->definition, error)) &&
+           add_sections(page, false, error) && add_missing(page, error);
 }
 
 /* What is missing is told only if nothing else can be. */

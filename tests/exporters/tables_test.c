@@ -11,6 +11,8 @@ TEST(an_empty_capture_has_every_promised_table)
     CHECK_COLUMNS("samples", "time_ns,pid,tid,track,stack_id,stack_status,weight_ns,cpu");
     CHECK_COLUMNS("stack_frames", "stack_id,depth,function,module,file,line,inlined,address");
     CHECK_COLUMNS("functions", "function,module,self_ns,total_ns,samples,self_share,total_share");
+    CHECK_COLUMNS("function_metrics",
+                  "function,module,name,value,unit,low,high,coverage,status,reason,flags,core");
     CHECK_COLUMNS("counters", "name,value,unit,low,high,coverage,status,reason,flags,core,note");
     CHECK_COLUMNS("metrics", "name,value,unit,low,high,coverage,status,reason,flags,core,section,"
                              "parent,description,formula");
@@ -22,7 +24,8 @@ TEST(an_empty_capture_has_every_promised_table)
                "command|\nexit_status|\ncomplete|1\nhost|\nrank|");
     CHECK_TEXT(process_query(DATABASE, "select count(*) from run where value is null"), "4");
     CHECK_TEXT(SUCCEED(RUN("env", "LC_ALL=C", "ls", "-A", "run/csv")).out,
-               "counters.csv\nfunctions.csv\nlosses.csv\nmetrics.csv\nnotices.csv\nprocesses.csv\n"
+               "counters.csv\nfunction_metrics.csv\nfunctions.csv\nlosses.csv\nmetrics."
+               "csv\nnotices.csv\nprocesses.csv\n"
                "region_functions.csv\nregion_totals.csv\nregions.csv\nrun.csv\n"
                "samples.csv\nstack_frames.csv\nthreads.csv\n");
 }

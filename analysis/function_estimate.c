@@ -1,0 +1,264 @@
+/* The share and the rate are ratios of sums over buckets. Each bucket's residual, carried to the
+ * count to first order, is its error; the products of two counts' errors add up to their
+ * covariance. What the events of a ratio have in common then cancels in the formula. */
+#include "function_estimate.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* A function with a smaller share of its deltas wholly inside it comes and goes within a period. */
+#define LEAST_STAYING 0.75
+
+struct ratio {
+    double above;
+    double below;
+    double value;
+    function_buckets errors;
+    double degrees;
+};
+
+/* The deltas of one event, and of the cycles beside it. */
+struct deltas {
+    function_buckets events;
+    function_buckets cycles;
+    uint64_t count;
+    uint64_t crossings;
+    bool is_cycles;
+};
+
+static void add_buckets(function_buckets sum, const function_buckets more)
+{
+    for (size_t i = 0; i < FUNCTION_BUCKETS; i++)
+        sum[i] += more[i];
+}
+
+static double sum_of_products(const function_buckets one, const function_buckets other)
+{
+    double sum = 0;
+    for (size_t i = 0; i < FUNCTION_BUCKETS; i++)
+        sum += one[i] * other[i];
+    return sum;
+}
+
+static struct ratio divide(const function_buckets above, const function_buckets below)
+{
+    struct ratio ratio = {.degrees = -1};
+    for (size_t i = 0; i < FUNCTION_BUCKETS; i++) {
+        ratio.above += above[i];
+        ratio.below += below[i];
+        ratio.degrees += below[i] > 0;
+    }
+    if (ratio.below == 0)
+        return ratio;
+    ratio.value = ratio.above / ratio.below;
+    /* Residuals are too small by the degree of freedom that the ratio took. */
+    double scale = ratio.degrees > 0 ? sqrt(1 + 1 / ratio.degrees) / ratio.below : 0;
+    for (size_t i = 0; i < FUNCTION_BUCKETS; i++)
+        ratio.errors[i] = scale * (above[i] - ratio.value * below[i]);
+    return ratio;
+}
+
+void sampled_core_make(struct sampled_core *core, const struct profile *profile, const char *name)
+{
+    const struct function_counts *counts = &profile->function_counts;
+    *core = (struct sampled_core){.counts = counts, .name = name};
+    for (size_t i = 0; i < counts->groups.count; i++) {
+        const struct group_definition *group =
+            definitions_find_group(&profile->definitions, counts->groups.items[i].id);
+        if (group && is_same_text(group->core, name)) {
+            core->groups[i] = group;
+            add_buckets(core->weights, counts->groups.items[i].weights);
+        }
+    }
+    const struct core_slices slices = profile_slices(profile, name);
+    const char *cycles = slices_cycles(&slices);
+    if (!cycles) {
+        core->cycles = estimate_missing("the groups do not all begin with the cycles");
+        return;
+    }
+    const struct company alone = {1, {formula_name_of(cycles)}};
+    struct measure measure;
+    slices_measure(&slices, &alone, alone.names[0], &measure);
+    core->cycles = measure.estimate;
+    core->cycles_variance =
+        measure_covariance(measure.errors, measure.errors) + measure_own_variance(&measure);
+}
+
+/* A bit for each group that holds the event. */
+static uint64_t groups_with(const struct sampled_core *core, skopa_formula_name name)
+{
+    uint64_t groups = 0;
+    for (size_t i = 0; i < core->counts->groups.count; i++)
+        groups |= (uint64_t)(core->groups[i] && group_position(core->groups[i], name) >= 0) << i;
+    return groups;
+}
+
+bool sampled_core_covers(const struct sampled_core *core, const skopa_formula *formula)
+{
+    for (size_t i = 0; i < formula->name_count; i++) {
+        if (!groups_with(core, formula->names[i]))
+            return false;
+    }
+    return formula->name_count > 0;
+}
+
+/* False if the function has no sample there, even without a weight. */
+static bool weigh(const struct sampled_core *core, uint32_t function, struct ratio *share,
+                  uint64_t *samples)
+{
+    function_buckets weights = {0};
+    bool is_seen = false;
+    *samples = 0;
+    for (size_t i = 0; i < core->counts->groups.count; i++) {
+        const struct function_sums *sums = function_counts_find(core->counts, function, i);
+        if (sums && core->groups[i]) {
+            add_buckets(weights, sums->weights);
+            *samples += sums->samples;
+            is_seen = true;
+        }
+    }
+    *share = divide(weights, core->weights);
+    return is_seen;
+}
+
+double function_share(const struct sampled_core *core, uint32_t function)
+{
+    struct ratio share;
+    uint64_t samples;
+    return weigh(core, function, &share, &samples) ? share.value : NAN;
+}
+
+static struct deltas gather(const struct sampled_core *core, uint32_t function, uint64_t groups,
+                            skopa_formula_name name)
+{
+    struct deltas deltas = {0};
+    for (size_t i = 0; i < core->counts->groups.count; i++) {
+        if (!(groups >> i & 1))
+            continue;
+        size_t position = (size_t)group_position(core->groups[i], name);
+        const struct function_sums *sums = function_counts_find(core->counts, function, i);
+        deltas.is_cycles = position == 0;
+        deltas.crossings += sums ? sums->crossings : 0;
+        if (sums && position < sums->member_count) {
+            add_buckets(deltas.events, sums->counts[position]);
+            add_buckets(deltas.cycles, sums->counts[0]);
+            deltas.count += sums->deltas;
+        }
+    }
+    return deltas;
+}
+
+/* An event's count within the function. */
+struct count {
+    struct estimate estimate;
+    function_buckets errors;
+    double own_variance; /* by which the errors fall short of what chance alone gives */
+    double degrees;
+    bool is_mixed;
+};
+
+static struct count count_cycles(const struct sampled_core *core, uint32_t function)
+{
+    struct ratio share;
+    uint64_t samples;
+    (void)weigh(core, function, &share, &samples);
+    if (core->cycles.status == ESTIMATE_MISSING)
+        return (struct count){.estimate = core->cycles};
+    if (samples < FUNCTION_LEAST_DELTAS || !(share.value * core->cycles.value > 0))
+        return (struct count){.estimate =
+                                  estimate_missing("the function was sampled %" PRIu64
+                                                   " times, and it takes %d; run for longer",
+                                                   samples, FUNCTION_LEAST_DELTAS)};
+    struct count count = {.estimate = {.status = ESTIMATE_ESTIMATED,
+                                       .value = share.value * core->cycles.value,
+                                       .coverage = fmin(1, share.below / core->cycles.value),
+                                       .reason = "it is scaled up from samples"},
+                          .degrees = share.degrees};
+    if (core->cycles.flags & ESTIMATE_FEW_SLICES)
+        count.degrees = 0;
+    for (size_t i = 0; i < FUNCTION_BUCKETS; i++)
+        count.errors[i] = share.errors[i] * core->cycles.value;
+    return count;
+}
+
+static struct count count_event(const struct count *cycles, const struct deltas *deltas,
+                                skopa_formula_name name)
+{
+    if (deltas->is_cycles || cycles->estimate.status == ESTIMATE_MISSING)
+        return *cycles;
+    const struct ratio rate = divide(deltas->events, deltas->cycles);
+    if (deltas->count < FUNCTION_LEAST_DELTAS || rate.below == 0)
+        return (struct count){.estimate = estimate_missing(
+                                  "%.*s was counted between two samples in the function %" PRIu64
+                                  " times, and it takes %d; %s",
+                                  (int)name.length, name.text, deltas->count, FUNCTION_LEAST_DELTAS,
+                                  deltas->crossings >= FUNCTION_LEAST_DELTAS
+                                      ? "it runs too briefly at a time"
+                                      : "run for longer")};
+    double whole = cycles->estimate.value;
+    struct count count = *cycles;
+    count.estimate.value = whole * rate.value;
+    count.estimate.coverage = fmin(1, rate.below / whole);
+    count.degrees = fmin(cycles->degrees, rate.degrees);
+    count.is_mixed =
+        (double)deltas->count < LEAST_STAYING * ((double)deltas->count + (double)deltas->crossings);
+    for (size_t i = 0; i < FUNCTION_BUCKETS; i++)
+        count.errors[i] = cycles->errors[i] * rate.value + whole * rate.errors[i];
+    /* An event that was seen seldom or never is no surer than a Poisson count. */
+    double least = (rate.above + 1) / (rate.below * rate.below);
+    count.own_variance = whole * whole * fmax(0, least - sum_of_products(rate.errors, rate.errors));
+    return count;
+}
+
+static void relate(const struct sampled_core *core, const struct count *counts, size_t count,
+                   struct operands *operands)
+{
+    double doubt = core->cycles_variance / (core->cycles.value * core->cycles.value);
+    operands->degrees = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        operands->events[i] = counts[i].estimate;
+        operands->degrees = fmin(operands->degrees, counts[i].degrees);
+        for (size_t j = 0; j < count; j++)
+            operands->covariance[i][j] =
+                sum_of_products(counts[i].errors, counts[j].errors) +
+                doubt * counts[i].estimate.value * counts[j].estimate.value;
+        operands->covariance[i][i] += counts[i].own_variance;
+    }
+}
+
+struct estimate function_estimate(const struct sampled_core *core, uint32_t function,
+                                  const struct metric_definition *metric,
+                                  const skopa_formula *formula)
+{
+    const struct count cycles = count_cycles(core, function);
+    if (cycles.estimate.status == ESTIMATE_MISSING)
+        return cycles.estimate;
+    uint64_t together = UINT64_MAX;
+    for (size_t i = 0; i < formula->name_count; i++)
+        together &= groups_with(core, formula->names[i]);
+
+    struct count counts[SKOPA_FORMULA_MAX_NAMES];
+    bool is_mixed = false;
+    for (size_t i = 0; i < formula->name_count; i++) {
+        skopa_formula_name name = formula->names[i];
+        const struct deltas deltas =
+            gather(core, function, together ? together : groups_with(core, name), name);
+        counts[i] = count_event(&cycles, &deltas, name);
+        is_mixed |= counts[i].is_mixed;
+    }
+    struct operands operands;
+    relate(core, counts, formula->name_count, &operands);
+    struct estimate result = estimate_formula(metric, formula, &operands);
+    if (result.status == ESTIMATE_MISSING)
+        return result;
+    if (!together) {
+        result.flags |= ESTIMATE_COMBINED;
+        estimate_explain(&result, "its events were not sampled at the same moments");
+    }
+    if (is_mixed) {
+        result.flags |= ESTIMATE_MIXED;
+        estimate_explain(&result, "the function runs so briefly at a time that its counts are "
+                                  "mixed with those of the code around it");
+    }
+    return result;
+}

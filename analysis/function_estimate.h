@@ -1,0 +1,38 @@
+/* A metric within one function. docs/function-metrics.md has the method:
+ *
+ *   count = the core's cycles * the function's share of the weights * events per cycle in its
+ * deltas
+ */
+#ifndef ANALYSIS_FUNCTION_ESTIMATE_H
+#define ANALYSIS_FUNCTION_ESTIMATE_H
+
+#include "profile.h"
+
+/* With fewer deltas, or for the cycles fewer samples, a count is missing. */
+#define FUNCTION_LEAST_DELTAS 10
+
+/* What all functions on one kind of core have in common. */
+struct sampled_core {
+    const struct function_counts *counts;
+    const char *name;
+    /* By the index in `counts`; NULL for those of other cores. */
+    const struct group_definition *groups[FUNCTION_MAX_GROUPS];
+    function_buckets weights;
+    struct estimate cycles; /* of the whole program */
+    double cycles_variance;
+};
+
+void sampled_core_make(struct sampled_core *core, const struct profile *profile, const char *name);
+
+/* Whether each of the formula's events, and at least one, was sampled there. */
+bool sampled_core_covers(const struct sampled_core *core, const skopa_formula *formula);
+
+/* The function's share of the core's cycles; NaN if it has no sample there. */
+double function_share(const struct sampled_core *core, uint32_t function);
+
+/* The core must cover the formula, which is the metric's. */
+struct estimate function_estimate(const struct sampled_core *core, uint32_t function,
+                                  const struct metric_definition *metric,
+                                  const skopa_formula *formula);
+
+#endif
