@@ -68,6 +68,8 @@ bool function_counts_add(struct function_counts *counts, const skopa_record *rec
         group->weights[bucket] += (double)weight;
         sums->weights[bucket] += (double)weight;
         sums->samples++;
+        if (counts->period == 0 || weight < counts->period)
+            counts->period = weight;
     }
     const struct function_place before = *place;
     *place = (struct function_place){function, record->time};

@@ -43,6 +43,7 @@ struct function_place {
 
 struct function_counts {
     const skopa_catalog *catalog;
+    uint64_t period;     /* the least weight; a larger one also stands for time unsampled */
     skopa_map functions; /* a set of function_key */
     skopa_map sums;      /* by a function's id and a group's index */
     SKOPA_ARRAY(struct function_group) groups;

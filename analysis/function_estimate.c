@@ -169,11 +169,13 @@ static struct count count_cycles(const struct sampled_core *core, uint32_t funct
                                   estimate_missing("the function was sampled %" PRIu64
                                                    " times, and it takes %d; run for longer",
                                                    samples, FUNCTION_LEAST_DELTAS)};
-    struct count count = {.estimate = {.status = ESTIMATE_ESTIMATED,
-                                       .value = share.value * core->cycles.value,
-                                       .coverage = fmin(1, share.below / core->cycles.value),
-                                       .reason = "it is scaled up from samples"},
-                          .degrees = share.degrees};
+    double seen = (double)samples * (double)core->counts->period;
+    struct count count = {
+        .estimate = {.status = ESTIMATE_ESTIMATED,
+                     .value = share.value * core->cycles.value,
+                     .coverage = fmin(1, seen / (share.value * core->cycles.value)),
+                     .reason = "it is scaled up from samples"},
+        .degrees = share.degrees};
     if (core->cycles.flags & ESTIMATE_FEW_SLICES)
         count.degrees = 0;
     for (size_t i = 0; i < FUNCTION_BUCKETS; i++)

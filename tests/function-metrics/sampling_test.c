@@ -93,7 +93,7 @@ TEST(under_a_low_descriptor_limit_threads_share_a_few_groups_and_all_are_scaled_
         record(test_format("ulimit -n %ld;", 8 * cpus + 48), "", "threads", seesaw(24, 16)));
     double limit = strtod(fact("function_thread_limit"), NULL);
     CHECK_BETWEEN(limit, 6, 6 + (double)cpus);
-    CHECK(number("select count(distinct tid) from counter_samples where weight is null") > limit);
+    CHECK(number("select count(distinct tid) from counter_samples where count_0 > 0") > limit);
 }
 
 TEST(short_children_and_their_loaded_code_are_named_with_or_without_pcsample)

@@ -18,7 +18,7 @@
 #define PERIOD_NS UINT64_C(199000)
 /* The kernel throttles by the tick, and a core may run faster than when its rate was measured. */
 #define RATE_MARGIN 4
-#define LEAST_TURN_PERIODS 8
+#define LEAST_TURN_PERIODS 12
 /* A delta may miss so small a part of a period, which covers the kernel's timekeeping. */
 #define SLACK_DIVISOR 4
 /* Until it has a seat, nothing is counted on a thread. */
@@ -175,12 +175,15 @@ static void write_sample(struct attribution *attribution, struct lane *lane,
                                   sample->counts};
     uint64_t counts[SKOPA_MAX_GROUP];
     bool has_delta = delta_between(last, &end, attribution->period_ns / SLACK_DIVISOR, counts);
+    struct lanes *lanes = &attribution->lanes;
+    uint64_t periods =
+        lanes->thread_room ? seats_note_sample(&attribution->seats, lanes, lane, snapshot) : 1;
     skopa_track_id track = skopa_stream_thread(attribution->stream, snapshot->pid, snapshot->tid);
     skopa_value *values = attribution->tasks.stacks->add(attribution->stream, attribution->schema,
                                                          track, end.time, snapshot);
     if (!values)
         return;
-    values[SKOPA_COUNTED_WEIGHT].u = lane->tid ? SKOPA_MISSING_UNSIGNED : attribution->lanes.period;
+    values[SKOPA_COUNTED_WEIGHT].u = periods ? periods * lanes->period : SKOPA_MISSING_UNSIGNED;
     values[SKOPA_COUNTED_GROUP].u = group;
     values[SKOPA_COUNTED_TURN].u = end.turn;
     values[SKOPA_COUNTED_SINCE].u = has_delta ? end.time - last->time : SKOPA_MISSING_UNSIGNED;
@@ -209,8 +212,6 @@ static void take_sample(struct attribution *attribution, struct lane *lane,
         inspect_mappings(tasks, &lanes->rings, thread, time, attribution->timebase.offset);
     advance_turn(attribution, record->time);
     lane->busy_turn = attribution->turn;
-    if (!lane->has_counts)
-        seats_note_sample(&attribution->seats, lanes, sample.snapshot.pid, sample.snapshot.tid);
     write_sample(attribution, lane, &last, &sample, lanes->groups[index].id);
 }
 

@@ -2,8 +2,8 @@
  *
  * Each CPU has a lane, whose ring also brings the tasks and mappings. Where samples with counts can
  * be inherited, those are all. Otherwise a CPU's lane samples the cycles alone, and some threads
- * get lanes of their own, with every group. The two sorts then take turns: the first tells how the
- * cycles divide among functions over all threads, and the second what happens per cycle in each. */
+ * get lanes of their own, with every group. The two sorts then take turns: the first sees to it
+ * that every thread has its share of the cycles, and the second tells what happens per cycle. */
 #ifndef COUNTING_LANES_H
 #define COUNTING_LANES_H
 
@@ -25,6 +25,7 @@ struct lane {
 
     /* For whoever reads the ring. */
     struct delta_end last;
+    uint64_t first_time; /* on skopa's clock */
     uint64_t first_turn;
     uint64_t busy_turn; /* of its latest sample */
     bool has_ended;

@@ -1,9 +1,14 @@
 /* Time is counted in turns, whose length follows the program. */
 #include "common/counting/seats.h"
 
+#include <skopa/util/clock.h>
+
 /* In turns for each group, of which the threads have every other. */
 #define IDLE_TURNS 4
 #define TENURE_TURNS 16
+/* A seat is given just after a turn of the CPUs, so if it counted at once, a short-lived thread
+ * would count in that turn double and in the next again. */
+#define PROBATION (100 * SKOPA_MILLISECOND)
 
 static struct lane *find(struct lanes *lanes, int32_t tid)
 {
@@ -15,13 +20,8 @@ static struct lane *find(struct lanes *lanes, int32_t tid)
 }
 
 /* The latest to ask are served, since they are the likeliest still to be running. */
-void seats_note_sample(struct seats *seats, struct lanes *lanes, int32_t pid, int32_t tid)
+static void ask(struct seats *seats, int32_t pid, int32_t tid)
 {
-    seats->samples++;
-    if (find(lanes, tid)) {
-        seats->seated_samples++;
-        return;
-    }
     for (size_t i = 0; i < seats->waiting_count && i < SEATS_AT_ONCE; i++) {
         if (seats->waiting[i].tid == tid)
             return;
@@ -29,6 +29,20 @@ void seats_note_sample(struct seats *seats, struct lanes *lanes, int32_t pid, in
     size_t place = seats->waiting_count++ % SEATS_AT_ONCE;
     seats->waiting[place].pid = pid;
     seats->waiting[place].tid = tid;
+}
+
+uint64_t seats_note_sample(struct seats *seats, struct lanes *lanes, const struct lane *lane,
+                           const skopa_snapshot *snapshot)
+{
+    const struct lane *seat = lane->tid ? lane : find(lanes, snapshot->tid);
+    bool counts = seat && snapshot->time >= seat->first_time + PROBATION;
+    if (lane == seat)
+        return counts;
+    seats->samples++;
+    seats->seated_samples += seat != NULL;
+    if (!seat)
+        ask(seats, snapshot->pid, snapshot->tid);
+    return counts ? 1 : 2;
 }
 
 void seats_note_end(struct lanes *lanes, int32_t tid)
@@ -65,6 +79,7 @@ static void give(struct seats *seats, struct lanes *lanes, size_t place, uint64_
     if (lanes_add_thread(lanes, seats->waiting[place].pid, seats->waiting[place].tid)) {
         skopa_error ignored; /* the ring is read often enough without */
         lanes->items[index].first_turn = lanes->items[index].busy_turn = turn;
+        lanes->items[index].first_time = host->now(host);
         (void)host->watch(host, lanes->rings.items[index].descriptor, &ignored);
     } else if (errno != ESRCH) {
         seats->refusal = errno;

@@ -21,8 +21,12 @@ struct seats {
     int refusal;             /* the latest errno, other than for a thread that had ended */
 };
 
-/* These two may be called while the rings are being read. */
-void seats_note_sample(struct seats *seats, struct lanes *lanes, int32_t pid, int32_t tid);
+/* These two may be called while the rings are being read.
+ *
+ * The first returns how many periods a sample of `lane` stands for. A thread with a seat is sampled
+ * in both sorts of turn, and one without only in the CPUs', where it counts double. */
+uint64_t seats_note_sample(struct seats *seats, struct lanes *lanes, const struct lane *lane,
+                           const skopa_snapshot *snapshot);
 void seats_note_end(struct lanes *lanes, int32_t tid);
 
 /* Frees and gives seats. `host` is to watch the new rings. */
