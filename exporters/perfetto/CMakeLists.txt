@@ -6,6 +6,6 @@ endif()
 
 skopa_add_plugin(perfetto
   arguments.c counters.c events.c lanes.c plugin.c run.c samples.c stacks.c stand_ins.c tasks.c
-  trace.c tracks.c)
+  trace.c tracks.c turns.c)
 target_include_directories(perfetto PRIVATE ../common)
-target_link_libraries(perfetto PRIVATE ZLIB::ZLIB)
+target_link_libraries(perfetto PRIVATE skopa_analysis ZLIB::ZLIB)

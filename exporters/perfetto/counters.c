@@ -63,15 +63,12 @@ static void add_name(const struct counters *counters, const struct layout *layou
         skopa_buffer_printf(name, ".%s", skopa_schema_field(layout->schema, key->field)->name);
 }
 
-static uint64_t describe(struct counters *counters, const struct layout *layout,
-                         const struct graph_key *key, uint64_t parent, uint64_t time)
+static uint64_t describe(struct trace *trace, const char *title, const char *unit, uint64_t parent,
+                         uint64_t time)
 {
-    struct trace *trace = counters->trace;
-    const char *unit = key->unit ? trace->catalog->string(trace->catalog, key->unit)
-                                 : skopa_schema_field(layout->schema, key->field)->unit;
     uint32_t known_unit = unit ? perfetto_unit(unit) : UNIT_NONE;
     skopa_buffer name = {0};
-    add_name(counters, layout, key, &name);
+    skopa_buffer_add_text(&name, title);
     if (unit && *unit && known_unit == UNIT_NONE)
         skopa_buffer_printf(&name, " (%s)", unit);
     uint64_t uuid = trace_new_uuid(trace);
@@ -80,6 +77,19 @@ static uint64_t describe(struct counters *counters, const struct layout *layout,
     protobuf_add_varint(&trace->packets, COUNTER_UNIT, known_unit);
     protobuf_close(&trace->packets, counter);
     trace_close_packet(trace, packet);
+    skopa_buffer_free(&name);
+    return uuid;
+}
+
+static uint64_t describe_field(struct counters *counters, const struct layout *layout,
+                               const struct graph_key *key, uint64_t parent, uint64_t time)
+{
+    struct trace *trace = counters->trace;
+    const char *unit = key->unit ? trace->catalog->string(trace->catalog, key->unit)
+                                 : skopa_schema_field(layout->schema, key->field)->unit;
+    skopa_buffer name = {0};
+    add_name(counters, layout, key, &name);
+    uint64_t uuid = describe(trace, trace_text(trace, &name), unit, parent, time);
     skopa_buffer_free(&name);
     return uuid;
 }
@@ -107,27 +117,37 @@ static void close_gap(struct trace *trace, struct graph *graph, uint64_t next_ti
         draw(trace, graph, graph->end, SKOPA_TYPE_UNSIGNED, (skopa_value){.u = 0});
 }
 
+/* The key's graph, made ready for a value over that interval. NULL when out of memory. */
+static struct graph *extend(struct counters *counters, const void *key, size_t size, uint64_t time,
+                            uint64_t interval)
+{
+    struct graph *graph =
+        trace_allocated(counters->trace, skopa_map_put(&counters->graphs, key, size, NULL));
+    if (!graph)
+        return NULL;
+    close_gap(counters->trace, graph, time);
+    uint64_t end = layout_end(&(skopa_record){.time = time}, interval);
+    if (interval > graph->longest_interval)
+        graph->longest_interval = interval;
+    if (end > graph->end)
+        graph->end = end;
+    return graph;
+}
+
 static void add_value(struct counters *counters, const struct layout *layout,
                       const skopa_record *record, const struct graph_key *key, uint64_t parent)
 {
     struct trace *trace = counters->trace;
-    struct graph *graph =
-        trace_allocated(trace, skopa_map_put(&counters->graphs, key, sizeof *key, NULL));
+    struct graph *graph = extend(counters, key, sizeof *key, record->time,
+                                 layout_value(layout, record, SKOPA_ROLE_DURATION, 0));
     if (!graph)
         return;
-    close_gap(trace, graph, record->time);
-    uint64_t interval = layout_value(layout, record, SKOPA_ROLE_DURATION, 0);
-    if (interval > graph->longest_interval)
-        graph->longest_interval = interval;
-    if (layout_end(record, interval) > graph->end)
-        graph->end = layout_end(record, interval);
-
     const skopa_field *field = skopa_schema_field(layout->schema, key->field);
     skopa_value value = skopa_record_values(record)[key->field];
     if (skopa_value_is_missing(field, value))
         return;
     if (!graph->uuid)
-        graph->uuid = describe(counters, layout, key, parent, record->time);
+        graph->uuid = describe_field(counters, layout, key, parent, record->time);
     draw(trace, graph, record->time, field->type, value);
 }
 
@@ -144,6 +164,23 @@ void counters_add(struct counters *counters, const struct layout *layout,
         if (skopa_schema_field(layout->schema, key.field)->role == SKOPA_ROLE_VALUE)
             add_value(counters, layout, record, &key, track->uuid);
     }
+}
+
+/* Its key is text, which a graph_key never is. */
+void counters_plot(struct counters *counters, const char *name, const struct point *point)
+{
+    struct trace *trace = counters->trace;
+    skopa_buffer key = {0};
+    skopa_buffer_printf(&key, "%s\n%s", name, point->unit ? point->unit : "");
+    const char *text = trace_text(trace, &key);
+    struct graph *graph = extend(counters, text, strlen(text), point->time, point->interval);
+    const struct track *track = tracks_use(counters->tracks, 0, point->time);
+    skopa_buffer_free(&key);
+    if (!graph || !track)
+        return;
+    if (!graph->uuid)
+        graph->uuid = describe(trace, name, point->unit, track->uuid, point->time);
+    draw(trace, graph, point->time, SKOPA_TYPE_REAL, (skopa_value){.real = point->value});
 }
 
 void counters_finish(struct counters *counters, uint64_t end)

@@ -17,6 +17,17 @@ void counters_free(struct counters *counters);
 void counters_add(struct counters *counters, const struct layout *layout,
                   const skopa_record *record);
 
+/* A value that is in no record. */
+struct point {
+    uint64_t time;
+    uint64_t interval; /* 0 for a level */
+    const char *unit;  /* or NULL */
+    double value;
+};
+
+/* Adds it to the run's graph of that name and unit. */
+void counters_plot(struct counters *counters, const char *name, const struct point *point);
+
 /* `end` is the end of the time line. */
 void counters_finish(struct counters *counters, uint64_t end);
 

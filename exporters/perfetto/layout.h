@@ -2,18 +2,20 @@
 #ifndef LAYOUT_H
 #define LAYOUT_H
 
+#include <published.h>
 #include <skopa/record.h>
 
 #include <stdbool.h>
 
 struct layout {
     const skopa_schema *schema;
+    enum published kind;
     int fields[SKOPA_ROLE_FLOW_IN + 1]; /* by role: the first such field, or -1 */
 };
 
 static inline struct layout layout_of(const skopa_schema *schema)
 {
-    struct layout layout = {.schema = schema};
+    struct layout layout = {.schema = schema, .kind = published_identify(schema)};
     for (uint32_t role = 0; role <= SKOPA_ROLE_FLOW_IN; role++)
         layout.fields[role] = skopa_schema_find_role(schema, role);
     return layout;

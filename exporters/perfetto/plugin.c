@@ -2,6 +2,7 @@
 #include "counters.h"
 #include "events.h"
 #include "samples.h"
+#include "turns.h"
 
 #include <skopa/exporter.h>
 
@@ -16,6 +17,7 @@ struct exporter {
     struct tracks tracks;
     struct events events;
     struct counters counters;
+    struct turns turns;
     struct samples samples;
 };
 
@@ -23,6 +25,7 @@ static void destroy(void *self)
 {
     struct exporter *exporter = self;
     samples_free(&exporter->samples);
+    turns_free(&exporter->turns);
     counters_free(&exporter->counters);
     events_free(&exporter->events);
     tracks_free(&exporter->tracks);
@@ -47,6 +50,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     tracks_init(&exporter->tracks, &exporter->trace, exporter->run.uuid);
     events_init(&exporter->events, &exporter->tracks, &exporter->run);
     counters_init(&exporter->counters, &exporter->tracks);
+    turns_init(&exporter->turns, &exporter->counters);
     samples_init(&exporter->samples, &exporter->tracks);
     return exporter;
 }
@@ -58,12 +62,16 @@ static void draw(struct exporter *exporter, const struct layout *layout, const s
         events_add_slice(&exporter->events, layout, record);
         break;
     case SKOPA_SHAPE_COUNTER:
-        counters_add(&exporter->counters, layout, record);
+        if (layout->kind == PUBLISHED_COUNTER_SLICES)
+            turns_add_slice(&exporter->turns, record);
+        else
+            counters_add(&exporter->counters, layout, record);
         break;
     case SKOPA_SHAPE_SAMPLE:
         samples_add(&exporter->samples, layout, record);
         break;
     case SKOPA_SHAPE_METADATA:
+        turns_declare(&exporter->turns, layout->kind, record);
         events_add_metadata(&exporter->events, layout, record);
         break;
     default:
@@ -108,6 +116,7 @@ static void warn_of_size(const struct exporter *exporter)
 static bool finish(void *self, skopa_error *error)
 {
     struct exporter *exporter = self;
+    turns_finish(&exporter->turns);
     counters_finish(&exporter->counters, run_end_time(&exporter->run));
     tracks_finish(&exporter->tracks);
     stand_ins_name(&exporter->samples.stand_ins);
