@@ -1,6 +1,7 @@
 /* The sqlite exporter: one database with all the tables. */
 #include "stacks.h"
 #include "store.h"
+#include "views.h"
 
 #include <skopa/exporter.h>
 
@@ -24,7 +25,7 @@ static bool flush(void *self, skopa_error *error)
 {
     struct sqlite *sqlite = self;
     return dataset_update(sqlite->dataset, error) && store_flush(&sqlite->store, error) &&
-           database_publish(&sqlite->database, error);
+           views_update(&sqlite->database, error) && database_publish(&sqlite->database, error);
 }
 
 static void *create(const skopa_export_host *host, skopa_error *error)
@@ -54,6 +55,7 @@ static bool finish(void *self, skopa_error *error)
     struct sqlite *sqlite = self;
     bool in_use;
     if (!dataset_finish(sqlite->dataset, sqlite->host, error) ||
+        !views_update(&sqlite->database, error) ||
         !database_finish(&sqlite->database, &in_use, error))
         return false;
     if (in_use) {

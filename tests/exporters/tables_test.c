@@ -1,4 +1,5 @@
 /* The tables in CSV and SQLite, both read by the sqlite3 program. */
+#include "slice_fixture.h"
 #include "tables.h"
 
 #include <math.h>
@@ -197,4 +198,19 @@ TEST(an_incomplete_capture_is_marked_in_both)
     CHECK_BOTH("notices", "select what like '%incomplete%' from notices", "1");
     CHECK_BOTH("functions", "select function, self_ns from functions",
                "main|5\n[kernel]|\n[unsampled]|");
+}
+
+TEST(raw_counts_are_found_by_the_name_of_their_event)
+{
+    struct fixture *fixture = fixture_begin("run");
+    fixture_group(fixture, "v1", 0, "cycles a b");
+    fixture_group(fixture, "v1", 1, "cycles b");
+    fixture_metric(fixture, "v1", (struct fixture_metric){"ratio", .formula = "a / b"});
+    fixture_slice(fixture, (struct fixture_slice){0, 0, 0, .counts = {100, 2, 8}});
+    fixture_slice(fixture, (struct fixture_slice){1, 1, 0, .counts = {200, 30}});
+    tables_export(fixture);
+    CHECK_TEXT(process_query(DATABASE, "select name, sum(count) from counter_counts group by 1"),
+               "a|2\nb|38\ncycles|300");
+    CHECK_BOTH("metrics", "select name, value, low, status, core from metrics",
+               "ratio|0.25||estimated|v1");
 }
