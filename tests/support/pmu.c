@@ -1,6 +1,7 @@
 /* Sets the environment in which a test's programs find the simulated PMU, and reads its answers. */
 #include "pmu.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,20 +40,36 @@ double pmu_rig_task_time(void)
     return strtod(test_read_file(test_format("%s/" TASK_TIME_FILE, folder), NULL), NULL);
 }
 
-struct work pmu_rig_truth(size_t kind)
+static const struct pmu *read_pmu(size_t kind)
 {
+    static struct machine machine;
     size_t size;
     const char *bytes = test_read_file(test_format("%s/" MACHINE_FILE, folder), &size);
-    static struct machine machine;
     REQUIRE(size == sizeof machine);
     memcpy(&machine, bytes, size);
     REQUIRE(kind < machine.pmu_count);
-    const struct pmu *pmu = &machine.pmus[kind];
-    struct work truth = {0};
-    for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
-        double time = pmu->share * work_time_in(phase, pmu_rig_task_time());
-        for (size_t i = 0; i < QUANTITY_COUNT; i++)
-            truth.of[i] += time * pmu->work[phase].of[i];
+    return &machine.pmus[kind];
+}
+
+static double total(const struct pmu *pmu, double first_rate, double second_rate)
+{
+    double task_time = pmu_rig_task_time();
+    return pmu->share *
+           (work_time_in(0, task_time) * first_rate + work_time_in(1, task_time) * second_rate);
+}
+
+double pmu_rig_quantity(size_t kind, enum quantity quantity)
+{
+    const struct pmu *pmu = read_pmu(kind);
+    return total(pmu, pmu->work[0].of[quantity], pmu->work[1].of[quantity]);
+}
+
+double pmu_rig_count(size_t kind, const char *event)
+{
+    const struct pmu *pmu = read_pmu(kind);
+    for (size_t i = 0; i < pmu->event_count; i++) {
+        if (strcmp(pmu->events[i].name, event) == 0)
+            return total(pmu, pmu->events[i].rates[0], pmu->events[i].rates[1]);
     }
-    return truth;
+    return NAN;
 }

@@ -13,7 +13,9 @@ void pmu_rig_use(const char *const *description);
 
 /* The task time of the last program that was counted, in nanoseconds. */
 double pmu_rig_task_time(void);
-/* All that it did on the machine's first or second kind of core. */
-struct work pmu_rig_truth(size_t kind);
+/* What it did in all on the machine's first or second kind of core. */
+double pmu_rig_quantity(size_t kind, enum quantity quantity);
+/* What an event would have counted there, had it always been on. NaN if the core lacks it. */
+double pmu_rig_count(size_t kind, const char *event);
 
 #endif

@@ -4,7 +4,8 @@ if(NOT PFM_LIBRARY)
   return()
 endif()
 
-skopa_add_guest(pmu_simulator simulator tests/rigs/pmu calls.c groups.c hardware.c work.c ../files.c)
+skopa_add_guest(pmu_simulator simulator tests/rigs/pmu
+  calls.c groups.c hardware.c rings.c work.c ../files.c)
 target_link_libraries(pmu_simulator PRIVATE m)
 # The C library's headers promise that no path is NULL, but its callers do not.
 target_compile_options(pmu_simulator PRIVATE -fno-delete-null-pointer-checks)

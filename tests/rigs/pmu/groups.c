@@ -14,6 +14,7 @@ struct group {
     struct group *next; /* in the order of opening */
     const struct pmu *pmu;
     struct perf_event_attr attributes; /* the leader's */
+    uint64_t id;                       /* the leader's, if samples have its counts */
     pid_t pid;
     int cpu;
     size_t count;
@@ -173,6 +174,35 @@ static bool samples(const struct perf_event_attr *attributes)
     return attributes->sample_period != 0;
 }
 
+static bool samples_counts(const struct perf_event_attr *attributes)
+{
+    return samples(attributes) && (attributes->sample_type & PERF_SAMPLE_READ);
+}
+
+/* The leader is the CPU clock, of that one thread. It knows nothing of the program's phases. */
+void groups_sample(uint64_t *words)
+{
+    for (const struct group *group = groups; group; group = group->next) {
+        struct layout layout = layout_of(group->attributes.read_format);
+        if (group->id == 0 || group->count != words[0] || group->id != words[layout.values + 1])
+            continue;
+        double time = (double)words[layout.values];
+        for (size_t i = 0; i < group->count; i++)
+            words[layout.values + i * layout.stride] =
+                (uint64_t)(time * group->events[i]->rates[0]);
+        return;
+    }
+}
+
+void groups_redirect(int descriptor, int owner)
+{
+    struct group *group = by_descriptor[descriptor];
+    if (samples_counts(&group->attributes)) {
+        group->id = kernel_id(group->descriptors[0]);
+        rings_replace(owner, group->attributes.sample_type);
+    }
+}
+
 /* Returns the errno with which a driver would refuse `event` as the group's next member, or 0. */
 static int judge(struct group *group, const struct pmu_event *event)
 {
@@ -183,10 +213,13 @@ static int judge(struct group *group, const struct pmu_event *event)
     if (!hardware_assign(group->events, group->count + 1, &available) ||
         (event->leader && group->events[0]->config != event->leader))
         return EINVAL;
-    /* What the kernel writes to a ring is out of reach, and a read without a time is no use. */
-    if (samples(&group->attributes))
-        return group->attributes.sample_type & PERF_SAMPLE_READ ? EOPNOTSUPP : 0;
-    return group->attributes.read_format & PERF_FORMAT_TOTAL_TIME_ENABLED ? 0 : EOPNOTSUPP;
+    if (samples(&group->attributes) && !group->pmu->has_interrupt)
+        return EOPNOTSUPP;
+    /* What the simulation itself cannot do without. */
+    uint64_t needed = samples_counts(&group->attributes) ? PERF_FORMAT_GROUP | PERF_FORMAT_ID
+                      : samples(&group->attributes)      ? 0
+                                                         : PERF_FORMAT_TOTAL_TIME_ENABLED;
+    return (group->attributes.read_format & needed) == needed ? 0 : EOPNOTSUPP;
 }
 
 static int open_disguised(const struct request *request, const struct pmu_event *event)

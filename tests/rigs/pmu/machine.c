@@ -83,6 +83,8 @@ static void apply(struct pmu *pmu, const char *option)
         weaken(find_event(pmu, after("silent=", option)), 0);
     } else if (after("restricted=", option)) {
         find_event(pmu, after("restricted=", option))->counters = 1;
+    } else if (strcmp(option, "no-interrupt") == 0) {
+        pmu->has_interrupt = false;
     } else if (strcmp(option, "feeble") == 0) {
         for (size_t i = 0; i < pmu->event_count; i++)
             weaken(&pmu->events[i], FEEBLENESS);
@@ -117,6 +119,7 @@ static void add_pmu(struct machine *machine, const char *core, char *const *opti
     if (machine->pmu_count == MACHINE_MAX_PMUS)
         fail("a machine has at most %d kinds of core", MACHINE_MAX_PMUS);
     struct pmu *pmu = &machine->pmus[machine->pmu_count];
+    pmu->has_interrupt = true;
     choose_work(pmu, machine->pmu_count++, options);
     if (!arm_describe(core, machine, pmu) && !x86_describe(core, machine, pmu))
         fail("there is no core %s", core);

@@ -38,6 +38,7 @@ struct pmu {
     double share; /* of a program's time, that it is said to spend on these CPUs */
     uint64_t counters;
     uint64_t held; /* by someone else: a group that needs them opens, and never runs */
+    bool has_interrupt;
     struct work work[PHASE_COUNT];
     size_t event_count;
     struct pmu_event events[PMU_MAX_EVENTS];

@@ -39,13 +39,30 @@ int groups_open(const struct request *request);
 void groups_switch(int descriptor, bool on);
 /* Rewrites what the kernel's read gave. */
 void groups_read(int descriptor, uint64_t *words);
+/* Rewrites the counts in a sample. */
+void groups_sample(uint64_t *words);
+/* After the event's records have been sent to the ring of `owner`. */
+void groups_redirect(int descriptor, int owner);
 /* Before the descriptor is closed. */
 void groups_close(int descriptor);
+
+/* rings.c: shared mappings, some of which are rings. The lock is needed as above. */
+
+bool rings_are_replaced(void);
+void rings_note(int descriptor, void *address, size_t size);
+void rings_forget(const void *address);
+/* The descriptor's ring will get samples of that type, with counts. */
+void rings_replace(int descriptor, uint64_t sample_type);
+/* Shows the readers what the kernel has written so far. */
+void rings_catch_up(void);
 
 /* calls.c: the kernel itself. */
 
 int kernel_open(const struct request *request);
 ssize_t kernel_read(int descriptor, void *buffer, size_t size);
+uint64_t kernel_id(int descriptor);
 int kernel_close(int descriptor);
+void *kernel_map(void *address, size_t size, int flags, int descriptor);
+int kernel_unmap(void *address, size_t size);
 
 #endif
