@@ -18,14 +18,11 @@ void function_counts_free(struct function_counts *counts)
     SKOPA_ARRAY_FREE(&counts->places);
 }
 
-/* 0 when out of memory. */
-static uint32_t intern_function(struct function_counts *counts, skopa_stack_id id)
+struct function_key function_key_of(const skopa_catalog *catalog, skopa_stack_id id)
 {
-    const skopa_catalog *catalog = counts->catalog;
     const skopa_stack *stack = catalog->stack(catalog, id);
     const skopa_frame *frame = stack ? catalog->frame(catalog, stack->frame) : NULL;
-    const struct function_key key = {frame ? frame->function : 0, frame ? frame->module : 0};
-    return skopa_map_intern(&counts->functions, &key, sizeof key, NULL);
+    return (struct function_key){frame ? frame->function : 0, frame ? frame->module : 0};
 }
 
 static bool charge(struct function_sums *sums, const skopa_value *deltas, size_t bucket)
@@ -53,7 +50,9 @@ bool function_counts_add(struct function_counts *counts, const skopa_record *rec
         index++;
     if (index == FUNCTION_MAX_GROUPS)
         return true;
-    uint32_t function = intern_function(counts, (skopa_stack_id)values[SKOPA_COUNTED_STACK].u);
+    const struct function_key name =
+        function_key_of(counts->catalog, (skopa_stack_id)values[SKOPA_COUNTED_STACK].u);
+    uint32_t function = skopa_map_intern(&counts->functions, &name, sizeof name, NULL);
     const uint32_t key[] = {function, index};
     struct function_group *group = SKOPA_ARRAY_REACH(&counts->groups, index);
     struct function_place *place = SKOPA_ARRAY_REACH(&counts->places, record->track);
@@ -68,6 +67,7 @@ bool function_counts_add(struct function_counts *counts, const skopa_record *rec
         group->weights[bucket] += (double)weight;
         sums->weights[bucket] += (double)weight;
         sums->samples++;
+        group->samples++;
         if (counts->period == 0 || weight < counts->period)
             counts->period = weight;
     }

@@ -34,6 +34,7 @@ struct function_sums {
 struct function_group {
     uint64_t id;
     function_buckets weights; /* of all functions */
+    uint64_t samples;
 };
 
 struct function_place {
@@ -55,6 +56,8 @@ void function_counts_free(struct function_counts *counts);
 
 /* False when out of memory. */
 bool function_counts_add(struct function_counts *counts, const skopa_record *record);
+
+struct function_key function_key_of(const skopa_catalog *catalog, skopa_stack_id id);
 
 /* By an id in `functions` and an index in `groups`; NULL if there was no such sample. */
 const struct function_sums *function_counts_find(const struct function_counts *counts,

@@ -8,6 +8,10 @@
 
 /* A function with a smaller share of its deltas wholly inside it comes and goes within a period. */
 #define LEAST_STAYING 0.75
+/* CPU samples cover the whole run and are far apart, so one tells as much as so many of a turn. */
+#define TIME_SAMPLE_WORTH 4
+/* In standard errors: how far a share of the cycles may move towards the share of the time. */
+#define MOST_PULL 1.5
 
 struct ratio {
     double above;
@@ -58,19 +62,9 @@ static struct ratio divide(const function_buckets above, const function_buckets 
     return ratio;
 }
 
-void sampled_core_make(struct sampled_core *core, const struct profile *profile, const char *name)
+static void measure_cycles(struct sampled_core *core, const struct profile *profile)
 {
-    const struct function_counts *counts = &profile->function_counts;
-    *core = (struct sampled_core){.counts = counts, .name = name};
-    for (size_t i = 0; i < counts->groups.count; i++) {
-        const struct group_definition *group =
-            definitions_find_group(&profile->definitions, counts->groups.items[i].id);
-        if (group && is_same_text(group->core, name)) {
-            core->groups[i] = group;
-            add_buckets(core->weights, counts->groups.items[i].weights);
-        }
-    }
-    const struct core_slices slices = profile_slices(profile, name);
+    const struct core_slices slices = profile_slices(profile, core->name);
     const char *cycles = slices_cycles(&slices);
     if (!cycles) {
         core->cycles = estimate_missing("the groups do not all begin with the cycles");
@@ -82,6 +76,45 @@ void sampled_core_make(struct sampled_core *core, const struct profile *profile,
     core->cycles = measure.estimate;
     core->cycles_variance =
         measure_covariance(measure.errors, measure.errors) + measure_own_variance(&measure);
+}
+
+static bool divide_time(struct sampled_core *core, const struct profile *profile)
+{
+    const skopa_map *functions = &core->counts->functions;
+    core->time_shares = calloc((size_t)skopa_map_count(functions) + 1, sizeof *core->time_shares);
+    for (skopa_stack_id id = 0; core->time_shares && id < profile->stacks.count; id++) {
+        const struct function_key key = function_key_of(profile->catalog, id);
+        core->time_shares[skopa_map_find(functions, &key, sizeof key)] +=
+            (double)profile->stacks.items[id].weight / (double)profile->samples.weight;
+    }
+    return core->time_shares != NULL;
+}
+
+bool sampled_core_make(struct sampled_core *core, const struct profile *profile, const char *name)
+{
+    const struct function_counts *counts = &profile->function_counts;
+    *core = (struct sampled_core){.counts = counts, .name = name};
+    uint64_t samples = 0;
+    bool is_only_kind = true;
+    for (size_t i = 0; i < counts->groups.count; i++) {
+        const struct group_definition *group =
+            definitions_find_group(&profile->definitions, counts->groups.items[i].id);
+        if (group && is_same_text(group->core, name)) {
+            core->groups[i] = group;
+            add_buckets(core->weights, counts->groups.items[i].weights);
+            samples += counts->groups.items[i].samples;
+        }
+        is_only_kind &= core->groups[i] != NULL;
+    }
+    measure_cycles(core, profile);
+    bool has_guide = is_only_kind && profile->samples.weight > 0 &&
+                     profile->samples.count >= samples / TIME_SAMPLE_WORTH;
+    return !has_guide || divide_time(core, profile);
+}
+
+void sampled_core_free(struct sampled_core *core)
+{
+    free(core->time_shares);
 }
 
 /* A bit for each group that holds the event. */
@@ -121,11 +154,21 @@ static bool weigh(const struct sampled_core *core, uint32_t function, struct rat
     return is_seen;
 }
 
+/* The share of the time is much the surer, but is that of the cycles only if the clock runs as fast
+ * in every function. So it chooses a point within the interval, and leaves the interval alone. */
+static double pull(const struct sampled_core *core, uint32_t function, const struct ratio *share)
+{
+    if (!core->time_shares)
+        return share->value;
+    double most = MOST_PULL * sqrt(sum_of_products(share->errors, share->errors));
+    return fmax(share->value - most, fmin(share->value + most, core->time_shares[function]));
+}
+
 double function_share(const struct sampled_core *core, uint32_t function)
 {
     struct ratio share;
     uint64_t samples;
-    return weigh(core, function, &share, &samples) ? share.value : NAN;
+    return weigh(core, function, &share, &samples) ? pull(core, function, &share) : NAN;
 }
 
 static struct deltas gather(const struct sampled_core *core, uint32_t function, uint64_t groups,
@@ -154,6 +197,7 @@ struct count {
     function_buckets errors;
     double own_variance; /* by which the errors fall short of what chance alone gives */
     double degrees;
+    double pulled; /* its value with the share that `pull` gives */
     bool is_mixed;
 };
 
@@ -175,7 +219,8 @@ static struct count count_cycles(const struct sampled_core *core, uint32_t funct
                      .value = share.value * core->cycles.value,
                      .coverage = fmin(1, seen / (share.value * core->cycles.value)),
                      .reason = "it is scaled up from samples"},
-        .degrees = share.degrees};
+        .degrees = share.degrees,
+        .pulled = pull(core, function, &share) * core->cycles.value};
     if (core->cycles.flags & ESTIMATE_FEW_SLICES)
         count.degrees = 0;
     for (size_t i = 0; i < FUNCTION_BUCKETS; i++)
@@ -200,6 +245,7 @@ static struct count count_event(const struct count *cycles, const struct deltas 
     double whole = cycles->estimate.value;
     struct count count = *cycles;
     count.estimate.value = whole * rate.value;
+    count.pulled = cycles->pulled * rate.value;
     count.estimate.coverage = fmin(1, rate.below / whole);
     count.degrees = fmin(cycles->degrees, rate.degrees);
     count.is_mixed =
@@ -240,12 +286,14 @@ struct estimate function_estimate(const struct sampled_core *core, uint32_t func
         together &= groups_with(core, formula->names[i]);
 
     struct count counts[SKOPA_FORMULA_MAX_NAMES];
+    double pulled[SKOPA_FORMULA_MAX_NAMES];
     bool is_mixed = false;
     for (size_t i = 0; i < formula->name_count; i++) {
         skopa_formula_name name = formula->names[i];
         const struct deltas deltas =
             gather(core, function, together ? together : groups_with(core, name), name);
         counts[i] = count_event(&cycles, &deltas, name);
+        pulled[i] = counts[i].pulled;
         is_mixed |= counts[i].is_mixed;
     }
     struct operands operands;
@@ -253,6 +301,9 @@ struct estimate function_estimate(const struct sampled_core *core, uint32_t func
     struct estimate result = estimate_formula(metric, formula, &operands);
     if (result.status == ESTIMATE_MISSING)
         return result;
+    double value = skopa_formula_evaluate(formula, pulled);
+    if (value >= result.low && value <= result.high && !(result.flags & ESTIMATE_OUT_OF_RANGE))
+        result.value = value;
     if (!together) {
         result.flags |= ESTIMATE_COMBINED;
         estimate_explain(&result, "its events were not sampled at the same moments");

@@ -20,9 +20,12 @@ struct sampled_core {
     function_buckets weights;
     struct estimate cycles; /* of the whole program */
     double cycles_variance;
+    double *time_shares; /* of the CPU samples, by function id; NULL where they are no guide */
 };
 
-void sampled_core_make(struct sampled_core *core, const struct profile *profile, const char *name);
+/* False when out of memory. Free it even so. */
+bool sampled_core_make(struct sampled_core *core, const struct profile *profile, const char *name);
+void sampled_core_free(struct sampled_core *core);
 
 /* Whether each of the formula's events, and at least one, was sampled there. */
 bool sampled_core_covers(const struct sampled_core *core, const skopa_formula *formula);

@@ -113,15 +113,16 @@ static bool write_core(const struct profile *profile, const char *name, struct t
                        skopa_error *error)
 {
     struct sampled_core core;
-    sampled_core_make(&core, profile, name);
     entry_list entries = {0};
     subject_list subjects = {0};
-    bool good = (list_functions(&core, &entries) && list_subjects(profile, &core, &subjects)) ||
+    bool good = (sampled_core_make(&core, profile, name) && list_functions(&core, &entries) &&
+                 list_subjects(profile, &core, &subjects)) ||
                 skopa_fail_memory(error);
     for (size_t i = 0; good && i < entries.count; i++) {
         for (size_t j = 0; good && j < subjects.count; j++)
             good = write_row(&core, &entries.items[i], &subjects.items[j], sink, error);
     }
+    sampled_core_free(&core);
     SKOPA_ARRAY_FREE(&subjects);
     SKOPA_ARRAY_FREE(&entries);
     return good;
@@ -178,11 +179,10 @@ bool function_metrics_rank(const struct profile *profile, const struct metric_de
 {
     struct sampled_core core;
     skopa_formula formula;
-    sampled_core_make(&core, profile, metric->core);
-    if (!parse_metric(profile, metric, &formula) || !sampled_core_covers(&core, &formula))
-        return true;
     entry_list entries = {0};
-    bool good = list_functions(&core, &entries) && SKOPA_ARRAY_RESERVE(culprits, entries.count);
+    bool good = sampled_core_make(&core, profile, metric->core);
+    if (good && parse_metric(profile, metric, &formula) && sampled_core_covers(&core, &formula))
+        good = list_functions(&core, &entries) && SKOPA_ARRAY_RESERVE(culprits, entries.count);
     for (size_t i = 0; good && i < entries.count; i++) {
         const struct entry *entry = &entries.items[i];
         const struct estimate within = function_estimate(&core, entry->id, metric, &formula);
@@ -197,6 +197,7 @@ bool function_metrics_rank(const struct profile *profile, const struct metric_de
                                  .high = within.high,
                                  .is_mixed = within.flags & ESTIMATE_MIXED};
     }
+    sampled_core_free(&core);
     SKOPA_ARRAY_FREE(&entries);
     divide_blame(culprits, metric_estimate(profile, metric).value);
     return good || skopa_fail_memory(error);

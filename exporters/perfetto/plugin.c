@@ -68,7 +68,9 @@ static void draw(struct exporter *exporter, const struct layout *layout, const s
             counters_add(&exporter->counters, layout, record);
         break;
     case SKOPA_SHAPE_SAMPLE:
-        samples_add(&exporter->samples, layout, record);
+        /* Those have no callers, and their meaning is in their counts. */
+        if (layout->kind != PUBLISHED_COUNTER_SAMPLES)
+            samples_add(&exporter->samples, layout, record);
         break;
     case SKOPA_SHAPE_METADATA:
         turns_declare(&exporter->turns, layout->kind, record);

@@ -214,3 +214,31 @@ TEST(intervals_hold_the_truth_although_the_samples_of_a_turn_are_alike)
                       0.05, 0.6);
     }
 }
+
+/* The turns find `first` in 22 of 40, which is 55% with a standard error of about 8%. */
+static void record_with_time(int first_percent)
+{
+    struct scene scene = begin();
+    for (; scene.turn < 40; next_turn(&scene))
+        stay(&scene, scene.turn < 22 ? "first" : "second", 10, 100);
+    for (int i = 0; i < 100; i++)
+        fixture_sample(scene.fixture, scene.thread, scene.time += PERIOD,
+                       i < first_percent ? "main;first" : "main;second", MILLISECOND);
+    finish(&scene);
+}
+
+TEST(cpu_samples_choose_a_count_within_its_interval)
+{
+    record_with_time(50);
+    CHECK_TEXT(cell("round(value), round((low + high) / 2)", "first", "cycles"),
+               "500000000.0|550000000.0");
+    CHECK_TEXT(cell("round(value)", "first", "stalls"), "50000000.0");
+    CHECK_TEXT(cell("round(value)", "first", "backend_bound"), "10.0");
+}
+
+TEST(cpu_samples_cannot_move_a_count_out_of_its_interval)
+{
+    record_with_time(5);
+    CHECK_TEXT(cell("value between low and 500e6, round((low + high) / 2)", "first", "cycles"),
+               "1|550000000.0");
+}
