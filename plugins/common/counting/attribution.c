@@ -148,6 +148,11 @@ void attribution_switch(struct attribution *attribution, size_t index, bool on)
     lanes_switch(&attribution->lanes, index, on);
 }
 
+struct group_counts attribution_take_cycles(struct attribution *attribution, size_t index)
+{
+    return lanes_take_cycles(&attribution->lanes, index);
+}
+
 /* A start is noted before its group is on, and so before any sample of its turn exists. */
 static void advance_turn(struct attribution *attribution, uint64_t time)
 {

@@ -4,6 +4,7 @@
 #ifndef COUNTING_ATTRIBUTION_H
 #define COUNTING_ATTRIBUTION_H
 
+#include "common/counting/group.h"
 #include "common/cpus.h"
 
 #include <skopa/collector.h>
@@ -29,7 +30,7 @@ extern const char *const attribution_methods[]; /* their names, and then NULL */
 
 struct attribution;
 
-/* All on the collector thread, but for attribution_switch. It copies `groups`, in which those of
+/* All on the collector thread, but for the last two. It copies `groups`, in which those of
  * one kind of core are together. `cycle_rate` is in cycles per nanosecond. Create it before any
  * collector attaches. A failure of the first two is told as a notice, and counting goes on. */
 struct attribution *attribution_create(const skopa_host *host,
@@ -47,5 +48,8 @@ uint64_t attribution_least_turn(const struct attribution *attribution);
 /* [the rotating thread; after the program's exec, and not after attribution_stop] Turns the group
  * at `index` on or off. */
 void attribution_switch(struct attribution *attribution, size_t index, bool on);
+
+/* [likewise] The time that its latest turn has run and the cycles in that, since the last call. */
+struct group_counts attribution_take_cycles(struct attribution *attribution, size_t index);
 
 #endif

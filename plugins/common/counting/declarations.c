@@ -56,7 +56,7 @@ static void declare_group(const struct declarations *declarations, const struct 
                           size_t group, uint64_t round_length, uint64_t time)
 {
     const struct order *order = plan->trial.order;
-    const struct members *members = &plan->packing.groups.items[group];
+    const struct members *members = plan_members(plan, group);
     for (size_t i = 0; i < members->count; i++) {
         const skopa_value values[] = {
             [SKOPA_MEMBER_NAME] = text(declarations, order->events[members->events[i]].name),
@@ -91,7 +91,7 @@ void declare_plan(const struct declarations *declarations, const struct plan *pl
     const struct order *order = plan->trial.order;
     for (size_t i = 0; i < order->event_count; i++)
         declare_event(declarations, plan, i, time);
-    for (size_t i = 0; i < plan_group_count(plan); i++)
+    for (size_t i = 0; i < plan_group_count(plan) + (plan->sampled_count > 0); i++)
         declare_group(declarations, plan, i, round_length, time);
     for (size_t i = 0; i < order->metric_count; i++)
         declare_metric(declarations, order, &order->metrics[i], time);

@@ -175,20 +175,41 @@ void lanes_close(struct lanes *lanes)
     lanes->items = NULL;
 }
 
+/* The lanes that have a group's latest turn, and which of their groups stands for it. */
+struct turn_holders {
+    struct lane *first, *end;
+    size_t group;
+};
+
+static struct turn_holders find_holders(const struct lanes *lanes, size_t index)
+{
+    struct lane *threads = lanes->items + lanes->cpu_count;
+    if (lanes->is_threads_turn[index])
+        return (struct turn_holders){threads, lanes->items + lanes->rings.count, index};
+    return (struct turn_holders){lanes->items, threads,
+                                 lanes->thread_room ? first_of_kind(lanes, index) : index};
+}
+
 void lanes_switch(struct lanes *lanes, size_t index, bool on)
 {
-    bool *is_threads_turn = &lanes->is_threads_turn[index];
     (void)pthread_mutex_lock(&lanes->lock);
-    if (*is_threads_turn) {
-        for (size_t i = lanes->cpu_count; i < lanes->rings.count; i++)
-            group_switch(&lanes->items[i].groups[index].group, on);
-    } else {
-        size_t group = lanes->thread_room ? first_of_kind(lanes, index) : index;
-        for (size_t i = 0; i < lanes->cpu_count; i++)
-            group_switch(&lanes->items[i].groups[group].group, on);
-    }
+    lanes->is_threads_turn[index] ^= on && lanes->thread_room > 0 && lanes->has_had_turn[index];
+    lanes->has_had_turn[index] = true;
+    const struct turn_holders holders = find_holders(lanes, index);
+    for (struct lane *lane = holders.first; lane < holders.end; lane++)
+        group_switch(&lane->groups[holders.group].group, on);
     (void)pthread_mutex_unlock(&lanes->lock);
-    *is_threads_turn ^= !on && lanes->thread_room > 0;
+}
+
+struct group_counts lanes_take_cycles(struct lanes *lanes, size_t index)
+{
+    struct group_counts sum = {0};
+    (void)pthread_mutex_lock(&lanes->lock);
+    const struct turn_holders holders = find_holders(lanes, index);
+    for (struct lane *lane = holders.first; lane < holders.end; lane++)
+        sampled_group_add_cycles(&lane->groups[holders.group], &sum);
+    (void)pthread_mutex_unlock(&lanes->lock);
+    return sum;
 }
 
 size_t lanes_find_group(const struct lanes *lanes, const struct lane *lane, uint64_t id)
@@ -237,8 +258,8 @@ bool lanes_add_thread(struct lanes *lanes, int32_t pid, int32_t tid)
 
 void lanes_remove_thread(struct lanes *lanes, size_t index)
 {
-    struct lane lane = lanes->items[index];
     (void)pthread_mutex_lock(&lanes->lock);
+    struct lane lane = lanes->items[index];
     rings_remove(&lanes->rings, index);
     lanes->items[index] = lanes->items[lanes->rings.count];
     (void)pthread_mutex_unlock(&lanes->lock);

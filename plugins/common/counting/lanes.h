@@ -42,8 +42,9 @@ struct lanes {
     size_t cpu_count;
     size_t thread_room; /* how many threads may have lanes; 0 where the groups are inherited */
 
-    pthread_mutex_t lock; /* against lanes_switch, for changes to `items` and the count of rings */
-    bool is_threads_turn[LANES_MAX_GROUPS];
+    pthread_mutex_t lock; /* against the turns, for changes to `items` and the count of rings */
+    bool has_had_turn[LANES_MAX_GROUPS];
+    bool is_threads_turn[LANES_MAX_GROUPS]; /* of each group's latest turn */
 };
 
 /* Sets locked memory aside, before any collector attaches and takes what there is. */
@@ -54,6 +55,7 @@ void lanes_close(struct lanes *lanes);
 
 /* [any one thread] */
 void lanes_switch(struct lanes *lanes, size_t index, bool on);
+struct group_counts lanes_take_cycles(struct lanes *lanes, size_t index);
 
 /* The index of the group that took a sample, or `group_count`. */
 size_t lanes_find_group(const struct lanes *lanes, const struct lane *lane, uint64_t id);

@@ -36,7 +36,8 @@ static bool make_plans(struct multiplexer *multiplexer, const struct order *orde
             return skopa_advise(error, "Ask for fewer events and metrics.");
         }
         struct plan *plan = &multiplexer->plans[multiplexer->plan_count++];
-        if (!plan_make(plan, &orders[i], multiplexer->group_count))
+        /* Each earlier plan has an id to spare: see plan_members. */
+        if (!plan_make(plan, &orders[i], multiplexer->group_count + (uint32_t)i))
             return skopa_fail_memory(error);
         multiplexer->group_count += (uint32_t)plan_group_count(plan);
     }
@@ -150,7 +151,7 @@ bool multiplexer_start(struct multiplexer *multiplexer, skopa_error *error)
 static void acquit(struct multiplexer *multiplexer, const struct slice *slice)
 {
     struct plan *plan = &multiplexer->plans[slice->plan];
-    const struct members *members = &plan->packing.groups.items[slice->group];
+    const struct members *members = plan_members(plan, slice->group);
     for (size_t i = 0; i < members->count; i++) {
         struct trial_event *event = &plan->trial.events[members->events[i]];
         if (event->verdict == VERDICT_SILENT && slice->counts.values[i] > 0) {
@@ -173,7 +174,7 @@ static void write_slice(struct multiplexer *multiplexer, const struct slice *sli
     values[SKOPA_SLICE_ROUND].u = slice->round;
     values[SKOPA_SLICE_ENABLED].u = slice->counts.enabled;
     values[SKOPA_SLICE_RUNNING].u = slice->counts.running;
-    size_t counted = slice->has_counted ? plan->packing.groups.items[slice->group].count : 0;
+    size_t counted = slice->has_counted ? plan_members(plan, slice->group)->count : 0;
     for (size_t i = 0; i < SKOPA_MAX_GROUP; i++)
         values[SKOPA_SLICE_COUNTS + i].u =
             i < counted ? slice->counts.values[i] : SKOPA_MISSING_UNSIGNED;

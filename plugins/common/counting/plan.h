@@ -24,6 +24,13 @@ static inline size_t plan_group_count(const struct plan *plan)
     return plan->packing.groups.count;
 }
 
+/* The sampling turns' slices belong to one more group, after the last, of the cycles alone. */
+static inline const struct members *plan_members(const struct plan *plan, size_t group)
+{
+    static const struct members cycles = {1, {0}};
+    return group < plan_group_count(plan) ? &plan->packing.groups.items[group] : &cycles;
+}
+
 /* The group at `first` starts with the exec. One that cannot be opened stays closed and counts
  * nothing, and events that are in no other become unusable. False when out of memory. */
 bool plan_open(struct plan *plan, pid_t pid, size_t first);

@@ -106,6 +106,21 @@ static void keep(struct rotation *rotation, const struct slice *slice)
     rotation->lacks_memory |= !kept;
 }
 
+/* Every total is scaled by the cycles, so those of a sampling turn are wanted too. */
+static void take_counts(struct rotation *rotation, size_t turn, struct slice *slice)
+{
+    struct plan *plan = &rotation->plans[slice->plan];
+    size_t group = group_at(rotation, plan, turn);
+    slice->group = (uint32_t)group;
+    if (!is_sampling(rotation, turn)) {
+        (void)group_take(&plan->groups[group], &slice->counts);
+    } else if (plan->sampled_count > 0) {
+        slice->group = (uint32_t)plan_group_count(plan);
+        slice->counts = attribution_take_cycles(rotation->attribution, plan->first_sampled + group);
+    }
+    slice->has_counted = slice->counts.running > 0;
+}
+
 /* A group runs only while a task is on its kind of core, which tells how the time divides. */
 static void end_slices(struct rotation *rotation, size_t turn, uint64_t end)
 {
@@ -113,12 +128,8 @@ static void end_slices(struct rotation *rotation, size_t turn, uint64_t end)
     uint64_t running = 0;
     end = end > rotation->slice_start ? end : rotation->slice_start;
     for (uint32_t i = 0; i < rotation->plan_count; i++) {
-        struct plan *plan = &rotation->plans[i];
-        size_t group = group_at(rotation, plan, turn);
-        slices[i] = (struct slice){rotation->slice_start, end, rotation->round, i, (uint32_t)group,
-                                   .has_counted = false};
-        if (!is_sampling(rotation, turn) && group_take(&plan->groups[group], &slices[i].counts))
-            slices[i].has_counted = slices[i].counts.running > 0;
+        slices[i] = (struct slice){rotation->slice_start, end, rotation->round, .plan = i};
+        take_counts(rotation, turn, &slices[i]);
         running += slices[i].counts.running;
     }
     uint64_t task_time = take_task_time(rotation, slices, running);

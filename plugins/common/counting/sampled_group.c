@@ -7,6 +7,7 @@
 #include "common/rings.h"
 
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 /* The period is fixed: in frequency mode the kernel starts each thread at a period of 1. */
 static struct perf_event_attr describe(struct perf_event_attr attributes, bool leads,
@@ -58,6 +59,22 @@ bool sampled_group_open(struct sampled_group *sampled, const struct perf_event_a
     group_close(&sampled->group);
     errno = failure;
     return false;
+}
+
+void sampled_group_add_cycles(struct sampled_group *sampled, struct group_counts *sum)
+{
+    struct {
+        uint64_t count, enabled, running;
+        struct {
+            uint64_t value, id;
+        } members[SKOPA_MAX_GROUP];
+    } now;
+
+    struct group *group = &sampled->group;
+    if (group->count == 0 || read(group->descriptors[0], &now, sizeof now) <= 0)
+        return;
+    sum->running += event_advance_total(&group->seen.running, now.running);
+    sum->values[0] += event_advance_total(&group->seen.values[0], now.members[0].value);
 }
 
 static bool read_counts(const struct ring_record *record, size_t *offset,

@@ -42,4 +42,8 @@ struct group_sample {
 bool sampled_group_read(const struct ring_record *record, bool has_counts,
                         struct group_sample *sample);
 
+/* Adds the time that it has run and its leader's count, since the last call. After a failure the
+ * next call makes up. */
+void sampled_group_add_cycles(struct sampled_group *sampled, struct group_counts *sum);
+
 #endif
