@@ -117,6 +117,34 @@ static struct estimate blame_zero(const skopa_formula *formula, const double *va
                             names & (names - 1) ? "a term of " : "", list);
 }
 
+static bool has_corner(const skopa_formula *formula)
+{
+    for (size_t i = 0; i < formula->step_count; i++) {
+        if (formula->steps[i].operation == '<' || formula->steps[i].operation == '>')
+            return true;
+    }
+    return false;
+}
+
+/* min and max may be flat where the values lie, and not a little way off. So each event is taken to
+ * the ends of its own interval, with the others following as far as they vary with it. */
+static void look_past_corners(struct estimate *result, const skopa_formula *formula,
+                              const double *values, const struct operands *operands)
+{
+    double moved[SKOPA_FORMULA_MAX_NAMES] = {0};
+    for (size_t end = 0; end < 2 * formula->name_count; end++) {
+        const double *covariance = operands->covariance[end / 2];
+        if (covariance[end / 2] <= 0)
+            continue;
+        double reach = estimate_quantile(operands->degrees) / sqrt(covariance[end / 2]);
+        for (size_t i = 0; i < formula->name_count; i++)
+            moved[i] = fmax(0, values[i] + (end % 2 ? reach : -reach) * covariance[i]);
+        double there = skopa_formula_evaluate(formula, moved);
+        result->low = fmin(result->low, there);
+        result->high = fmax(result->high, there);
+    }
+}
+
 static void add_interval(struct estimate *result, const skopa_formula *formula,
                          const double *values, const struct operands *operands)
 {
@@ -132,6 +160,8 @@ static void add_interval(struct estimate *result, const skopa_formula *formula,
     result->high = isfinite(half) ? result->value + half : NAN;
     if (!(operands->degrees >= 1))
         estimate_lack_interval(result);
+    else if (isfinite(half) && has_corner(formula))
+        look_past_corners(result, formula, values, operands);
 }
 
 /* The truth is within the range, so an interval that reaches into it loses nothing by ending there.
