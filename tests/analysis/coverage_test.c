@@ -93,7 +93,7 @@ static struct scores simulate(struct scenario scenario)
 static void check_workload(enum workload workload, double most_width, double most_flagged)
 {
     const struct scenario scenarios[] = {
-        {workload, 0.5, false}, {workload, 2, false}, {workload, 10, false}, {workload, 2, true}};
+        {0.5, workload, false}, {2, workload, false}, {10, workload, false}, {2, workload, true}};
     struct score combined = {0};
     for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
         struct scores scores = simulate(scenarios[i]);
@@ -140,7 +140,7 @@ TEST(bursts_are_flagged_and_the_steady_events_beside_them_are_not)
     static const double lengths[] = {0.5, 2, 10};
     struct scores scores;
     for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
-        scores = simulate((struct scenario){BURSTY, lengths[i], false});
+        scores = simulate((struct scenario){lengths[i], BURSTY, false});
         const struct score *misses = &scores.misses;
         printf("  the misses: held %.1f%%, flagged %.1f%%, either %.1f%%\n",
                100 * misses->held / misses->count, 100 * misses->flagged / misses->count,

@@ -19,8 +19,8 @@ enum workload {
 #define SIMULATION_MAX_EVENTS 20
 
 struct scenario {
-    enum workload workload;
     double seconds;
+    enum workload workload;
     bool is_small; /* three metrics in two groups, and not 17 */
 };
 
@@ -32,6 +32,6 @@ struct simulation {
 /* Free the profile afterwards. */
 void simulation_run(struct simulation *simulation, struct scenario scenario, uint64_t seed);
 
-double simulation_true_metric(const struct simulation *simulation, const char *formula);
+double simulation_true_metric(const struct simulation *simulation, const char *text);
 
 #endif
