@@ -118,7 +118,7 @@ TEST(an_impossible_value_is_flagged_and_kept)
 TEST(a_value_that_max_holds_at_zero_does_not_look_sure)
 {
     struct fixture *fixture = begin_two_groups(20);
-    add_formula(fixture, "near", "max(0, c - 2000001)");
+    add_formula(fixture, "near", "max(0, c - 2000100)");
     add_formula(fixture, "far", "max(0, c - 3000000)");
     fixture_finish(fixture);
     CHECK_TEXT(METRICS("select value, low, high + 0 > 1000 from t"), "0|0|1\n0|0|0\n");
