@@ -31,9 +31,8 @@ static uint64_t round_up(double amount)
 static void add_interval(struct counter *counter, const struct measure *measure)
 {
     struct estimate *estimate = &counter->estimate;
-    double half =
-        estimate_quantile(measure_degrees(measure->errors, measure->degrees)) *
-        sqrt(fmax(measure_covariance(measure->errors, measure->errors), measure->least_variance));
+    double half = estimate_quantile(measure_degrees(measure->errors, measure->degrees)) *
+                  sqrt(measure_variance(measure));
     if (isnan(half)) {
         estimate_lack_interval(estimate);
         return;
@@ -42,8 +41,9 @@ static void add_interval(struct counter *counter, const struct measure *measure)
     counter->low = down < counter->value ? counter->value - down : 0;
     if (counter->low < measure->least && measure->least <= counter->value)
         counter->low = measure->least;
-    counter->high = number_sum(counter->value, number_sum(round_up(half), measure->above));
-    counter->is_bounded = isinf(measure->degrees);
+    uint64_t up = number_sum(round_up(half), number_sum(measure->above, measure->unseen));
+    counter->high = number_sum(counter->value, up);
+    counter->is_bounded = isinf(measure->degrees) && measure->unseen == 0;
     estimate->low = (double)counter->low;
     estimate->high = (double)counter->high;
 }

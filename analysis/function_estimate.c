@@ -74,8 +74,7 @@ static void measure_cycles(struct sampled_core *core, const struct profile *prof
     struct measure measure;
     slices_measure(&slices, &alone, alone.names[0], &measure);
     core->cycles = measure.estimate;
-    core->cycles_variance =
-        measure_covariance(measure.errors, measure.errors) + measure_own_variance(&measure);
+    core->cycles_variance = measure_covariance(&measure, &measure);
 }
 
 static bool divide_time(struct sampled_core *core, const struct profile *profile)

@@ -22,17 +22,6 @@ static uint32_t next_fact(const skopa_catalog *catalog, const char *ending, uint
     return 0;
 }
 
-/* A loss does not say what its records were, so all count but those known to be of the CPU. */
-static uint64_t count_lost(const struct profile *profile)
-{
-    uint64_t count = 0;
-    for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
-        const struct loss *loss = skopa_map_value(&profile->losses, id);
-        count = number_sum(count, profile_is_sampler(loss->source) ? 0 : loss->count);
-    }
-    return count;
-}
-
 static bool is_complete(const skopa_catalog *catalog)
 {
     uint64_t complete = 0;
@@ -48,7 +37,7 @@ bool gpu_doubts_exist(const struct profile *profile)
 {
     return next_fact(profile->catalog, FILTER, 0) || next_fact(profile->catalog, UNTRACED, 0) ||
            gpu_doubts_lack_copies(profile) || facts_selection(profile->catalog) ||
-           count_lost(profile) > 0 || !is_complete(profile->catalog);
+           profile_lost_besides_samples(profile) > 0 || !is_complete(profile->catalog);
 }
 
 void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out)
@@ -65,7 +54,7 @@ void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out)
         {gpu_doubts_lack_copies(profile), "copies were not recorded"},
         {next_fact(catalog, UNTRACED, 0) != 0, "a process may have run untraced"},
         {facts_selection(catalog) != NULL, "only work launched in the selection was kept"},
-        {count_lost(profile) > 0, "records were lost"},
+        {profile_lost_besides_samples(profile) > 0, "records were lost"},
         {!is_complete(catalog), "the capture is incomplete"}};
     for (size_t i = 0; i < SKOPA_COUNT_OF(causes); i++) {
         if (causes[i].holds) {

@@ -36,6 +36,14 @@ void measure_take(struct measure *measure, const struct series *counts)
                          .above = counts->above};
 }
 
+static double dot(const double *one, const double *other)
+{
+    double sum = 0;
+    for (size_t i = 0; i < SERIES_BUCKETS; i++)
+        sum += one[i] * other[i];
+    return sum;
+}
+
 static bool is_bursty(const struct series *counts, const struct series *base, double rate)
 {
     double squares = 0;
@@ -62,7 +70,7 @@ static double effective_rounds(const struct series *base)
         seen += base->sums[i] > 0;
         sum += base->sums[i];
     }
-    return seen < LEAST_ROUNDS ? 0 : sum * sum / measure_covariance(base->sums, base->sums);
+    return seen < LEAST_ROUNDS ? 0 : sum * sum / dot(base->sums, base->sums);
 }
 
 /* The usual correction for a finite population, 1 - coverage, holds when the rounds differ as much
@@ -98,26 +106,23 @@ void measure_scale(struct measure *measure, const struct series *counts, const s
             weight * (counts->steps[i] - rate * base->steps[i]) + rate * whole->errors[i];
 }
 
-double measure_covariance(const double *errors, const double *other_errors)
+double measure_variance(const struct measure *measure)
 {
-    double sum = 0;
-    for (size_t i = 0; i < SERIES_BUCKETS; i++)
-        sum += errors[i] * other_errors[i];
-    return sum;
+    return fmax(dot(measure->errors, measure->errors), measure->least_variance);
 }
 
-double measure_own_variance(const struct measure *measure)
+double measure_covariance(const struct measure *measure, const struct measure *other)
 {
-    double doubt =
-        fmax((double)measure->below, (double)measure->above) / estimate_quantile(INFINITY);
-    return doubt * doubt +
-           fmax(0, measure->least_variance - measure_covariance(measure->errors, measure->errors));
+    double edges = measure == other ? fmax((double)measure->below, (double)measure->above) : 0;
+    double doubt = edges * edges + (double)measure->unseen * (double)other->unseen;
+    return doubt / pow(estimate_quantile(INFINITY), 2) +
+           (measure == other ? measure_variance(measure) : dot(measure->errors, other->errors));
 }
 
 /* Satterthwaite's reckoning. A lone outlier makes two equal steps, and leaves 4 degrees. */
 double measure_degrees(const double *errors, double degrees)
 {
-    double variance = measure_covariance(errors, errors);
+    double variance = dot(errors, errors);
     double fourths = 0;
     for (size_t i = 0; variance > 0 && i < SERIES_BUCKETS; i++)
         fourths += pow(errors[i] * errors[i] / variance, 2);

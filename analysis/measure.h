@@ -16,6 +16,7 @@ struct measure {
     double degrees;        /* of freedom: 0 for too few rounds, infinite with nothing to estimate */
     uint64_t below;        /* as in a series */
     uint64_t above;
+    uint64_t unseen; /* what lost slices may have held, which is the same share of every event */
 };
 
 /* Makes it missing. */
@@ -29,10 +30,11 @@ void measure_take(struct measure *measure, const struct series *counts);
 void measure_scale(struct measure *measure, const struct series *counts, const struct series *base,
                    const struct measure *whole, double coverage);
 
-/* What is not in `errors`: the doubt at the edges, and any shortfall from `least_variance`. */
-double measure_own_variance(const struct measure *measure);
+/* With the doubts at the edges and about losses, each taken as half of an interval. */
+double measure_covariance(const struct measure *measure, const struct measure *other);
 
-double measure_covariance(const double *errors, const double *other_errors);
+/* That of the scaling alone. */
+double measure_variance(const struct measure *measure);
 
 /* At most `degrees`, and fewer when a few rounds make most of the error. */
 double measure_degrees(const double *errors, double degrees);

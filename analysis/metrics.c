@@ -130,8 +130,7 @@ static void fill_operands(struct reckoning *reckoning)
         values[i] = measures[i].estimate.value;
         degrees = fmin(degrees, measures[i].degrees);
         for (size_t j = 0; j < count; j++)
-            operands->covariance[i][j] = measure_covariance(measures[i].errors, measures[j].errors);
-        operands->covariance[i][i] += measure_own_variance(&measures[i]);
+            operands->covariance[i][j] = measure_covariance(&measures[i], &measures[j]);
     }
     estimate_gradient(&reckoning->formula, values, gradient);
     for (size_t i = 0; i < count; i++) {

@@ -153,15 +153,22 @@ bool profile_is_sampler(const char *source)
     return source && strncmp(source, PROFILE_SAMPLER, strlen(PROFILE_SAMPLER)) == 0;
 }
 
-struct core_slices profile_slices(const struct profile *profile, const char *core)
+uint64_t profile_lost_besides_samples(const struct profile *profile)
 {
-    struct core_slices slices = {&profile->slices, &profile->definitions, core, profile->selected,
-                                 false};
+    uint64_t count = 0;
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
         const struct loss *loss = skopa_map_value(&profile->losses, id);
-        slices.has_losses |= !profile_is_sampler(loss->source);
+        bool is_of_samples =
+            profile_is_sampler(loss->source) || (loss->reason && strstr(loss->reason, "samples"));
+        count = number_sum(count, is_of_samples ? 0 : loss->count);
     }
-    return slices;
+    return count;
+}
+
+struct core_slices profile_slices(const struct profile *profile, const char *core)
+{
+    return (struct core_slices){&profile->slices, &profile->definitions, core, profile->selected,
+                                profile_lost_besides_samples(profile)};
 }
 
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status)

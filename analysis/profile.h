@@ -56,6 +56,10 @@ enum published profile_kind(const struct profile *profile, skopa_schema_id schem
 /* Whether a loss from that source is one of CPU samples. */
 bool profile_is_sampler(const char *source);
 
+/* A loss does not say what its records were, so all count but the sampler's and those whose reason
+ * speaks of samples. */
+uint64_t profile_lost_besides_samples(const struct profile *profile);
+
 struct core_slices profile_slices(const struct profile *profile, const char *core);
 
 /* How many samples have a stack of that status. One with no stack counts as cut. */

@@ -9,6 +9,7 @@
 struct group_sums {
     uint64_t enabled;
     uint64_t duration;
+    uint64_t longest;
     uint64_t start; /* of its first slice */
     uint64_t end;
     uint64_t first_round;
@@ -23,6 +24,7 @@ struct group_sums {
 struct core_sums {
     uint64_t enabled;
     uint64_t duration;
+    uint64_t longest;
     uint64_t start;
     uint64_t end;
     uint64_t first_round;
@@ -78,6 +80,7 @@ bool slices_add(struct slices *slices, const skopa_record *record)
         sums->start = sums->first_round = UINT64_MAX;
     sums->enabled = number_sum(sums->enabled, span_part(&span, values[SKOPA_SLICE_ENABLED].u));
     sums->duration = number_sum(sums->duration, span_part(&span, span.duration));
+    sums->longest = most(sums->longest, span.duration);
     sums->start = least(sums->start, most(span.time, slices->window.from));
     sums->end = most(sums->end, least(number_sum(span.time, span.duration), slices->window.to));
     sums->first_round = least(sums->first_round, round);
@@ -125,6 +128,7 @@ static struct core_sums add_up(const struct core_slices *core)
             continue;
         all.enabled = number_sum(all.enabled, sums->enabled);
         all.duration = number_sum(all.duration, sums->duration);
+        all.longest = most(all.longest, sums->longest);
         all.start = least(all.start, sums->start);
         all.end = most(all.end, sums->end);
         all.first_round = least(all.first_round, sums->first_round);
@@ -247,12 +251,12 @@ static void allow_for_losses(const struct core_slices *core, const struct core_s
                              struct measure *measure)
 {
     uint64_t expected = core->expected_ns ? core->expected_ns : all->end - all->start;
-    if (!core->has_losses || all->duration == 0 || all->duration >= expected)
+    if (core->lost == 0 || all->duration == 0 || all->duration >= expected)
         return;
-    measure->above = number_sum(
-        measure->above, number_scale(measure->count, expected - all->duration, all->duration));
+    uint64_t gaps = least(expected - all->duration, number_scale(core->lost, all->longest, 1));
+    measure->unseen = number_scale(measure->count, gaps, all->duration);
     measure->estimate.status = ESTIMATE_ESTIMATED;
-    measure->estimate.coverage *= (double)all->duration / (double)expected;
+    measure->estimate.coverage *= (double)all->duration / (double)(all->duration + gaps);
     estimate_explain(&measure->estimate,
                      "records were lost and the slices have gaps, so totals may be too low");
 }

@@ -26,7 +26,7 @@ struct core_slices {
     /* How long its slices would last together if there were no gaps: 0 for from the first to the
      * last. */
     uint64_t expected_ns;
-    bool has_losses; /* a gap may be lost slices, and not a time in which no task ran */
+    uint64_t lost; /* so many slices may be; any other gap is a time in which no task ran */
 };
 
 /* Events that are wanted from the same moments. */

@@ -170,22 +170,32 @@ TEST(a_slice_at_an_edge_of_the_selection_widens_the_interval)
     CHECK_TEXT(COUNTERS("select value, low, high, status from t"), "400|100|500|estimated\n");
 }
 
-static const char *count_with_a_gap(const char *loser)
+/* Two slices, with room for nine between them. */
+static const char *count_with_a_gap(const char *loser, const char *reason)
 {
     SUCCEED(RUN("rm", "-rf", "run"));
     struct fixture *fixture = fixture_begin("run");
-    fixture_group(fixture, "v1", 0, "cycles");
-    fixture_slice(fixture, (struct fixture_slice){0, 0, 0, .counts = {100}});
-    fixture_slice(fixture, (struct fixture_slice){3, 0, 3, .counts = {100}});
-    fixture_loss(fixture, FIXTURE_SLICE, loser, 2, "full");
+    fixture_group(fixture, "v1", 0, "cycles a");
+    add_formula(fixture, "ratio", "a / cycles");
+    fixture_slice(fixture, (struct fixture_slice){0, 0, 0, .counts = {100, 50}});
+    fixture_slice(fixture, (struct fixture_slice){10, 0, 10, .counts = {100, 50}});
+    fixture_loss(fixture, FIXTURE_SLICE, loser, 2, reason);
     fixture_finish(fixture);
-    return COUNTERS("select value, high, coverage, status from t");
+    return COUNTERS("select value, high, coverage, status from t where name = 'cycles'");
 }
 
-TEST(a_total_with_lost_slices_is_not_exact)
+TEST(lost_slices_make_a_total_unsure_and_leave_a_ratio_alone)
 {
-    CHECK_TEXT(count_with_a_gap("arm-pmu"), "200|400|0.5|estimated\n");
-    CHECK_TEXT(count_with_a_gap("pcsample"), "200|200|1|exact\n");
+    CHECK_TEXT(count_with_a_gap("arm-pmu", "full"), "200|400|0.5|estimated\n");
+    CHECK_TEXT(METRICS("select round(low, 3), round(high, 3), status from t"),
+               "0.5|0.5|estimated\n");
+}
+
+TEST(lost_samples_leave_a_total_exact)
+{
+    CHECK_TEXT(count_with_a_gap("pcsample", "full"), "200|200|1|exact\n");
+    CHECK_TEXT(count_with_a_gap("arm-pmu", "the ring for counter samples was full"),
+               "200|200|1|exact\n");
 }
 
 TEST(readings_that_the_kernel_rotated_get_an_interval)
