@@ -20,6 +20,7 @@ add_subdirectory(plugins)
 add_subdirectory(exporters)
 add_subdirectory(cli)
 add_subdirectory(examples)
+add_subdirectory(metrics)
 add_subdirectory(presets)
 
 if(BUILD_TESTING)

@@ -174,7 +174,7 @@ static void ask_events(struct survey *survey, const struct host *host)
         plugin->collector && plugin->extension ? plugin->extension(SKOPA_EXT_EVENTS) : NULL;
     skopa_error why;
     skopa_fail(&why, SKOPA_ERROR_PLUGIN, "it gave no reason for not listing its events");
-    if (events && events->list && !events->list(&host->api, visit_event, survey, &why)) {
+    if (events && events->list && !events->list(&host->api, NULL, visit_event, survey, &why)) {
         survey->status = SKOPA_UNAVAILABLE;
         survey->why = why;
     }

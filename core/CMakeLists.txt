@@ -34,6 +34,7 @@ add_library(skopa_core STATIC
 
   collect/collectors.c
   collect/host.c
+  collect/rivals.c
 
   config/command.c
   config/config.c

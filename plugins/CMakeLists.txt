@@ -1,4 +1,5 @@
 add_subdirectory(amd-gpu)
+add_subdirectory(arm-pmu)
 add_subdirectory(common)
 add_subdirectory(cpu-perf)
 add_subdirectory(markers)

@@ -1,7 +1,9 @@
 set(presets
+  assess.yaml
   gpu.yaml
   hotspots.yaml
   overview.yaml
+  topdown.yaml
 )
 skopa_stage_files(${SKOPA_DATA_FOLDER}/presets ${presets})
 install(FILES ${presets} DESTINATION ${SKOPA_DATA_FOLDER}/presets)

@@ -81,6 +81,7 @@ bool collectors_add(struct collectors *collectors, const struct config_plugin *e
     host_init(&collector->host, plugin, settings, extensions);
     host_configure(&collector->host, collectors->config, entry);
     collector->host.api.is_for_run = true;
+    collector->host.peers = collectors;
     *slot = collector;
     return true;
 }

@@ -2,6 +2,7 @@
 #include "collect/host.h"
 
 #include "base/clock.h"
+#include "collect/rivals.h"
 #include "pipeline/pipeline.h"
 
 #include <sys/epoll.h>
@@ -17,6 +18,8 @@ static const void *find_extension(const skopa_host *api, const char *name)
         if (strcmp(each->name, name) == 0)
             return each->table;
     }
+    if (strcmp(name, SKOPA_EXT_RIVALS) == 0)
+        return host_of(api)->peers ? &rivals_extension : NULL;
     return strcmp(name, SKOPA_EXT_CHANNELS) == 0 ? &channels_extension : NULL;
 }
 

@@ -27,6 +27,7 @@ struct host {
     const struct host_extension *extensions;
     const struct config *config;
     struct host_services *services; /* NULL while the collector is only asked questions */
+    const struct collectors *peers; /* those of its run, or NULL */
     bool is_chosen;                 /* the user named it, and not only a preset */
     bool is_incidental;             /* from a preset, and of no use to most programs */
 };

@@ -21,3 +21,4 @@ target_include_directories(skopa_perf PUBLIC ..)
 target_link_libraries(skopa_perf PUBLIC skopa_sdk Threads::Threads PRIVATE skopa_flags)
 
 add_subdirectory(counting)
+add_subdirectory(metrics)

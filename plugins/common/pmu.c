@@ -9,27 +9,28 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEVICES "/sys/bus/event_source/devices"
-
 static int64_t read_attribute(const char *device, const char *name)
 {
     char path[PATH_MAX];
-    (void)snprintf(path, sizeof path, DEVICES "/%s/%s", device, name);
+    (void)snprintf(path, sizeof path, PMU_DEVICES "/%s/%s", device, name);
     return system_number(path, -1);
 }
 
 struct pmu_cores pmu_find_cores(void)
 {
     struct pmu_cores cores = {0};
-    DIR *devices = opendir(DEVICES);
+    DIR *devices = opendir(PMU_DEVICES);
     if (!devices)
         return cores;
     for (struct dirent *entry; cores.count < PMU_MAX_KINDS && (entry = readdir(devices));) {
         bool of_core =
             strcmp(entry->d_name, "cpu") == 0 || read_attribute(entry->d_name, "cpus") >= 0;
         int64_t type = of_core ? read_attribute(entry->d_name, "type") : -1;
-        if (type >= 0)
-            cores.types[cores.count++] = (uint32_t)type;
+        if (type < 0)
+            continue;
+        (void)snprintf(cores.names[cores.count], PMU_MAX_NAME, "%.*s", PMU_MAX_NAME - 1,
+                       entry->d_name);
+        cores.types[cores.count++] = (uint32_t)type;
     }
     (void)closedir(devices);
     return cores;

@@ -6,16 +6,9 @@ if(NOT PFM_INCLUDE_DIR)
 endif()
 
 # A library apart from the descriptor, so that tests can link it.
-add_library(cpu_perf_parts STATIC
-  aliases.c
-  counter.c
-  encoding.c
-  listing.c
-  pfm.c
-  selection.c
-)
+add_library(cpu_perf_parts STATIC pfm.c x86.c)
 target_include_directories(cpu_perf_parts SYSTEM PRIVATE ${PFM_INCLUDE_DIR})
-target_link_libraries(cpu_perf_parts PUBLIC skopa_perf ${CMAKE_DL_LIBS} PRIVATE skopa_flags)
+target_link_libraries(cpu_perf_parts PUBLIC skopa_metrics ${CMAKE_DL_LIBS} PRIVATE skopa_flags)
 
 skopa_add_plugin(cpu-perf plugin.c)
 target_link_libraries(cpu-perf PRIVATE cpu_perf_parts)

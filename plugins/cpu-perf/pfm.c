@@ -149,21 +149,22 @@ static void advise_masks(const char *name, const pfm_event_info_t *event, skopa_
         skopa_advise(error, "%s has no unit masks; :u and :k choose the modes.", event->name);
 }
 
-static enum pfm_answer explain_failure(struct encoding *encoding, int status, skopa_error *error)
+static enum encoding_answer explain_failure(struct encoding *encoding, int status,
+                                            skopa_error *error)
 {
     struct walk walk = WALK(true);
     if (walk_to(&walk, encoding->name)) {
         skopa_fail(error, SKOPA_ERROR_INVALID, "libpfm4 refuses the event '%s': %s", encoding->name,
                    pfm.describe_error(status));
         advise_masks(encoding->name, &walk.event, error);
-        return PFM_FAILED;
+        return ENCODING_FAILED;
     }
     walk = WALK(false);
     if (!walk_to(&walk, encoding->name))
-        return PFM_UNKNOWN;
+        return ENCODING_UNKNOWN;
     (void)snprintf(encoding->obstacle, sizeof encoding->obstacle,
                    "an event of other processors, such as %s", walk.pmu.desc);
-    return PFM_ENCODED;
+    return ENCODING_FOUND;
 }
 
 /* `modes` serves where the name chooses none. */
@@ -176,13 +177,13 @@ static int encode(const char *name, int modes, struct perf_event_attr *attribute
     return status;
 }
 
-enum pfm_answer pfm_encode(struct encoding *encoding, skopa_error *error)
+static enum encoding_answer encode_event(struct encoding *encoding, skopa_error *error)
 {
     if (!load(error))
-        return PFM_FAILED;
+        return ENCODING_FAILED;
     /* Some versions would stop at a comma, and count the first event alone. */
     if (strchr(encoding->name, ','))
-        return PFM_UNKNOWN;
+        return ENCODING_UNKNOWN;
     struct perf_event_attr found;
     struct perf_event_attr as_user;
     int index;
@@ -210,10 +211,10 @@ enum pfm_answer pfm_encode(struct encoding *encoding, skopa_error *error)
         pmu.type == PFM_PMU_TYPE_UNCORE)
         (void)snprintf(encoding->obstacle, sizeof encoding->obstacle,
                        "it counts for the whole machine, not for one program");
-    return PFM_ENCODED;
+    return ENCODING_FOUND;
 }
 
-void pfm_visit_names(void (*visit)(void *context, const char *name), void *context)
+static void visit_names(name_visitor *visit, void *context)
 {
     skopa_error ignored;
     if (!load(&ignored))
@@ -222,8 +223,7 @@ void pfm_visit_names(void (*visit)(void *context, const char *name), void *conte
         visit(context, walk.event.name);
 }
 
-bool pfm_visit_events(void (*visit)(void *context, const char *name, const char *description),
-                      void *context, skopa_error *error)
+static bool visit_events(described_visitor *visit, void *context, skopa_error *error)
 {
     if (!load(error))
         return false;
@@ -248,3 +248,5 @@ bool pfm_visit_events(void (*visit)(void *context, const char *name, const char 
     }
     return true;
 }
+
+const struct library pfm_library = {encode_event, visit_names, visit_events};

@@ -7,6 +7,7 @@
 #include "common/event.h"
 #include "common/ring_plan.h"
 
+#include <skopa/ext/claims.h>
 #include <skopa/ext/selection.h>
 #include <skopa/ext/stacks.h>
 
@@ -29,8 +30,8 @@ static const skopa_option option_table[] = {
      "How to sample the CPU; auto is perf where it is allowed", 0, 0, methods},
     {"frequency", SKOPA_OPTION_INTEGER, "999", "Samples per second of a thread's CPU time", 1,
      MAX_FREQUENCY, NULL},
-    {"event", SKOPA_OPTION_CHOICE, "auto", "What triggers a sample; auto is cycles where they work",
-     0, 0, events},
+    {"event", SKOPA_OPTION_CHOICE, "auto",
+     "What triggers a sample; auto is cycles where they work and are free", 0, 0, events},
     {"stack_size", SKOPA_OPTION_SIZE, "1MiB",
      "How much of the stack a sample copies, at most; perf stops at 65528", 8, SKOPA_MAX_SNAPSHOT,
      NULL},
@@ -55,6 +56,33 @@ static struct options read_options(const skopa_host *host)
         .stack_size_chosen = host->setting(host, "stack_size")->chosen,
         .ring_size = (uint64_t)host->setting(host, "ring_size")->integer,
     };
+}
+
+static uint32_t claim(const skopa_host *host, const char *resource)
+{
+    struct options options = read_options(host);
+    bool wants_cycles = options.event == EVENT_CYCLES &&
+                        (options.method == METHOD_AUTO || options.method == METHOD_PERF);
+    return wants_cycles && strcmp(resource, SKOPA_RESOURCE_PMU) == 0 ? SKOPA_CLAIM_CHOSEN
+                                                                     : SKOPA_CLAIM_NONE;
+}
+
+/* Sampling on cycles would take a counter from the collector that has the PMU, and on some cores
+ * starve all its groups. Returns false, with the cause, if cycles had been chosen. */
+static bool yield_pmu(const skopa_host *host, struct options *options, skopa_error *why)
+{
+    bool may_use_cycles = options->event != EVENT_CPU_CLOCK &&
+                          (options->method == METHOD_AUTO || options->method == METHOD_PERF);
+    const char *rival = may_use_cycles ? skopa_find_rival(host, SKOPA_RESOURCE_PMU) : NULL;
+    if (!rival)
+        return true;
+    bool was_chosen = options->event == EVENT_CYCLES;
+    options->event = EVENT_CPU_CLOCK;
+    skopa_fail(why, SKOPA_ERROR_LIMIT,
+               "sampling on the CPU clock, not on cycles: %s has the hardware counters in this run",
+               rival);
+    skopa_advise(why, "To sample on cycles, drop that collector: --set collectors.%s=off", rival);
+    return !was_chosen;
 }
 
 /* Settles the method. Returns false, with the cause, if the options had to give way. */
@@ -86,6 +114,7 @@ static uint32_t probe(const skopa_host *host, skopa_error *why)
     if (options.method == METHOD_OFF)
         return SKOPA_AVAILABLE;
     skopa_error concession;
+    (void)yield_pmu(host, &options, &concession); /* `create` tells it */
     bool as_asked = settle(&options, &concession);
     enum skopa_availability answer =
         options.method == METHOD_TIMER ? timer_probe(&options, why) : sampler_probe(&options, why);
@@ -114,6 +143,8 @@ static void *create(const skopa_host *host, skopa_error *error)
         return NULL;
     }
     struct options options = read_options(host);
+    if (!yield_pmu(host, &options, error))
+        host->notice(host, error);
     (void)settle(&options, error);
     skopa_stream *stream = host->open_stream(host, NULL, error);
     if (stream && options.method == METHOD_TIMER)
@@ -178,6 +209,9 @@ static bool cut(void *self, uint64_t time, skopa_error *error)
 static const void *extension(const char *name)
 {
     static const skopa_edges edges = {sizeof edges, cut};
+    static const skopa_claims claims = {sizeof claims, claim};
+    if (strcmp(name, SKOPA_EXT_CLAIMS) == 0)
+        return &claims;
     return strcmp(name, SKOPA_EXT_EDGES) == 0 ? &edges : NULL;
 }
 

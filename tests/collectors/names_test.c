@@ -1,11 +1,22 @@
 /* Event names. The codes are those of perf_event_open(2) and of Intel's manual. */
 #include "harness.h"
 
-#include "cpu-perf/aliases.h"
-#include "cpu-perf/counter.h"
+#include "common/metrics/aliases.h"
+#include "common/metrics/vocabulary.h"
+#include "cpu-perf/pfm.h"
 
 #include <stdlib.h>
-#include <unistd.h>
+
+/* As on a core whose file defines nothing. */
+static bool encoding_parse(const char *name, struct encoding *encoding, skopa_error *error)
+{
+    static char folder[] = "";
+    static const char *const no_cores[] = {NULL};
+    const struct family family = {.cores = no_cores, .library = &pfm_library};
+    const struct kinds kinds = {.count = 1, .items[0].type = PERF_TYPE_RAW};
+    struct vocabulary vocabulary = {&family, &kinds, kinds.items, .folder = folder};
+    return vocabulary_encode(&vocabulary, name, 0, encoding, error);
+}
 
 static struct encoding parse(const char *name)
 {
@@ -100,20 +111,4 @@ TEST(a_name_that_is_no_event_is_refused_with_its_cause)
     CHECK_CONTAINS(refusal_of("r12345678901234567"), "unknown event");
     CHECK_CONTAINS(refusal_of(""), "unknown event");
     CHECK_CONTAINS(refusal_of(test_format("%0300d", 0)), "longer than");
-}
-
-TEST(the_parts_of_a_hybrid_count_add_up_without_scaling)
-{
-    /* Pipes stand for the two kinds of core: 30 and 70 ns of 100 ns. */
-    struct event_count parts[] = {{300, 100, 30}, {1400, 100, 70}};
-    struct counter counter = {.descriptor_count = 2};
-    for (size_t i = 0; i < 2; i++) {
-        int ends[2];
-        REQUIRE(pipe(ends) == 0 && write(ends[1], &parts[i], sizeof parts[i]) == sizeof parts[i]);
-        counter.descriptors[i] = ends[0];
-    }
-    struct event_count count;
-    skopa_error error;
-    REQUIRE_OK(counter_read(&counter, NULL, &count, &error), &error);
-    CHECK(count.value == 1700 && count.enabled == 100 && count.running == 100);
 }

@@ -61,13 +61,14 @@ static void *create(const skopa_host *host, skopa_error *error)
     return NULL;
 }
 
-static bool list_events(const skopa_host *host, skopa_event_visitor *visit, void *context,
-                        skopa_error *error)
+static bool list_events(const skopa_host *host, const char *core, skopa_event_visitor *visit,
+                        void *context, skopa_error *error)
 {
+    (void)core;
     static const skopa_event_info events[] = {
-        {sizeof events[0], "door-opens", "Times, in all, that it opened", NULL},
-        {sizeof events[0], "door-slams", NULL, "no microphone"},
-        {sizeof events[0], "KNOCKS", "Knocks", "no microphone"},
+        {sizeof events[0], "door-opens", "Times, in all, that it opened", NULL, NULL, NULL},
+        {sizeof events[0], "door-slams", NULL, "no microphone", NULL, NULL},
+        {sizeof events[0], "KNOCKS", "Knocks", "no microphone", NULL, NULL},
     };
     for (size_t i = 0; i < SKOPA_COUNT_OF(events); i++)
         visit(context, &events[i]);
@@ -76,7 +77,7 @@ static bool list_events(const skopa_host *host, skopa_event_visitor *visit, void
 
 static const void *extension(const char *name)
 {
-    static const skopa_events events = {sizeof events, list_events};
+    static const skopa_events events = {.size = sizeof events, .list = list_events};
     return strcmp(name, SKOPA_EXT_EVENTS) == 0 ? &events : NULL;
 }
 

@@ -1,7 +1,7 @@
 /* The event names of perf(1), which need no libpfm4: generic hardware, software and cache events,
  * and raw codes. Pure. */
-#ifndef CPU_PERF_ALIASES_H
-#define CPU_PERF_ALIASES_H
+#ifndef METRICS_ALIASES_H
+#define METRICS_ALIASES_H
 
 #include <stdbool.h>
 #include <stddef.h>

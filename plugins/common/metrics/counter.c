@@ -1,12 +1,11 @@
-/* One event, counted over a process and all its threads and children. */
-#include "counter.h"
+/* One software event, counted over a process and all its threads and children. */
+#include "common/metrics/counter.h"
 
 #include "common/refusal.h"
 
 #include <unistd.h>
 
 #define SOFTWARE_CGROUP_SWITCHES 11 /* newer than some kernels' headers */
-#define CONFIG_PMU_SHIFT 32
 
 static bool is_software(const struct perf_event_attr *attributes, uint64_t config)
 {
@@ -29,34 +28,12 @@ static bool is_of_the_kernel(const struct perf_event_attr *attributes)
            is_software(attributes, SOFTWARE_CGROUP_SWITCHES);
 }
 
+/* Sets errno on failure. */
 static bool open_one(struct counter *counter, const struct perf_event_attr *attributes, pid_t pid)
 {
-    int descriptor = event_open(attributes, pid, -1);
-    if (descriptor >= 0)
-        counter->descriptors[counter->descriptor_count++] = descriptor;
-    return descriptor >= 0;
-}
-
-/* Sets errno on failure. */
-static bool open_on_all_cores(struct counter *counter, const struct perf_event_attr *attributes,
-                              const struct pmu_cores *cores, pid_t pid)
-{
-    bool generic = attributes->type == PERF_TYPE_HARDWARE || attributes->type == PERF_TYPE_HW_CACHE;
-    for (size_t i = 0; generic && cores->count > 1 && i < cores->count; i++) {
-        struct perf_event_attr of_kind = *attributes;
-        of_kind.config |= (uint64_t)cores->types[i] << CONFIG_PMU_SHIFT;
-        (void)open_one(counter, &of_kind, pid);
-    }
-    return counter->descriptor_count > 0 || open_one(counter, attributes, pid);
-}
-
-static const char *note_for(const struct counter *counter, const struct perf_event_attr *attributes,
-                            const struct pmu_cores *cores)
-{
-    bool partial = event_is_hardware(attributes) && counter->descriptor_count < cores->count;
-    if (attributes->exclude_kernel)
-        return partial ? "user mode only; not on every kind of core" : "user mode only";
-    return partial ? "not on every kind of core" : NULL;
+    counter->descriptor = event_open(attributes, pid, -1);
+    counter->has_descriptor = counter->descriptor >= 0;
+    return counter->has_descriptor;
 }
 
 /* The kernel keeps these for every process anyway, in both modes together. */
@@ -82,8 +59,8 @@ static bool open_from_usage(struct counter *counter, const struct encoding *enco
     return counter->is_from_usage;
 }
 
-bool counter_open(struct counter *counter, const struct encoding *encoding,
-                  const struct pmu_cores *cores, pid_t pid, skopa_error *why)
+bool counter_open(struct counter *counter, const struct encoding *encoding, pid_t pid,
+                  skopa_error *why)
 {
     struct perf_event_attr attributes = encoding->attributes;
     *counter = (struct counter){.unit = is_clock(&attributes) ? "ns" : NULL};
@@ -93,25 +70,24 @@ bool counter_open(struct counter *counter, const struct encoding *encoding,
         skopa_fail(why, SKOPA_ERROR_INVALID, "it happens only in the kernel, which :u leaves out");
         return skopa_advise(why, "Name it without :u.");
     }
-    bool opened = open_on_all_cores(counter, &attributes, cores, pid);
+    bool opened = open_one(counter, &attributes, pid);
     if (!opened && (errno == EACCES || errno == EPERM) && !encoding->modes_chosen &&
         !is_of_the_kernel(&attributes)) {
         attributes.exclude_kernel = 1;
         attributes.exclude_hv = 1;
-        opened = open_on_all_cores(counter, &attributes, cores, pid);
+        opened = open_one(counter, &attributes, pid);
     }
     int failure = errno;
     if (!opened)
         return (failure != EMFILE && open_from_usage(counter, encoding)) ||
                refusal_report(REFUSED_OPEN, failure, &attributes, NULL, why);
     if (!is_clock(&attributes))
-        counter->note = note_for(counter, &attributes, cores);
+        counter->note = attributes.exclude_kernel ? "user mode only" : NULL;
     else if (encoding->modes_chosen)
         counter->note = "user mode and kernel";
     return true;
 }
 
-/* Each kind of core's event is wanted all the time, and runs while the task is on that kind. */
 bool counter_read(const struct counter *counter, const struct usage *usage,
                   struct event_count *count, skopa_error *error)
 {
@@ -120,35 +96,12 @@ bool counter_read(const struct counter *counter, const struct usage *usage,
         count->value = usage->totals[counter->usage_kind];
         count->enabled = count->running = usage->totals[USAGE_CPU_TIME];
     }
-    for (size_t i = 0; i < counter->descriptor_count; i++) {
-        struct event_count part;
-        if (!event_read(counter->descriptors[i], &part, error))
-            return false;
-        count->value += part.value;
-        count->running += part.running;
-        if (i == 0 || part.enabled < count->enabled)
-            count->enabled = part.enabled;
-    }
-    /* The parts were read at different moments. */
-    if (count->running > count->enabled)
-        count->enabled = count->running;
-    return true;
-}
-
-const char *counter_doubt(const struct encoding *encoding, struct event_count total)
-{
-    const struct perf_event_attr *attributes = &encoding->attributes;
-    bool always_happens = attributes->type == PERF_TYPE_HARDWARE &&
-                          (attributes->config == PERF_COUNT_HW_CPU_CYCLES ||
-                           attributes->config == PERF_COUNT_HW_INSTRUCTIONS);
-    if (always_happens && total.running > 0 && total.value == 0)
-        return "this machine accepts the event but does not count it";
-    return NULL;
+    return !counter->has_descriptor || event_read(counter->descriptor, count, error);
 }
 
 void counter_close(struct counter *counter)
 {
-    for (size_t i = 0; i < counter->descriptor_count; i++)
-        (void)close(counter->descriptors[i]);
-    counter->descriptor_count = 0;
+    if (counter->has_descriptor)
+        (void)close(counter->descriptor);
+    counter->has_descriptor = false;
 }

@@ -1,5 +1,5 @@
 /* The event names of perf(1). */
-#include "aliases.h"
+#include "common/metrics/aliases.h"
 
 #include <skopa/plugin.h>
 
