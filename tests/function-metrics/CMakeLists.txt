@@ -12,3 +12,6 @@ add_dependencies(workload_seesaw workload_seesaw_library)
 
 skopa_add_tests(function_metrics delta_test.c estimate_test.c sampling_test.c
   LIBRARIES skopa_counting test_fixture)
+# All of a user's processes draw on one allowance.
+set_tests_properties(function_metrics.pcsample_leaves_locked_memory_for_the_counters_rings
+  PROPERTIES RUN_SERIAL TRUE)

@@ -3,6 +3,7 @@
 
 #include <skopa/plugin.h>
 
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 
@@ -68,7 +69,7 @@ static bool can_inherit(void)
 
 TEST(faults_are_charged_to_the_one_of_two_alternating_functions_that_takes_them)
 {
-    check_faults(record("", "", "auto", seesaw(4, 60)));
+    check_faults(record("", "", "auto", seesaw(4, 100)));
     if (can_inherit())
         CHECK_TEXT(fact("function_method"), "inherited");
     CHECK_BETWEEN(number("select coverage from function_metrics"
@@ -81,7 +82,7 @@ TEST(faults_are_charged_to_the_one_of_two_alternating_functions_that_takes_them)
 
 TEST(groups_on_single_threads_reach_a_child_and_state_their_coverage)
 {
-    check_faults(record("", "", "threads", test_format("%s; true", seesaw(4, 80))));
+    check_faults(record("", "", "threads", test_format("%s; true", seesaw(4, 120))));
     CHECK_TEXT(fact("function_method"), "threads");
     CHECK_BETWEEN(strtod(fact("function_thread_coverage_percent"), NULL), 30, 100);
 }
@@ -89,8 +90,9 @@ TEST(groups_on_single_threads_reach_a_child_and_state_their_coverage)
 TEST(under_a_low_descriptor_limit_threads_share_a_few_groups_and_all_are_scaled_for)
 {
     long cpus = strtol(SUCCEED(RUN("nproc", "--all")).out, NULL, 10);
-    check_faults(
-        record(test_format("ulimit -n %ld;", 8 * cpus + 48), "", "threads", seesaw(24, 16)));
+    /* On one CPU, so that the run is long enough for seats to change hands. */
+    const char *script = test_format("taskset -c %d %s", sched_getcpu(), seesaw(24, 24));
+    check_faults(record(test_format("ulimit -n %ld;", 8 * cpus + 48), "", "threads", script));
     double limit = strtod(fact("function_thread_limit"), NULL);
     CHECK_BETWEEN(limit, 6, 6 + (double)cpus);
     CHECK(number("select count(distinct tid) from counter_samples where count_0 > 0") > limit);
@@ -100,7 +102,7 @@ TEST(short_children_and_their_loaded_code_are_named_with_or_without_pcsample)
 {
     const char *const others[] = {"", "pcsample: {method: perf},", "pcsample: {method: timer},"};
     for (size_t i = 0; i < SKOPA_COUNT_OF(others); i++) {
-        record("", others[i], "auto", test_format("for i in $(seq 20); do %s; done", seesaw(1, 3)));
+        record("", others[i], "auto", test_format("for i in $(seq 20); do %s; done", seesaw(1, 5)));
         CHECK(number("select count(distinct pid) from counter_samples join stack_frames"
                      " using (stack_id) where function in ('faulting', 'calm')") >= 8);
         CHECK_EQUAL(number("select count(*) from counter_samples join stack_frames"

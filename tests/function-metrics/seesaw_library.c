@@ -1,11 +1,11 @@
-/* Two functions of about 2 ms each. `faulting` takes one page fault for each of its pages, at a
- * steady rate, and `calm` none. */
+/* Two functions of a millisecond or two each. `faulting` takes one page fault for each of its
+ * pages, at a steady rate, and `calm` none. */
 #include "seesaw.h"
 
 #include "../workloads/burn.h"
 
 #define SPIN()                                                                                     \
-    for (unsigned step = 0; step < 200000; step++)                                                 \
+    for (unsigned step = 0; step < 100000; step++)                                                 \
     __asm__ volatile("" : "+r"(step))
 
 __attribute__((visibility("default"))) phase faulting, calm;
