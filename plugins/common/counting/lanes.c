@@ -14,7 +14,7 @@
 /* Some 100 ms of samples of a group of three. */
 #define RING_SIZE (UINT64_C(64) << 10)
 /* The parts of the limits that are ours. Counting and other collectors need the rest. */
-#define MEMORY_DIVISOR 4
+#define MEMORY_DIVISOR 8 /* for the CPUs' rings, and as much again for the threads' */
 #define DESCRIPTOR_DIVISOR 4
 /* The kernel copies every inherited event for each new thread, at some 2 us apiece. */
 #define MAX_INHERITED_EVENTS 1024
@@ -28,13 +28,13 @@ static uint64_t ring_size(void)
     return share < RING_SIZE ? share : RING_SIZE;
 }
 
-static void reserve(struct lanes *lanes)
+static void reserve(struct rings *rings)
 {
     struct system_limits limits = system_raise_limits();
     struct perf_event_attr idle = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
     skopa_error ignored;
     idle.inherit = idle.enable_on_exec = 0;
-    (void)rings_open(&lanes->reserve, &idle, 0, ring_size(), &ignored);
+    (void)rings_open(rings, &idle, 0, ring_size(), &ignored);
     system_restore_limits(&limits);
 }
 
@@ -44,7 +44,8 @@ void lanes_init(struct lanes *lanes, const struct attribution_group *groups, siz
     *lanes =
         (struct lanes){.group_count = count, .period = period, .lock = PTHREAD_MUTEX_INITIALIZER};
     memcpy(lanes->groups, groups, count * sizeof *groups);
-    reserve(lanes);
+    reserve(&lanes->cpus_reserve);
+    reserve(&lanes->threads_reserve);
 }
 
 static bool counts_on(const struct attribution_group *group, int cpu)
@@ -136,7 +137,6 @@ static bool open_for_threads(struct lanes *lanes, pid_t pid, skopa_error *error)
     lanes->thread_room = 1;
     while (lanes->thread_room < LANES_MAX_THREADS && (lanes->thread_room + 1) * each <= spare)
         lanes->thread_room++;
-    reserve(lanes);
     return true;
 }
 
@@ -144,7 +144,7 @@ bool lanes_open(struct lanes *lanes, pid_t pid, enum attribution_method method, 
 {
     struct perf_event_attr watcher = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
     records_request_tasks(&watcher);
-    rings_close(&lanes->reserve);
+    rings_close(&lanes->cpus_reserve);
     if (!rings_open(&lanes->rings, &watcher, pid, ring_size(), error))
         return false;
     lanes->items = calloc(lanes->rings.count + LANES_MAX_THREADS, sizeof *lanes->items);
@@ -158,8 +158,10 @@ bool lanes_open(struct lanes *lanes, pid_t pid, enum attribution_method method, 
     bool tries = method == ATTRIBUTION_INHERITED ||
                  (method == ATTRIBUTION_AUTO && events <= MAX_INHERITED_EVENTS);
     if (tries && has_descriptors(lanes->cpu_count + events, error) &&
-        open_on_cpus(lanes, pid, true, error))
+        open_on_cpus(lanes, pid, true, error)) {
+        rings_close(&lanes->threads_reserve);
         return true;
+    }
     return method != ATTRIBUTION_INHERITED && open_for_threads(lanes, pid, error);
 }
 
@@ -170,7 +172,8 @@ void lanes_close(struct lanes *lanes)
     for (size_t i = 0; lanes->items && i < lanes->cpu_count; i++)
         close_groups(&lanes->items[i]);
     rings_close(&lanes->rings);
-    rings_close(&lanes->reserve);
+    rings_close(&lanes->cpus_reserve);
+    rings_close(&lanes->threads_reserve);
     free(lanes->items);
     lanes->items = NULL;
 }
@@ -241,7 +244,7 @@ bool lanes_add_thread(struct lanes *lanes, int32_t pid, int32_t tid)
 {
     size_t index = lanes->rings.count;
     struct lane *lane = &lanes->items[index];
-    rings_close(&lanes->reserve);
+    rings_close(&lanes->threads_reserve);
     (void)pthread_mutex_lock(&lanes->lock);
     *lane = (struct lane){.tid = tid, .has_counts = true};
     /* No signal is sent. It shows that the number has not passed to a stranger meanwhile. */

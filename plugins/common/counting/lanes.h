@@ -34,8 +34,9 @@ struct lane {
 struct lanes {
     struct attribution_group groups[LANES_MAX_GROUPS];
     size_t group_count;
-    uint64_t period;      /* in cycles */
-    struct rings reserve; /* holds locked memory for later */
+    uint64_t period;           /* in cycles */
+    struct rings cpus_reserve; /* these two hold locked memory for later */
+    struct rings threads_reserve;
 
     struct rings rings;
     struct lane *items; /* one for each ring, the CPUs' first */
