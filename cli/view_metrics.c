@@ -51,10 +51,11 @@ static bool add_metric(struct page *page, size_t index, int depth, skopa_error *
     skopa_buffer_printf(&line.name, "%*s%s", depth * VIEW_INDENT, "", metric->definition->name);
     skopa_buffer_printf(&line.value, "%s%.*f%s", is_estimated ? "~" : "", decimals, estimate->value,
                         is_percent ? "%" : "");
-    skopa_buffer_add_text(&line.trust, is_percent ? "" : unit);
     if (is_estimated && !isnan(estimate->low))
-        skopa_buffer_printf(&line.trust, "%s%.*f to %.*f", line.trust.size ? ", " : "", decimals,
-                            estimate->low, decimals, estimate->high);
+        skopa_buffer_printf(&line.trust, "%.*f to %.*f", decimals, estimate->low, decimals,
+                            estimate->high);
+    if (*unit && !is_percent)
+        skopa_buffer_printf(&line.trust, "%s%s", line.trust.size ? " " : "", unit);
     view_add_coverage(&line.trust, estimate);
     return view_add_estimate(page->view, &line, error);
 }
