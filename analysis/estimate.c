@@ -12,7 +12,7 @@
 
 struct estimate estimate_missing(const char *format, ...)
 {
-    struct estimate estimate = {ESTIMATE_MISSING, 0, NAN, NAN, NAN, NAN, ""};
+    struct estimate estimate = {ESTIMATE_MISSING, 0, NAN, NAN, NAN, NAN, "", NULL};
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(estimate.reason, sizeof estimate.reason, format, arguments);

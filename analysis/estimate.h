@@ -27,6 +27,7 @@ struct estimate {
     double high;
     double coverage;                  /* a share; NaN when unknown */
     char reason[ESTIMATE_MAX_REASON]; /* empty when exact, unless it is flagged */
+    const char *refused; /* the event that cannot be counted, if that is the reason; or NULL */
 };
 
 /* The events of a formula, by the index of their names. Their `low` and `high` are not used. */

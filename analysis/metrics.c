@@ -167,8 +167,12 @@ struct estimate metric_estimate(const struct profile *profile,
     measure_events(&reckoning);
     /* An event that cannot be counted comes before one that a longer run would give. */
     for (size_t i = 0; i < reckoning.formula.name_count; i++) {
-        if (!reckoning.events[i] || reckoning.events[i]->refusal)
-            return reckoning.measures[i].estimate;
+        const struct counted_event *event = reckoning.events[i];
+        if (event && !event->refusal)
+            continue;
+        estimate = reckoning.measures[i].estimate;
+        estimate.refused = event ? event->name : NULL;
+        return estimate;
     }
     fill_operands(&reckoning);
     estimate = estimate_formula(definition, &reckoning.formula, &reckoning.operands);
@@ -221,7 +225,12 @@ bool metrics_write(const struct metrics *metrics, size_t limit, struct table_sin
                                cell_text(definition->parent),
                                cell_text(definition->description),
                                cell_text(definition->formula)};
-        estimate_fill_cells(definition, &metric->estimate, cells);
+        struct estimate estimate = metric->estimate;
+        if (estimate.refused) {
+            estimate.reason[0] = '\0';
+            estimate_explain(&estimate, "%s: %s", estimate.refused, metric->estimate.reason);
+        }
+        estimate_fill_cells(definition, &estimate, cells);
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);

@@ -75,7 +75,7 @@ bool view_add_counters(struct view *view, size_t limit, size_t core_limit, skopa
         if (counter->event->core && of_cores++ >= core_limit)
             continue;
         shown++;
-        const struct absence absence = {counter->event->name, core, counter->estimate.reason};
+        const struct absence absence = {counter->event->name, core, counter->estimate.reason, NULL};
         good = counter->estimate.status == ESTIMATE_MISSING
                    ? view_note_absence(&absences, absence, error)
                    : add_counter(view, counter, core, error);

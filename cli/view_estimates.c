@@ -68,6 +68,11 @@ static void add_reason(struct view *view, struct absence *absences, size_t count
             continue;
         skopa_buffer_add_text(out, i > 0 ? ", " : " ");
         escape_terminal(out, absences[i].name);
+        if (absences[i].event) {
+            skopa_buffer_add_text(out, " (needs ");
+            escape_terminal(out, absences[i].event);
+            skopa_buffer_add_char(out, ')');
+        }
         absences[i].reason = NULL;
     }
     if (first.core) {

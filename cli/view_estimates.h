@@ -27,6 +27,7 @@ struct absence {
     const char *name;
     const char *core; /* NULL unless it must be told */
     const char *reason;
+    const char *event; /* whose reason it is, if not its own */
 };
 
 struct absences {

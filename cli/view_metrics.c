@@ -156,9 +156,11 @@ static bool add_missing(struct page *page, skopa_error *error)
             !is_same_text(metric->definition->core, page->core))
             continue;
         page->is_shown[i] = true;
-        good = view_note_absence(
-            &absences, (struct absence){metric->definition->name, NULL, metric->estimate.reason},
-            error);
+        good =
+            view_note_absence(&absences,
+                              (struct absence){metric->definition->name, NULL,
+                                               metric->estimate.reason, metric->estimate.refused},
+                              error);
     }
     if (absences.list.count > 0)
         good = good && begin_part(page, "without a value", error) && end_part(page, error);

@@ -98,7 +98,8 @@ TEST(a_missing_metric_names_its_cause)
     fixture_finish(fixture);
     CHECK_TEXT(METRICS("select distinct value, low, status from t"), "||missing\n");
     const char *text = REPORT("--view", "metrics").out;
-    CHECK_CONTAINS(text, "missing refused, absent: it does not count here\n");
+    CHECK_TEXT(METRICS("select reason from t limit 1"), "b: it does not count here\n");
+    CHECK_CONTAINS(text, "missing refused (needs b), absent: it does not count here\n");
     CHECK_CONTAINS(text, "missing zero: it divides by d, which was zero\n");
     CHECK_CONTAINS(text, "missing unknown: nonesuch was not counted\n");
     CHECK_CONTAINS(text, "missing broken: its formula cannot be read");
