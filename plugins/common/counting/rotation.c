@@ -9,10 +9,13 @@
 
 #include <skopa/util/clock.h>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#define SPARE_DESCRIPTORS 24
 
 struct rotation {
     struct plan *plans;
@@ -222,6 +225,20 @@ static void *rotate(void *context)
     return NULL;
 }
 
+/* Groups that find no descriptor are merely missing, but the run needs some for its files. */
+static bool open_plan(struct rotation *rotation, struct plan *plan, pid_t pid)
+{
+    int spares[SPARE_DESCRIPTORS];
+    size_t count = 0;
+    while (count < SPARE_DESCRIPTORS &&
+           (spares[count] = fcntl(rotation->clock, F_DUPFD_CLOEXEC, 0)) >= 0)
+        count++;
+    bool good = plan_open(plan, pid, group_at(rotation, plan, rotation->turn));
+    while (count > 0)
+        (void)close(spares[--count]);
+    return good;
+}
+
 static bool open_all(struct rotation *rotation, pid_t pid, skopa_error *error)
 {
     const struct perf_event_attr clock = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
@@ -232,7 +249,7 @@ static bool open_all(struct rotation *rotation, pid_t pid, skopa_error *error)
     for (size_t i = 0; i < rotation->plan_count; i++) {
         struct plan *plan = &rotation->plans[i];
         rotation->shares[i] = 1.0 / (double)rotation->plan_count;
-        if (!plan_open(plan, pid, group_at(rotation, plan, rotation->turn)))
+        if (!open_plan(rotation, plan, pid))
             return skopa_fail_memory(error);
     }
     return true;
