@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ struct group {
 
     bool is_on;
     double task_time; /* the program's, when the rest was brought up to date */
-    double enabled, running;
+    double real_running, running;
     double values[GROUP_MAX_MEMBERS];
 };
 
@@ -103,7 +104,7 @@ static double running_share(const struct group *group)
 
 /* Where a read's words lie, by its format. */
 struct layout {
-    size_t enabled, running; /* 0 if it is not there */
+    size_t running; /* 0 if it is not there */
     size_t values, stride;
 };
 
@@ -112,7 +113,7 @@ static struct layout layout_of(uint64_t format)
     struct layout layout = {.stride = 1};
     size_t next = 1;
     if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
-        layout.enabled = next++;
+        next++;
     if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
         layout.running = next++;
     if (format & PERF_FORMAT_GROUP)
@@ -124,9 +125,8 @@ static struct layout layout_of(uint64_t format)
 /* `words` are the kernel's, and its time is exact. The task time only says which phases it was. */
 static void advance(struct group *group, const uint64_t *words)
 {
-    double enabled = (double)words[layout_of(group->attributes.read_format).enabled];
-    double running =
-        enabled > group->enabled ? (enabled - group->enabled) * running_share(group) : 0;
+    double real_running = (double)words[layout_of(group->attributes.read_format).running];
+    double running = fmax(real_running - group->real_running, 0) * running_share(group);
     double from = group->task_time;
     double to = group->pid ? read_task_time() : from;
     group->task_time = to;
@@ -136,7 +136,7 @@ static void advance(struct group *group, const uint64_t *words)
         for (size_t i = 0; i < group->count; i++)
             group->values[i] += running * part * group->events[i]->rates[phase];
     }
-    group->enabled = enabled > group->enabled ? enabled : group->enabled;
+    group->real_running = fmax(real_running, group->real_running);
     group->running += running;
 }
 
@@ -157,7 +157,7 @@ void groups_read(int descriptor, uint64_t *words)
 {
     struct group *group = by_descriptor[descriptor];
     struct layout layout = layout_of(group->attributes.read_format);
-    if (group->is_on || (double)words[layout.enabled] > group->enabled)
+    if (group->is_on || (double)words[layout.running] > group->real_running)
         advance(group, words);
     if (layout.running)
         words[layout.running] = (uint64_t)group->running;
@@ -218,7 +218,7 @@ static int judge(struct group *group, const struct pmu_event *event)
     /* What the simulation itself cannot do without. */
     uint64_t needed = samples_counts(&group->attributes) ? PERF_FORMAT_GROUP | PERF_FORMAT_ID
                       : samples(&group->attributes)      ? 0
-                                                         : PERF_FORMAT_TOTAL_TIME_ENABLED;
+                                                         : PERF_FORMAT_TOTAL_TIME_RUNNING;
     return (group->attributes.read_format & needed) == needed ? 0 : EOPNOTSUPP;
 }
 

@@ -42,6 +42,13 @@ static void add_zen2(const struct core *core, struct pmu *pmu)
     ADD("RETIRED_INSTRUCTIONS", [INSTRUCTIONS] = 1);
     ADD("RETIRED_BRANCH_INSTRUCTIONS", [BRANCHES] = 1);
     ADD("RETIRED_BRANCH_INSTRUCTIONS_MISPREDICTED", [BRANCH_MISSES] = 1);
+    ADD("LS_DISPATCH:LD_DISPATCH:STORE_DISPATCH:LD_ST_DISPATCH", [L1D_ACCESSES] = 1);
+    ADD(ZEN_L1D_MISSES, [L1D_MISSES] = 1);
+    ADD(ZEN_L1I_MISSES, [L1I_MISSES] = 1);
+    ADD(ZEN_L2_HITS, [L2_ACCESSES] = 1, [L2_MISSES] = -1);
+    ADD(ZEN_L2_MISSES, [L2_MISSES] = 1);
+    ADD(ZEN_DTLB_WALKS, [DTLB_WALKS] = 1);
+    ADD(core->family == 0x17 ? ZEN2_ITLB_WALKS : ZEN3_ITLB_WALKS, [ITLB_WALKS] = 1);
 }
 
 static void add_zen4(const struct core *core, struct pmu *pmu)
@@ -70,6 +77,9 @@ static void add_skylake(const struct core *core, struct pmu *pmu)
     add_architectural(core, pmu);
     ADD("IDQ_UOPS_NOT_DELIVERED:CORE", [FRONTEND_BOUND] = width);
     ADD("UOPS_RETIRED:RETIRE_SLOTS", [RETIRING] = width);
+    /* The thread has its core to itself. */
+    ADD("CPU_CLK_UNHALTED:REF_XCLK", [CYCLES] = 0.01);
+    ADD("CPU_CLK_UNHALTED:ONE_THREAD_ACTIVE", [CYCLES] = 0.01);
     ADD("INT_MISC:RECOVERY_CYCLES", [FLUSH_STALLS] = 1);
     ADD("UOPS_ISSUED:ANY", [RETIRING] = width, [BAD_SPECULATION] = width, [FLUSH_STALLS] = -width);
 }
@@ -120,6 +130,45 @@ static void add_sapphirerapids(const struct core *core, struct pmu *pmu)
     add_slot_events(core, pmu, 0);
 }
 
+/* Its frontend is blamed for nothing that it dropped. */
+static void add_lioncove(const struct core *core, struct pmu *pmu)
+{
+    double width = core->width;
+    add_architectural(core, pmu);
+    ADD("TOPDOWN:SLOTS_P", [CYCLES] = width);
+    ADD("IDQ_UOPS_NOT_DELIVERED:CORE", [FRONTEND_BOUND] = width);
+    ADD("TOPDOWN:BACKEND_BOUND_SLOTS", [BACKEND_BOUND] = width);
+    ADD("UOPS_RETIRED:SLOTS", [RETIRING] = width);
+}
+
+/* libpfm4 4.13 has none of Intel's small cores, so these codes are from Intel's own event lists. */
+static void add_small_core(const struct core *core, struct pmu *pmu, uint64_t frontend,
+                           uint64_t backend, uint64_t retiring)
+{
+    double width = core->width;
+    add_architectural(core, pmu);
+    events_add(pmu, "TOPDOWN_FE_BOUND.ALL", PERF_TYPE_RAW, frontend, SUM([FRONTEND_BOUND] = width));
+    events_add(pmu, "TOPDOWN_BE_BOUND.ALL", PERF_TYPE_RAW, backend, SUM([BACKEND_BOUND] = width));
+    events_add(pmu, "TOPDOWN_RETIRING.ALL", PERF_TYPE_RAW, retiring, SUM([RETIRING] = width));
+    events_add(pmu, "TOPDOWN_BAD_SPECULATION.ALL", PERF_TYPE_RAW, 0x73,
+               SUM([BAD_SPECULATION] = width));
+}
+
+static void add_gracemont(const struct core *core, struct pmu *pmu)
+{
+    add_small_core(core, pmu, 0x71, 0x74, 0xc2);
+}
+
+static void add_crestmont(const struct core *core, struct pmu *pmu)
+{
+    add_small_core(core, pmu, 0x71, 0x74, 0x72);
+}
+
+static void add_skymont(const struct core *core, struct pmu *pmu)
+{
+    add_small_core(core, pmu, 0x19c, 0x2a4, 0x2c2);
+}
+
 static const struct core cores[] = {
     {"zen2", AMD, 0x17, 0x31, "cpu", "amd64_fam17h_zen2", 6, 0, add_zen2},
     {"zen3", AMD, 0x19, 0x01, "cpu", "amd64_fam19h_zen3", 6, 0, add_zen2},
@@ -130,7 +179,10 @@ static const struct core cores[] = {
     {"icelake", INTEL, 6, 0x6a, "cpu", "icx", 8, 5, add_icelake},
     {"sapphirerapids", INTEL, 6, 0x8f, "cpu", "spr", 8, 6, add_sapphirerapids},
     {"goldencove", INTEL, 6, 0x97, "cpu_core", "spr", 8, 6, add_sapphirerapids},
-    {"gracemont", INTEL, 6, 0x97, "cpu_atom", "spr", 6, 0, add_architectural},
+    {"gracemont", INTEL, 6, 0x97, "cpu_atom", "spr", 6, 5, add_gracemont},
+    {"crestmont", INTEL, 6, 0xaf, "cpu", "spr", 8, 6, add_crestmont},
+    {"lioncove", INTEL, 6, 0xbd, "cpu_core", "spr", 10, 8, add_lioncove},
+    {"skymont", INTEL, 6, 0xbd, "cpu_atom", "spr", 8, 8, add_skymont},
 };
 
 bool x86_describe(const char *core, struct machine *machine, struct pmu *pmu)
