@@ -4,6 +4,7 @@ add_executable(skopa
   export.c
   inquiry.c
   list.c
+  list_counters.c
   main.c
   outputs.c
   report.c

@@ -2,8 +2,8 @@
  * verdict. skopa draws none itself: only a plugin knows what it needs. */
 #include "escape.h"
 #include "inquiry.h"
+#include "list_counters.h"
 #include "loader/install.h"
-#include "survey.h"
 
 #include <skopa/util/file.h>
 
@@ -103,15 +103,51 @@ static bool add_machine(struct inquiry *inquiry)
 
 struct examination {
     struct inquiry *inquiry;
+    skopa_buffer cores;
     skopa_buffer explanations;
     skopa_buffer lacking; /* the collectors that were asked for and cannot work */
     bool can_record;
 };
 
+static void add_core(struct examination *examination, const char *plugin, const char *name,
+                     const char *counters, const char *reason)
+{
+    skopa_buffer *out = &examination->cores;
+    if (examination->inquiry->renderer.format == TABLE_TEXT) {
+        skopa_buffer_printf(out, "%s%s takes the core for ", out->size ? "" : "\n", plugin);
+        escape_terminal(out, name);
+        if (*reason)
+            skopa_buffer_add_text(out, "; no counter is usable: ");
+        else
+            skopa_buffer_printf(out, "; counters usable beside the cycles: %s", counters);
+        escape_terminal(out, reason);
+        skopa_buffer_add_char(out, '\n');
+        return;
+    }
+    skopa_buffer_printf(out, "%s\n  {\"plugin\": ", out->size ? "," : "");
+    escape_json(out, plugin);
+    skopa_buffer_add_text(out, ", \"name\": ");
+    escape_json(out, name);
+    skopa_buffer_printf(out, ", \"counters\": %s, \"reason\": ", counters);
+    table_add_json(out, cell_if(*reason, cell_text(reason)));
+    skopa_buffer_add_char(out, '}');
+}
+
+static void add_cores(struct examination *examination, const struct survey *survey)
+{
+    for (const char *name = survey->rows; name < survey->rows + survey->size;) {
+        const char *counters = name + strlen(name) + 1;
+        const char *reason = counters + strlen(counters) + 1;
+        add_core(examination, survey->name, name, counters, reason);
+        name = reason + strlen(reason) + 1;
+    }
+}
+
 static bool examine(struct examination *examination, const char *name)
 {
     struct inquiry *inquiry = examination->inquiry;
-    struct survey *survey = survey_ask(&inquiry->config, name, survey_probe, &inquiry->error);
+    struct survey *survey =
+        survey_ask(&inquiry->config, name, ask_probe_and_cores, NULL, &inquiry->error);
     if (!survey)
         return false;
     examination->can_record |= survey->is_collector && survey->status < SKOPA_UNAVAILABLE;
@@ -119,6 +155,7 @@ static bool examine(struct examination *examination, const char *name)
     if (survey->is_collector && survey->status >= SKOPA_UNAVAILABLE && entry && !entry->optional)
         skopa_buffer_printf(&examination->lacking, "%s%s",
                             examination->lacking.size ? ", " : ", but without ", name);
+    add_cores(examination, survey);
     survey_add_explanation(&examination->explanations, survey);
     struct cell cells[SURVEY_MAX_COLUMNS];
     survey_fill_cells(survey, cells);
@@ -145,7 +182,8 @@ static bool examine_all(struct examination *examination)
 
 static void add_verdict(skopa_buffer *out, struct examination *examination)
 {
-    skopa_buffer_printf(out, "%s\n", skopa_buffer_text(&examination->explanations));
+    skopa_buffer_printf(out, "%s%s\n", skopa_buffer_text(&examination->cores),
+                        skopa_buffer_text(&examination->explanations));
     if (examination->can_record)
         skopa_buffer_printf(out, "skopa can record here%s.\n",
                             skopa_buffer_text(&examination->lacking));
@@ -158,6 +196,8 @@ static int diagnose(struct inquiry *inquiry)
     if (inquiry->words[0])
         return cli_usage_error(&doctor_command, "doctor takes no argument such as '%s'",
                                inquiry->words[0]);
+    if (inquiry->cpu)
+        return cli_usage_error(&doctor_command, "--cpu goes with: skopa list events|metrics");
     if (inquiry->renderer.format == TABLE_CSV)
         return cli_usage_error(&doctor_command, "doctor's formats are text and json");
     bool is_text = inquiry->renderer.format == TABLE_TEXT;
@@ -173,9 +213,12 @@ static int diagnose(struct inquiry *inquiry)
     if (is_text)
         add_verdict(&inquiry->out, &examination);
     else
-        skopa_buffer_printf(&inquiry->out, ",\n\"can_record\": %s}\n",
+        skopa_buffer_printf(&inquiry->out, ",\n\"cores\": [%s],\n\"can_record\": %s}\n",
+                            skopa_buffer_text(&examination.cores),
                             examination.can_record ? "true" : "false");
-    inquiry->out.failed |= examination.explanations.failed || examination.lacking.failed;
+    inquiry->out.failed |=
+        examination.explanations.failed || examination.lacking.failed || examination.cores.failed;
+    skopa_buffer_free(&examination.cores);
     skopa_buffer_free(&examination.lacking);
     skopa_buffer_free(&examination.explanations);
     return good && examination.can_record ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,12 +1,13 @@
 /* Output is held until the end, so that a failure never leaves half a table. */
 #include "inquiry.h"
 
-enum { OPTION_SET = 256, OPTION_FORMAT };
+enum { OPTION_SET = 256, OPTION_FORMAT, OPTION_CPU };
 
 static const struct option options[] = {
     {"config", required_argument, NULL, 'c'},
     {"set", required_argument, NULL, OPTION_SET},
     {"format", required_argument, NULL, OPTION_FORMAT},
+    {"cpu", required_argument, NULL, OPTION_CPU},
     {"help", no_argument, NULL, 'h'},
     {NULL, 0, NULL, 0},
 };
@@ -25,6 +26,8 @@ static int prepare(struct inquiry *inquiry, const struct command *command, int c
             request.source = optarg;
         else if (option == OPTION_SET)
             *assignments++ = optarg;
+        else if (option == OPTION_CPU)
+            inquiry->cpu = optarg;
         else if (option != OPTION_FORMAT)
             return EXIT_USAGE;
         else if (!table_format_parse(optarg, &format))

@@ -13,6 +13,7 @@ struct inquiry {
     struct config config;
     bool has_source;      /* -c was given */
     bool has_assignments; /* --set was */
+    const char *cpu;      /* --cpu, or NULL */
     char **words;         /* the arguments that are not options; ends with NULL */
     struct table_renderer renderer;
     skopa_buffer out; /* for stdout */

@@ -4,12 +4,12 @@
 #include "config/source.h"
 #include "escape.h"
 #include "inquiry.h"
-#include "survey.h"
+#include "list_counters.h"
 
-#include <skopa/ext/events.h>
 #include <skopa/util/map.h>
 
 #include <fnmatch.h>
+#include <strings.h>
 
 struct listing;
 
@@ -50,11 +50,6 @@ static const struct column option_columns[] = {
     {"plugin", CELL_TEXT, NULL},  {"name", CELL_TEXT, NULL},    {"type", CELL_TEXT, NULL},
     {"default", CELL_TEXT, NULL}, {"allowed", CELL_TEXT, NULL}, {"help", CELL_TEXT, NULL},
     {"value", CELL_TEXT, NULL},
-};
-
-static const struct column event_columns[] = {
-    {"plugin", CELL_TEXT, NULL},      {"name", CELL_TEXT, NULL},   {"status", CELL_TEXT, NULL},
-    {"description", CELL_TEXT, NULL}, {"reason", CELL_TEXT, NULL},
 };
 
 static bool is_wanted(struct listing *listing, const char *name)
@@ -122,7 +117,8 @@ static bool list_plugins(struct listing *listing)
     for (; good && *name; name++) {
         if (!is_wanted(listing, *name))
             continue;
-        struct survey *survey = survey_ask(&inquiry->config, *name, survey_probe, listing->error);
+        struct survey *survey =
+            survey_ask(&inquiry->config, *name, survey_probe, NULL, listing->error);
         if (!survey)
             return false;
         struct cell cells[SURVEY_MAX_COLUMNS];
@@ -158,26 +154,9 @@ static void ask_options(struct survey *survey, const struct host *host)
     }
 }
 
-static void visit_event(void *context, const skopa_event_info *event)
+static bool is_of_counters(const struct subject *subject)
 {
-    struct survey *survey = context;
-    const char *const cells[] = {survey->name, event->name, event->reason ? "missing" : "available",
-                                 event->description, event->reason};
-    survey_add_row(survey, cells, SKOPA_COUNT_OF(cells));
-}
-
-static void ask_events(struct survey *survey, const struct host *host)
-{
-    survey->step = "asked for its events";
-    const skopa_plugin *plugin = &host->plugin->descriptor;
-    const skopa_events *events =
-        plugin->collector && plugin->extension ? plugin->extension(SKOPA_EXT_EVENTS) : NULL;
-    skopa_error why;
-    skopa_fail(&why, SKOPA_ERROR_PLUGIN, "it gave no reason for not listing its events");
-    if (events && events->list && !events->list(&host->api, NULL, visit_event, survey, &why)) {
-        survey->status = SKOPA_UNAVAILABLE;
-        survey->why = why;
-    }
+    return subject->question == ask_events || subject->question == ask_metrics;
 }
 
 static bool note_reason(struct listing *listing, const char *event, const char *text)
@@ -204,19 +183,18 @@ static void add_reasons(skopa_buffer *notes, const skopa_map *reasons)
     }
 }
 
-/* Options and events alike start with their plugin and their name. */
+/* Options, events and metrics alike start with their plugin and their name. */
 static bool add_answer(struct listing *listing, const struct survey *survey)
 {
     size_t count = listing->subject->column_count;
     for (const char *at = survey->rows; at < survey->rows + survey->size;) {
         const char *name = at + strlen(at) + 1;
-        struct cell cells[SURVEY_MAX_COLUMNS] = {0};
+        struct cell cells[METRIC_COLUMNS] = {0};
         for (size_t i = 0; i < count; i++, at += strlen(at) + 1)
             cells[i] = cell_if(*at, cell_text(at));
         if (!is_wanted(listing, name))
             continue;
-        const char *reason =
-            listing->subject->question == ask_events ? cells[count - 1].text : NULL;
+        const char *reason = is_of_counters(listing->subject) ? cells[count - 1].text : NULL;
         if (!add_row(listing, cells) || (reason && !note_reason(listing, name, reason)))
             return false;
     }
@@ -231,8 +209,8 @@ static bool list_answers(struct listing *listing)
     for (; good && *name; name++) {
         if (listing->plugin && strcmp(*name, listing->plugin) != 0)
             continue;
-        struct survey *survey =
-            survey_ask(&inquiry->config, *name, listing->subject->question, listing->error);
+        struct survey *survey = survey_ask(&inquiry->config, *name, listing->subject->question,
+                                           inquiry->cpu, listing->error);
         good = survey && add_answer(listing, survey);
         if (good && survey->status != SKOPA_AVAILABLE)
             cli_print_error(*name, &survey->why);
@@ -246,7 +224,8 @@ static const struct subject subjects[] = {
     {"plugins", survey_columns, SURVEY_MAX_COLUMNS, SURVEY_TEXT_COLUMNS, list_plugins, NULL},
     {"presets", preset_columns, SKOPA_COUNT_OF(preset_columns), 4, list_presets, NULL},
     {"options", option_columns, SKOPA_COUNT_OF(option_columns), 6, list_answers, ask_options},
-    {"events", event_columns, SKOPA_COUNT_OF(event_columns), 4, list_answers, ask_events},
+    {"events", event_columns, EVENT_COLUMNS, EVENT_TEXT_COLUMNS, list_answers, ask_events},
+    {"metrics", metric_columns, METRIC_COLUMNS, METRIC_TEXT_COLUMNS, list_answers, ask_metrics},
 };
 
 static bool explain_emptiness(const struct listing *listing)
@@ -306,6 +285,41 @@ static int read_filter(struct listing *listing, char **words)
     return EXIT_SUCCESS;
 }
 
+/* Gives `--cpu` the spelling of a plugin that knows it. */
+static bool find_cpu(struct inquiry *inquiry)
+{
+    const char **name = loader_names(&inquiry->config, &inquiry->pool, &inquiry->error);
+    struct suggestion suggestion = {.typed = inquiry->cpu};
+    skopa_buffer known = {0};
+    for (; name && *name; name++) {
+        struct survey *survey =
+            survey_ask(&inquiry->config, *name, ask_known_cores, NULL, &inquiry->error);
+        if (!survey)
+            break;
+        const char *core = survey->rows;
+        for (; *core && strcasecmp(core, inquiry->cpu) != 0; core += strlen(core) + 1) {
+            suggest_consider(&suggestion, core);
+            skopa_buffer_printf(&known, "%s%s", known.size ? ", " : "", core);
+        }
+        bool is_found = *core != '\0';
+        if (is_found)
+            inquiry->cpu = pool_keep(&inquiry->pool, strdup(core), &inquiry->error);
+        survey_free(survey);
+        if (is_found) {
+            skopa_buffer_free(&known);
+            return inquiry->cpu != NULL;
+        }
+    }
+    if (name && !*name) {
+        skopa_fail(&inquiry->error, SKOPA_ERROR_NOT_FOUND, "unknown core '%s'", inquiry->cpu);
+        if (suggestion.nearest[0])
+            skopa_advise(&inquiry->error, "Did you mean '%s'?", suggestion.nearest);
+        skopa_advise(&inquiry->error, "The cores are: %s.", skopa_buffer_text(&known));
+    }
+    skopa_buffer_free(&known);
+    return false;
+}
+
 static int list(struct inquiry *inquiry)
 {
     char **words = inquiry->words;
@@ -320,6 +334,10 @@ static int list(struct inquiry *inquiry)
     }
     if (!listing.subject)
         return cli_unknown(&list_command, "subject", name, names);
+    if (inquiry->cpu && !is_of_counters(listing.subject))
+        return cli_usage_error(&list_command, "--cpu goes with events or metrics");
+    if (inquiry->cpu && !find_cpu(inquiry))
+        return EXIT_FAILURE;
     int status = read_filter(&listing, words);
     if (status == EXIT_SUCCESS && !render(&listing))
         status = EXIT_FAILURE;
@@ -334,16 +352,19 @@ static int run(int count, char **arguments)
 }
 
 const struct command list_command = {
-    "list", "show the plugins, presets, options or events",
+    "list", "show the plugins, presets, options, events or metrics",
     "usage: skopa list [plugins|presets] [PATTERN] [OPTION...]\n"
-    "       skopa list options|events [PLUGIN] [PATTERN] [OPTION...]\n\n"
+    "       skopa list options|events|metrics [PLUGIN] [PATTERN] [OPTION...]\n\n"
     "  plugins  the collectors and exporters, and whether each works here (the default)\n"
     "  presets  the configs that come with skopa, for -c\n"
     "  options  what a config can set for each plugin\n"
-    "  events   what the collectors can count, and why not where they cannot\n\n"
+    "  events   what the collectors can count, and why not where they cannot\n"
+    "  metrics  what they can work out from events, which those are, and the sets of metrics\n\n"
     "PATTERN is a part of a name, or a whole one with * and ?, in any letter case.\n\n" INQUIRY_HELP
+    "      --cpu NAME            the events or metrics of another core, such as neoverse-v1\n"
     "      --format FORMAT       text (the default), csv or json; those two have more columns\n\n"
     "Examples:\n"
     "  skopa list options pcsample\n"
-    "  skopa list events 'cache*' --format csv\n",
+    "  skopa list events 'cache*' --format csv\n"
+    "  skopa list metrics --cpu zen4\n",
     run};

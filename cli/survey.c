@@ -135,7 +135,7 @@ static void blame(struct survey *survey, const char *step, bool ended, int statu
 }
 
 struct survey *survey_ask(const struct config *config, const char *name, survey_question *question,
-                          skopa_error *error)
+                          const char *argument, skopa_error *error)
 {
     struct survey *survey = mmap(NULL, sizeof *survey, PROT_READ | PROT_WRITE,
                                  MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -144,6 +144,7 @@ struct survey *survey_ask(const struct config *config, const char *name, survey_
         return NULL;
     }
     survey->name = name;
+    survey->argument = argument;
     survey->step = "loaded";
     /* If the caller ignores SIGCHLD, children vanish without a status. */
     (void)signal(SIGCHLD, SIG_DFL);

@@ -14,6 +14,7 @@
 /* What the child found. It is filled as far as the child came. */
 struct survey {
     const char *name;
+    const char *argument; /* of the question; or NULL */
     bool is_collector;
     bool is_exporter;
     uint32_t status;
@@ -38,7 +39,7 @@ void survey_add_row(struct survey *survey, const char *const *cells, size_t coun
 
 /* Uses the config's settings for the plugin, if it has any. NULL only if skopa itself failed. */
 struct survey *survey_ask(const struct config *config, const char *name, survey_question *question,
-                          skopa_error *error);
+                          const char *argument, skopa_error *error);
 void survey_free(struct survey *survey);
 
 /* The config's entry for a plugin of either kind, or NULL. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_MODELS 10
+#define NOVA_LAKE_FAMILY 18
 
 /* What follows the key's colon on its first line, or "". */
 static const char *find_value(const char *cpuinfo, const char *key)
@@ -50,7 +51,7 @@ static const char *intel_core(long model, const char *pmu)
         {"sapphirerapids", NULL, {0x8f, 0xcf, 0xad, 0xae}},
         {"goldencove", "gracemont", {0x97, 0x9a, 0xb7, 0xba, 0xbf}},
         {"goldencove", "crestmont", {0xaa, 0xac, 0xb5}},
-        {"lioncove", "skymont", {0xbd, 0xc5, 0xc6, 0xcc}},
+        {"lioncove", "skymont", {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
         {"gracemont", NULL, {0xbe}},
         {"crestmont", NULL, {0xaf, 0xb6}},
         {"skymont", NULL, {0xdd}},
@@ -73,7 +74,10 @@ const char *x86_core(const char *cpuinfo, const char *pmu)
     long model = strtol(find_value(cpuinfo, "model"), NULL, 10);
     if (strncmp(vendor, "AuthenticAMD", strlen("AuthenticAMD")) == 0)
         return amd_core(family, model);
-    if (strncmp(vendor, "GenuineIntel", strlen("GenuineIntel")) == 0 && family == 6)
+    if (strncmp(vendor, "GenuineIntel", strlen("GenuineIntel")) != 0)
+        return X86_ANY_CORE;
+    if (family == 6)
         return intel_core(model, pmu);
-    return X86_ANY_CORE;
+    /* Lion Cove's events are architectural, and its formulas need no width. */
+    return family >= NOVA_LAKE_FAMILY && strcmp(pmu, "cpu_atom") != 0 ? "lioncove" : X86_ANY_CORE;
 }

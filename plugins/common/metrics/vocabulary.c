@@ -51,6 +51,9 @@ static enum encoding_answer find(struct vocabulary *vocabulary, const char *name
     *encoding = (struct encoding){0};
     (void)snprintf(encoding->name, sizeof encoding->name, "%s", name);
     enum encoding_answer answer = library ? library->encode(encoding, error) : ENCODING_UNKNOWN;
+    struct alias alias;
+    if (answer == ENCODING_FAILED && aliases_find(name, strcspn(name, ":"), &alias))
+        return ENCODING_UNKNOWN;
     return answer == ENCODING_UNKNOWN ? find_elsewhere(vocabulary, name, encoding, error) : answer;
 }
 
