@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """usage: scripts/check_arm_metrics.py FOLDER
 
-Checks the event codes and the formulas of skopa's Arm cores against Arm's telemetry
-specifications, the files neoverse-*.json in FOLDER. Two formulas agree when they give the same
-results for random counts. A metric that only one side has is listed, and is no fault.
+Checks the event codes and the formulas of skopa's Arm cores against Arm's
+telemetry specifications, the files neoverse-*.json in FOLDER. Two formulas
+agree when they give the same results for random counts. A metric that only one
+side has is listed, and is no fault.
 """
 
 import ast
@@ -45,16 +46,20 @@ class Core:
 
 def read_arm(path: Path) -> Core:
     content = json.loads(path.read_text(encoding="utf-8"))
+    events, metrics = content["events"], content["metrics"]
     return Core(
-        {name: int(event["code"], 16) for name, event in content["events"].items()},
-        {name: metric["formula"] for name, metric in content["metrics"].items()},
+        {name: int(event["code"], 16) for name, event in events.items()},
+        {name: metric["formula"] for name, metric in metrics.items()},
     )
 
 
-def read_statements(name: str, codes: dict[str, int], terms: dict[str, str]) -> set[str]:
-    """Adds a file's events and formulas, and returns the names of its metrics."""
+def read_statements(
+    name: str, codes: dict[str, int], terms: dict[str, str]
+) -> set[str]:
+    """Adds a file's events and formulas, and returns its metrics' names."""
     metrics = set()
-    for line in (METRICS / f"{name}.metrics").read_text(encoding="utf-8").splitlines():
+    path = METRICS / f"{name}.metrics"
+    for line in path.read_text(encoding="utf-8").splitlines():
         words = line.split() or [""]
         if words[0] == "include":
             metrics |= read_statements(words[1], codes, terms)
@@ -70,21 +75,25 @@ def read_statements(name: str, codes: dict[str, int], terms: dict[str, str]) -> 
 
 
 def expand(formula: str, terms: dict[str, str]) -> str:
-    return NAME.sub(
-        lambda name: f"({expand(terms[name[0]], terms)})" if name[0] in terms else name[0], formula
-    )
+    def replace(match: re.Match[str]) -> str:
+        name = match[0]
+        return f"({expand(terms[name], terms)})" if name in terms else name
+
+    return NAME.sub(replace, formula)
 
 
 def read_ours(name: str) -> Core:
     """Only the metrics whose events the core has."""
     codes: dict[str, int] = {}
     terms: dict[str, str] = {}
-    metrics = read_statements("catalog", codes, terms) | read_statements(name, codes, terms)
-    formulas = {metric: expand(terms[metric], terms) for metric in metrics & terms.keys()}
-    return Core(
-        codes,
-        {key: text for key, text in formulas.items() if set(NAME.findall(text)) <= codes.keys()},
-    )
+    metrics = read_statements("catalog", codes, terms)
+    metrics |= read_statements(name, codes, terms)
+    core = Core(codes, {})
+    for metric in metrics & terms.keys():
+        formula = expand(terms[metric], terms)
+        if set(NAME.findall(formula)) <= codes.keys():
+            core.formulas[metric] = formula
+    return core
 
 
 def evaluate(node: ast.expr, counts: dict[str, float]) -> float:
@@ -98,10 +107,10 @@ def evaluate(node: ast.expr, counts: dict[str, float]) -> float:
 
 
 def agree(one: str, other: str) -> bool:
-    trees = [ast.parse(formula.strip(), mode="eval").body for formula in (one, other)]
+    trees = [ast.parse(text, mode="eval").body for text in (one, other)]
     for _ in range(TRIALS):
         counts: dict[str, float] = {}
-        if not math.isclose(evaluate(trees[0], counts), evaluate(trees[1], counts)):
+        if not math.isclose(*(evaluate(tree, counts) for tree in trees)):
             return False
     return True
 
@@ -116,11 +125,15 @@ def check(name: str, ours: Core, arm: Core) -> bool:
     ]
     shared = ours.formulas.keys() & arm.formulas.keys()
     faults += [
-        f"{metric} is {ours.formulas[metric]}, and Arm's is {arm.formulas[metric]}"
+        f"{metric} is {ours.formulas[metric]}, "
+        f"and Arm's is {arm.formulas[metric]}"
         for metric in sorted(shared)
         if not agree(ours.formulas[metric], arm.formulas[metric])
     ]
-    print(f"{name}: {len(ours.codes)} codes and {len(shared)} formulas, {len(faults)} wrong")
+    print(
+        f"{name}: {len(ours.codes)} codes and {len(shared)} formulas, "
+        f"{len(faults)} wrong"
+    )
     for fault in faults:
         print(f"  {fault}")
     print("  only skopa's:", *sorted(ours.formulas.keys() - shared))
@@ -138,7 +151,7 @@ def main() -> int:
         try:
             arm = read_arm(path)
         except (OSError, ValueError, KeyError) as error:
-            print(f"cannot read Arm's specification {path}: {error}", file=sys.stderr)
+            print(f"cannot read {path}: {error}", file=sys.stderr)
             return 2
         is_right &= check(name, read_ours(name), arm)
     return 0 if is_right else 1

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define MAX_METRICS 128
+#define MAX_DOUBLINGS 3
+#define HAD_NO_TURN "status = 'missing' AND reason LIKE '%its group%'"
 /* Counts are whole numbers, and a short slice has few of a rare event. */
 #define ROUNDING 0.005
 
@@ -71,12 +73,33 @@ double true_metric(size_t kind, const char *name)
     return strcmp(name, "smt_contention") == 0 ? 0 : NAN;
 }
 
-struct outcome run_crew(const char *preset, const char *config, int threads, double seconds)
+struct outcome run_crew_once(const char *preset, const char *config, int threads, double seconds)
 {
     profile_configure("");
     test_write_file("profile.yaml",
                     test_format("preset: %s\nexporters: {sqlite: {}}\n%s\n", preset, config));
     return SUCCEED(RUN(SKOPA_RUN, CREW, test_format("%d", threads), test_format("%g", seconds)));
+}
+
+static struct outcome run_crew_until(const char *preset, int threads, double seconds,
+                                     const char *unwanted)
+{
+    for (int doublings = 0;; doublings++) {
+        struct outcome outcome = run_crew_once(preset, "", threads, ldexp(seconds, doublings));
+        if (doublings == MAX_DOUBLINGS ||
+            NUMBER("SELECT count(*) FROM counters WHERE %s", unwanted) == 0)
+            return outcome;
+    }
+}
+
+struct outcome run_crew(const char *preset, int threads, double seconds)
+{
+    return run_crew_until(preset, threads, seconds, HAD_NO_TURN);
+}
+
+void run_crew_for_intervals(int threads, double seconds)
+{
+    run_crew_until("topdown", threads, seconds, HAD_NO_TURN " OR flags LIKE '%few_slices%'");
 }
 
 static double next_number(char **row)

@@ -27,7 +27,11 @@ static inline void needs_x86(void)
 }
 
 /* Runs `crew` under a preset and more of a config, into the database that QUERY asks. */
-struct outcome run_crew(const char *preset, const char *config, int threads, double seconds);
+struct outcome run_crew_once(const char *preset, const char *config, int threads, double seconds);
+/* Turns are longer on a slow machine. These run it again for longer, a few times at most, until
+ * every group has counted; or has counted often enough for an interval. */
+struct outcome run_crew(const char *preset, int threads, double seconds);
+void run_crew_for_intervals(int threads, double seconds);
 
 /* A row of `metrics`. What is NULL there is NaN. */
 struct metric {

@@ -1,9 +1,7 @@
 /* The presets `topdown` and `assess`, on each core that skopa knows. */
 #include "answers.h"
 
-#include <string.h>
-
-#define SECONDS 0.25
+#define SECONDS 0.15
 #define BRANCHES_AND_IPC "ipc branch_misprediction_ratio branch_mpki "
 #define NEOVERSE SPECIFIED L2D_PAIR "cpi "
 #define WITH_SLOTS NEOVERSE LEVEL_1 "retired_ops_percent "
@@ -20,14 +18,14 @@ static void check_machine(const char *machine, bool is_arm, const struct core *c
     if (!is_arm)
         needs_x86();
     PMU_RIG_USE(machine, "steady");
-    run_crew("topdown", "", 1, SECONDS);
+    run_crew("topdown", 1, SECONDS);
     CHECK_EQUAL(NUMBER("SELECT count(DISTINCT core) FROM metrics"), count);
     for (size_t kind = 0; kind < count; kind++) {
         check_steady_metrics(kind, cores[kind].name, cores[kind].topdown);
         if (is_arm)
             check_each(ARM_NAMES, test_format("core = '%s'", cores[kind].name));
     }
-    run_crew("assess", "", 1, SECONDS);
+    run_crew("assess", 1, SECONDS);
     for (size_t kind = 0; kind < count; kind++)
         check_steady_metrics(kind, cores[kind].name, cores[kind].assess);
 }

@@ -100,14 +100,14 @@ TEST(a_function_has_level_1_without_inherited_sampling)
 TEST(a_pmu_that_cannot_sample_still_counts)
 {
     PMU_RIG_USE(V1, "no-interrupt", "steady");
-    CHECK_CONTAINS(run_crew("topdown", "", 1, 0.25).err, "by function");
+    CHECK_CONTAINS(run_crew("topdown", 1, 0.25).err, "by function");
     check_steady_metrics(0, V1, LEVEL_1 SPECIFIED);
 }
 
 static const char *view_of(const char *bottleneck)
 {
     PMU_RIG_USE(V1, bottleneck);
-    run_crew("topdown", "", 1, 0.5);
+    run_crew_for_intervals(1, 0.5);
     return SUCCEED(SKOPA("report", "--view", "metrics", "out")).out;
 }
 
