@@ -68,7 +68,7 @@ uint32_t midr_from_cpuinfo(const char *text, int cpu)
         if (read_field(line, "processor", &processor) || processor != (uint32_t)cpu)
             continue;
         for (size_t i = 0; i < SKOPA_COUNT_OF(fields); i++) {
-            uint32_t value;
+            uint32_t value = 0;
             if (read_field(line, fields[i].key, &value))
                 midr |= value << fields[i].shift | ARCHITECTURE_BY_REGISTERS;
         }

@@ -9,8 +9,8 @@ static const char *expand(const char *text)
     static const char *const cores[] = {"neoverse-v1", NULL};
     const struct family family = {.cores = cores};
     const struct kinds kinds = {.count = 1, .items[0].type = PERF_TYPE_RAW};
-    struct vocabulary vocabulary = {&family, &kinds, kinds.items, .core = "mine",
-                                    .folder = strdup(test_stage("share/skopa/metrics"))};
+    char *folder = test_keep(strdup(test_stage("share/skopa/metrics")));
+    struct vocabulary vocabulary = {&family, &kinds, kinds.items, .core = "mine", .folder = folder};
     struct expansion expansion = {0};
     skopa_error error;
     test_write_file("mine.metrics", text);
@@ -21,7 +21,8 @@ static const char *expand(const char *text)
         expansion.reason[0] ? expansion.reason : skopa_buffer_text(&expansion.formula);
     answer = good ? test_format("%s", answer) : test_format("%s\n%s", error.what, error.remedy);
     expansion_free(&expansion);
-    vocabulary_free(&vocabulary);
+    model_free(&vocabulary.model);
+    model_free(&vocabulary.others);
     return answer;
 }
 
@@ -36,9 +37,8 @@ TEST(a_formula_is_written_out_in_events)
 TEST(a_file_reads_the_same_however_it_was_saved)
 {
     static const char *const texts[] = {
-        "\xef\xbb\xbf"
-        "event A 0x1\r\nmetric m\r\nformula m = 2 * A\r\n",
-        "event A 0x1\rmetric m\rformula m = 2 * A",
+        "\xef\xbb\xbf\r\nevent A 0x1\r\nmetric m\r\nformula m = 2 * A\r\n",
+        "event\xc2\xa0 A 0x1\rmetric\xc2\xa0m\rformula m = 2 * A",
         "# mine\n\n\tEVENT\tA\t0X1  # one\n  Metric M\nformula m=2 * a \t\n",
     };
     for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++)

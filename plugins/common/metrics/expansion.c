@@ -106,7 +106,7 @@ static bool check_nesting(const struct expander *expander, const struct definiti
     skopa_fail(expander->error, SKOPA_ERROR_LIMIT,
                "written out, it nests over %d formulas deep or passes %d bytes", MAX_DEPTH,
                MAX_LENGTH);
-    return fail_in(expander->open[0], expander->error);
+    return fail_in(expander->depth ? expander->open[0] : definition, expander->error);
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it. */

@@ -288,11 +288,24 @@ static char *take_line(char **text)
     return line;
 }
 
+/* Text that was copied from a web page has them. */
+static void replace_no_break_spaces(char *text)
+{
+    char *out = text;
+    for (; *text; text++) {
+        if (text[0] == '\xc2' && text[1] == '\xa0')
+            *++text = ' ';
+        *out++ = *text;
+    }
+    *out = '\0';
+}
+
 static bool read_text(struct reader *reader, char *text)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         text += strlen(byte_order_mark);
+    replace_no_break_spaces(text);
     for (reader->line = 1; *text; reader->line++) {
         reader->rest = take_line(&text);
         if (*reader->rest && !read_statement(reader))

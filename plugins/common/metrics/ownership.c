@@ -93,10 +93,10 @@ bool ownership_yield(struct request *request, const skopa_host *host, skopa_erro
         yield_order(&request->parts[i], &request->orders[i]);
     if (host->is_optional || (!is_asked_for(host) && host->setting(host, "formulas")->count == 0))
         return true;
-    skopa_fail(why, SKOPA_ERROR_LIMIT,
-               "%s has the hardware counters in this run, so its hardware events and metrics are "
-               "left out",
-               rival);
+    skopa_fail(
+        why, SKOPA_ERROR_LIMIT,
+        "its hardware events and metrics are left out: %s has the hardware counters in this run",
+        rival);
     return skopa_advise(why, "Name them under %s, or drop that one: --set collectors.%s=off", rival,
                         rival);
 }
