@@ -10,18 +10,20 @@
 /* Where libpfm4's name is not the vendor's with a colon for the dot. The first that fits is taken.
  */
 static const struct {
-    const char *table; /* or NULL for any */
+    const char *core; /* or NULL for any */
     const char *ours, *theirs;
 } translations[] = {
-    {"skx", "UOPS_RETIRED.SLOTS", "UOPS_RETIRED:RETIRE_SLOTS"},
-    {"amd64_fam17h_zen2", "bp_l1_tlb_miss_l2_tlb_miss.all", ZEN2_ITLB_WALKS},
+    {"skylake", "UOPS_RETIRED.SLOTS", "UOPS_RETIRED:RETIRE_SLOTS"},
+    {"zen2", "bp_l1_tlb_miss_l2_tlb_miss.all", ZEN2_ITLB_WALKS},
     {NULL, "bp_l1_tlb_miss_l2_tlb_miss.all", ZEN3_ITLB_WALKS},
     {NULL, "bp_l1_tlb_miss_l2_tlb_hit", "L1_ITLB_MISS_L2_ITLB_HIT"},
     {NULL, "ex_ret_brn", "RETIRED_BRANCH_INSTRUCTIONS"},
     {NULL, "ex_ret_brn_misp", "RETIRED_BRANCH_INSTRUCTIONS_MISPREDICTED"},
     {NULL, "ex_ret_ops", "RETIRED_OPS"},
     {NULL, "ls_dispatch.all", "LS_DISPATCH:LD_DISPATCH:STORE_DISPATCH:LD_ST_DISPATCH"},
-    {NULL, "l2_request_g1.all_dc", ZEN_L1D_MISSES},
+    {"zen5", "l2_request_g1.all_dc", ZEN5_L1D_MISSES},
+    {"zen6", "l2_request_g1.all_dc", ZEN5_L1D_MISSES},
+    {NULL, "l2_request_g1.all_dc", ZEN2_L1D_MISSES},
     {NULL, "l2_cache_req_stat.ic_access_in_l2", ZEN_L1I_MISSES},
     {NULL, "l2_cache_req_stat.ic_dc_hit_in_l2", ZEN_L2_HITS},
     {NULL, "l2_cache_req_stat.ic_dc_miss_in_l2", ZEN_L2_MISSES},
@@ -36,11 +38,11 @@ static const struct {
     {NULL, "de_src_op_disp.all", "OPS_SOURCE_DISPATCHED_FROM_DECODER:DECODER:OPCACHE:LOOP_BUFFER"},
 };
 
-static const char *translate(const char *table, const char *name)
+static const char *translate(const char *core, const char *name)
 {
     for (size_t i = 0; i < sizeof translations / sizeof *translations; i++) {
         if (strcmp(translations[i].ours, name) == 0 &&
-            (!translations[i].table || strcmp(translations[i].table, table) == 0))
+            (!translations[i].core || strcmp(translations[i].core, core) == 0))
             return translations[i].theirs;
     }
     size_t dot = strcspn(name, ".");
@@ -59,7 +61,7 @@ static void check_core(const char *core, const char *table)
         if (event->kind != DEFINITION_EVENT)
             continue;
         uint64_t config;
-        bool is_known = libpfm_encode(table, translate(table, event->name), &config);
+        bool is_known = libpfm_encode(table, translate(core, event->name), &config);
         test_check(is_known && config == event->code, __FILE__, __LINE__,
                    "%s on %s is %#" PRIx64 ", and in libpfm4 %s", event->name, core, event->code,
                    is_known ? test_format("%#" PRIx64, config) : "unknown");
