@@ -4,7 +4,7 @@
 
 #include "number.h"
 
-#define SAMPLER PROFILE_SAMPLER
+#define SAMPLER "pcsample"
 #define SAMPLE_FASTER "--set collectors." SAMPLER ".frequency=10000"
 #define KERNEL_REMEDY "Only user code is sampled. To see the system calls: strace -c -f PROGRAM"
 #define TIMER_MISSES                                                                               \
@@ -44,8 +44,7 @@ void findings_add(struct findings *findings, enum finding_kind kind, const char 
 static bool lost_samples(const struct profile *profile)
 {
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
-        if (profile_is_sampler(
-                ((const struct loss *)skopa_map_value(&profile->losses, id))->source))
+        if (loss_is_about(skopa_map_value(&profile->losses, id), SKOPA_SUBJECT_SAMPLES))
             return true;
     }
     return false;
@@ -231,7 +230,7 @@ static void add_losses(struct findings *findings, const struct profile *profile)
         skopa_buffer_printf(&what, " %s lost%s%s", loss->count == 1 ? "record was" : "records were",
                             loss->reason ? ": " : "", loss->reason ? loss->reason : "");
         findings_add(findings, FINDING_LOSS, loss->source, &what,
-                     profile_is_sampler(loss->source)
+                     loss_is_about(loss, SKOPA_SUBJECT_SAMPLES)
                          ? "Lower collectors." SAMPLER
                            ".frequency, or leave skopa a CPU of its own."
                          : "Record less with that collector, or leave skopa a CPU of its own.");

@@ -37,7 +37,8 @@ bool gpu_doubts_exist(const struct profile *profile)
 {
     return next_fact(profile->catalog, FILTER, 0) || next_fact(profile->catalog, UNTRACED, 0) ||
            gpu_doubts_lack_copies(profile) || facts_selection(profile->catalog) ||
-           profile_lost_besides_samples(profile) > 0 || !is_complete(profile->catalog);
+           profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_WORK) > 0 ||
+           !is_complete(profile->catalog);
 }
 
 void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out)
@@ -54,7 +55,7 @@ void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out)
         {gpu_doubts_lack_copies(profile), "copies were not recorded"},
         {next_fact(catalog, UNTRACED, 0) != 0, "a process may have run untraced"},
         {facts_selection(catalog) != NULL, "only work launched in the selection was kept"},
-        {profile_lost_besides_samples(profile) > 0, "records were lost"},
+        {profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_WORK) > 0, "records were lost"},
         {!is_complete(catalog), "the capture is incomplete"}};
     for (size_t i = 0; i < SKOPA_COUNT_OF(causes); i++) {
         if (causes[i].holds) {

@@ -72,10 +72,12 @@ static bool add_loss(struct profile *profile, const skopa_value *values)
 {
     const skopa_catalog *catalog = profile->catalog;
     skopa_string_id key[] = {(skopa_string_id)values[SKOPA_LOSS_SOURCE].u,
-                             (skopa_string_id)values[SKOPA_LOSS_REASON].u};
+                             (skopa_string_id)values[SKOPA_LOSS_REASON].u,
+                             (skopa_string_id)values[SKOPA_LOSS_SUBJECT].u};
     struct loss *loss = skopa_map_put(&profile->losses, key, sizeof key, NULL);
     if (loss)
         *loss = (struct loss){catalog->string(catalog, key[0]), catalog->string(catalog, key[1]),
+                              catalog->string(catalog, key[2]),
                               number_sum(loss->count, values[SKOPA_LOSS_COUNT].u)};
     return loss != NULL;
 }
@@ -148,19 +150,18 @@ enum published profile_kind(const struct profile *profile, skopa_schema_id schem
     return kind ? (enum published)(kind - 1) : PUBLISHED_NONE;
 }
 
-bool profile_is_sampler(const char *source)
+bool loss_is_about(const struct loss *loss, const char *subject)
 {
-    return source && strncmp(source, PROFILE_SAMPLER, strlen(PROFILE_SAMPLER)) == 0;
+    return loss->subject && strcmp(loss->subject, subject) == 0;
 }
 
-uint64_t profile_lost_besides_samples(const struct profile *profile)
+uint64_t profile_may_have_lost(const struct profile *profile, const char *subject)
 {
     uint64_t count = 0;
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
         const struct loss *loss = skopa_map_value(&profile->losses, id);
-        bool is_of_samples =
-            profile_is_sampler(loss->source) || (loss->reason && strstr(loss->reason, "samples"));
-        count = number_sum(count, is_of_samples ? 0 : loss->count);
+        if (!loss->subject || !*loss->subject || loss_is_about(loss, subject))
+            count = number_sum(count, loss->count);
     }
     return count;
 }
@@ -168,7 +169,7 @@ uint64_t profile_lost_besides_samples(const struct profile *profile)
 struct core_slices profile_slices(const struct profile *profile, const char *core)
 {
     return (struct core_slices){&profile->slices, &profile->definitions, core, profile->selected,
-                                profile_lost_besides_samples(profile)};
+                                profile_may_have_lost(profile, SKOPA_SUBJECT_COUNTERS)};
 }
 
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status)

@@ -11,7 +11,7 @@
 #include "regions.h"
 #include "slices.h"
 
-#define PROFILE_SAMPLER "pcsample"
+#include <skopa/collector.h>
 
 struct tally {
     uint64_t weight;
@@ -19,8 +19,9 @@ struct tally {
 };
 
 struct loss {
-    const char *source; /* or NULL */
-    const char *reason; /* or NULL */
+    const char *source;  /* or NULL */
+    const char *reason;  /* or NULL */
+    const char *subject; /* or NULL */
     uint64_t count;
 };
 
@@ -36,7 +37,7 @@ struct profile {
     struct function_counts function_counts;
     struct regions regions;
     struct gpu_totals gpu;
-    skopa_map losses; /* a struct loss for each source and reason */
+    skopa_map losses; /* a struct loss for each source, reason and subject */
     bool has_cpu_time;
     uint64_t cpu_time;          /* the sum of those records */
     uint64_t cpu_time_doubt;    /* all that those which straddle an edge of the selection hold */
@@ -53,12 +54,10 @@ bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_er
 /* PUBLISHED_NONE too for a schema of which no record was consumed. */
 enum published profile_kind(const struct profile *profile, skopa_schema_id schema);
 
-/* Whether a loss from that source is one of CPU samples. */
-bool profile_is_sampler(const char *source);
+bool loss_is_about(const struct loss *loss, const char *subject);
 
-/* A loss does not say what its records were, so all count but the sampler's and those whose reason
- * speaks of samples. */
-uint64_t profile_lost_besides_samples(const struct profile *profile);
+/* How many records were lost that are of that subject, or of none that is known. */
+uint64_t profile_may_have_lost(const struct profile *profile, const char *subject);
 
 struct core_slices profile_slices(const struct profile *profile, const char *core);
 

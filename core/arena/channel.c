@@ -132,9 +132,10 @@ static void describe(struct channel *channel, const struct plugin *plugin)
 static bool open_stream(struct channel *channel, skopa_error *error)
 {
     const skopa_host *host = &channel->owner->api;
-    skopa_stream_info info = {.size = sizeof info};
+    skopa_stream_info info = {0};
     if (channel->info.stream)
-        info = *channel->info.stream;
+        sized_copy(&info, sizeof info, channel->info.stream);
+    info.size = sizeof info;
     info.flags &= ~(uint32_t)SKOPA_STREAM_OWN_THREAD;
     if (channel->entry.uses_counter)
         info.clock = PIPELINE_COUNTER_CLOCK;

@@ -2,6 +2,7 @@
 #include "collect/host.h"
 
 #include "base/clock.h"
+#include "base/sized.h"
 #include "collect/rivals.h"
 #include "pipeline/pipeline.h"
 
@@ -54,7 +55,10 @@ static skopa_stream *open_stream(const skopa_host *api, const skopa_stream_info 
     const struct host *host = host_of(api);
     if (!is_recording(api, "open_stream", error))
         return NULL;
-    return pipeline_open_stream(host->services->pipeline, host->plugin->descriptor.name, info,
+    skopa_stream_info copy = {0};
+    if (info)
+        sized_copy(&copy, sizeof copy, info);
+    return pipeline_open_stream(host->services->pipeline, host->plugin->descriptor.name, &copy,
                                 error);
 }
 

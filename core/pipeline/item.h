@@ -36,6 +36,7 @@ struct item {
 struct item_open {
     uint64_t ticks_per_second; /* 0 for skopa's clock */
     const char *source;        /* outlives the pipeline's threads */
+    const char *subject;       /* as long, or NULL */
     bool is_preselected;
     bool uses_counter;
 };

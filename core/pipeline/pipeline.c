@@ -125,6 +125,7 @@ skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source
                         .registry = &pipeline->registry,
                         .broken = &pipeline->failed};
     struct item_open item = {.source = source,
+                             .subject = info ? info->subject : NULL,
                              .is_preselected = info && (info->flags & SKOPA_STREAM_PRESELECTED)};
     if (info && info->clock) {
         item.ticks_per_second = info->ticks_per_second ? info->ticks_per_second : SKOPA_SECOND;

@@ -12,6 +12,7 @@ typedef SKOPA_ARRAY(uint32_t) id_table;
 
 struct stream_ids {
     const char *source;
+    const char *subject;
     id_table strings;
     id_table tracks;
     id_table stacks;
@@ -215,6 +216,7 @@ static void store_loss(struct store *store, const struct stream_ids *stream,
         .header = {.schema = store->loss_schema, .time = run_time(store, stream, loss->from)}};
     uint64_t end = run_time(store, stream, loss->to);
     record.values[SKOPA_LOSS_SOURCE].u = encoder_string(store->encoder, stream->source);
+    record.values[SKOPA_LOSS_SUBJECT].u = encoder_string(store->encoder, stream->subject);
     record.values[SKOPA_LOSS_COUNT].u = loss->count;
     record.values[SKOPA_LOSS_REASON].u = encoder_string(store->encoder, reason);
     record.values[SKOPA_LOSS_DURATION].u = end > record.header.time ? end - record.header.time : 0;
@@ -238,6 +240,7 @@ static void store_notice(struct store *store, const struct stream_ids *stream,
 static void open_stream(struct stream_ids *stream, const struct item_open *item)
 {
     stream->source = item->source;
+    stream->subject = item->subject;
     stream->timeline.ticks_per_second = item->ticks_per_second;
     stream->is_preselected = item->is_preselected;
     stream->uses_counter = item->uses_counter;

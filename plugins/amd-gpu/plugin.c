@@ -82,7 +82,9 @@ static bool open_channel(struct amd_gpu *amd, const skopa_buffer *setup, skopa_e
 {
     const skopa_host *host = amd->host;
     const skopa_channels *channels = host->extension(host, SKOPA_EXT_CHANNELS);
-    const skopa_stream_info stream = {.size = sizeof stream, .flags = SKOPA_STREAM_PRESELECTED};
+    const skopa_stream_info stream = {.size = sizeof stream,
+                                      .flags = SKOPA_STREAM_PRESELECTED,
+                                      .subject = SKOPA_SUBJECT_GPU_WORK};
     const skopa_channel_info info = {.size = sizeof info,
                                      .kind = SKOPA_CHANNEL_DOUBLE_BUFFERS,
                                      .flags =

@@ -182,7 +182,8 @@ static bool begin(struct telemetry *telemetry, skopa_error *error)
     telemetry->devices = calloc(telemetry->usable.count + 1, sizeof *telemetry->devices);
     if (!telemetry->devices)
         return skopa_fail_memory(error);
-    const skopa_stream_info info = {.size = sizeof info, .flags = SKOPA_STREAM_OWN_THREAD};
+    const skopa_stream_info info = {
+        .size = sizeof info, .flags = SKOPA_STREAM_OWN_THREAD, .subject = SKOPA_SUBJECT_SENSORS};
     if (!(telemetry->device_schema =
               host->define_schema(host, skopa_schema_gpu_devices(), error)) ||
         (telemetry->interval && !(telemetry->value_schema = host->define_schema(

@@ -49,6 +49,7 @@ static skopa_channel *open_channel(struct markers *markers, skopa_error *error)
     const skopa_host *host = markers->host;
     const skopa_channels *channels = host->extension(host, SKOPA_EXT_CHANNELS);
     struct setup setup = {.records_roctx = read_use(host, "roctx") != USE_OFF};
+    static const skopa_stream_info about = SKOPA_STREAM_ABOUT(SKOPA_SUBJECT_MARKERS);
     skopa_channel_info info = {
         .size = sizeof info,
         .kind = SKOPA_CHANNEL_RINGS,
@@ -58,6 +59,7 @@ static skopa_channel *open_channel(struct markers *markers, skopa_error *error)
         .buffer_size = (size_t)host->setting(host, "buffer_size")->integer,
         .setup = &setup,
         .setup_size = sizeof setup,
+        .stream = &about,
         .context = &markers->receiver,
         .message = receiver_take,
         .closed = receiver_close};

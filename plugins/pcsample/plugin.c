@@ -137,6 +137,7 @@ static void destroy(void *self)
 
 static void *create(const skopa_host *host, skopa_error *error)
 {
+    static const skopa_stream_info about = SKOPA_STREAM_ABOUT(SKOPA_SUBJECT_SAMPLES);
     struct pcsample *pcsample = calloc(1, sizeof *pcsample);
     if (!pcsample) {
         skopa_fail_memory(error);
@@ -146,7 +147,7 @@ static void *create(const skopa_host *host, skopa_error *error)
     if (!yield_pmu(host, &options, error))
         host->notice(host, error);
     (void)settle(&options, error);
-    skopa_stream *stream = host->open_stream(host, NULL, error);
+    skopa_stream *stream = host->open_stream(host, &about, error);
     if (stream && options.method == METHOD_TIMER)
         pcsample->timer = timer_open(host, stream, &options, error);
     if (stream && options.method == METHOD_PERF)

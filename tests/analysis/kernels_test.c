@@ -174,7 +174,7 @@ TEST(a_filter_or_a_loss_makes_busy_time_a_lower_bound)
 {
     struct fixture *fixture = begin_trainer();
     encoder_fact(fixture->encoder, "acme.filter", "names like gemm*");
-    fixture_loss(fixture, 5, "acme", 3, "full");
+    fixture_loss(fixture, 5, "acme", 3, "full", NULL);
     fixture_abandon(fixture);
     const char *text = KERNELS();
     CHECK_CONTAINS(text,
@@ -187,7 +187,7 @@ TEST(a_filter_or_a_loss_makes_busy_time_a_lower_bound)
 TEST(lost_cpu_samples_leave_busy_time_exact)
 {
     struct fixture *fixture = begin_trainer();
-    fixture_loss(fixture, 5, "pcsample", 3, "full");
+    fixture_loss(fixture, 5, "pcsample", 3, "full", "samples");
     fixture_finish(fixture);
     CHECK_CONTAINS(KERNELS(), "GPU use over the whole run\n");
 }

@@ -172,7 +172,7 @@ TEST(a_slice_at_an_edge_of_the_selection_widens_the_interval)
 }
 
 /* Two slices, with room for nine between them. */
-static const char *count_with_a_gap(const char *loser, const char *reason)
+static const char *count_with_a_gap(const char *subject)
 {
     SUCCEED(RUN("rm", "-rf", "run"));
     struct fixture *fixture = fixture_begin("run");
@@ -180,23 +180,23 @@ static const char *count_with_a_gap(const char *loser, const char *reason)
     add_formula(fixture, "ratio", "a / cycles");
     fixture_slice(fixture, (struct fixture_slice){0, 0, 0, .counts = {100, 50}});
     fixture_slice(fixture, (struct fixture_slice){10, 0, 10, .counts = {100, 50}});
-    fixture_loss(fixture, FIXTURE_SLICE, loser, 2, reason);
+    fixture_loss(fixture, FIXTURE_SLICE, "arm-pmu", 2, "full", subject);
     fixture_finish(fixture);
     return COUNTERS("select value, high, coverage, status from t where name = 'cycles'");
 }
 
 TEST(lost_slices_make_a_total_unsure_and_leave_a_ratio_alone)
 {
-    CHECK_TEXT(count_with_a_gap("arm-pmu", "full"), "200|400|0.5|estimated\n");
+    CHECK_TEXT(count_with_a_gap(NULL), "200|400|0.5|estimated\n");
+    CHECK_TEXT(count_with_a_gap("counters"), "200|400|0.5|estimated\n");
     CHECK_TEXT(METRICS("select round(low, 3), round(high, 3), status from t"),
                "0.5|0.5|estimated\n");
 }
 
-TEST(lost_samples_leave_a_total_exact)
+TEST(other_losses_leave_a_total_exact)
 {
-    CHECK_TEXT(count_with_a_gap("pcsample", "full"), "200|200|1|exact\n");
-    CHECK_TEXT(count_with_a_gap("arm-pmu", "the ring for counter samples was full"),
-               "200|200|1|exact\n");
+    CHECK_TEXT(count_with_a_gap("markers"), "200|200|1|exact\n");
+    CHECK_TEXT(count_with_a_gap("counter samples"), "200|200|1|exact\n");
 }
 
 TEST(readings_that_the_kernel_rotated_get_an_interval)

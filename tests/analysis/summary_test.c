@@ -38,8 +38,8 @@ TEST(losses_cut_stacks_and_notices_come_with_remedies)
     skopa_stack_id cut = fixture_stack(fixture, "deep", SKOPA_STACK_CUT);
     for (int i = 0; i < 50; i++)
         fixture_record(fixture, skopa_schema_samples(), 0, 0, FIXTURE_VALUES({cut}, {1}, {0}));
-    fixture_loss(fixture, 1, "pcsample", 1000, "the ring was full");
-    fixture_loss(fixture, 2, "pcsample", 234, "the ring was full");
+    fixture_loss(fixture, 1, "pcsample", 1000, "the ring was full", "samples");
+    fixture_loss(fixture, 2, "pcsample", 234, "the ring was full", "samples");
     skopa_error notice = {.what = "the collector crashed", .remedy = "Do this.\nOr that."};
     encoder_notice(fixture->encoder, "vendor", &notice);
     encoder_fact(fixture->encoder, "exit_status", "139");
@@ -150,7 +150,7 @@ TEST(the_summary_is_one_document_in_json_and_one_table_in_csv)
 {
     struct fixture *fixture = reports_begin_solver();
     fixture_event(fixture, "cycles", NULL, "no \"PMU\"", NULL);
-    fixture_loss(fixture, 1, "vendor", 1, "full");
+    fixture_loss(fixture, 1, "vendor", 1, "full", NULL);
     fixture_finish(fixture);
     process_needs("sqlite3");
     test_write_file("summary.json", REPORT("--format", "json").out);

@@ -76,7 +76,7 @@ static void start(void)
 
 static skopa_stream *open_stream(uint32_t flags, const char *clock)
 {
-    skopa_stream_info info = {sizeof info, flags, clock, 0};
+    skopa_stream_info info = {sizeof info, flags, clock, 0, NULL};
     skopa_stream *stream = pipeline_open_stream(pipeline, "tester", &info, &error);
     REQUIRE_OK(stream, &error);
     return stream;

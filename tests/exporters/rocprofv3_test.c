@@ -100,7 +100,7 @@ TEST(the_rocprofv3_layout_says_what_it_leaves_out)
     struct fixture *fixture = begin_on("node-1");
     FIXTURE_KERNEL(fixture, "gemm", 0, 1);
     fixture_region(fixture, "open", 1, SKOPA_MISSING_UNSIGNED);
-    fixture_loss(fixture, 5, "acme", 3, "full");
+    fixture_loss(fixture, 5, "acme", 3, "full", NULL);
     const char *said = export_files(fixture).err;
     CHECK_CONTAINS(said, "may not hold all that ran: records were lost");
     CHECK_CONTAINS(said, "regions that never ended: 1");

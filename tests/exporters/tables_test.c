@@ -17,7 +17,7 @@ TEST(an_empty_capture_has_every_promised_table)
     CHECK_COLUMNS("counters", "name,value,unit,low,high,coverage,status,reason,flags,core,note");
     CHECK_COLUMNS("metrics", "name,value,unit,low,high,coverage,status,reason,flags,core,section,"
                              "parent,description,formula");
-    CHECK_COLUMNS("losses", "time_ns,pid,tid,track,source,count,reason,duration_ns");
+    CHECK_COLUMNS("losses", "time_ns,pid,tid,track,source,count,reason,duration_ns,subject");
     CHECK_COLUMNS("regions", "start,pid,tid,track,name,duration,category,depth,open,end,id,guid,"
                              "stack_id,corr_id,marker_category");
     CHECK_COLUMNS("notices", "source,what,remedy");
@@ -41,7 +41,7 @@ TEST(both_outputs_hold_what_was_recorded)
     fixture_thread(fixture, 7, 8, "worker");
     fixture_reading(fixture, "cycles", 0, 50, 30, 100, 25);
     fixture_event(fixture, "joules", "J", "no sensor", NULL);
-    fixture_loss(fixture, 30, "pcsample", 12, "full");
+    fixture_loss(fixture, 30, "pcsample", 12, "full", "samples");
     encoder_notice(fixture->encoder, "", &(skopa_error){.what = "beware"});
     encoder_fact(fixture->encoder, "user_ns", "920");
     encoder_fact(fixture->encoder, "kernel_ns", "80");

@@ -37,7 +37,7 @@ TEST(notices_losses_and_metadata_have_rows_of_their_own)
     skopa_fail(&notice, SKOPA_ERROR_DENIED, "cannot open /dev/kfd");
     skopa_advise(&notice, "Add the device.");
     encoder_notice(fixture->encoder, "amd-gpu", &notice);
-    fixture_loss(fixture, 300, "pcsample", 12, "ring full");
+    fixture_loss(fixture, 300, "pcsample", 12, "ring full", "samples");
     fixture_event(fixture, "cycles", NULL, "no hardware counters", NULL);
     fixture_record(fixture, &devices, fixture_track(fixture, SKOPA_TRACK_DEVICE, 0, 0, "GPU 0"), 7,
                    FIXTURE_VALUES({304}));

@@ -33,7 +33,7 @@ static skopa_schema_id schema;
 
 static skopa_stream *open_stream(uint32_t flags)
 {
-    skopa_stream_info info = {sizeof info, flags, NULL, 0};
+    skopa_stream_info info = {sizeof info, flags, NULL, 0, NULL};
     skopa_stream *stream = pipeline_open_stream(pipeline, "vendor", &info, &error);
     REQUIRE_OK(stream, &error);
     return stream;

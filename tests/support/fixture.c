@@ -148,9 +148,10 @@ void fixture_reading(struct fixture *fixture, const char *name, uint64_t time, u
 }
 
 void fixture_loss(struct fixture *fixture, uint64_t time, const char *source, uint64_t count,
-                  const char *reason)
+                  const char *reason, const char *subject)
 {
-    fixture_record(
-        fixture, skopa_schema_losses(), 0, time,
-        FIXTURE_VALUES(fixture_text(fixture, source), {count}, fixture_text(fixture, reason), {0}));
+    fixture_record(fixture, skopa_schema_losses(), 0, time,
+                   FIXTURE_VALUES(fixture_text(fixture, source), {count},
+                                  fixture_text(fixture, reason), {0},
+                                  fixture_text(fixture, subject)));
 }

@@ -60,6 +60,6 @@ void fixture_event(struct fixture *fixture, const char *name, const char *unit, 
 void fixture_reading(struct fixture *fixture, const char *name, uint64_t time, uint64_t duration,
                      uint64_t value, uint64_t enabled, uint64_t running);
 void fixture_loss(struct fixture *fixture, uint64_t time, const char *source, uint64_t count,
-                  const char *reason);
+                  const char *reason, const char *subject);
 
 #endif

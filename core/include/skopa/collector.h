@@ -38,7 +38,24 @@ typedef struct skopa_stream_info {
     const char *clock;
     /* That clock's nominal rate, which serves until two pairs give the real one. 0 means 1 GHz. */
     uint64_t ticks_per_second;
+    /* What its records are about, so that its losses cast doubt on nothing else: one of the
+     * subjects below, or a word of the plugin's own. NULL is for a stream that may hold anything.
+     * It must last as long as the plugin is loaded. */
+    const char *subject;
 } skopa_stream_info;
+
+#define SKOPA_SUBJECT_SAMPLES "samples"   /* of CPU stacks */
+#define SKOPA_SUBJECT_COUNTERS "counters" /* their readings and slices */
+#define SKOPA_SUBJECT_COUNTER_SAMPLES "counter samples"
+#define SKOPA_SUBJECT_MARKERS "markers"
+#define SKOPA_SUBJECT_GPU_WORK "GPU work" /* kernels, copies, allocations and calls */
+#define SKOPA_SUBJECT_SENSORS "sensors"
+
+/* For a stream of which there is nothing else to say. */
+#define SKOPA_STREAM_ABOUT(subject)                                                                \
+    {                                                                                              \
+        sizeof(skopa_stream_info), 0, NULL, 0, (subject)                                           \
+    }
 
 /* What skopa offers a collector. It outlives the collector. */
 typedef struct skopa_host skopa_host;

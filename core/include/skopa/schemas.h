@@ -146,8 +146,15 @@ static inline const skopa_schema *skopa_schema_selection(void)
     return &schema;
 }
 
-/* Records dropped in the interval from `time`. skopa writes these, for skopa_stream.lose. */
-enum { SKOPA_LOSS_SOURCE, SKOPA_LOSS_COUNT, SKOPA_LOSS_REASON, SKOPA_LOSS_DURATION };
+/* Records dropped in the interval from `time`. skopa writes these, for skopa_stream.lose. The
+ * subject is that of the stream. */
+enum {
+    SKOPA_LOSS_SOURCE,
+    SKOPA_LOSS_COUNT,
+    SKOPA_LOSS_REASON,
+    SKOPA_LOSS_DURATION,
+    SKOPA_LOSS_SUBJECT
+};
 
 static inline const skopa_schema *skopa_schema_losses(void)
 {
@@ -156,6 +163,7 @@ static inline const skopa_schema *skopa_schema_losses(void)
         {"count", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
         {"reason", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
         {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
+        {"subject", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("losses", SKOPA_SHAPE_INSTANT, fields);
     return &schema;

@@ -65,6 +65,7 @@ struct attribution *attribution_create(const skopa_host *host,
                                        const struct attribution_group *groups, size_t count,
                                        double cycle_rate, skopa_error *error)
 {
+    static const skopa_stream_info about = SKOPA_STREAM_ABOUT(SKOPA_SUBJECT_COUNTER_SAMPLES);
     const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
     if (!stacks) {
         skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "this skopa lacks the extension %s",
@@ -83,7 +84,7 @@ struct attribution *attribution_create(const skopa_host *host,
         (struct turn_starts){.lock = PTHREAD_MUTEX_INITIALIZER, .timebase = attribution->timebase};
     lanes_init(&attribution->lanes, groups, count,
                (uint64_t)(cycle_rate * (double)attribution->period_ns) + 1);
-    if ((attribution->stream = host->open_stream(host, NULL, error)) &&
+    if ((attribution->stream = host->open_stream(host, &about, error)) &&
         (attribution->schema = host->define_schema(host, skopa_schema_counter_samples(), error))) {
         tasks_init(&attribution->tasks, attribution->stream, stacks);
         attribution->tasks.is_quiet = true;

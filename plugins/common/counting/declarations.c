@@ -7,13 +7,14 @@
 bool declarations_open(struct declarations *declarations, const skopa_host *host,
                        skopa_error *error)
 {
+    static const skopa_stream_info about = SKOPA_STREAM_ABOUT(SKOPA_SUBJECT_COUNTERS);
     return (declarations->events =
                 host->define_schema(host, skopa_schema_counter_events(), error)) &&
            (declarations->groups =
                 host->define_schema(host, skopa_schema_counter_groups(), error)) &&
            (declarations->metrics =
                 host->define_schema(host, skopa_schema_metric_formulas(), error)) &&
-           (declarations->stream = host->open_stream(host, NULL, error));
+           (declarations->stream = host->open_stream(host, &about, error));
 }
 
 static skopa_value text(const struct declarations *declarations, const char *string)

@@ -40,6 +40,7 @@ void readings_destroy(struct readings *readings)
 
 static bool set_up(struct readings *readings, const skopa_host *host, skopa_error *error)
 {
+    static const skopa_stream_info about = SKOPA_STREAM_ABOUT(SKOPA_SUBJECT_COUNTERS);
     readings->host = host;
     readings->interval = (uint64_t)host->setting(host, "interval")->integer;
     if (!SKOPA_ARRAY_RESIZE(&readings->series, readings->events->count))
@@ -49,7 +50,7 @@ static bool set_up(struct readings *readings, const skopa_host *host, skopa_erro
         readings->reading_schema =
             host->define_schema(host, skopa_schema_counter_readings(), error);
     if (readings->reading_schema)
-        readings->stream = host->open_stream(host, NULL, error);
+        readings->stream = host->open_stream(host, &about, error);
     return readings->stream != NULL;
 }
 

@@ -73,12 +73,14 @@ static bool open_channel(struct timer *timer, const skopa_host *host, uint64_t r
     if (!channels || !images->stacks)
         return skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "this skopa lacks the extension %s",
                           channels ? SKOPA_EXT_STACKS : SKOPA_EXT_CHANNELS);
+    static const skopa_stream_info about = SKOPA_STREAM_ABOUT(SKOPA_SUBJECT_SAMPLES);
     skopa_channel_info info = {.size = sizeof info,
                                .kind = SKOPA_CHANNEL_RINGS,
                                .name = TIMER_CHANNEL,
                                .buffer_size = ring_size,
                                .setup = &timer->setup,
                                .setup_size = sizeof timer->setup,
+                               .stream = &about,
                                .context = images,
                                .message = images_take,
                                .closed = images_close};

@@ -45,7 +45,8 @@ static void check_death(const char *scene, int status)
     while (next_runtime()) {
         CHECK_EQUAL(record(scene, "").status, status);
         check_kernels(100);
-        CHECK_TEXT(query("select source, sum(count) from losses group by 1"), "amd-gpu|5");
+        CHECK_TEXT(query("select source, subject, sum(count) from losses group by 1, 2"),
+                   "amd-gpu|GPU work|5");
         CHECK_TEXT(query("select value from run where key = 'complete'"), "1");
     }
 }

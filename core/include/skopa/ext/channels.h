@@ -60,7 +60,7 @@ typedef struct skopa_channel_info {
     size_t buffer_size;
     const void *setup; /* copied for the module: settings, schema ids; up to 1 MiB */
     size_t setup_size;
-    const skopa_stream_info *stream; /* for a device's clock; may be NULL */
+    const skopa_stream_info *stream; /* its subject, or a device's clock; may be NULL */
 
     /* [collector thread; from `start` to just before `stop`] Each may be NULL. A source's messages
      * come in order. `body` is aligned to 8, borrowed, and `size` is rounded up to 8. */
