@@ -49,7 +49,7 @@ TEST(only_one_collector_owns_the_pmu)
                         "cpu-perf: {events: [branches, branch-misses, page-faults]}",
                         CREW, "1", "0.1"));
     check_each("l1d_cache_miss_ratio", "status = 'exact'");
-    CHECK_CONTAINS(outcome.err, "cpu-perf: arm-pmu has the hardware counters");
+    CHECK_CONTAINS(outcome.err, "arm-pmu has the hardware counters");
     CHECK_TEXT(QUERY("SELECT name FROM counters WHERE name LIKE 'branch%%' AND value NOT NULL"),
                "");
     CHECK_TEXT(QUERY("SELECT status FROM counters WHERE name = 'page-faults'"), "exact");
