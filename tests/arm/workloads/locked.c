@@ -1,7 +1,7 @@
 /* locked MILLISECONDS: keeps step with the kernel's rotation of counters, which comes at every
  * multiple of 4 ms. It spends one such period in its own code, and the next in the kernel, where an
  * ordinary user's counters stand still. Prints how many instructions it executed in the former.
- * Reading the clock and calling the kernel add about 0.2% to those. */
+ * Reading the clock and calling the kernel add 0.35% to those. */
 #include "execute.h"
 
 #include <stdio.h>
