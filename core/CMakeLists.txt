@@ -17,6 +17,7 @@ add_library(skopa_core STATIC
   arena/replay.c
   arena/sources.c
 
+  base/executable.c
   base/pool.c
   base/schema.c
   base/suggest.c

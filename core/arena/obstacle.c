@@ -3,13 +3,12 @@
 #include "arena/obstacle.h"
 
 #include "base/clock.h"
+#include "base/executable.h"
 
 #include <skopa/agent.h>
 
-#include <elf.h>
 #include <sys/stat.h>
 
-#define HEADERS_SIZE 4096
 /* A loader that has used this much CPU time has long run the constructors. */
 #define LOADING_TIME (100 * SKOPA_MILLISECOND)
 /* Bytes of a process's binaries that one look searches, and so the largest that is searched. */
@@ -63,41 +62,21 @@ static bool is_privileged(int32_t pid, const skopa_proc_stat *stat)
     return found;
 }
 
-static size_t read_start(const char *path, void *bytes, size_t size)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return 0;
-    ssize_t got = read(descriptor, bytes, size);
-    (void)close(descriptor);
-    return got > 0 ? (size_t)got : 0;
-}
-
 static enum obstacle judge_executable(int32_t pid)
 {
     char path[32];
-    char bytes[HEADERS_SIZE + 1] = "";
-    Elf64_Ehdr ours;
-    Elf64_Ehdr header;
+    char loader[PATH_MAX];
     (void)snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    if (read_start(path, bytes, HEADERS_SIZE) < sizeof header ||
-        read_start("/proc/self/exe", &ours, sizeof ours) < sizeof ours)
-        return OBSTACLE_NONE;
-    memcpy(&header, bytes, sizeof header);
-    if (header.e_ident[EI_CLASS] != ours.e_ident[EI_CLASS] || header.e_machine != ours.e_machine)
+    switch (executable_inspect(path, loader)) {
+    case EXECUTABLE_FOREIGN:
         return OBSTACLE_ARCHITECTURE;
-    Elf64_Phdr segment;
-    if (header.e_phoff > HEADERS_SIZE ||
-        header.e_phnum > (HEADERS_SIZE - header.e_phoff) / sizeof segment)
+    case EXECUTABLE_STATIC:
+        return OBSTACLE_STATIC;
+    case EXECUTABLE_DYNAMIC:
+        return strstr(loader, "ld-linux") ? OBSTACLE_NONE : OBSTACLE_LIBC;
+    default:
         return OBSTACLE_NONE;
-    for (size_t i = 0; i < header.e_phnum; i++) {
-        memcpy(&segment, bytes + header.e_phoff + i * sizeof segment, sizeof segment);
-        if (segment.p_type == PT_INTERP)
-            return segment.p_offset < HEADERS_SIZE && !strstr(bytes + segment.p_offset, "ld-linux")
-                       ? OBSTACLE_LIBC
-                       : OBSTACLE_NONE;
     }
-    return OBSTACLE_STATIC;
 }
 
 /* The next variable after `entry`, or the first, whose value mentions `path`. */

@@ -3,6 +3,7 @@
 #include "launch/program.h"
 
 #include "base/clock.h"
+#include "base/executable.h"
 #include "base/watch.h"
 
 #include <fcntl.h>
@@ -60,14 +61,29 @@ static int check_file(const char *path)
     return access(path, X_OK) == 0 ? 0 : errno;
 }
 
-static int search_path(const char *name, const char *folders)
+/* Like check_file. Sets `lacks_interpreter` if that is the cause of its ENOENT. The exec would tell
+ * too, but only after --force has removed the earlier run. */
+static int check_program(const char *path, bool *lacks_interpreter)
+{
+    int failure = check_file(path);
+    char interpreter[PATH_MAX];
+    enum executable_kind kind =
+        failure ? EXECUTABLE_UNKNOWN : executable_inspect(path, interpreter);
+    if ((kind != EXECUTABLE_SCRIPT && kind != EXECUTABLE_DYNAMIC) ||
+        check_file(interpreter) != ENOENT)
+        return failure;
+    *lacks_interpreter = true;
+    return ENOENT;
+}
+
+static int search_path(const char *name, const char *folders, bool *lacks_interpreter)
 {
     int failure = ENOENT;
     for (const char *folder = folders;; folder++) {
         int length = (int)strcspn(folder, ":");
         char path[PATH_MAX];
         (void)snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name);
-        int result = check_file(path);
+        int result = check_program(path, lacks_interpreter);
         if (result == 0)
             return 0;
         if (result == EACCES && access(path, F_OK) == 0)
@@ -78,14 +94,28 @@ static int search_path(const char *name, const char *folders)
     }
 }
 
+static int report_exec_failure(const char *name, int failure, skopa_error *error)
+{
+    skopa_fail_errno(error, failure, "cannot run %s", name);
+    if (failure == ENOENT)
+        skopa_advise(error,
+                     "The file is there, so its interpreter or dynamic loader is not.\n"
+                     "For a script, check the #! line, and that it has no Windows line end.");
+    return failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+}
+
 int program_check(const struct environment *environment, skopa_error *error)
 {
     const char *name = environment->api.command[0];
     const char *folders = environment->api.get_variable(&environment->api, "PATH");
     bool searched = !strchr(name, '/');
-    int failure = searched ? search_path(name, folders ? folders : DEFAULT_PATH) : check_file(name);
+    bool lacks_interpreter = false;
+    int failure = searched ? search_path(name, folders ? folders : DEFAULT_PATH, &lacks_interpreter)
+                           : check_program(name, &lacks_interpreter);
     if (failure == 0)
         return 0;
+    if (failure == ENOENT && lacks_interpreter)
+        return report_exec_failure(name, failure, error);
     if (failure == ENOENT && searched) {
         skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "cannot run %s: it is not on the PATH", name);
         if (check_file(name) == 0)
@@ -152,12 +182,7 @@ int program_release(struct program *program, const char *name, skopa_error *erro
     program->gate = -1;
     if (failure == 0)
         return 0;
-    skopa_fail_errno(error, failure, "cannot run %s", name);
-    if (failure == ENOENT)
-        skopa_advise(error,
-                     "The file is there, so its interpreter or dynamic loader is not.\n"
-                     "For a script, check the #! line, and that it has no Windows line end.");
-    return failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
+    return report_exec_failure(name, failure, error);
 }
 
 void program_abandon(struct program *program)

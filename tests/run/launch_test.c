@@ -92,6 +92,29 @@ TEST(a_program_that_cannot_run_gives_126_or_127_and_leaves_no_folder)
     check_not_run("./job-script", 127, "no Windows line end");
 }
 
+TEST(force_keeps_the_earlier_run_when_the_programs_interpreter_is_missing)
+{
+    size_t size;
+    const char *original = test_read_file("/bin/true", &size);
+    char *binary = test_keep(malloc(size));
+    memcpy(binary, original, size);
+    char *loader = memmem(binary, size, "/ld-linux", strlen("/ld-linux"));
+    REQUIRE(loader);
+    loader[1] = 'X';
+    test_write_bytes("binary", binary, size);
+    test_write_file("script", "#! /no/such/python3 -u\nprint(1)\n");
+    REQUIRE(chmod("binary", 0755) == 0 && chmod("script", 0755) == 0);
+
+    SUCCEED(SKOPA("run", "-c", "hotspots", "-o", "out", "--", "true"));
+    for (int i = 0; i < 2; i++) {
+        struct outcome run = SKOPA("run", "-c", "hotspots", "-o", "out", "--force", "--",
+                                   i ? "./script" : "./binary");
+        CHECK_EQUAL(run.status, 127);
+        CHECK_CONTAINS(run.err, "its interpreter or dynamic loader is not");
+        CHECK(test_exists("out/capture.skopa") && test_exists("out/trace.pftrace"));
+    }
+}
+
 TEST(a_mistake_stops_the_run_before_the_program_starts)
 {
     struct outcome run = RUN(TICKER_RUN, "--set", "collectors.ticker.burts=2", "touch", "ran");
