@@ -171,13 +171,14 @@ static void check_range(struct estimate *result, const struct metric_definition 
     double slack = ROUNDING * fmax(1, fabs(result->value));
     bool is_low = result->value < metric->minimum - slack;
     if (is_low || result->value > metric->maximum + slack) {
-        bool reaches = is_low ? result->high >= metric->minimum : result->low <= metric->maximum;
+        const char *comment = "";
+        if (is_low ? result->high >= metric->minimum : result->low <= metric->maximum)
+            comment = ", but its interval holds possible values";
+        else if (!isnan(result->low))
+            comment = ", so an event miscounts or the formula does not suit this program";
         result->flags |= ESTIMATE_OUT_OF_RANGE;
         estimate_explain(result, "it cannot be %s %g%s", is_low ? "below" : "above",
-                         is_low ? metric->minimum : metric->maximum,
-                         reaches ? ", which its interval allows"
-                                 : ", so an event miscounts or the formula does not suit this "
-                                   "program");
+                         is_low ? metric->minimum : metric->maximum, comment);
         return;
     }
     if (result->low < metric->minimum)

@@ -19,7 +19,7 @@ static void add_core(struct findings *findings, const struct metrics *metrics, c
     skopa_buffer_printf(&what, "top-down level 1 adds up to %.1f%%, and not to 100%%", sum);
     findings_add(findings, FINDING_INCONSISTENT_METRICS, core, &what,
                  "An event miscounts here, or the formulas do not suit this core. Trust the "
-                 "order of the metrics at most.");
+                 "order of the metrics at most.\nOn AMD, the sum needs smt_contention too.");
 }
 
 /* Appends "a, b, c, d and 3 more", and returns how many metrics have the flag. */

@@ -27,17 +27,35 @@ static bool is_stall(const struct metric *metric, const char *core)
            strcmp(metric->definition->name, RETIRING) != 0;
 }
 
+/* The first kind of stall that the run does not have, as when a user asks for some; or NULL. */
+static const char *find_unasked(const struct metrics *metrics, const char *core)
+{
+    static const char *const names[] = {"frontend_bound", "backend_bound", "bad_speculation"};
+    for (size_t name = 0; name < SKOPA_COUNT_OF(names); name++) {
+        bool is_there = false;
+        for (size_t i = 0; i < metrics->list.count; i++)
+            is_there |= is_stall(&metrics->list.items[i], core) &&
+                        strcmp(metrics->list.items[i].definition->name, names[name]) == 0;
+        if (!is_there)
+            return names[name];
+    }
+    return NULL;
+}
+
 struct field {
     const struct metric *largest;
     const struct metric *rival;  /* of the others, the one whose interval reaches highest */
     const struct metric *unsure; /* one without an interval; a missing one if there is any */
+    double rest;                 /* in percent, what those with an interval may leave over */
 };
 
 static struct field survey_stalls(const struct metrics *metrics, const char *core)
 {
-    struct field field = {0};
+    struct field field = {.rest = 100};
     for (size_t i = 0; i < metrics->list.count; i++) {
         const struct metric *metric = &metrics->list.items[i];
+        if (topdown_is_root(metric, core))
+            field.rest -= fmax(0, metric->estimate.low);
         if (!is_stall(metric, core))
             continue;
         if (isnan(metric->estimate.high) && (!field.unsure || !isnan(field.unsure->estimate.value)))
@@ -89,8 +107,12 @@ const struct metric *topdown_judge(const struct metrics *metrics, const char *co
         return NULL;
     const struct estimate *largest = &field.largest->estimate;
     const struct metric_definition *definition = field.largest->definition;
+    const char *unasked = find_unasked(metrics, core);
     if (field.unsure) {
         *remedy = explain_unsure(field.unsure, verdict);
+    } else if (unasked && field.rest >= largest->low) {
+        skopa_buffer_printf(verdict, "no bottleneck can be named: %s was not measured", unasked);
+        *remedy = "To get all of level 1, use the preset or the set topdown.";
     } else if (largest->flags & ESTIMATE_OUT_OF_RANGE) {
         skopa_buffer_printf(verdict, "no bottleneck can be named: %s is out of its range",
                             definition->name);
@@ -112,18 +134,15 @@ const struct metric *topdown_judge(const struct metrics *metrics, const char *co
 bool topdown_is_inconsistent(const struct metrics *metrics, const char *core, double *sum)
 {
     double slack = SUM_SLACK;
-    size_t count = 0;
     bool has_retiring = false;
     *sum = 0;
     for (size_t i = 0; i < metrics->list.count; i++) {
         const struct metric *metric = &metrics->list.items[i];
         if (!topdown_is_root(metric, core))
             continue;
-        count++;
         has_retiring |= strcmp(metric->definition->name, RETIRING) == 0;
         *sum += metric->estimate.value;
         slack += (metric->estimate.high - metric->estimate.low) / 2;
     }
-    /* A user may have asked for only some of the four. */
-    return has_retiring && count >= 4 && fabs(*sum - 100) > slack;
+    return has_retiring && !find_unasked(metrics, core) && fabs(*sum - 100) > slack;
 }

@@ -116,6 +116,14 @@ TEST(an_impossible_value_is_flagged_and_kept)
     CHECK_CONTAINS(SUMMARY(), "note: over, under: outside the possible range\n");
 }
 
+TEST(an_impossible_value_without_an_interval_blames_no_event)
+{
+    struct fixture *fixture = begin_two_groups(4);
+    fixture_metric(fixture, "v1", (struct fixture_metric){"over", "100 * a / cycles", .unit = "%"});
+    fixture_finish(fixture);
+    CHECK_CONTAINS(METRICS("select reason from t"), "it cannot be above 100\n");
+}
+
 TEST(a_value_that_max_holds_at_zero_does_not_look_sure)
 {
     struct fixture *fixture = begin_two_groups(20);
