@@ -67,7 +67,6 @@ bool function_counts_add(struct function_counts *counts, const skopa_record *rec
         group->weights[bucket] += (double)weight;
         sums->weights[bucket] += (double)weight;
         sums->samples++;
-        group->samples++;
         if (counts->period == 0 || weight < counts->period)
             counts->period = weight;
     }

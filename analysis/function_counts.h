@@ -34,7 +34,6 @@ struct function_sums {
 struct function_group {
     uint64_t id;
     function_buckets weights; /* of all functions */
-    uint64_t samples;
 };
 
 struct function_place {

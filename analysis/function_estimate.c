@@ -8,8 +8,6 @@
 
 /* A function with a smaller share of its deltas wholly inside it comes and goes within a period. */
 #define LEAST_STAYING 0.75
-/* CPU samples cover the whole run and are far apart, so one tells as much as so many of a turn. */
-#define TIME_SAMPLE_WORTH 4
 /* In standard errors: how far a share of the cycles may move towards the share of the time. */
 #define MOST_PULL 1.5
 
@@ -93,7 +91,6 @@ bool sampled_core_make(struct sampled_core *core, const struct profile *profile,
 {
     const struct function_counts *counts = &profile->function_counts;
     *core = (struct sampled_core){.counts = counts, .name = name};
-    uint64_t samples = 0;
     bool is_only_kind = true;
     for (size_t i = 0; i < counts->groups.count; i++) {
         const struct group_definition *group =
@@ -101,14 +98,12 @@ bool sampled_core_make(struct sampled_core *core, const struct profile *profile,
         if (group && is_same_text(group->core, name)) {
             core->groups[i] = group;
             add_buckets(core->weights, counts->groups.items[i].weights);
-            samples += counts->groups.items[i].samples;
         }
         is_only_kind &= core->groups[i] != NULL;
     }
     measure_cycles(core, profile);
-    bool has_guide = is_only_kind && profile->samples.weight > 0 &&
-                     profile->samples.count >= samples / TIME_SAMPLE_WORTH;
-    return !has_guide || divide_time(core, profile);
+    core->time_samples = profile->samples.count;
+    return !is_only_kind || profile->samples.weight == 0 || divide_time(core, profile);
 }
 
 void sampled_core_free(struct sampled_core *core)
@@ -153,14 +148,18 @@ static bool weigh(const struct sampled_core *core, uint32_t function, struct rat
     return is_seen;
 }
 
-/* The share of the time is much the surer, but is that of the cycles only if the clock runs as fast
- * in every function. So it chooses a point within the interval, and leaves the interval alone. */
+/* The share of the time is a second estimate, and each weighs by the inverse of its variance. But
+ * it is that of the cycles only if the clock runs as fast in every function. So it only chooses a
+ * point within the interval, and leaves the interval alone. */
 static double pull(const struct sampled_core *core, uint32_t function, const struct ratio *share)
 {
-    if (!core->time_shares)
+    double variance = sum_of_products(share->errors, share->errors);
+    if (!core->time_shares || variance == 0)
         return share->value;
-    double most = MOST_PULL * sqrt(sum_of_products(share->errors, share->errors));
-    return fmax(share->value - most, fmin(share->value + most, core->time_shares[function]));
+    double time_variance = share->value * (1 - share->value) / (double)core->time_samples;
+    double step = (core->time_shares[function] - share->value) / (1 + time_variance / variance);
+    double most = MOST_PULL * sqrt(variance);
+    return share->value + fmax(-most, fmin(most, step));
 }
 
 double function_share(const struct sampled_core *core, uint32_t function)

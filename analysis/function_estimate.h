@@ -1,7 +1,6 @@
 /* A metric within one function. docs/function-metrics.md has the method:
  *
- *   count = the core's cycles * the function's share of the weights * events per cycle in its
- * deltas
+ *   count = the core's cycles * the function's share of them * events per cycle in its deltas
  */
 #ifndef ANALYSIS_FUNCTION_ESTIMATE_H
 #define ANALYSIS_FUNCTION_ESTIMATE_H
@@ -21,6 +20,7 @@ struct sampled_core {
     struct estimate cycles; /* of the whole program */
     double cycles_variance;
     double *time_shares; /* of the CPU samples, by function id; NULL where they are no guide */
+    uint64_t time_samples;
 };
 
 /* False when out of memory. Free it even so. */

@@ -215,30 +215,38 @@ TEST(intervals_hold_the_truth_although_the_samples_of_a_turn_are_alike)
     }
 }
 
-/* The turns find `first` in 22 of 40, which is 55% with a standard error of about 8%. */
-static void record_with_time(int first_percent)
+/* The turns find `first` in 22 of 40, which is 55% with a standard error of about 6%. */
+static void record_with_time(int first_percent, int samples)
 {
     struct scene scene = begin();
     for (; scene.turn < 40; next_turn(&scene))
         stay(&scene, scene.turn < 22 ? "first" : "second", 10, 100);
-    for (int i = 0; i < 100; i++)
+    for (int i = 0; i < samples; i++)
         fixture_sample(scene.fixture, scene.thread, scene.time += PERIOD,
-                       i < first_percent ? "main;first" : "main;second", MILLISECOND);
+                       100 * i < first_percent * samples ? "main;first" : "main;second",
+                       MILLISECOND);
     finish(&scene);
 }
 
 TEST(cpu_samples_choose_a_count_within_its_interval)
 {
-    record_with_time(50);
-    CHECK_TEXT(cell("round(value), round((low + high) / 2)", "first", "cycles"),
-               "500000000.0|550000000.0");
-    CHECK_TEXT(cell("round(value)", "first", "stalls"), "50000000.0");
+    record_with_time(50, 5000);
+    CHECK_TEXT(cell("round(value / 1e7), round((low + high) / 2)", "first", "cycles"),
+               "50.0|550000000.0");
+    CHECK_TEXT(cell("round(value / 1e6)", "first", "stalls"), "50.0");
     CHECK_TEXT(cell("round(value)", "first", "backend_bound"), "10.0");
+}
+
+/* Their standard error is 25%, so they have about a twentieth of the weight. */
+TEST(few_cpu_samples_hardly_move_a_count)
+{
+    record_with_time(50, 4);
+    CHECK_TEXT(cell("value between 546e6 and 549e6", "first", "cycles"), "1");
 }
 
 TEST(cpu_samples_cannot_move_a_count_out_of_its_interval)
 {
-    record_with_time(5);
+    record_with_time(5, 100);
     CHECK_TEXT(cell("value between low and 500e6, round((low + high) / 2)", "first", "cycles"),
                "1|550000000.0");
 }
