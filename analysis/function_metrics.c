@@ -192,10 +192,7 @@ bool function_metrics_rank(const struct profile *profile, const struct metric_de
                                  .module = entry->module,
                                  .cycle_share = entry->share,
                                  .share = entry->share * fmax(within.value, 0),
-                                 .value = within.value,
-                                 .low = within.low,
-                                 .high = within.high,
-                                 .is_mixed = within.flags & ESTIMATE_MIXED};
+                                 .within = within};
     }
     sampled_core_free(&core);
     SKOPA_ARRAY_FREE(&entries);

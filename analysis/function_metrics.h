@@ -13,11 +13,8 @@ struct culprit {
     const char *function;
     const char *module; /* or NULL */
     double cycle_share;
-    double share; /* of the metric over the whole program */
-    double value; /* the metric within the function */
-    double low;   /* these two may be NaN */
-    double high;
-    bool is_mixed; /* as ESTIMATE_MIXED */
+    double share;           /* of the metric over the whole program */
+    struct estimate within; /* the metric within the function */
 };
 
 typedef SKOPA_ARRAY(struct culprit) culprit_list;

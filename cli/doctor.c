@@ -114,7 +114,7 @@ static void add_core(struct examination *examination, const char *plugin, const 
 {
     skopa_buffer *out = &examination->cores;
     if (examination->inquiry->renderer.format == TABLE_TEXT) {
-        skopa_buffer_printf(out, "%s%s takes the core for ", out->size ? "" : "\n", plugin);
+        skopa_buffer_printf(out, "%s%s treats the core as ", out->size ? "" : "\n", plugin);
         escape_terminal(out, name);
         if (*reason)
             skopa_buffer_add_text(out, "; no counter is usable: ");

@@ -64,7 +64,7 @@ bool view_add_counters(struct view *view, size_t limit, size_t core_limit, skopa
 {
     const struct counters *counters = &view->counters;
     bool tells_cores = has_several_cores(counters);
-    struct absences absences = {0};
+    struct absences absences = {.is_brief = core_limit != SIZE_MAX};
     size_t shown = 0;
     view_add_gap(&view->out);
     skopa_buffer_add_text(&view->out, "Counters\n");

@@ -16,6 +16,11 @@ bool view_begin_estimates(struct view *view, skopa_error *error);
 /* Frees the line. */
 bool view_add_estimate(struct view *view, struct estimate_line *line, skopa_error *error);
 
+/* Each appends with the digits that suit the estimate. The interval is rounded outwards, so that it
+ * never looks narrower than it is; nothing is appended if there is none. */
+void view_add_value(skopa_buffer *out, const struct estimate *estimate, const char *unit);
+void view_add_interval(skopa_buffer *out, const struct estimate *estimate, const char *unit);
+
 /* Appends the share of the time that an estimate comes from, and its flags. */
 void view_add_coverage(skopa_buffer *out, const struct estimate *estimate);
 
@@ -32,11 +37,12 @@ struct absence {
 
 struct absences {
     SKOPA_ARRAY(struct absence) list;
+    bool is_brief; /* only the first few of each reason are named */
 };
 
 bool view_note_absence(struct absences *absences, struct absence absence, skopa_error *error);
 
-/* Appends a line for each reason, with its names and its remedy, and frees the list. */
+/* Appends each reason, with its names and any remedy not yet given, and frees the list. */
 void view_add_absences(struct view *view, struct absences *absences);
 
 #endif

@@ -4,39 +4,45 @@
 #include "escape.h"
 #include "function_metrics.h"
 
-#include <math.h>
-
 #define USUAL_ROWS 5
 
-static bool add_row(struct view *view, const struct culprit *culprit, skopa_error *error)
+static bool add_row(struct view *view, const struct culprit *culprit, const char *unit,
+                    skopa_error *error)
 {
-    char within[96];
-    int length = snprintf(within, sizeof within, "~%.3g", culprit->value);
-    if (!isnan(culprit->low))
-        length += snprintf(within + length, sizeof within - (size_t)length, " (%.3g to %.3g)",
-                           culprit->low, culprit->high);
-    if (culprit->is_mixed)
-        (void)snprintf(within + length, sizeof within - (size_t)length, ", mixed");
-    const struct cell cells[] = {cell_real(culprit->share), cell_real(culprit->cycle_share),
-                                 cell_text(within), cell_text(culprit->module),
+    skopa_buffer value = {0};
+    skopa_buffer interval = {0};
+    view_add_value(&value, &culprit->within, unit);
+    view_add_interval(&interval, &culprit->within, unit);
+    skopa_buffer_add_text(&interval, interval.size ? "" : "none");
+    skopa_buffer_add_text(&interval, culprit->within.flags & ESTIMATE_MIXED ? ", mixed" : "");
+    const struct cell cells[] = {cell_real(culprit->share),
+                                 cell_real(culprit->cycle_share),
+                                 cell_text(skopa_buffer_text(&value)),
+                                 cell_text(skopa_buffer_text(&interval)),
+                                 cell_text(culprit->module),
                                  cell_text(culprit->function)};
-    return view->renderer.sink.row(&view->renderer.sink, cells, error);
+    bool good = value.failed || interval.failed
+                    ? skopa_fail_memory(error)
+                    : view->renderer.sink.row(&view->renderer.sink, cells, error);
+    skopa_buffer_free(&value);
+    skopa_buffer_free(&interval);
+    return good;
 }
 
-static bool add_table(struct view *view, const culprit_list *culprits, skopa_error *error)
+static bool add_table(struct view *view, const culprit_list *culprits, const char *unit,
+                      skopa_error *error)
 {
-    static const struct column columns[] = {{"of it", CELL_REAL, "share"},
-                                            {"of cycles", CELL_REAL, "share"},
-                                            {"value there", CELL_TEXT, NULL},
-                                            {"module", CELL_TEXT, NULL},
-                                            {"function", CELL_TEXT, NULL}};
+    static const struct column columns[] = {
+        {"of it", CELL_REAL, "share"},    {"of cycles", CELL_REAL, "share"},
+        {"value there", CELL_REAL, NULL}, {"interval", CELL_TEXT, NULL},
+        {"module", CELL_TEXT, NULL},      {"function", CELL_TEXT, NULL}};
     static const struct table table = TABLE("functions", columns);
     struct table_sink *sink = &view->renderer.sink;
     size_t limit = view_limit(view, USUAL_ROWS);
     view->renderer.hides_headings = false;
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < culprits->count && i < limit; i++)
-        good = add_row(view, &culprits->items[i], error);
+        good = add_row(view, &culprits->items[i], unit, error);
     good = good && sink->end(sink, error);
     view_add_rest(view, culprits->count, limit, "--limit 0");
     return good;
@@ -57,7 +63,7 @@ bool view_add_metric_functions(struct view *view, const struct metric_definition
         skopa_buffer_printf(&view->out, "%*sNone has enough samples of its events.\n", VIEW_INDENT,
                             "");
     else
-        good = good && add_table(view, &culprits, error);
+        good = good && add_table(view, &culprits, metric->unit, error);
     SKOPA_ARRAY_FREE(&culprits);
     return good;
 }

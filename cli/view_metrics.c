@@ -5,11 +5,8 @@
 #include "escape.h"
 #include "topdown.h"
 
-#include <math.h>
-
 /* A deeper metric, or one whose parents run in a circle, is listed in its section. */
 #define MAX_DEPTH 6
-#define MAX_DECIMALS 9
 
 /* One kind of core's part of the text. */
 struct page {
@@ -28,33 +25,17 @@ static bool is_due(const struct page *page, size_t index)
            metric->estimate.status != ESTIMATE_MISSING;
 }
 
-/* Three digits, of the value or of a wider interval. */
-static int choose_decimals(const struct metric *metric)
-{
-    const struct estimate *estimate = &metric->estimate;
-    double size = fmax(fabs(estimate->value), (estimate->high - estimate->low) / 2);
-    if (is_same_text(metric->definition->unit, "%") && (size >= 1 || size == 0))
-        return 1;
-    return size > 0 ? (int)fmax(0, fmin(MAX_DECIMALS, 2 - floor(log10(size)))) : 0;
-}
-
 static bool add_metric(struct page *page, size_t index, int depth, skopa_error *error)
 {
     const struct metric *metric = &page->metrics[index];
     const struct estimate *estimate = &metric->estimate;
     const char *unit = metric->definition->unit ? metric->definition->unit : "";
-    bool is_percent = strcmp(unit, "%") == 0;
-    bool is_estimated = estimate->status == ESTIMATE_ESTIMATED;
-    int decimals = choose_decimals(metric);
     struct estimate_line line = {0};
     page->is_shown[index] = true;
     skopa_buffer_printf(&line.name, "%*s%s", depth * VIEW_INDENT, "", metric->definition->name);
-    skopa_buffer_printf(&line.value, "%s%.*f%s", is_estimated ? "~" : "", decimals, estimate->value,
-                        is_percent ? "%" : "");
-    if (is_estimated && !isnan(estimate->low))
-        skopa_buffer_printf(&line.trust, "%.*f to %.*f", decimals, estimate->low, decimals,
-                            estimate->high);
-    if (*unit && !is_percent)
+    view_add_value(&line.value, estimate, unit);
+    view_add_interval(&line.trust, estimate, unit);
+    if (*unit && strcmp(unit, "%") != 0)
         skopa_buffer_printf(&line.trust, "%s%s", line.trust.size ? " " : "", unit);
     view_add_coverage(&line.trust, estimate);
     return view_add_estimate(page->view, &line, error);
@@ -93,8 +74,9 @@ static bool end_part(const struct page *page, skopa_error *error)
     return page->view->renderer.sink.end(&page->view->renderer.sink, error);
 }
 
-/* The finding's source, the core, is in the title already. */
-static void add_verdict(const struct page *page)
+/* The finding's source, the core, is in the title already. Without a tree it would only repeat why
+ * the metrics are missing. */
+static void add_verdict(const struct page *page, bool has_tree)
 {
     struct findings *findings = &page->view->findings;
     for (size_t i = 0; i < findings->list.count; i++) {
@@ -103,25 +85,28 @@ static void add_verdict(const struct page *page)
             continue;
         findings->list.items[i].is_shown = true;
         finding.source = NULL;
-        view_add_finding(&page->view->out, &finding, "=> ", VIEW_INDENT);
+        if (has_tree)
+            view_add_finding(&page->view->out, &finding, "=> ", VIEW_INDENT);
     }
 }
 
 static bool add_tree(struct page *page, int levels, skopa_error *error)
 {
     size_t first = 0;
-    while (first < page->count && !(topdown_is_root(&page->metrics[first], page->core) &&
-                                    !page->metrics[first].definition->reason))
+    while (first < page->count &&
+           !(topdown_is_root(&page->metrics[first], page->core) && is_due(page, first)))
         first++;
-    if (first == page->count)
+    if (first == page->count) {
+        add_verdict(page, false);
         return true;
+    }
     bool good = begin_part(page, SKOPA_SECTION_TOPDOWN, error);
     for (size_t i = first; good && i < page->count; i++) {
         if (topdown_is_root(&page->metrics[i], page->core) && is_due(page, i))
             good = add_branch(page, i, 0, levels, error);
     }
     good = good && end_part(page, error);
-    add_verdict(page);
+    add_verdict(page, true);
     return good;
 }
 
@@ -146,9 +131,22 @@ static bool add_sections(struct page *page, bool is_one, skopa_error *error)
     return good;
 }
 
-static bool add_missing(struct page *page, skopa_error *error)
+static bool refuses_every_event(const struct page *page)
 {
-    struct absences absences = {0};
+    const struct counted_events *events = &page->view->profile.events;
+    for (size_t i = 0; i < counted_events_count(events); i++) {
+        const struct counted_event *event = counted_events_get(events, i);
+        if (!event->refusal && is_same_text(event->core, page->core))
+            return false;
+    }
+    return true;
+}
+
+/* Where no event can be counted, no one of them is to blame. */
+static bool add_missing(struct page *page, bool is_brief, bool has_title, skopa_error *error)
+{
+    struct absences absences = {.is_brief = is_brief};
+    bool tells_events = !refuses_every_event(page);
     bool good = true;
     for (size_t i = 0; good && i < page->count; i++) {
         const struct metric *metric = &page->metrics[i];
@@ -156,13 +154,11 @@ static bool add_missing(struct page *page, skopa_error *error)
             !is_same_text(metric->definition->core, page->core))
             continue;
         page->is_shown[i] = true;
-        good =
-            view_note_absence(&absences,
-                              (struct absence){metric->definition->name, NULL,
-                                               metric->estimate.reason, metric->estimate.refused},
-                              error);
+        const struct absence absence = {metric->definition->name, NULL, metric->estimate.reason,
+                                        tells_events ? metric->estimate.refused : NULL};
+        good = view_note_absence(&absences, absence, error);
     }
-    if (absences.list.count > 0)
+    if (absences.list.count > 0 && has_title)
         good = good && begin_part(page, "without a value", error) && end_part(page, error);
     view_add_absences(page->view, &absences);
     return good;
@@ -177,15 +173,14 @@ static bool add_whole_core(struct page *page, skopa_error *error)
     skopa_buffer_free(&verdict);
     return add_tree(page, MAX_DEPTH, error) &&
            (!bottleneck || view_add_metric_functions(page->view, bottleneck->definition, error)) &&
-           add_sections(page, false, error) && add_missing(page, error);
+           add_sections(page, false, error) && add_missing(page, false, true, error);
 }
 
-/* What is missing is told only if nothing else can be. */
 static bool add_core_in_brief(struct page *page, skopa_error *error)
 {
-    size_t start = page->view->out.size;
+    size_t limit = page->left;
     return add_tree(page, 1, error) && add_sections(page, true, error) &&
-           (page->view->out.size > start || add_missing(page, error));
+           add_missing(page, limit != SIZE_MAX, page->left == limit, error);
 }
 
 bool view_add_metrics(struct view *view, size_t limit, bool is_brief, skopa_error *error)

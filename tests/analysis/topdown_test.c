@@ -10,18 +10,21 @@ struct shares {
     uint64_t turns;
 };
 
-static struct fixture *begin_topdown(struct shares shares)
+/* `asked` has a bit for each of the four metrics. */
+static struct fixture *begin_part(struct shares shares, unsigned asked)
 {
     static const char *const names[] = {"frontend_bound", "backend_bound", "bad_speculation",
                                         "retiring"};
     struct fixture *fixture = fixture_begin("run");
     fixture_group(fixture, "v1", 0, "cycles e0 e1");
     fixture_group(fixture, "v1", 1, "cycles e2 e3");
-    for (unsigned i = 0; i < 4; i++)
-        fixture_metric(fixture, "v1",
-                       (struct fixture_metric){names[i], test_format("100 * e%u / cycles", i), "%",
-                                               SKOPA_SECTION_TOPDOWN,
-                                               .description = test_format("Words on e%u.", i)});
+    for (unsigned i = 0; i < 4; i++) {
+        if (asked >> i & 1)
+            fixture_metric(fixture, "v1",
+                           (struct fixture_metric){names[i], test_format("100 * e%u / cycles", i),
+                                                   "%", SKOPA_SECTION_TOPDOWN,
+                                                   .description = test_format("Words on e%u.", i)});
+    }
     for (uint64_t turn = 0; turn < shares.turns; turn++) {
         uint64_t shift = turn / 2 % 2 * 2 * shares.waver;
         uint64_t first = turn % 2 ? shares.speculation : shares.frontend + shift - shares.waver;
@@ -33,6 +36,11 @@ static struct fixture *begin_topdown(struct shares shares)
     return fixture;
 }
 
+static struct fixture *begin_topdown(struct shares shares)
+{
+    return begin_part(shares, 0xf);
+}
+
 TEST(the_largest_stall_is_the_bottleneck_even_beside_more_retiring)
 {
     struct fixture *fixture = begin_topdown((struct shares){10, 30, 5, 55, 0, 40});
@@ -42,15 +50,15 @@ TEST(the_largest_stall_is_the_bottleneck_even_beside_more_retiring)
     fixture_metric(fixture, "v1", (struct fixture_metric){"ratio", "e0 / e1", .section = "caches"});
     fixture_finish(fixture);
     CHECK_TEXT(VIEW(), "Top-down on v1\n"
-                       "  frontend_bound   ~10.0%  10.0 to 10.0, from 50.0% of the time\n"
-                       "  backend_bound    ~30.0%  30.0 to 30.0, from 50.0% of the time\n"
-                       "    memory         ~15.0%  15.0 to 15.0, from 50.0% of the time\n"
-                       "  bad_speculation   ~5.0%  5.0 to 5.0, from 50.0% of the time\n"
-                       "  retiring         ~55.0%  55.0 to 55.0, from 50.0% of the time\n"
+                       "  frontend_bound   ~10.0%  9.9 to 10.1, from 50.0% of the time\n"
+                       "  backend_bound    ~30.0%  29.9 to 30.1, from 50.0% of the time\n"
+                       "    memory         ~15.0%  14.9 to 15.1, from 50.0% of the time\n"
+                       "  bad_speculation   ~5.0%  4.9 to 5.1, from 50.0% of the time\n"
+                       "  retiring         ~55.0%  54.9 to 55.1, from 50.0% of the time\n"
                        "  => the bottleneck is backend_bound, at 30.0%\n"
                        "    Words on e1.\n"
                        "\nCaches on v1\n"
-                       "  ratio  ~0.333  0.333 to 0.333, from 50.0% of the time\n");
+                       "  ratio  ~0.333  0.333 to 0.334, from 50.0% of the time\n");
     CHECK_CONTAINS(REPORT("--format", "json").out, "\"kind\": \"bottleneck\"");
 }
 
@@ -83,6 +91,37 @@ TEST(a_missing_stall_leaves_the_bottleneck_open)
 {
     fixture_finish(begin_topdown((struct shares){10, 30, 5, 55, 0, 1}));
     CHECK_CONTAINS(SUMMARY(), "no bottleneck can be named: bad_speculation is missing: its group");
+}
+
+TEST(a_stall_that_was_not_asked_for_may_be_the_bottleneck_if_there_is_room_for_it)
+{
+    fixture_finish(begin_part((struct shares){15, 50, 10, 25, 0, 40}, 0x5));
+    CHECK_CONTAINS(VIEW(), "no bottleneck can be named: backend_bound was not measured");
+    SUCCEED(RUN("rm", "-r", "run"));
+    fixture_finish(begin_part((struct shares){15, 50, 10, 25, 0, 40}, 0x3));
+    CHECK_CONTAINS(VIEW(), "the bottleneck is backend_bound");
+}
+
+TEST(a_stall_that_was_never_seen_has_the_digits_of_the_others)
+{
+    fixture_finish(begin_topdown((struct shares){10, 30, 0, 60, 0, 40}));
+    CHECK_CONTAINS(VIEW(), " ~0.0%  0.0 to 0.1, ");
+}
+
+TEST(without_level_1_the_summary_has_no_empty_tree_and_says_why_briefly)
+{
+    struct fixture *fixture = begin_part((struct shares){10, 30, 5, 55, 0, 40}, 0);
+    fixture_refusal(fixture, "v1", "e0", "no slots");
+    fixture_metric(fixture, "v1", (struct fixture_metric){"ratio", .formula = "e2 / e3"});
+    for (unsigned i = 0; i < 20; i++)
+        fixture_metric(
+            fixture, "v1",
+            (struct fixture_metric){test_format("m%u", i), "e0", .section = SKOPA_SECTION_TOPDOWN});
+    fixture_finish(fixture);
+    const char *text = SUMMARY();
+    CHECK_LACKS(text, "Top-down");
+    CHECK_CONTAINS(text, "m3 (needs e0) and 16 more: no slots\n");
+    CHECK_CONTAINS(VIEW(), "m4 (needs e0), m5 (needs e0),\n    m6 (needs e0),");
 }
 
 TEST(a_level_1_that_misses_its_sum_is_a_finding)
