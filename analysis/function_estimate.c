@@ -3,6 +3,8 @@
  * covariance. What the events of a ratio have in common then cancels in the formula. */
 #include "function_estimate.h"
 
+#include "number.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -36,10 +38,7 @@ static void add_buckets(function_buckets sum, const function_buckets more)
 
 static double sum_of_products(const function_buckets one, const function_buckets other)
 {
-    double sum = 0;
-    for (size_t i = 0; i < FUNCTION_BUCKETS; i++)
-        sum += one[i] * other[i];
-    return sum;
+    return number_dot(one, other, FUNCTION_BUCKETS);
 }
 
 static struct ratio divide(const function_buckets above, const function_buckets below)

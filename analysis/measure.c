@@ -38,10 +38,7 @@ void measure_take(struct measure *measure, const struct series *counts)
 
 static double dot(const double *one, const double *other)
 {
-    double sum = 0;
-    for (size_t i = 0; i < SERIES_BUCKETS; i++)
-        sum += one[i] * other[i];
-    return sum;
+    return number_dot(one, other, SERIES_BUCKETS);
 }
 
 static bool is_bursty(const struct series *counts, const struct series *base, double rate)

@@ -27,6 +27,14 @@ static inline uint64_t number_sum(uint64_t first, uint64_t second)
     return first + second < first ? UINT64_MAX : first + second;
 }
 
+static inline double number_dot(const double *one, const double *other, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += one[i] * other[i];
+    return sum;
+}
+
 /* value * part / whole, rounded. `whole` is not 0. */
 uint64_t number_scale(uint64_t value, uint64_t part, uint64_t whole);
 
