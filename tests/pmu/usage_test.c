@@ -47,7 +47,7 @@ TEST(only_one_collector_owns_the_pmu)
     struct outcome outcome =
         SUCCEED(PROFILE("arm-pmu: {metrics: [l1d_cache_miss_ratio]}, "
                         "cpu-perf: {events: [branches, branch-misses, page-faults]}",
-                        CREW, "1", "0.1"));
+                        CREW, "1", "0.2"));
     check_each("l1d_cache_miss_ratio", "status = 'exact'");
     CHECK_CONTAINS(outcome.err, "arm-pmu has the hardware counters");
     CHECK_TEXT(QUERY("SELECT name FROM counters WHERE name LIKE 'branch%%' AND value NOT NULL"),
@@ -95,6 +95,18 @@ TEST(a_function_has_level_1_on_two_counters)
 TEST(a_function_has_level_1_without_inherited_sampling)
 {
     check_by_function("threads");
+}
+
+TEST(the_time_that_a_counter_takes_to_set_up_does_not_shorten_the_sampling_period)
+{
+    PMU_RIG_USE(V1, "sluggish", "steady");
+    SUCCEED(PROFILE("arm-pmu: {metrics: [ipc], by_function: true, by_function_method: threads}",
+                    CREW, "1", "0.2"));
+    double period = NUMBER("SELECT value FROM run WHERE key = 'arm-pmu.function_period_ns'") *
+                    pmu_rig_quantity(0, CYCLES) / pmu_rig_task_time();
+    /* A thread that has no lane yet stands for two periods. */
+    CHECK_BETWEEN(NUMBER("SELECT max(weight) FROM counter_samples") / 2, 0.99 * period,
+                  1.01 * period);
 }
 
 TEST(a_pmu_that_cannot_sample_still_counts)

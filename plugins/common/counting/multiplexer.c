@@ -57,8 +57,8 @@ static size_t choose_sampled(struct multiplexer *multiplexer, struct attribution
         plan->sampled_count = wanted < ATTRIBUTION_MAX_GROUPS ? wanted : ATTRIBUTION_MAX_GROUPS;
         for (size_t group = 0; group < plan->sampled_count; group++)
             groups[count++] = plan_describe(plan, group);
-        if (plan->trial.cycle_rate > *cycle_rate)
-            *cycle_rate = plan->trial.cycle_rate;
+        double rate = plan->sampled_count > 0 ? trial_measure_cycle_rate(&plan->trial) : 0;
+        *cycle_rate = rate > *cycle_rate ? rate : *cycle_rate;
     }
     return count;
 }

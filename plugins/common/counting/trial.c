@@ -13,6 +13,10 @@
 #define LEAST_PLENTY (LOOP_STEPS / 20)
 /* The search for the largest group ends after so many events in a row that did not fit. */
 #define MISFITS 3
+/* Some 100 us or more, beside which a reading is short even in a virtual machine. */
+#define RATE_SPINS 8
+#define RATE_READINGS 4
+#define USUAL_CYCLE_RATE 3.0
 
 #define NEVER_RAN "it never gets a counter: something else holds them all"
 #define NOT_COUNTED "this machine accepts the event but does not count it"
@@ -29,7 +33,8 @@ void trial_describe(const struct trial *trial, const struct members *members,
         attributes[i] = trial->events[members->events[i]].attributes;
 }
 
-/* False, with errno set, if it does not open. */
+/* Repeats the work until the group has run for the whole of it, and gives the time in which it ran
+ * longest. False, with errno set, if it does not open. */
 static bool run(const struct trial *trial, const struct members *members, void (*work)(void),
                 uint64_t patience, struct group_counts *counts)
 {
@@ -40,14 +45,26 @@ static bool run(const struct trial *trial, const struct members *members, void (
         return false;
     uint64_t deadline = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) + patience;
     group_switch(&group, true);
-    bool has_read;
+    *counts = (struct group_counts){0};
+    bool is_done;
     do {
         work();
-        has_read = group_take(&group, counts);
-    } while (has_read && counts->running == 0 &&
-             skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) < deadline);
+        struct group_counts latest;
+        bool has_read = group_take(&group, &latest);
+        bool is_whole = latest.running > 0 && latest.running >= latest.enabled;
+        if (is_whole || latest.running > counts->running)
+            *counts = latest;
+        is_done = is_whole || !has_read;
+    } while (!is_done && skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) < deadline);
     group_close(&group);
     return true;
+}
+
+/* On x86 the machine's first hardware event makes the kernel set up buffers for every CPU, and the
+ * last one's closing frees them. Cycles that stay open, and off, spare each trial that. */
+static void open_cycles(const struct trial *trial, struct group *group)
+{
+    (void)group_open(group, &trial->events[0].attributes, 1, 0, GROUP_OFF);
 }
 
 static void convict(struct trial_event *event, enum verdict verdict, const char *reason,
@@ -96,18 +113,17 @@ static void judge(struct trial *trial, uint16_t index)
     if (counts.running == 0)
         convict(event, VERDICT_UNUSABLE, NEVER_RAN,
                 "End the other profiler. A virtual machine may have been given no counters.");
-    else if (proof == PROOF_PLENTY && value < LEAST_PLENTY && counts.running == counts.enabled)
+    else if (proof == PROOF_PLENTY && value < LEAST_PLENTY && counts.running >= counts.enabled)
         convict(event, VERDICT_UNUSABLE, NOT_COUNTED, NULL);
     else if (proof != PROOF_NONE && value == 0)
         convict(event, index ? VERDICT_SILENT : VERDICT_UNUSABLE, NOT_COUNTED, NULL);
-    else if (index == 0)
-        trial->cycle_rate = (double)value / (double)counts.running;
 }
 
 static bool judge_all(void *context)
 {
     struct trial *trial = context;
     const struct trial_event *cycles = &trial->events[0];
+    struct group held = {0};
     for (size_t i = 0; i < trial->order->event_count; i++) {
         const char *obstacle = trial->order->events[i].obstacle;
         if (obstacle)
@@ -117,7 +133,10 @@ static bool judge_all(void *context)
                     cycles->remedy);
         else
             judge(trial, (uint16_t)i);
+        if (i == 0 && cycles->verdict != VERDICT_UNUSABLE && trial->order->event_count > 1)
+            open_cycles(trial, &held);
     }
+    group_close(&held);
     return true;
 }
 
@@ -130,7 +149,7 @@ static bool run_on_its_kind(const struct order *order, bool (*work)(void *contex
 
 bool trial_hold(struct trial *trial, const struct order *order)
 {
-    *trial = (struct trial){order, calloc(order->event_count + 1, sizeof *trial->events), 0};
+    *trial = (struct trial){order, calloc(order->event_count + 1, sizeof *trial->events)};
     if (!trial->events)
         return false;
     for (size_t i = 0; i < order->event_count; i++)
@@ -196,8 +215,12 @@ static bool pack(void *context)
     bool is_usable[ORDER_MAX_EVENTS] = {false};
     for (size_t i = 0; i < trial->order->event_count; i++)
         is_usable[i] = trial->events[i].verdict != VERDICT_UNUSABLE;
+    struct group held;
+    open_cycles(trial, &held);
     const struct packer_pmu pmu = {is_usable, find_capacity(errand, is_usable), runs, errand};
-    return packer_pack(trial->order, &pmu, errand->packing);
+    bool good = packer_pack(trial->order, &pmu, errand->packing);
+    group_close(&held);
+    return good;
 }
 
 bool trial_pack(const struct trial *trial, struct packing *packing)
@@ -205,4 +228,38 @@ bool trial_pack(const struct trial *trial, struct packing *packing)
     *packing = (struct packing){0};
     return trial->order->event_count == 0 || trial->events[0].verdict == VERDICT_UNUSABLE ||
            run_on_its_kind(trial->order, pack, &(struct errand){trial, packing});
+}
+
+struct pace {
+    const struct trial *trial;
+    double rate;
+};
+
+/* A reading can only be too low: its time takes in the kernel's and the hypervisor's, whose cycles
+ * may not count. The first has the setting up of the counter, which can dwarf the loop. */
+static bool measure_pace(void *context)
+{
+    struct pace *pace = context;
+    struct group group;
+    open_cycles(pace->trial, &group);
+    uint64_t deadline = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) + LONGEST_WAIT;
+    group_switch(&group, true);
+    for (int readings = 0; readings < RATE_READINGS;) {
+        for (int i = 0; i < RATE_SPINS; i++)
+            loop_spin();
+        struct group_counts counts;
+        (void)group_take(&group, &counts);
+        double rate = counts.running ? (double)counts.values[0] / (double)counts.running : 0;
+        pace->rate = rate > pace->rate ? rate : pace->rate;
+        readings += counts.running > 0 || skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) >= deadline;
+    }
+    group_close(&group);
+    return true;
+}
+
+double trial_measure_cycle_rate(const struct trial *trial)
+{
+    struct pace pace = {trial, 0};
+    (void)run_on_its_kind(trial->order, measure_pace, &pace);
+    return pace.rate > 0 ? pace.rate : USUAL_CYCLE_RATE;
 }

@@ -23,7 +23,6 @@ struct trial_event {
 struct trial {
     const struct order *order;
     struct trial_event *events; /* one for each of the order's */
-    double cycle_rate;          /* per nanosecond; 0 if cycles are unusable, as all then are */
 };
 
 /* What `probe` and `list` show, and a run goes by. False when out of memory. */
@@ -32,6 +31,9 @@ void trial_free(struct trial *trial);
 
 /* Packs the events into groups that run. False when out of memory. */
 bool trial_pack(const struct trial *trial, struct packing *packing);
+
+/* In cycles per nanosecond. The cycles must be usable. */
+double trial_measure_cycle_rate(const struct trial *trial);
 
 /* Fills `attributes`, one for each member. */
 void trial_describe(const struct trial *trial, const struct members *members,

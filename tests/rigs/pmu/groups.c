@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #define MAX_DESCRIPTORS 65536
+#define SLUGGISH_SHARE 0.5
 
 struct group {
     struct group *next; /* in the order of opening */
@@ -127,6 +128,8 @@ static void advance(struct group *group, const uint64_t *words)
 {
     double real_running = (double)words[layout_of(group->attributes.read_format).running];
     double running = fmax(real_running - group->real_running, 0) * running_share(group);
+    bool is_set_up = !group->pmu->is_sluggish || group->pid || group->running > 0;
+    double counting = is_set_up ? running : running * SLUGGISH_SHARE;
     double from = group->task_time;
     double to = group->pid ? read_task_time() : from;
     group->task_time = to;
@@ -134,7 +137,7 @@ static void advance(struct group *group, const uint64_t *words)
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         double part = (work_time_in(phase, to) - work_time_in(phase, from)) / (to - from);
         for (size_t i = 0; i < group->count; i++)
-            group->values[i] += running * part * group->events[i]->rates[phase];
+            group->values[i] += counting * part * group->events[i]->rates[phase];
     }
     group->real_running = fmax(real_running, group->real_running);
     group->running += running;

@@ -85,6 +85,8 @@ static void apply(struct pmu *pmu, const char *option)
         find_event(pmu, after("restricted=", option))->counters = 1;
     } else if (strcmp(option, "no-interrupt") == 0) {
         pmu->has_interrupt = false;
+    } else if (strcmp(option, "sluggish") == 0) {
+        pmu->is_sluggish = true;
     } else if (strcmp(option, "feeble") == 0) {
         for (size_t i = 0; i < pmu->event_count; i++)
             weaken(&pmu->events[i], FEEBLENESS);

@@ -39,6 +39,7 @@ struct pmu {
     uint64_t counters;
     uint64_t held; /* by someone else: a group that needs them opens, and never runs */
     bool has_interrupt;
+    bool is_sluggish; /* half of a trial's time until its first reading is the hypervisor's */
     struct work work[PHASE_COUNT];
     size_t event_count;
     struct pmu_event events[PMU_MAX_EVENTS];
