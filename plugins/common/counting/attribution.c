@@ -125,7 +125,7 @@ bool attribution_attach(struct attribution *attribution, pid_t pid, skopa_error 
     tasks_begin(&attribution->tasks, pid);
     attribution->stream->fact(
         attribution->stream, "function_method",
-        attribution_methods[lanes->thread_room ? ATTRIBUTION_THREADS : ATTRIBUTION_INHERITED]);
+        attribution_methods[lanes->is_by_threads ? ATTRIBUTION_THREADS : ATTRIBUTION_INHERITED]);
     write_number(attribution, "function_period_ns", attribution->period_ns);
     return true;
 }
@@ -183,7 +183,7 @@ static void write_sample(struct attribution *attribution, struct lane *lane,
     bool has_delta = delta_between(last, &end, attribution->period_ns / SLACK_DIVISOR, counts);
     struct lanes *lanes = &attribution->lanes;
     uint64_t periods =
-        lanes->thread_room ? seats_note_sample(&attribution->seats, lanes, lane, snapshot) : 1;
+        lanes->is_by_threads ? seats_note_sample(&attribution->seats, lanes, lane, snapshot) : 1;
     skopa_track_id track = skopa_stream_thread(attribution->stream, snapshot->pid, snapshot->tid);
     skopa_value *values = attribution->tasks.stacks->add(attribution->stream, attribution->schema,
                                                          track, end.time, snapshot);
@@ -264,7 +264,7 @@ bool attribution_poll(struct attribution *attribution, skopa_error *error)
     const skopa_host *host = attribution->host;
     if (!read_until(attribution, timebase_now(&attribution->timebase), error))
         return false;
-    if (attribution->lanes.thread_room > 0) {
+    if (attribution->lanes.is_by_threads) {
         seats_renew(&attribution->seats, &attribution->lanes, attribution->turn, host);
         host->poll_at(host, host->now(host) + SEAT_POLL_TIME);
     }
@@ -298,7 +298,7 @@ bool attribution_stop(struct attribution *attribution, skopa_error *error)
         return false;
     while (lanes->rings.count > lanes->cpu_count)
         lanes_remove_thread(lanes, lanes->rings.count - 1);
-    if (lanes->thread_room > 0)
+    if (lanes->is_by_threads)
         account_for_seats(attribution);
     (void)rings_settle_losses(&lanes->rings);
     return read_until(attribution, UINT64_MAX, error);

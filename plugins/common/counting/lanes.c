@@ -134,6 +134,7 @@ static bool open_for_threads(struct lanes *lanes, pid_t pid, skopa_error *error)
         !open_on_cpus(lanes, pid, false, error))
         return false;
     uint64_t spare = system_limit(RLIMIT_NOFILE) / DESCRIPTOR_DIVISOR - 2 * lanes->cpu_count;
+    lanes->is_by_threads = true;
     lanes->thread_room = 1;
     while (lanes->thread_room < LANES_MAX_THREADS && (lanes->thread_room + 1) * each <= spare)
         lanes->thread_room++;
@@ -190,13 +191,13 @@ static struct turn_holders find_holders(const struct lanes *lanes, size_t index)
     if (lanes->is_threads_turn[index])
         return (struct turn_holders){threads, lanes->items + lanes->rings.count, index};
     return (struct turn_holders){lanes->items, threads,
-                                 lanes->thread_room ? first_of_kind(lanes, index) : index};
+                                 lanes->is_by_threads ? first_of_kind(lanes, index) : index};
 }
 
 void lanes_switch(struct lanes *lanes, size_t index, bool on)
 {
     (void)pthread_mutex_lock(&lanes->lock);
-    lanes->is_threads_turn[index] ^= on && lanes->thread_room > 0 && lanes->has_had_turn[index];
+    lanes->is_threads_turn[index] ^= on && lanes->is_by_threads && lanes->has_had_turn[index];
     lanes->has_had_turn[index] = true;
     const struct turn_holders holders = find_holders(lanes, index);
     for (struct lane *lane = holders.first; lane < holders.end; lane++)

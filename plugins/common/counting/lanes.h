@@ -41,7 +41,8 @@ struct lanes {
     struct rings rings;
     struct lane *items; /* one for each ring, the CPUs' first */
     size_t cpu_count;
-    size_t thread_room; /* how many threads may have lanes; 0 where the groups are inherited */
+    bool is_by_threads; /* or else the groups are inherited */
+    size_t thread_room; /* how many may have lanes; not for the turns, since it may shrink */
 
     pthread_mutex_t lock; /* against the turns, for changes to `items` and the count of rings */
     bool has_had_turn[LANES_MAX_GROUPS];
