@@ -77,3 +77,17 @@ TEST(turns_lengthen_while_changing_them_is_dear_and_shorten_again)
     }
     schedule_close(&schedule);
 }
+
+TEST(turns_lengthen_at_once_when_changes_stay_dear_but_not_for_a_single_one)
+{
+    struct schedule schedule;
+    REQUIRE(schedule_open(&schedule, TURNS, TURNS, LENGTH, 4));
+    for (int i = 0; i < 100; i++)
+        schedule_charge(&schedule, 5000);
+    const double affordable = 1000000 / SCHEDULE_BUDGET;
+    schedule_charge(&schedule, 1000000);
+    CHECK((double)schedule_mean(&schedule) < affordable / 10);
+    schedule_charge(&schedule, 1000000);
+    CHECK((double)schedule_mean(&schedule) > affordable);
+    schedule_close(&schedule);
+}

@@ -16,6 +16,9 @@
 #include <unistd.h>
 
 #define SPARE_DESCRIPTORS 24
+#define LEAST_SHARE (SKOPA_MILLISECOND / 10) /* the kernel's own limit */
+/* A change that takes so long has many threads to visit, and is followed by a long turn. */
+#define LONG_CHANGE (SKOPA_MILLISECOND / 2)
 
 struct rotation {
     struct plan *plans;
@@ -178,7 +181,7 @@ static uint64_t draw_length(struct rotation *rotation)
 /* A late wake-up comes with the timer tick, the very rhythm that is to be avoided. Since Linux 6.12
  * a thread that asks for a short share of the CPU may take it at once; earlier kernels ignore that.
  */
-static void ask_for_punctuality(void)
+static void ask_for_share(uint64_t share)
 {
     struct {
         uint32_t size, policy;
@@ -188,12 +191,22 @@ static void ask_for_punctuality(void)
         uint64_t runtime, deadline, period;
     } attributes = {0};
 
-    (void)prctl(PR_SET_TIMERSLACK, 1000UL);
     if (syscall(SYS_sched_getattr, 0L, &attributes, sizeof attributes, 0L) == 0 &&
         attributes.policy == SCHED_OTHER) {
-        attributes.runtime = SKOPA_MILLISECOND / 10;
+        attributes.runtime = share;
         (void)syscall(SYS_sched_setattr, 0L, &attributes, 0L);
     }
+}
+
+/* A thread that outruns its share loses the CPU, perhaps while no group is on, and behind hundreds
+ * of busy ones waits a second to have it back. That is worse than waking late. */
+static uint64_t fit_share(uint64_t share, uint64_t cost)
+{
+    uint64_t wanted = cost < LONG_CHANGE ? LEAST_SHARE : 4 * cost;
+    if (wanted < 2 * share && share < 2 * wanted)
+        return share;
+    ask_for_share(wanted);
+    return wanted;
 }
 
 static void wait_for(struct rotation *rotation, uint64_t length)
@@ -209,7 +222,8 @@ static void *rotate(void *context)
 {
     struct rotation *rotation = context;
     (void)pthread_setname_np(pthread_self(), "skopa-counters");
-    ask_for_punctuality();
+    (void)prctl(PR_SET_TIMERSLACK, 1000UL);
+    uint64_t share = fit_share(0, 0);
     (void)pthread_mutex_lock(&rotation->lock);
     uint64_t spent = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID);
     for (;;) {
@@ -220,6 +234,7 @@ static void *rotate(void *context)
         uint64_t cost = event_advance_total(&spent, skopa_clock_read(CLOCK_THREAD_CPUTIME_ID));
         schedule_charge(&rotation->schedule, cost);
         rotation->account.cost += cost;
+        share = fit_share(share, (uint64_t)rotation->schedule.cost);
     }
     (void)pthread_mutex_unlock(&rotation->lock);
     return NULL;

@@ -5,6 +5,9 @@
 
 /* The cost follows about so many of the latest changes. */
 #define MEMORY 16
+/* Two changes in a row that cost so many times more are no accident: the program has made threads.
+ */
+#define LEAP 4
 /* Aiming a little under the budget makes up for the cost being known only afterwards. */
 #define MARGIN 1.15
 
@@ -61,6 +64,10 @@ size_t schedule_next(struct schedule *schedule)
 
 void schedule_charge(struct schedule *schedule, uint64_t cost)
 {
+    bool is_dear = (double)cost > LEAP * schedule->cost;
+    if (is_dear && schedule->was_dear)
+        schedule->changes = 0;
+    schedule->was_dear = is_dear;
     schedule->changes += schedule->changes < MEMORY;
     schedule->cost += ((double)cost - schedule->cost) / (double)schedule->changes;
 }

@@ -21,6 +21,7 @@ struct schedule {
     uint64_t wanted; /* the mean length that was asked for, in nanoseconds */
     double cost;     /* of a change, smoothed */
     uint64_t changes;
+    bool was_dear; /* the latest cost far more than those before */
 };
 
 /* False when out of memory. The first turn is one of those below `first_limit`. */
