@@ -85,7 +85,7 @@ static uint64_t size_of_files_in(DIR *folder)
 
 static bool list_output(struct table_sink *sink, const char *path, skopa_error *error)
 {
-    char shown[PATH_MAX + 1];
+    char shown[PATH_MAX + 1] = "";
     struct cell cells[] = {cell_text(shown), cell_null()};
     struct stat status;
     DIR *folder = opendir(path);
