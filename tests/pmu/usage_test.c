@@ -47,7 +47,7 @@ TEST(only_one_collector_owns_the_pmu)
     struct outcome outcome =
         SUCCEED(PROFILE("arm-pmu: {metrics: [l1d_cache_miss_ratio]}, "
                         "cpu-perf: {events: [branches, branch-misses, page-faults]}",
-                        CREW, "1", "0.2"));
+                        CREW, "1", "0.1"));
     check_each("l1d_cache_miss_ratio", "status = 'exact'");
     CHECK_CONTAINS(outcome.err, "arm-pmu has the hardware counters");
     CHECK_TEXT(QUERY("SELECT name FROM counters WHERE name LIKE 'branch%%' AND value NOT NULL"),
