@@ -271,6 +271,14 @@ void slices_measure(const struct core_slices *core, const struct company *compan
         measure_refuse(measure, explain_absence(core, &all));
         return;
     }
+    /* As when its only turn fell within the exec, and the kernel's work is not counted. */
+    if (sample.running.total < all.enabled && all.cycles && sample.cycles.total == 0 &&
+        sample.counts.total == 0) {
+        measure_refuse(measure, estimate_missing("its group's turns had none of the program's "
+                                                 "cycles; a longer run would cover it"));
+        measure->estimate.coverage = 0;
+        return;
+    }
     if (sample.running.total < all.enabled) {
         scale(core, &all, &sample, measure);
         estimate_explain(&measure->estimate, all.group_count > 1

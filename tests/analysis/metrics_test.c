@@ -64,6 +64,16 @@ TEST(a_ratio_comes_from_the_groups_that_hold_both_its_events)
     CHECK_TEXT(METRICS("select round(value, 9) from t"), "0.75\n1.5\n");
 }
 
+TEST(a_group_whose_turns_had_no_cycles_gives_missing_and_not_zeros)
+{
+    struct fixture *fixture = begin_two_groups(1);
+    fixture_slice(fixture, (struct fixture_slice){.turn = 1, .group = 1});
+    fixture_finish(fixture);
+    CHECK_TEXT(COUNTERS("select name, value, status from t where name in ('cycles', 'c')"),
+               "cycles|1000000|exact\nc||missing\n");
+    CHECK_CONTAINS(COUNTERS("select reason from t"), "none of the program's cycles");
+}
+
 TEST(a_short_run_has_no_zeros_and_no_sure_values)
 {
     struct fixture *fixture = begin_two_groups(1);
