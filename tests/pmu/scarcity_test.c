@@ -17,7 +17,7 @@ static int widest_group(void)
 /* One in twenty intervals is meant to miss, and many metrics share a group's luck. But the truth is
  * all but never as far away as three times the interval, nor is that wide enough to hide a fault.
  */
-TEST(on_two_counters_the_truth_lies_in_every_metric_s_interval)
+TEST(on_two_counters_most_intervals_hold_the_truth_and_none_is_far_off)
 {
     PMU_RIG_USE(V1, "counters=2");
     run_crew_for_intervals(3, 3);
