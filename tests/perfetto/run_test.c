@@ -53,7 +53,8 @@ TEST(notices_losses_and_metadata_have_rows_of_their_own)
                    {ARGUMENTS_IN("acme"), "debug.Track|GPU 0\ndebug.units|304"},
                    {ARGUMENTS_IN("counter_events"), "debug.reason|no hardware counters"},
                    {ARGUMENTS_IN("losses"), "debug.count|12\ndebug.duration_ns|0\n"
-                                            "debug.reason|ring full\ndebug.source|pcsample"},
+                                            "debug.reason|ring full\ndebug.source|pcsample\n"
+                                            "debug.subject|samples"},
                    {ARGUMENTS_IN("notices"), "debug.remedy|Add the device."});
 }
 
