@@ -24,6 +24,7 @@ TEST(a_fault_in_the_metrics_stops_the_run_and_names_its_place)
         {"formulas: {x: cycels / 2}",
          "the formula of x: unknown event or metric 'cycels'\n  Did you mean 'cycles'?"},
         {"formulas: {x: ipc-cpi}", "A minus between two names needs spaces"},
+        {"formulas: {x: instructions-cycles}", "'instructions-cycles'\n  A minus between"},
         {"formulas: {x: y, y: x}", "the formula of y: x is defined in terms of itself"},
         {"formulas: {cycles: 1}", "'cycles' is already the name of an event"},
         {"core_file: absent.metrics", "absent.metrics: no such file"},

@@ -57,6 +57,24 @@ static enum encoding_answer find(struct vocabulary *vocabulary, const char *name
     return answer == ENCODING_UNKNOWN ? find_elsewhere(vocabulary, name, encoding, error) : answer;
 }
 
+static bool is_known(const struct vocabulary *vocabulary, const char *name)
+{
+    struct alias alias;
+    return aliases_find(name, strlen(name), &alias) || model_find(&vocabulary->model, name);
+}
+
+/* Whether it is two names with a minus between them. */
+static bool is_difference(const struct vocabulary *vocabulary, char *name)
+{
+    bool found = false;
+    for (char *minus = strchr(name, '-'); minus && !found; minus = strchr(minus + 1, '-')) {
+        *minus = '\0';
+        found = is_known(vocabulary, name) && is_known(vocabulary, minus + 1);
+        *minus = '-';
+    }
+    return found;
+}
+
 static bool refuse_name(const struct vocabulary *vocabulary, const char *name, unsigned other_kinds,
                         skopa_error *error)
 {
@@ -84,7 +102,7 @@ static bool refuse_name(const struct vocabulary *vocabulary, const char *name, u
                      known->kind == DEFINITION_SET ? "set of metrics" : "metric");
     else if (!other_kinds && strpbrk(name, ", "))
         skopa_advise(error, "Give each event as an item of its own: events: [cycles, branches]");
-    else
+    else if (!other_kinds || !is_difference(vocabulary, bare))
         nearest_advise(&nearest, error);
     if (other_kinds && strchr(name, '-'))
         skopa_advise(error, "A minus between two names needs spaces around it.");
