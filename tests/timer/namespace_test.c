@@ -76,7 +76,9 @@ static struct outcome run_without_agent(const char *command)
 
 static void check_bind_is_given(struct outcome outcome, const char *program)
 {
-    CHECK_CONTAINS(outcome.err, test_format("could not enter %s (pid ", program));
+    /* The shell is named before it, if skopa looked between the mount and the exec. */
+    const char *notice = strstr(outcome.err, "could not enter ");
+    CHECK_CONTAINS(notice ? notice : "no notice", test_format(" %s (pid ", program));
     CHECK_CONTAINS(outcome.err,
                    test_format("In Apptainer add: --bind %s\n", test_stage("lib/skopa")));
 }
