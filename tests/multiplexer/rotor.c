@@ -12,7 +12,7 @@ static const skopa_option options[] = {MULTIPLEXER_OPTIONS};
 
 static void *create(const skopa_host *host, skopa_error *error)
 {
-    static char names[EVENT_COUNT][16];
+    static char names[EVENT_COUNT][24];
     static struct order_event events[EVENT_COUNT];
     static const struct order order = {"software", NULL, events, EVENT_COUNT, NULL, 0};
     for (int i = 0; i < EVENT_COUNT; i++) {
