@@ -1,6 +1,8 @@
 /* The files and units are those of the kernel's Documentation/gpu/amdgpu. */
 #include "sensors.h"
 
+#include "common/system.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -22,14 +24,7 @@ static int read_line(const char *folder, const char *file, char *line, size_t si
 {
     char path[128];
     (void)snprintf(path, sizeof path, "%s/%s", folder, file);
-    *line = '\0';
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    ssize_t length = read(descriptor, line, size - 1);
-    int failure = length < 0 ? errno : 0;
-    (void)close(descriptor);
-    line[length < 0 ? 0 : length] = '\0';
+    int failure = system_read_start(path, line, size);
     line[strcspn(line, "\n")] = '\0';
     return failure;
 }

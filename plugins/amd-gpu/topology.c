@@ -2,6 +2,8 @@
  * a name and a decimal number. */
 #include "topology.h"
 
+#include "common/system.h"
+
 #include <skopa/util/file.h>
 
 #include <inttypes.h>
@@ -19,14 +21,7 @@ static int read_page(uint32_t node, const char *file, struct page *page)
 {
     char path[128];
     (void)snprintf(path, sizeof path, TOPOLOGY_FOLDER "/nodes/%" PRIu32 "/%s", node, file);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    ssize_t size = read(descriptor, page->text, sizeof page->text - 1);
-    int failure = size < 0 ? errno : 0;
-    page->text[size < 0 ? 0 : size] = '\0';
-    (void)close(descriptor);
-    return failure;
+    return system_read_start(path, page->text, sizeof page->text);
 }
 
 /* 0 if it is not there. */

@@ -10,6 +10,19 @@
 #define DEFAULT_PARANOID 2
 #define DEFAULT_MLOCK_KB 516
 
+int system_read_start(const char *path, char *text, size_t size)
+{
+    *text = '\0';
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    ssize_t length = read(descriptor, text, size - 1);
+    int failure = length < 0 ? errno : 0;
+    (void)close(descriptor);
+    text[length < 0 ? 0 : length] = '\0';
+    return failure;
+}
+
 int64_t system_number(const char *path, int64_t otherwise)
 {
     skopa_buffer content = {0};

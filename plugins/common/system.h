@@ -3,8 +3,13 @@
 #define COMMON_SYSTEM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/resource.h>
+
+/* The start of a file in /proc or /sys, from one read, as a string that is empty on failure.
+ * Returns 0, or the errno of the failure. */
+int system_read_start(const char *path, char *text, size_t size);
 
 /* The number that a file in /proc or /sys starts with, or `otherwise`. */
 int64_t system_number(const char *path, int64_t otherwise);

@@ -3,21 +3,14 @@
 #include "x86.h"
 
 #include "common/metrics/collector.h"
-
-#include <fcntl.h>
-#include <unistd.h>
+#include "common/system.h"
 
 /* The first lines are enough, and the kernel takes long to write those of a large machine. */
 static bool identify(struct kinds *kinds, skopa_error *error)
 {
     (void)error;
-    char cpuinfo[512] = "";
-    int descriptor = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
-    if (descriptor >= 0) {
-        if (read(descriptor, cpuinfo, sizeof cpuinfo - 1) < 0)
-            cpuinfo[0] = '\0';
-        (void)close(descriptor);
-    }
+    char cpuinfo[512];
+    (void)system_read_start("/proc/cpuinfo", cpuinfo, sizeof cpuinfo);
     for (size_t i = 0; i < kinds->count; i++)
         kinds->items[i].core = x86_core(cpuinfo, kinds->items[i].pmu);
     return true;
