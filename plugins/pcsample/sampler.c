@@ -7,6 +7,7 @@
 #include "drain.h"
 
 #include "common/event.h"
+#include "common/fact.h"
 #include "common/refusal.h"
 #include "common/system.h"
 
@@ -126,9 +127,7 @@ static bool choose_event(struct sampler *sampler, skopa_error *error)
         return false;
     sampler->drain.weights = (struct weights){.ceiling = period, .varies = sampler->cycles_period};
 
-    char frequency[24];
-    (void)snprintf(frequency, sizeof frequency, "%" PRIu64, options->frequency);
-    sampler->stream->fact(sampler->stream, "frequency", frequency);
+    fact_set_number(sampler->stream, "frequency", options->frequency);
     sampler->stream->fact(sampler->stream, "event",
                           sampler->cycles_period ? "cycles" : "cpu-clock");
     return true;

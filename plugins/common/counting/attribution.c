@@ -3,6 +3,7 @@
 #include "common/counting/attribution.h"
 
 #include "common/counting/seats.h"
+#include "common/fact.h"
 #include "common/inspect.h"
 #include "common/merge.h"
 #include "common/refusal.h"
@@ -10,8 +11,6 @@
 #include "common/timebase.h"
 
 #include <skopa/util/clock.h>
-
-#include <inttypes.h>
 
 /* Nine in ten deltas of a function that runs for 2 ms at a time lie within it. It is not a round
  * number, which a program's own rhythm might be. */
@@ -104,13 +103,6 @@ void attribution_destroy(struct attribution *attribution)
     free(attribution);
 }
 
-static void write_number(const struct attribution *attribution, const char *key, uint64_t number)
-{
-    char text[24];
-    (void)snprintf(text, sizeof text, "%" PRIu64, number);
-    attribution->stream->fact(attribution->stream, key, text);
-}
-
 bool attribution_attach(struct attribution *attribution, pid_t pid, skopa_error *error)
 {
     const skopa_host *host = attribution->host;
@@ -126,7 +118,7 @@ bool attribution_attach(struct attribution *attribution, pid_t pid, skopa_error 
     attribution->stream->fact(
         attribution->stream, "function_method",
         attribution_methods[lanes->is_by_threads ? ATTRIBUTION_THREADS : ATTRIBUTION_INHERITED]);
-    write_number(attribution, "function_period_ns", attribution->period_ns);
+    fact_set_number(attribution->stream, "function_period_ns", attribution->period_ns);
     return true;
 }
 
@@ -274,10 +266,10 @@ bool attribution_poll(struct attribution *attribution, skopa_error *error)
 static void account_for_seats(const struct attribution *attribution)
 {
     const struct seats *seats = &attribution->seats;
-    write_number(attribution, "function_thread_limit", attribution->lanes.thread_room);
+    fact_set_number(attribution->stream, "function_thread_limit", attribution->lanes.thread_room);
     if (seats->samples > 0)
-        write_number(attribution, "function_thread_coverage_percent",
-                     100 * seats->seated_samples / seats->samples);
+        fact_set_number(attribution->stream, "function_thread_coverage_percent",
+                        100 * seats->seated_samples / seats->samples);
     if (seats->refusal == 0 || seats->seated_samples > 0)
         return;
     /* perf has worked for this program, so only the ring can have been forbidden. */

@@ -3,10 +3,9 @@
 
 #include "common/counting/declarations.h"
 #include "common/counting/rotation.h"
+#include "common/fact.h"
 #include "common/pmu.h"
 #include "common/system.h"
-
-#include <inttypes.h>
 
 struct multiplexer {
     const skopa_host *host;
@@ -206,21 +205,15 @@ bool multiplexer_cut(struct multiplexer *multiplexer, uint64_t time, skopa_error
     return true;
 }
 
-static void write_fact(const struct multiplexer *multiplexer, const char *key, uint64_t number)
-{
-    char text[24];
-    (void)snprintf(text, sizeof text, "%" PRIu64, number);
-    multiplexer->declarations.stream->fact(multiplexer->declarations.stream, key, text);
-}
-
 bool multiplexer_stop(struct multiplexer *multiplexer, skopa_error *error)
 {
     if (!multiplexer->rotation)
         return true;
     struct rotation_account account = rotation_stop(multiplexer->rotation);
-    write_fact(multiplexer, "groups", multiplexer->group_count);
-    write_fact(multiplexer, "mean_slice_ns", account.duration / account.turns);
-    write_fact(multiplexer, "rotation_cpu_ns", account.cost);
+    fact_set_number(multiplexer->declarations.stream, "groups", multiplexer->group_count);
+    fact_set_number(multiplexer->declarations.stream, "mean_slice_ns",
+                    account.duration / account.turns);
+    fact_set_number(multiplexer->declarations.stream, "rotation_cpu_ns", account.cost);
     return write_slices(multiplexer, error) &&
            (!multiplexer->attribution || attribution_stop(multiplexer->attribution, error));
 }

@@ -5,6 +5,7 @@
 #include "messages.h"
 #include "silence.h"
 
+#include "common/fact.h"
 #include "common/seccomp.h"
 
 #include <skopa/schemas.h>
@@ -57,13 +58,6 @@ enum skopa_availability timer_probe(const struct options *options, skopa_error *
     return SKOPA_UNAVAILABLE;
 }
 
-static void set_number(skopa_stream *stream, const char *key, uint64_t value)
-{
-    char text[24];
-    (void)snprintf(text, sizeof text, "%" PRIu64, value);
-    stream->fact(stream, key, text);
-}
-
 static bool open_channel(struct timer *timer, const skopa_host *host, uint64_t ring_size,
                          skopa_error *error)
 {
@@ -112,9 +106,9 @@ struct timer *timer_open(const skopa_host *host, skopa_stream *stream,
         return NULL;
     }
     stream->fact(stream, "event", "user-time");
-    set_number(stream, "frequency",
-               setup.period < setup.tick ? (SKOPA_SECOND + setup.tick / 2) / setup.tick
-                                         : options->frequency);
+    fact_set_number(stream, "frequency",
+                    setup.period < setup.tick ? (SKOPA_SECOND + setup.tick / 2) / setup.tick
+                                              : options->frequency);
     return timer;
 }
 
@@ -152,7 +146,7 @@ static void report_rate(const struct timer *timer)
         return;
     uint64_t rate =
         (uint64_t)((double)images->sample_count * SKOPA_SECOND / (double)images->weight + 0.5);
-    set_number(timer->stream, "measured_frequency", rate);
+    fact_set_number(timer->stream, "measured_frequency", rate);
     skopa_error notice;
     skopa_fail(&notice, SKOPA_OK,
                "method: timer took %" PRIu64 " samples per second of sampled time", rate);
