@@ -127,6 +127,10 @@ static bool add_record(struct profile *profile, const skopa_record *record)
     case PUBLISHED_GPU_ALLOCATIONS:
     case PUBLISHED_GPU_MEMORY:
     case PUBLISHED_GPU_TELEMETRY:
+    case PUBLISHED_GPU_SAMPLING:
+    case PUBLISHED_GPU_SAMPLES:
+    case PUBLISHED_GPU_COUNTER_EVENTS:
+    case PUBLISHED_GPU_COUNTER_READINGS:
     case PUBLISHED_MARKS:
     case PUBLISHED_MARK_COUNTERS:
     case PUBLISHED_NONE:

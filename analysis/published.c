@@ -27,7 +27,11 @@ const skopa_schema *published_schema(enum published kind)
         [PUBLISHED_GPU_CALLS] = skopa_schema_gpu_calls,
         [PUBLISHED_GPU_ALLOCATIONS] = skopa_schema_gpu_allocations,
         [PUBLISHED_GPU_MEMORY] = skopa_schema_gpu_memory,
-        [PUBLISHED_GPU_TELEMETRY] = skopa_schema_gpu_telemetry};
+        [PUBLISHED_GPU_TELEMETRY] = skopa_schema_gpu_telemetry,
+        [PUBLISHED_GPU_SAMPLING] = skopa_schema_gpu_sampling,
+        [PUBLISHED_GPU_SAMPLES] = skopa_schema_gpu_samples,
+        [PUBLISHED_GPU_COUNTER_EVENTS] = skopa_schema_gpu_counter_events,
+        [PUBLISHED_GPU_COUNTER_READINGS] = skopa_schema_gpu_counter_readings};
     return schemas[kind]();
 }
 

@@ -49,6 +49,8 @@ typedef struct skopa_stream_info {
 #define SKOPA_SUBJECT_COUNTER_SAMPLES "counter samples"
 #define SKOPA_SUBJECT_MARKERS "markers"
 #define SKOPA_SUBJECT_GPU_WORK "GPU work" /* kernels, copies, allocations and calls */
+#define SKOPA_SUBJECT_GPU_SAMPLES "GPU samples"
+#define SKOPA_SUBJECT_GPU_COUNTERS "GPU counters"
 #define SKOPA_SUBJECT_SENSORS "sensors"
 
 /* For a stream of which there is nothing else to say. */

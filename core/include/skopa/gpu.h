@@ -258,6 +258,144 @@ static inline const skopa_schema *skopa_schema_gpu_telemetry(void)
     return &schema;
 }
 
+/* How a GPU's instructions were sampled, on its track: by which method, and once in how many of
+ * which unit ("us" or "cycles"). */
+enum {
+    SKOPA_SAMPLING_METHOD,
+    SKOPA_SAMPLING_DEVICE,
+    SKOPA_SAMPLING_INTERVAL,
+    SKOPA_SAMPLING_INTERVAL_UNIT
+};
+
+static inline const skopa_schema *skopa_schema_gpu_sampling(void)
+{
+    static const skopa_field fields[] = {
+        SKOPA_GPU_TEXT("method"),
+        SKOPA_GPU_NUMBER("device", NULL),
+        SKOPA_GPU_NUMBER("interval", NULL),
+        SKOPA_GPU_TEXT("interval_unit"),
+    };
+    static const skopa_schema schema = SKOPA_SCHEMA("gpu_sampling", SKOPA_SHAPE_METADATA, fields);
+    return &schema;
+}
+
+/* `count` waves seen at one instruction, on their GPU's track. What is not known is missing.
+ * - The stack runs from the kernel, through the functions that it calls or has inlined, and a frame
+ *   named FILE:LINE, to one named as the instruction.
+ * - `pid`, `dispatch_id` and `corr_id` are those of the dispatch in `kernels`.
+ * - `offset` is the instruction's address within `code_object`, as a disassembler shows it.
+ *   `source` is the text of its line.
+ * - `issued` is 1 if the wave issued the instruction. If it is 0, `stall_reason` says why not. The
+ *   reasons and the types are the vendor's, in words that people read.
+ * - `exec_mask` has a bit for each active lane, and is not optional since all 64 may be: 0 is for a
+ *   mask that is not known. `wave_count` is of the waves on the same compute unit. */
+enum {
+    SKOPA_GPU_SAMPLE_STACK,
+    SKOPA_GPU_SAMPLE_COUNT,
+    SKOPA_GPU_SAMPLE_PID,
+    SKOPA_GPU_SAMPLE_DEVICE,
+    SKOPA_GPU_SAMPLE_DISPATCH,
+    SKOPA_GPU_SAMPLE_CORRELATION,
+    SKOPA_GPU_SAMPLE_KERNEL,
+    SKOPA_GPU_SAMPLE_CODE_OBJECT,
+    SKOPA_GPU_SAMPLE_OFFSET,
+    SKOPA_GPU_SAMPLE_INSTRUCTION,
+    SKOPA_GPU_SAMPLE_FILE,
+    SKOPA_GPU_SAMPLE_LINE,
+    SKOPA_GPU_SAMPLE_SOURCE,
+    SKOPA_GPU_SAMPLE_ISSUED,
+    SKOPA_GPU_SAMPLE_INSTRUCTION_TYPE,
+    SKOPA_GPU_SAMPLE_STALL_REASON,
+    SKOPA_GPU_SAMPLE_EXEC_MASK,
+    SKOPA_GPU_SAMPLE_WAVE_COUNT
+};
+
+static inline const skopa_schema *skopa_schema_gpu_samples(void)
+{
+    static const skopa_field fields[] = {
+        {"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0},
+        {"count", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_WEIGHT, 0},
+        SKOPA_GPU_NUMBER("pid", NULL),
+        SKOPA_GPU_NUMBER("device", NULL),
+        SKOPA_GPU_NUMBER("dispatch_id", NULL),
+        SKOPA_GPU_NUMBER("corr_id", NULL),
+        SKOPA_GPU_TEXT("kernel"),
+        SKOPA_GPU_TEXT("code_object"),
+        SKOPA_GPU_NUMBER("offset", NULL),
+        SKOPA_GPU_TEXT("instruction"),
+        SKOPA_GPU_TEXT("file"),
+        SKOPA_GPU_NUMBER("line", NULL),
+        SKOPA_GPU_TEXT("source"),
+        SKOPA_GPU_NUMBER("issued", NULL),
+        SKOPA_GPU_TEXT("instruction_type"),
+        SKOPA_GPU_TEXT("stall_reason"),
+        {"exec_mask", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
+        SKOPA_GPU_NUMBER("wave_count", NULL),
+    };
+    static const skopa_schema schema = SKOPA_SCHEMA("gpu_samples", SKOPA_SHAPE_SAMPLE, fields);
+    return &schema;
+}
+
+/* A hardware counter or a metric that was asked for, on a GPU's track, before its readings. A
+ * metric has a formula (<skopa/util/formula.h>) of counters that are read in one pass, with the
+ * GPU's sizes written out as numbers; skopa works it out when it reads the capture. With a reason
+ * it cannot be had on this GPU, and is reported as missing. */
+enum {
+    SKOPA_GPU_EVENT_NAME,
+    SKOPA_GPU_EVENT_DEVICE,
+    SKOPA_GPU_EVENT_UNIT,
+    SKOPA_GPU_EVENT_FORMULA,
+    SKOPA_GPU_EVENT_DESCRIPTION,
+    SKOPA_GPU_EVENT_REASON
+};
+
+static inline const skopa_schema *skopa_schema_gpu_counter_events(void)
+{
+    static const skopa_field fields[] = {
+        {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
+        SKOPA_GPU_NUMBER("device", NULL),
+        {"unit", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_UNIT, 0},
+        SKOPA_GPU_TEXT("formula"),
+        SKOPA_GPU_TEXT("description"),
+        SKOPA_GPU_TEXT("reason"),
+    };
+    static const skopa_schema schema =
+        SKOPA_SCHEMA("gpu_counter_events", SKOPA_SHAPE_METADATA, fields);
+    return &schema;
+}
+
+/* What a hardware counter counted during one dispatch, on the GPU's track, with the time, duration
+ * and ids of that dispatch in `kernels`. Its instances on the chip are combined, and it is never
+ * scaled. A dispatch's readings follow one another in their stream. Where the counters take several
+ * passes, a dispatch has those of one. */
+enum {
+    SKOPA_GPU_READING_NAME,
+    SKOPA_GPU_READING_DURATION,
+    SKOPA_GPU_READING_VALUE,
+    SKOPA_GPU_READING_PID,
+    SKOPA_GPU_READING_DEVICE,
+    SKOPA_GPU_READING_DISPATCH,
+    SKOPA_GPU_READING_CORRELATION,
+    SKOPA_GPU_READING_KERNEL
+};
+
+static inline const skopa_schema *skopa_schema_gpu_counter_readings(void)
+{
+    static const skopa_field fields[] = {
+        {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
+        {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
+        {"value", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_VALUE, 0},
+        SKOPA_GPU_NUMBER("pid", NULL),
+        SKOPA_GPU_NUMBER("device", NULL),
+        SKOPA_GPU_NUMBER("dispatch_id", NULL),
+        SKOPA_GPU_NUMBER("corr_id", NULL),
+        SKOPA_GPU_TEXT("kernel"),
+    };
+    static const skopa_schema schema =
+        SKOPA_SCHEMA("gpu_counter_readings", SKOPA_SHAPE_COUNTER, fields);
+    return &schema;
+}
+
 #undef SKOPA_GPU_TEXT
 #undef SKOPA_GPU_NUMBER
 
