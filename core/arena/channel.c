@@ -117,7 +117,7 @@ static void describe(struct channel *channel, const struct plugin *plugin)
     if (plugin->path)
         (void)snprintf(entry->module_path, sizeof entry->module_path, "%.*s/agents/%s.so",
                        (int)(strrchr(plugin->path, '/') - plugin->path), plugin->path,
-                       plugin->descriptor.name);
+                       info->module ? info->module : plugin->descriptor.name);
     channel->has_device_clock = info->stream && info->stream->clock;
     entry->kind = info->kind;
     entry->blocks = (info->flags & SKOPA_CHANNEL_BLOCK) != 0;

@@ -39,6 +39,7 @@ skopa_add_agent_module(amd-gpu
   agent/hip_callbacks.c
   agent/hip_streams.c
   agent/kernels.c
+  agent/listener.c
   agent/memory.c
   agent/meter.c
   agent/module.c

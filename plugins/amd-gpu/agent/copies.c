@@ -91,6 +91,7 @@ static struct work *begin_by_agent(const void *target, hsa_agent_t target_agent,
 static hsa_status_t finish(struct work *work, hsa_status_t status)
 {
     if (work && status == HSA_STATUS_SUCCESS) {
+        module_promise();
         flight_add(&copies_flight, work);
         harvest_wake();
     } else if (work) {

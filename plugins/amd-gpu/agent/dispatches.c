@@ -5,6 +5,7 @@
 
 #include "harvest.h"
 #include "kernels.h"
+#include "listener.h"
 #include "meter.h"
 #include "reservations.h"
 
@@ -32,44 +33,58 @@ static bool describe(const struct queue *queue, const hsa_kernel_dispatch_packet
     return true;
 }
 
-/* NULL if it is to go on as it is. */
+/* NULL if it is to go on as it is. A listener needs the times even of those that are kept out, to
+ * tell them from the others in the same slot. */
 static struct work *begin(struct queue *queue, const union packet *packet, uint64_t index)
 {
-    struct dispatch_message message;
     if ((packet->dispatch.header & TYPE_MASK) != HSA_PACKET_TYPE_KERNEL_DISPATCH ||
-        !module_is_owner() || !describe(queue, &packet->dispatch, index, &message))
+        !module_is_owner())
         return NULL;
-    struct work *work = flight_take(&queue->flight);
-    if (work)
+    struct dispatch_message message;
+    bool is_recorded = describe(queue, &packet->dispatch, index, &message);
+    struct work *work = is_recorded || queue->is_heard ? flight_take(&queue->flight) : NULL;
+    if (work) {
         work->dispatch = message;
-    else
+        work->is_recorded = is_recorded;
+    } else if (is_recorded) {
         module_send(TAG_DISPATCH, &message, sizeof message);
+    }
     return work;
 }
 
-/* Returns how many packets it made of the one. */
-static size_t rewrite(struct queue *queue, const union packet *packet, uint64_t index,
-                      union packet *result)
+static hsa_barrier_and_packet_t barrier_for(const hsa_kernel_dispatch_packet_t *dispatch)
+{
+    return (hsa_barrier_and_packet_t){.header = (uint16_t)(HSA_PACKET_TYPE_BARRIER_AND |
+                                                           1U << HSA_PACKET_HEADER_BARRIER |
+                                                           (dispatch->header & RELEASE_FENCE_MASK)),
+                                      .completion_signal = dispatch->completion_signal};
+}
+
+/* Puts what it makes of the packet at `next`, and returns the end: PACKETS_PER_SLOT on at most. */
+static union packet *rewrite(struct queue *queue, const union packet *packet, uint64_t index,
+                             union packet *next)
 {
     /* Every kind of packet ends with this. */
     hsa_signal_t signal = packet->dispatch.completion_signal;
     struct work *work = begin(queue, packet, index);
-    result[0] = *packet;
     if (!work) {
         times_release(signal);
-        return 1;
+        *next++ = *packet;
+        return next;
     }
     work->claim = times_claim(signal);
-    result[0].dispatch.completion_signal = work->signal;
+    if (queue->is_heard)
+        *next++ = listener_mark(queue, work, packet->dispatch.kernel_object);
+    union packet *kernel = next++;
+    *kernel = *packet;
+    kernel->dispatch.completion_signal = work->signal;
+    if (signal.handle)
+        (next++)->barrier = barrier_for(&packet->dispatch);
+    if (work->is_recorded)
+        module_promise();
     flight_add(&queue->flight, work);
     harvest_expect();
-    if (!signal.handle)
-        return 1;
-    result[1].barrier = (hsa_barrier_and_packet_t){
-        .header = (uint16_t)(HSA_PACKET_TYPE_BARRIER_AND | 1U << HSA_PACKET_HEADER_BARRIER |
-                             (packet->dispatch.header & RELEASE_FENCE_MASK)),
-        .completion_signal = signal};
-    return 2;
+    return next;
 }
 
 /* The runtime holds the queue's lock, and hands over no more packets than the queue has slots. They
@@ -78,9 +93,10 @@ static size_t rewrite(struct queue *queue, const union packet *packet, uint64_t 
 static void rewrite_all(struct queue *queue, const union packet *packets, uint64_t count,
                         uint64_t first_index, packet_writer *write)
 {
-    size_t made = 0;
+    union packet *next = queue->outgoing;
     for (uint64_t i = 0; i < count; i++)
-        made += rewrite(queue, packets + i, first_index + i, queue->outgoing + made);
+        next = rewrite(queue, packets + i, first_index + i, next);
+    size_t made = (size_t)(next - queue->outgoing);
     write(queue->outgoing, meter_is_needed() ? meter_pass(queue, made) : made);
 }
 
@@ -110,5 +126,8 @@ void dispatches_report(struct flight *flight, struct work *work)
     span = times_fit(span, message->origin.time);
     message->start = span.start;
     message->end = span.end;
-    module_send_promised(TAG_DISPATCH, message, sizeof *message);
+    if (queue->is_heard)
+        listener_finish(message);
+    if (work->is_recorded)
+        module_send_promised(TAG_DISPATCH, message, sizeof *message);
 }

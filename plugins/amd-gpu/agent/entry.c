@@ -5,6 +5,7 @@
 #include "harvest.h"
 #include "hip.h"
 #include "kernels.h"
+#include "listener.h"
 #include "memory.h"
 #include "queues.h"
 #include "waits.h"
@@ -53,8 +54,10 @@ bool OnLoad(struct root_table *root, uint64_t version, uint64_t failed_count,
     if (!is_attached)
         agents_close();
     module_send(TAG_STATUS, &status, sizeof status);
-    if (is_attached)
+    if (is_attached) {
+        listener_open(root);
         hip_attach();
+    }
     errno = saved_errno;
     return true;
 }
@@ -65,6 +68,7 @@ void OnUnload(void)
         return;
     int saved_errno = errno;
     harvest_close();
+    listener_close();
     queues_close();
     flight_clear(&copies_flight, true);
     memory_close();

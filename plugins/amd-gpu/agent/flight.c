@@ -83,7 +83,6 @@ void flight_give_back(struct flight *flight, struct work *work)
 
 void flight_add(struct flight *flight, struct work *work)
 {
-    module_promise();
     work->next = NULL;
     (void)module_lock(&flight->lock);
     if (flight->newest)

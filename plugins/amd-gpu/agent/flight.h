@@ -14,7 +14,10 @@ struct work {
     struct claim claim;
 
     union {
-        struct dispatch_message dispatch;
+        struct {
+            struct dispatch_message dispatch;
+            bool is_recorded; /* or else followed only for the listener */
+        };
 
         struct {
             struct copy_message copy;
@@ -40,6 +43,8 @@ struct flight {
 /* Work with its signal at 1, to add or to give back. NULL when out of memory. */
 struct work *flight_take(struct flight *flight);
 void flight_give_back(struct flight *flight, struct work *work);
+
+/* Promise its message first. */
 void flight_add(struct flight *flight, struct work *work);
 
 /* Reports what has finished. Returns whether any is left. */

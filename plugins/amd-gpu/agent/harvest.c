@@ -4,6 +4,7 @@
 #include "harvest.h"
 
 #include "copies.h"
+#include "listener.h"
 #include "meter.h"
 #include "queues.h"
 
@@ -152,6 +153,7 @@ static void drain_at_exit(void)
         return;
     if (!module_give_up_if_interrupted())
         drain();
+    listener_close();
     is_exiting = true;
 }
 

@@ -18,6 +18,7 @@ struct kernel {
     hsa_executable_symbol_t symbol; /* 0 until its executable has been listed */
     uint32_t id;                    /* 0 until its first dispatch, which sets the rest */
     uint32_t description;
+    uint32_t name; /* its symbol, interned when first asked for */
     bool is_admitted;
     unsigned reported_filters; /* a bit for each enum filter */
 };
@@ -143,6 +144,20 @@ bool kernels_admit(const struct agent *agent, uint64_t object, bool is_selected,
     bool admitted = passes_filters(kernel, is_selected);
     module_unlock(&lock);
     return admitted;
+}
+
+uint32_t kernels_symbol(const struct agent *agent, uint64_t object)
+{
+    (void)module_lock(&lock);
+    struct kernel *kernel = skopa_map_get(&kernels, &object, sizeof object);
+    struct kernel_description *description =
+        kernel && !kernel->name ? describe(kernel, agent, object) : NULL;
+    if (description)
+        kernel->name = module_intern_text(description->symbol);
+    free(description);
+    uint32_t name = kernel ? kernel->name : 0;
+    module_unlock(&lock);
+    return name;
 }
 
 static hsa_status_t destroy_executable(hsa_executable_t executable)

@@ -13,4 +13,7 @@ void kernels_close(void);
 bool kernels_admit(const struct agent *agent, uint64_t object, bool is_selected,
                    struct dispatch_message *message);
 
+/* The interned symbol of a kernel that has been dispatched, or 0. */
+uint32_t kernels_symbol(const struct agent *agent, uint64_t object);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "dispatches.h"
 #include "hip.h"
+#include "listener.h"
 #include "reservations.h"
 
 /* A kernel that never ends must not keep those after it from being reported. */
@@ -45,7 +46,7 @@ static bool adopt(hsa_queue_t *handle, const struct agent *agent, bool is_cooper
 {
     struct queue *queue = take();
     struct reservations *reservations = queue ? reservations_create(handle) : NULL;
-    union packet *outgoing = calloc(2 * (size_t)handle->size, sizeof *outgoing);
+    union packet *outgoing = calloc(PACKETS_PER_SLOT * (size_t)handle->size, sizeof *outgoing);
     if (!reservations || !outgoing ||
         runtime.amd_profiling_set_profiler_enabled(handle, 1) != HSA_STATUS_SUCCESS ||
         runtime.amd_queue_intercept_register(handle, dispatches_handle, queue) !=
@@ -63,6 +64,7 @@ static bool adopt(hsa_queue_t *handle, const struct agent *agent, bool is_cooper
     queue->slot_count = handle->size;
     queue->written = 0;
     queue->doorbell = handle->doorbell_signal.handle;
+    listener_add_queue(queue, handle);
     /* Last, since it publishes the rest. */
     queue->handle = handle;
     return true;
@@ -133,6 +135,7 @@ static hsa_status_t destroy(hsa_queue_t *handle)
         return runtime.queue_destroy(handle);
     if (queue->is_cooperative)
         return HSA_STATUS_SUCCESS;
+    listener_remove_queue(queue);
     withdraw(queue);
     hsa_status_t status = runtime.queue_destroy(handle);
     (void)module_lock(&lock);

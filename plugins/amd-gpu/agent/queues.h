@@ -13,6 +13,8 @@ union packet {
     hsa_barrier_and_packet_t barrier;
 };
 
+#define PACKETS_PER_SLOT 8
+
 /* Never freed, only reused, so that a thread may look through them all with no lock. */
 struct queue {
     struct flight flight; /* first, so that one leads to the other */
@@ -24,6 +26,7 @@ struct queue {
     uint32_t id;
     bool is_taken;
     bool is_cooperative;
+    bool is_heard; /* by the listener */
 
     /* Held to use `handle` on a thread that is not the program's. */
     pthread_mutex_t lifetime;
@@ -31,7 +34,7 @@ struct queue {
 
     /* The packet handler's. It runs under the runtime's lock, which is taken under `lifetime`. */
     pthread_mutex_t handling;
-    union packet *outgoing; /* two for each slot */
+    union packet *outgoing; /* PACKETS_PER_SLOT for each slot */
     uint32_t slot_count;
     uint64_t written; /* by the module, where the queue is metered */
 };

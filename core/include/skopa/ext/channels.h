@@ -71,6 +71,9 @@ typedef struct skopa_channel_info {
     /* Its thread or process has ended or called exec, or the recording has ended. `time` is as from
      * skopa_outlet_time: when the writer closed it, or else when skopa noticed. */
     void (*closed)(void *context, skopa_source *source, uint64_t time);
+
+    /* NAME, for the agent module agents/NAME.so. NULL is the plugin's own name. */
+    const char *module;
 } skopa_channel_info;
 
 /* skopa owns it. Every function: [collector thread; until `stop` returns] */
@@ -79,7 +82,7 @@ struct skopa_channel {
     uint32_t size;
     /* Its losses and the module's records go here. The collector may write to it too. */
     skopa_stream *stream;
-    /* The agent module: agents/PLUGIN.so in the plugin's folder. For the variable of a runtime's
+    /* The agent module: agents/NAME.so in the plugin's folder. For the variable of a runtime's
      * hook. */
     const char *module_path;
 
