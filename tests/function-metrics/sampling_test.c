@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #define DATABASE "out/profile.sqlite"
 
@@ -115,14 +116,13 @@ TEST(short_children_and_their_loaded_code_are_named_with_or_without_pcsample)
 /* Other processes of the same user may hold the allowance for a while. */
 static bool both_get_rings(const char *method)
 {
-    for (int attempt = 0; attempt < 5; attempt++) {
+    for (int attempt = 0; attempt < 30; attempt++) {
         record("ulimit -l 0;", "pcsample: {method: perf, optional: true},", method, seesaw(1, 60));
         if (number("select count(*) from samples") > 0 &&
             number("select count(value) from function_metrics where name = 'faults'") > 0)
             return true;
+        sleep(1);
     }
-    if (number("select count(*) from samples") == 0)
-        test_skip("other processes of this user hold all of its locked memory for perf events");
     return false;
 }
 
