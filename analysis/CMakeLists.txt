@@ -18,6 +18,7 @@ add_library(skopa_analysis STATIC
   gpu_doubts.c
   gpu_findings.c
   gpu_gaps.c
+  gpu_samples.c
   gpu_tables.c
   gpu_timeline.c
   gpu_totals.c
@@ -27,6 +28,9 @@ add_library(skopa_analysis STATIC
   metric_findings.c
   metrics.c
   number.c
+  pc_findings.c
+  pc_report.c
+  pc_tables.c
   profile.c
   published.c
   readings.c

@@ -6,6 +6,7 @@
 #include "functions.h"
 #include "gpu_tables.h"
 #include "metrics.h"
+#include "pc_tables.h"
 #include "published.h"
 #include "region_tables.h"
 #include "rows.h"
@@ -47,6 +48,7 @@ struct dataset {
     struct rows rows;
     struct table_sink *computed[COMPUTED_TABLES];
     struct table_sink *gpu[SKOPA_COUNT_OF(gpu_tables)];
+    struct table_sink *pc[PC_TABLES];
     struct record_table published[PUBLISHED_NONE];
     SKOPA_ARRAY(struct record_table) tables; /* of the other schemas, by id */
 };
@@ -166,6 +168,8 @@ bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_er
     bool good = profile_consume(&dataset->profile, batch, error);
     for (uint32_t i = 0; good && i < batch->count; i++)
         good = write_record(dataset, batch->records[i], error);
+    if (good && gpu_samples_are_present(&dataset->profile.gpu_samples))
+        good = promise(dataset, PUBLISHED_GPU_SAMPLES, error);
     return good && (!gpu_totals_are_present(&dataset->profile.gpu) ||
                     (promise(dataset, PUBLISHED_KERNELS, error) &&
                      promise(dataset, PUBLISHED_MEMORY_COPIES, error)));
@@ -183,6 +187,19 @@ static bool write_gpu(struct dataset *dataset, const struct rereader *rereader, 
         good = (dataset->gpu[i] || open_sink(dataset, &dataset->gpu[i], error)) &&
                gpu_tables[i](&report, SIZE_MAX, dataset->gpu[i], error);
     gpu_report_free(&report);
+    return good;
+}
+
+static bool write_gpu_samples(struct dataset *dataset, skopa_error *error)
+{
+    if (!gpu_samples_are_present(&dataset->profile.gpu_samples))
+        return true;
+    struct pc_report report;
+    bool good = pc_report_build(&report, &dataset->profile, error);
+    for (enum pc_table i = 0; good && i < PC_TABLES; i++)
+        good = (dataset->pc[i] || open_sink(dataset, &dataset->pc[i], error)) &&
+               pc_table_write(&report, i, PC_KEEP_EMPTY_COLUMNS, dataset->pc[i], error);
+    pc_report_free(&report);
     return good;
 }
 
@@ -222,6 +239,7 @@ static bool update(struct dataset *dataset, const struct rereader *rereader, sko
     calls_free(&calls);
     return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&
            write_gpu(dataset, rereader, error) && write_estimates(dataset, error) &&
+           write_gpu_samples(dataset, error) &&
            facts_write_processes(catalog, sinks[PROCESSES], error) &&
            facts_write_threads(catalog, sinks[THREADS], error) &&
            facts_write_notices(catalog, sinks[NOTICES], error) &&

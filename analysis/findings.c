@@ -221,19 +221,32 @@ static const char *check_cut_stacks(const struct profile *profile, skopa_buffer 
            "Move large local arrays to the heap, or build with -fasynchronous-unwind-tables.";
 }
 
+static const char *advise_on_loss(const struct loss *loss)
+{
+    if (loss_is_about(loss, SKOPA_SUBJECT_SAMPLES))
+        return "Lower collectors." SAMPLER ".frequency, or leave skopa a CPU of its own.";
+    if (!loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES))
+        return "Record less with that collector, or leave skopa a CPU of its own.";
+    /* No setting makes the hardware's invalid samples fewer. */
+    if (loss->reason && strstr(loss->reason, "invalid"))
+        return "The shares are of the valid samples.";
+    return loss->source && strcmp(loss->source, SAMPLER) == 0
+               ? "Raise collectors." SAMPLER ".gpu_interval, or leave skopa a CPU of its own."
+               : "Sample the GPU less often, or leave skopa a CPU of its own.";
+}
+
 static void add_losses(struct findings *findings, const struct profile *profile)
 {
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
         const struct loss *loss = skopa_map_value(&profile->losses, id);
         skopa_buffer what = {0};
         number_add_count(&what, loss->count);
-        skopa_buffer_printf(&what, " %s lost%s%s", loss->count == 1 ? "record was" : "records were",
-                            loss->reason ? ": " : "", loss->reason ? loss->reason : "");
-        findings_add(findings, FINDING_LOSS, loss->source, &what,
-                     loss_is_about(loss, SKOPA_SUBJECT_SAMPLES)
-                         ? "Lower collectors." SAMPLER
-                           ".frequency, or leave skopa a CPU of its own."
-                         : "Record less with that collector, or leave skopa a CPU of its own.");
+        skopa_buffer_printf(&what, " %s%s lost%s%s",
+                            loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES) ? "GPU sample"
+                                                                           : "record",
+                            loss->count == 1 ? " was" : "s were", loss->reason ? ": " : "",
+                            loss->reason ? loss->reason : "");
+        findings_add(findings, FINDING_LOSS, loss->source, &what, advise_on_loss(loss));
     }
 }
 
@@ -293,6 +306,9 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_UNSAMPLED] = "unsampled",
                                         [FINDING_CUT_STACKS] = "cut_stacks",
                                         [FINDING_NO_KERNELS] = "no_kernels",
+                                        [FINDING_NO_GPU_SAMPLES] = "no_gpu_samples",
+                                        [FINDING_FEW_GPU_SAMPLES] = "few_gpu_samples",
+                                        [FINDING_NO_GPU_LINES] = "no_gpu_lines",
                                         [FINDING_GPU_UNSURE] = "gpu_unsure",
                                         [FINDING_IDLE_GPU] = "idle_gpu",
                                         [FINDING_BOTTLENECK] = "bottleneck",

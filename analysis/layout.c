@@ -9,17 +9,31 @@
 
 /* Besides the published schemas. Some are kept for tables to come, so that a vendor's table never
  * has to change its name. */
-static const char *const own_tables[] = {"callers",          "copy_totals",
-                                         "counter_counts",   "counters",
-                                         "findings",         "function_metrics",
-                                         "functions",        "gpu_busy",
-                                         "gpu_gap_activity", "gpu_gaps",
-                                         "gpu_samples",      "kernel_totals",
-                                         "metrics",          "notices",
-                                         "processes",        "region_functions",
-                                         "region_totals",    "run",
-                                         "stack_frames",     "threads",
-                                         "top_kernels",      "waits"};
+static const char *const own_tables[] = {"callers",
+                                         "copy_totals",
+                                         "counter_counts",
+                                         "counters",
+                                         "findings",
+                                         "function_metrics",
+                                         "functions",
+                                         "gpu_busy",
+                                         "gpu_gap_activity",
+                                         "gpu_gaps",
+                                         "gpu_sample_instructions",
+                                         "gpu_sample_kernels",
+                                         "gpu_sample_lines",
+                                         "gpu_sample_stalls",
+                                         "kernel_totals",
+                                         "metrics",
+                                         "notices",
+                                         "processes",
+                                         "region_functions",
+                                         "region_totals",
+                                         "run",
+                                         "stack_frames",
+                                         "threads",
+                                         "top_kernels",
+                                         "waits"};
 
 /* Looking past earlier prefixes keeps a renamed table from meeting one that was so named. */
 static bool is_reserved(const char *name)

@@ -18,6 +18,7 @@ struct profile profile_make(const skopa_catalog *catalog)
                             .definitions = definitions_make(catalog),
                             .function_counts = function_counts_make(catalog),
                             .regions = regions_make(catalog),
+                            .gpu_samples = gpu_samples_make(),
                             .gpu = gpu_totals_make(catalog),
                             .losses.value_size = sizeof(struct loss)};
 }
@@ -31,6 +32,7 @@ void profile_free(struct profile *profile)
     definitions_free(&profile->definitions);
     function_counts_free(&profile->function_counts);
     regions_free(&profile->regions);
+    gpu_samples_free(&profile->gpu_samples);
     gpu_totals_free(&profile->gpu);
     skopa_map_free(&profile->losses);
 }
@@ -116,6 +118,10 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         break;
     case PUBLISHED_REGIONS:
         return regions_add(&profile->regions, record);
+    case PUBLISHED_GPU_SAMPLING:
+        return gpu_samples_add_method(&profile->gpu_samples, record);
+    case PUBLISHED_GPU_SAMPLES:
+        return gpu_samples_add(&profile->gpu_samples, record);
     case PUBLISHED_GPU_DEVICES:
         return gpu_totals_add_device(&profile->gpu, record);
     case PUBLISHED_KERNELS:
@@ -127,8 +133,6 @@ static bool add_record(struct profile *profile, const skopa_record *record)
     case PUBLISHED_GPU_ALLOCATIONS:
     case PUBLISHED_GPU_MEMORY:
     case PUBLISHED_GPU_TELEMETRY:
-    case PUBLISHED_GPU_SAMPLING:
-    case PUBLISHED_GPU_SAMPLES:
     case PUBLISHED_GPU_COUNTER_EVENTS:
     case PUBLISHED_GPU_COUNTER_READINGS:
     case PUBLISHED_MARKS:

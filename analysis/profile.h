@@ -6,6 +6,7 @@
 #include "counted_events.h"
 #include "definitions.h"
 #include "function_counts.h"
+#include "gpu_samples.h"
 #include "gpu_totals.h"
 #include "published.h"
 #include "regions.h"
@@ -36,6 +37,7 @@ struct profile {
     struct definitions definitions;
     struct function_counts function_counts;
     struct regions regions;
+    struct gpu_samples gpu_samples;
     struct gpu_totals gpu;
     skopa_map losses; /* a struct loss for each source, reason and subject */
     bool has_cpu_time;

@@ -21,6 +21,7 @@ add_executable(skopa
   view_gaps.c
   view_kernels.c
   view_metrics.c
+  view_pc.c
   view_regions.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)

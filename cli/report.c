@@ -16,8 +16,13 @@ static const char help[] =
     "                    regions    each marked region's times and hottest functions\n"
     "                    region-functions  more of the functions inside each\n"
     "                    kernels    GPU kernels and copies, each GPU's use, and its idle gaps\n"
+    "                    pc         the instructions and lines of GPU kernels, and why they wait\n"
     "  --format FORMAT   text (default), csv or json\n"
     "  --function NAME   show the callers of this function\n"
+    "  --kernel KERNEL   in the view pc: only the kernel with this index, or those with this\n"
+    "                    text or pattern in their names\n"
+    "  --sort ORDER      in the view pc: offset (default) or count\n"
+    "  --group UNIT      in the view pc: instruction (default) or line\n"
     "  --limit N         show at most N rows; 0 shows all\n"
     "  --from TIME       leave out what came before, counted from the start: 1.5s, 200ms\n"
     "  --to TIME         leave out what came after\n"
@@ -25,18 +30,34 @@ static const char help[] =
     "Examples:\n"
     "  skopa report out --view functions --from 2s --to 5s\n"
     "  skopa report out --function malloc\n"
+    "  skopa report out --view pc --kernel 0 --sort count\n"
     "  skopa report out --view counters --format csv > counters.csv\n\n"
     "Exits with 0, with 1 on failure, and with 2 on wrong usage.\n";
 
 static const struct {
     const char *name;
     view_function *render;
-} views[] = {{"summary", view_summary}, {"functions", view_functions},
-             {"callers", view_callers}, {"counters", view_counters},
-             {"regions", view_regions}, {"region-functions", view_region_functions},
-             {"kernels", view_kernels}, {"metrics", view_metrics}};
+} views[] = {{"summary", view_summary},
+             {"functions", view_functions},
+             {"callers", view_callers},
+             {"counters", view_counters},
+             {"regions", view_regions},
+             {"region-functions", view_region_functions},
+             {"kernels", view_kernels},
+             {"metrics", view_metrics},
+             {"pc", view_pc}};
 
-enum { OPTION_VIEW = 256, OPTION_FORMAT, OPTION_FUNCTION, OPTION_LIMIT, OPTION_FROM, OPTION_TO };
+enum {
+    OPTION_VIEW = 256,
+    OPTION_FORMAT,
+    OPTION_FUNCTION,
+    OPTION_LIMIT,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_KERNEL,
+    OPTION_SORT,
+    OPTION_GROUP
+};
 
 struct request {
     view_function *render; /* NULL until chosen */
@@ -44,6 +65,7 @@ struct request {
     const char *run;
     const char *from;
     const char *to;
+    const char *pc_option; /* one that only the view pc has, or NULL */
 };
 
 static bool parse_view(const char *name, view_function **render, skopa_error *error)
@@ -79,6 +101,38 @@ static bool parse_limit(const char *text, size_t *limit, skopa_error *error)
     return true;
 }
 
+/* `words` ends with NULL. */
+static bool parse_choice(const char *word, const char *const *words, unsigned *choice,
+                         skopa_error *error)
+{
+    for (*choice = 0; words[*choice]; ++*choice) {
+        if (strcmp(word, words[*choice]) == 0)
+            return true;
+    }
+    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no choice '%s'", word);
+    return suggest_among(word, words, "choices", error);
+}
+
+static bool parse_pc_option(int option, const char *value, struct request *request,
+                            skopa_error *error)
+{
+    static const char *const orders[] = {[PC_BY_OFFSET] = "offset", [PC_BY_COUNT] = "count", NULL};
+    static const char *const levels[] = {
+        [PC_INSTRUCTIONS] = "instruction", [PC_LINES] = "line", NULL};
+    unsigned choice;
+    if (option == OPTION_KERNEL) {
+        request->options.kernel = value;
+        return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the index or pattern is empty");
+    }
+    if (!parse_choice(value, option == OPTION_SORT ? orders : levels, &choice, error))
+        return false;
+    if (option == OPTION_SORT)
+        request->options.order = choice;
+    else
+        request->options.level = choice;
+    return true;
+}
+
 static bool parse_option(int option, const char *value, struct request *request, skopa_error *error)
 {
     struct view_options *options = &request->options;
@@ -92,6 +146,10 @@ static bool parse_option(int option, const char *value, struct request *request,
         return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
     case OPTION_LIMIT:
         return parse_limit(value, &options->limit, error);
+    case OPTION_KERNEL:
+    case OPTION_SORT:
+    case OPTION_GROUP:
+        return parse_pc_option(option, value, request, error);
     default:
         *(option == OPTION_FROM ? &request->from : &request->to) = value;
         return true;
@@ -107,6 +165,9 @@ static int parse_arguments(int count, char **arguments, struct request *request)
                                             {"limit", required_argument, NULL, OPTION_LIMIT},
                                             {"from", required_argument, NULL, OPTION_FROM},
                                             {"to", required_argument, NULL, OPTION_TO},
+                                            {"kernel", required_argument, NULL, OPTION_KERNEL},
+                                            {"sort", required_argument, NULL, OPTION_SORT},
+                                            {"group", required_argument, NULL, OPTION_GROUP},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     const struct command *command = &report_command;
@@ -114,6 +175,8 @@ static int parse_arguments(int count, char **arguments, struct request *request)
         skopa_error error;
         if (option == '?')
             return EXIT_USAGE;
+        if (option >= OPTION_KERNEL)
+            request->pc_option = options[option - OPTION_VIEW].name;
         if (!parse_option(option, optarg, request, &error))
             return cli_usage_error(command, "--%s: %s%s%s", options[option - OPTION_VIEW].name,
                                    error.what, error.remedy[0] ? "\n  " : "", error.remedy);
@@ -123,7 +186,11 @@ static int parse_arguments(int count, char **arguments, struct request *request)
         !run_argument_parse_window(command, request->from, request->to, &request->options.read))
         return EXIT_USAGE;
     if (!request->render)
-        request->render = request->options.function ? view_callers : view_summary;
+        request->render = request->options.function ? view_callers
+                          : request->pc_option      ? view_pc
+                                                    : view_summary;
+    if (request->pc_option && request->render != view_pc)
+        return cli_usage_error(command, "--%s goes with --view pc", request->pc_option);
     if (request->options.function && request->render != view_callers)
         return cli_usage_error(command, "--function goes with --view callers");
     return 0;

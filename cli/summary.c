@@ -173,6 +173,7 @@ static bool add_text(struct view *view, skopa_error *error)
     view_add_no_kernels(view);
     bool good = (profile->samples.count == 0 || add_functions(view, error)) &&
                 view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&
+                view_add_pc(view, error) &&
                 (view->regions.list.count == 0 ||
                  view_add_regions(view, view_limit(view, USUAL_REGIONS), error)) &&
                 view_add_metrics(view, view_limit(view, USUAL_METRICS), true, error) &&
@@ -286,7 +287,8 @@ bool view_summary(struct view *view, skopa_error *error)
     static view_function *const formats[] = {
         [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
     return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
-           gather_gpu(view, error) && view_gather_metrics(view, error) &&
+           gather_gpu(view, error) && view_gather_pc(view, error) &&
+           view_gather_metrics(view, error) &&
            counters_build(&view->counters, &view->profile, error) &&
            formats[view->options.format](view, error);
 }

@@ -7,6 +7,7 @@
 #include "findings.h"
 #include "functions.h"
 #include "gpu_tables.h"
+#include "pc_report.h"
 #include "region_tables.h"
 
 #define VIEW_INDENT 2
@@ -16,6 +17,9 @@ struct view_options {
     enum table_format format;
     size_t limit;         /* of rows or functions; SIZE_MAX for all, 0 for the view's own choice */
     const char *function; /* or NULL */
+    const char *kernel;   /* an index or a pattern, or NULL */
+    enum pc_level level;
+    enum pc_order order;
 };
 
 /* What a view works from, and where it writes. */
@@ -29,6 +33,7 @@ struct view {
     struct interiors interiors; /* these two after view_gather_regions */
     struct region_rows regions;
     struct gpu_report gpu;    /* after view_gather_gpu */
+    struct pc_report pc;      /* after view_gather_pc */
     struct metrics metrics;   /* after view_gather_metrics */
     struct counters counters; /* built by the views that show them */
     skopa_buffer out;
@@ -43,6 +48,7 @@ view_function view_functions;
 view_function view_callers;
 view_function view_counters;
 view_function view_metrics;
+view_function view_pc;
 view_function view_regions;
 view_function view_region_functions;
 view_function view_kernels;
@@ -87,6 +93,12 @@ bool view_gather_regions(struct view *view, bool with_interiors, skopa_error *er
 
 /* Appends the first regions as text, in brief. There must be some. */
 bool view_add_regions(struct view *view, size_t limit, skopa_error *error);
+
+/* Fills `pc`, and adds its findings. */
+bool view_gather_pc(struct view *view, skopa_error *error);
+
+/* Appends as text the kernels with the most GPU samples, if there are any. */
+bool view_add_pc(struct view *view, skopa_error *error);
 
 /* Fills `gpu`, and adds its findings. `detail` is GPU_TIMELINE at least. */
 bool view_gather_gpu(struct view *view, enum gpu_detail detail, skopa_error *error);
