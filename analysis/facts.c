@@ -110,14 +110,17 @@ bool facts_write_threads(const skopa_catalog *catalog, struct table_sink *sink, 
 
 bool facts_write_notices(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error)
 {
-    static const struct column columns[] = {
-        {"source", CELL_TEXT, NULL}, {"what", CELL_TEXT, NULL}, {"remedy", CELL_TEXT, NULL}};
+    static const struct column columns[] = {{"source", CELL_TEXT, NULL},
+                                            {"what", CELL_TEXT, NULL},
+                                            {"remedy", CELL_TEXT, NULL},
+                                            {"subject", CELL_TEXT, NULL}};
     static const struct table table = TABLE("notices", columns);
     bool good = sink->begin(sink, &table, error);
     for (uint32_t id = 1; good && id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++) {
         const skopa_notice *notice = catalog->notice(catalog, id);
         const struct cell cells[] = {cell_unless_empty(notice->source), cell_text(notice->what),
-                                     cell_unless_empty(notice->remedy)};
+                                     cell_unless_empty(notice->remedy),
+                                     cell_unless_empty(notice->subject)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);

@@ -28,8 +28,8 @@ static bool is_our_own(enum finding_kind kind)
 void findings_add(struct findings *findings, enum finding_kind kind, const char *source,
                   skopa_buffer *what, const char *remedy)
 {
-    struct finding finding = {kind, source && *source ? source : NULL, skopa_buffer_take(what),
-                              remedy, false};
+    struct finding finding = {
+        kind, source && *source ? source : NULL, skopa_buffer_take(what), remedy, NULL, false};
     struct finding *added = finding.what ? SKOPA_ARRAY_PUSH(&findings->list) : NULL;
     if (!added) {
         free(finding.what);
@@ -282,8 +282,24 @@ bool findings_gather(struct findings *findings, const struct profile *profile, s
         skopa_buffer_add_text(&what, notice->what);
         findings_add(findings, classify_notice(profile, notice), notice->source, &what,
                      notice->remedy);
+        if (!findings->failed)
+            findings->list.items[findings->list.count - 1].subject = notice->subject;
     }
     return !findings->failed || skopa_fail_memory(error);
+}
+
+bool finding_is_about(const struct finding *finding, const char *subject)
+{
+    return is_same_text(finding->subject, subject);
+}
+
+bool findings_have_about(const struct findings *findings, const char *subject)
+{
+    for (size_t i = 0; i < findings->list.count; i++) {
+        if (finding_is_about(&findings->list.items[i], subject))
+            return true;
+    }
+    return false;
 }
 
 void findings_free(struct findings *findings)

@@ -32,8 +32,9 @@ struct finding {
     enum finding_kind kind;
     const char *source; /* a plugin's name, a kind of core, or NULL */
     char *what;
-    const char *remedy; /* may be "" */
-    bool is_shown;      /* a view has given it a place of its own */
+    const char *remedy;  /* may be "" */
+    const char *subject; /* of a notice; or NULL */
+    bool is_shown;       /* a view has given it a place of its own */
 };
 
 struct findings {
@@ -54,10 +55,11 @@ bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *time
 bool findings_add_metrics(struct findings *findings, const struct metrics *metrics,
                           skopa_error *error);
 
-/* Whether it is a notice of a GPU collector: one whose name ends in "-gpu". */
-bool findings_is_from_gpu(const struct finding *finding);
+/* Whether it is, or any is, a notice with that subject. */
+bool finding_is_about(const struct finding *finding, const char *subject);
+bool findings_have_about(const struct findings *findings, const char *subject);
 
-/* Whether the whole run has no kernels, and a GPU collector has spoken. */
+/* Whether the whole run has no kernels, and there is a notice about GPU work. */
 bool findings_explain_no_kernels(const struct findings *findings, const struct profile *profile);
 
 /* Takes the content of `what`. A finding goes before the losses and notices, unless it is one. */

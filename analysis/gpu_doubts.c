@@ -1,66 +1,49 @@
 /* The causes for which GPU work can be missing from a capture. */
 #include "gpu_doubts.h"
 
-#include "findings.h"
-#include "number.h"
-
-#include <skopa/plugin.h>
-
-#define FILTER ".filter"
-#define UNTRACED ".untraced"
-#define NO_COPIES ".no_copies"
-
-/* The next fact PLUGIN`ending` after the one with that id, or 0. */
-static uint32_t next_fact(const skopa_catalog *catalog, const char *ending, uint32_t id)
+/* This and the next two return how many causes there are so far. `out` may be NULL. */
+static size_t add_cause(skopa_buffer *out, size_t count, const char *cause)
 {
-    while (++id <= catalog->count(catalog, SKOPA_CATALOG_FACTS)) {
-        const skopa_fact *fact = catalog->fact(catalog, id);
-        const char *suffix = strrchr(fact->key, '.');
-        if (suffix && strcmp(suffix, ending) == 0 && *fact->value)
-            return id;
-    }
-    return 0;
+    if (out)
+        skopa_buffer_printf(out, "%s%s", count > 0 ? "; " : "", cause);
+    return count + 1;
 }
 
-static bool is_complete(const skopa_catalog *catalog)
+static size_t add_omissions(skopa_buffer *out, size_t count, const struct profile *profile,
+                            const char *subject)
+{
+    for (uint32_t id = 1; id <= skopa_map_count(&profile->omissions); id++) {
+        const struct omission *omission = skopa_map_value(&profile->omissions, id);
+        if (is_same_text(omission->subject, subject))
+            count = add_cause(out, count, omission->cause);
+    }
+    return count;
+}
+
+static size_t add_causes(skopa_buffer *out, const struct profile *profile)
 {
     uint64_t complete = 0;
-    return facts_number(catalog, "complete", &complete) && complete;
+    (void)facts_number(profile->catalog, "complete", &complete);
+    size_t count = add_omissions(out, 0, profile, SKOPA_SUBJECT_GPU_WORK);
+    count = add_omissions(out, count, profile, SKOPA_SUBJECT_GPU_COPIES);
+    if (facts_selection(profile->catalog))
+        count = add_cause(out, count, "only work launched in the selection was kept");
+    if (profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_WORK) > 0)
+        count = add_cause(out, count, "records were lost");
+    return complete ? count : add_cause(out, count, "the capture is incomplete");
 }
 
 bool gpu_doubts_lack_copies(const struct profile *profile)
 {
-    return next_fact(profile->catalog, NO_COPIES, 0) != 0;
+    return add_omissions(NULL, 0, profile, SKOPA_SUBJECT_GPU_COPIES) > 0;
 }
 
 bool gpu_doubts_exist(const struct profile *profile)
 {
-    return next_fact(profile->catalog, FILTER, 0) || next_fact(profile->catalog, UNTRACED, 0) ||
-           gpu_doubts_lack_copies(profile) || facts_selection(profile->catalog) ||
-           profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_WORK) > 0 ||
-           !is_complete(profile->catalog);
+    return add_causes(NULL, profile) > 0;
 }
 
 void gpu_doubts_describe(const struct profile *profile, skopa_buffer *out)
 {
-    const skopa_catalog *catalog = profile->catalog;
-    const char *joint = "";
-    for (uint32_t id = 0; (id = next_fact(catalog, FILTER, id)) != 0; joint = "; ")
-        skopa_buffer_printf(out, "%skernels were filtered (%s)", joint,
-                            catalog->fact(catalog, id)->value);
-    const struct {
-        bool holds;
-        const char *text;
-    } causes[] = {
-        {gpu_doubts_lack_copies(profile), "copies were not recorded"},
-        {next_fact(catalog, UNTRACED, 0) != 0, "a process may have run untraced"},
-        {facts_selection(catalog) != NULL, "only work launched in the selection was kept"},
-        {profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_WORK) > 0, "records were lost"},
-        {!is_complete(catalog), "the capture is incomplete"}};
-    for (size_t i = 0; i < SKOPA_COUNT_OF(causes); i++) {
-        if (causes[i].holds) {
-            skopa_buffer_printf(out, "%s%s", joint, causes[i].text);
-            joint = "; ";
-        }
-    }
+    (void)add_causes(out, profile);
 }

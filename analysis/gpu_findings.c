@@ -7,21 +7,10 @@
 /* Below this, starting the runtime is most of any run. */
 #define LONG_IDLE_NS UINT64_C(100000000)
 
-bool findings_is_from_gpu(const struct finding *finding)
-{
-    const char *ending = finding->source ? strrchr(finding->source, '-') : NULL;
-    return finding->kind == FINDING_NOTICE && ending && strcmp(ending, "-gpu") == 0;
-}
-
-static bool is_notice(const struct finding *finding)
-{
-    return finding->kind == FINDING_NOTICE;
-}
-
-static bool has_any(const struct findings *findings, bool (*matches)(const struct finding *))
+static bool has_any_notice(const struct findings *findings)
 {
     for (size_t i = 0; i < findings->list.count; i++) {
-        if (matches(&findings->list.items[i]))
+        if (findings->list.items[i].kind == FINDING_NOTICE)
             return true;
     }
     return false;
@@ -31,13 +20,13 @@ bool findings_explain_no_kernels(const struct findings *findings, const struct p
 {
     bool may_lie_outside = profile->window.is_set && gpu_totals_are_present(&profile->gpu);
     return skopa_map_count(&profile->gpu.kernels) == 0 && !may_lie_outside &&
-           has_any(findings, findings_is_from_gpu);
+           findings_have_about(findings, SKOPA_SUBJECT_GPU_WORK);
 }
 
 static const char *check_no_kernels(const struct findings *findings, const struct profile *profile,
                                     skopa_buffer *what)
 {
-    bool has_notices = has_any(findings, is_notice);
+    bool has_notices = has_any_notice(findings);
     skopa_buffer_add_text(what, "no kernels: ");
     if (findings_explain_no_kernels(findings, profile)) {
         skopa_buffer_add_text(what, "see what the GPU collector says below");

@@ -20,6 +20,7 @@ struct profile profile_make(const skopa_catalog *catalog)
                             .regions = regions_make(catalog),
                             .gpu_samples = gpu_samples_make(),
                             .gpu = gpu_totals_make(catalog),
+                            .omissions.value_size = sizeof(struct omission),
                             .losses.value_size = sizeof(struct loss)};
 }
 
@@ -35,6 +36,7 @@ void profile_free(struct profile *profile)
     gpu_samples_free(&profile->gpu_samples);
     gpu_totals_free(&profile->gpu);
     skopa_map_free(&profile->losses);
+    skopa_map_free(&profile->omissions);
 }
 
 static void count_sample(struct tally *tally, uint64_t weight)
@@ -84,6 +86,17 @@ static bool add_loss(struct profile *profile, const skopa_value *values)
     return loss != NULL;
 }
 
+static bool add_omission(struct profile *profile, const skopa_value *values)
+{
+    const skopa_value key[] = {values[SKOPA_OMISSION_SUBJECT], values[SKOPA_OMISSION_CAUSE]};
+    const char *cause = definitions_text(profile->catalog, key[1]);
+    struct omission *omission = skopa_map_put(&profile->omissions, key, sizeof key, NULL);
+    if (omission)
+        *omission = (struct omission){definitions_text(profile->catalog, key[0]),
+                                      cause ? cause : "a collector left some out"};
+    return omission != NULL;
+}
+
 static bool add_record(struct profile *profile, const skopa_record *record)
 {
     const skopa_catalog *catalog = profile->catalog;
@@ -113,6 +126,8 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         return definitions_add_metric(&profile->definitions, record);
     case PUBLISHED_LOSSES:
         return add_loss(profile, skopa_record_values(record));
+    case PUBLISHED_OMISSIONS:
+        return add_omission(profile, skopa_record_values(record));
     case PUBLISHED_SELECTION:
         add_selection(profile, record->time, skopa_record_values(record));
         break;

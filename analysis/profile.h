@@ -26,6 +26,11 @@ struct loss {
     uint64_t count;
 };
 
+struct omission {
+    const char *subject; /* or NULL */
+    const char *cause;
+};
+
 /* Others read the members; only the functions below change them. */
 struct profile {
     const skopa_catalog *catalog;
@@ -39,7 +44,8 @@ struct profile {
     struct regions regions;
     struct gpu_samples gpu_samples;
     struct gpu_totals gpu;
-    skopa_map losses; /* a struct loss for each source, reason and subject */
+    skopa_map losses;    /* a struct loss for each source, reason and subject */
+    skopa_map omissions; /* each struct omission once */
     bool has_cpu_time;
     uint64_t cpu_time;          /* the sum of those records */
     uint64_t cpu_time_doubt;    /* all that those which straddle an edge of the selection hold */

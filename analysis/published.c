@@ -17,6 +17,7 @@ const skopa_schema *published_schema(enum published kind)
         [PUBLISHED_METRIC_FORMULAS] = skopa_schema_metric_formulas,
         [PUBLISHED_SELECTION] = skopa_schema_selection,
         [PUBLISHED_LOSSES] = skopa_schema_losses,
+        [PUBLISHED_OMISSIONS] = skopa_schema_omissions,
         [PUBLISHED_REGIONS] = skopa_schema_regions,
         [PUBLISHED_MARKS] = skopa_schema_marks,
         [PUBLISHED_MARK_COUNTERS] = skopa_schema_mark_counters,

@@ -4,6 +4,7 @@
 
 #include <skopa/gpu.h>
 #include <skopa/metrics.h>
+#include <skopa/omissions.h>
 #include <skopa/schemas.h>
 
 enum published {
@@ -16,6 +17,7 @@ enum published {
     PUBLISHED_COUNTER_SAMPLES,
     PUBLISHED_METRIC_FORMULAS,
     PUBLISHED_LOSSES,
+    PUBLISHED_OMISSIONS,
     PUBLISHED_SELECTION,
     PUBLISHED_REGIONS,
     PUBLISHED_MARKS,

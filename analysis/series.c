@@ -3,6 +3,8 @@
 
 #include "number.h"
 
+#include <skopa/util/random.h>
+
 uint64_t span_part(const struct span *span, uint64_t amount)
 {
     return window_part(span->window, span->time, span->duration,
@@ -17,9 +19,7 @@ bool span_is_split(const struct span *span)
 /* The same for every series, which keeps their covariance. */
 static double sign_of(uint64_t round)
 {
-    uint64_t bits = (round + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    return (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb) >> 63 ? 1 : -1;
+    return skopa_random_at(0, round) >> 63 ? 1 : -1;
 }
 
 void series_add(struct series *series, uint64_t round, const struct span *span, uint64_t amount)

@@ -61,6 +61,19 @@ void view_add_finding(skopa_buffer *out, const struct finding *finding, const ch
     view_add_remedy(out, finding->remedy, indent + VIEW_INDENT);
 }
 
+void view_add_notices(struct view *view, const char *subject, const char *heading)
+{
+    view_add_gap(&view->out);
+    skopa_buffer_printf(&view->out, "%s\n", heading);
+    for (size_t i = 0; i < view->findings.list.count; i++) {
+        struct finding *finding = &view->findings.list.items[i];
+        if (finding->is_shown || !finding_is_about(finding, subject))
+            continue;
+        view_add_finding(&view->out, finding, "", VIEW_INDENT);
+        finding->is_shown = true;
+    }
+}
+
 void view_add_findings(struct view *view, enum finding_kind first)
 {
     bool is_text = view->options.format == TABLE_TEXT;

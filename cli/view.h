@@ -75,6 +75,9 @@ void view_add_remedy(skopa_buffer *out, const char *remedy, int indent);
 void view_add_finding(skopa_buffer *out, const struct finding *finding, const char *label,
                       int indent);
 
+/* Appends as text a heading and the notices about a subject, which the notes then leave out. */
+void view_add_notices(struct view *view, const char *subject, const char *heading);
+
 /* Appends the findings from the kind `first` on, to the text or else to the aside. */
 void view_add_findings(struct view *view, enum finding_kind first);
 

@@ -25,14 +25,9 @@ void view_add_no_kernels(struct view *view)
     struct findings *findings = &view->findings;
     if (!findings_explain_no_kernels(findings, &view->profile))
         return;
-    view_add_gap(&view->out);
-    skopa_buffer_add_text(&view->out, "No GPU kernels were recorded\n");
-    for (size_t i = 0; i < findings->list.count; i++) {
-        struct finding *finding = &findings->list.items[i];
-        if (findings_is_from_gpu(finding))
-            view_add_finding(&view->out, finding, "", VIEW_INDENT);
-        finding->is_shown = findings_is_from_gpu(finding) || finding->kind == FINDING_NO_KERNELS;
-    }
+    view_add_notices(view, SKOPA_SUBJECT_GPU_WORK, "No GPU kernels were recorded");
+    for (size_t i = 0; i < findings->list.count; i++)
+        findings->list.items[i].is_shown |= findings->list.items[i].kind == FINDING_NO_KERNELS;
 }
 
 static void add_heading(struct view *view, const char *title, const struct work_ranking *ranking,

@@ -60,7 +60,7 @@ static void report_full_table(struct stream *stream)
                "the program's call stacks have filled their table, so new ones read [unknown]");
     skopa_advise(&notice,
                  "Record less of the run: with `regions`, or with the collector's filters.");
-    stream_notice(stream, stream->source, &notice);
+    stream_notice(stream, stream->source, NULL, &notice);
 }
 
 static skopa_stack_id find_stack(skopa_channel *channel, int32_t pid, uint32_t id)

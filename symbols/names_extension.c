@@ -7,7 +7,7 @@ static const char *find_name(skopa_stream *stream, const char *symbol, skopa_buf
 {
     skopa_error notice;
     if (!demangling_add(symbol, DEMANGLED_WHOLE, name, &notice))
-        stream_notice((struct stream *)stream, "", &notice);
+        stream_notice((struct stream *)stream, "", NULL, &notice);
     return name->failed ? symbol : skopa_buffer_text(name);
 }
 

@@ -126,9 +126,10 @@ bool catalog_set_fact(struct catalog *catalog, const char *key, const char *valu
 bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice)
 {
     skopa_notice kept = {keep(catalog, notice->source), keep(catalog, notice->what),
-                         keep(catalog, notice->remedy)};
-    skopa_notice *added =
-        kept.source && kept.what && kept.remedy ? SKOPA_ARRAY_PUSH(&catalog->notices) : NULL;
+                         keep(catalog, notice->remedy), keep(catalog, notice->subject)};
+    skopa_notice *added = kept.source && kept.what && kept.remedy && kept.subject
+                              ? SKOPA_ARRAY_PUSH(&catalog->notices)
+                              : NULL;
     if (added)
         *added = kept;
     return added != NULL;

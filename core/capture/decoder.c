@@ -98,6 +98,7 @@ static void decode_notices(struct decoder *decoder, struct cursor *cursor)
         notice.source = read_text(decoder, cursor);
         notice.what = read_text(decoder, cursor);
         notice.remedy = read_text(decoder, cursor);
+        notice.subject = read_text(decoder, cursor);
         if (!decoder->fault)
             allocated(decoder, catalog_add_notice(decoder->catalog, &notice));
     }

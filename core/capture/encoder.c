@@ -131,9 +131,16 @@ void encoder_number_fact(struct encoder *encoder, const char *key, uint64_t valu
 
 void encoder_notice(struct encoder *encoder, const char *source, const skopa_error *notice)
 {
+    encoder_notice_about(encoder, source, "", notice);
+}
+
+void encoder_notice_about(struct encoder *encoder, const char *source, const char *subject,
+                          const skopa_error *notice)
+{
     add_text(&encoder->sections[SECTION_NOTICES], source);
     add_text(&encoder->sections[SECTION_NOTICES], notice->what);
     add_text(&encoder->sections[SECTION_NOTICES], notice->remedy);
+    add_text(&encoder->sections[SECTION_NOTICES], subject);
 }
 
 skopa_string_id encoder_string(struct encoder *encoder, const char *text)

@@ -22,6 +22,8 @@ void encoder_number_fact(struct encoder *encoder, const char *key, uint64_t valu
 
 /* `source` is a plugin's name, or "" for skopa itself. */
 void encoder_notice(struct encoder *encoder, const char *source, const skopa_error *notice);
+void encoder_notice_about(struct encoder *encoder, const char *source, const char *subject,
+                          const skopa_error *notice);
 
 /* NULL gives 0. */
 skopa_string_id encoder_string(struct encoder *encoder, const char *text);

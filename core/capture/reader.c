@@ -180,7 +180,7 @@ static bool begin_chunk(struct reader *reader, skopa_error *error)
 static bool mark_incomplete(struct reader *reader, const char *what, const char *remedy)
 {
     return catalog_set_fact(&reader->catalog, "complete", "0") &&
-           catalog_add_notice(&reader->catalog, &(skopa_notice){"", what, remedy});
+           catalog_add_notice(&reader->catalog, &(skopa_notice){"", what, remedy, ""});
 }
 
 /* Adds to the catalog what the file, now read to its end, turned out to lack. */

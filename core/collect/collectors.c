@@ -86,20 +86,25 @@ bool collectors_add(struct collectors *collectors, const struct config_plugin *e
     return true;
 }
 
-static void report(struct collectors *collectors, const char *name, const char *outcome,
-                   const skopa_error *cause)
+static const char *subject_of(const struct collector *collector)
+{
+    return collector->host.plugin->collector.subject;
+}
+
+static void report(struct collectors *collectors, const char *name, const char *subject,
+                   const char *outcome, const skopa_error *cause)
 {
     skopa_error message;
     skopa_fail(&message, cause->code, "%s: %.900s", outcome, cause->what);
     collectors->tell(name, &message);
     skopa_advise(&message, "%s", cause->remedy);
-    pipeline_notice(collectors->services.pipeline, name, &message);
+    pipeline_notice_about(collectors->services.pipeline, name, subject, &message);
 }
 
 void collectors_report_skipped(struct collectors *collectors, const char *name,
                                const skopa_error *why)
 {
-    report(collectors, name, "skipped", why);
+    report(collectors, name, NULL, "skipped", why);
 }
 
 bool collectors_suffice(const struct collectors *collectors)
@@ -122,7 +127,7 @@ static bool do_without(struct collectors *collectors, struct collector *collecto
         collectors->culprit = collector->entry->name;
         return false;
     }
-    collectors_report_skipped(collectors, collector->entry->name, error);
+    report(collectors, collector->entry->name, subject_of(collector), "skipped", error);
     return true;
 }
 
@@ -137,7 +142,8 @@ static bool prepare(struct collectors *collectors, struct collector *collector,
         return is_optional;
     }
     if (availability == SKOPA_DEGRADED && !is_optional)
-        pipeline_notice(collectors->services.pipeline, collector->entry->name, error);
+        pipeline_notice_about(collectors->services.pipeline, collector->entry->name,
+                              subject_of(collector), error);
 
     collector->host.services = &collectors->services;
     enter(collectors, collector, "create", error);
@@ -215,7 +221,7 @@ static void give_up(struct collectors *collectors, struct collector *collector,
                     const skopa_error *error)
 {
     collectors->any_failed = true;
-    report(collectors, collector->entry->name, "stopped early", error);
+    report(collectors, collector->entry->name, subject_of(collector), "stopped early", error);
     destroy(collectors, collector);
 }
 
@@ -257,7 +263,8 @@ void collectors_stop(struct collectors *collectors, uint64_t patience)
         pipeline_wait_until(collectors->services.pipeline, clock_now() + patience);
         if (!stop(collectors, collector, &error)) {
             collectors->any_failed = true;
-            report(collectors, collector->entry->name, "could not finish", &error);
+            report(collectors, collector->entry->name, subject_of(collector), "could not finish",
+                   &error);
         }
         pipeline_flush(collectors->services.pipeline);
     }

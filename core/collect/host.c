@@ -78,11 +78,17 @@ static void poll_at(const skopa_host *api, uint64_t time)
         services->next_poll = time;
 }
 
-static void add_notice(const skopa_host *api, const skopa_error *notice)
+static void add_notice_about(const skopa_host *api, const char *subject, const skopa_error *notice)
 {
     const struct host *host = host_of(api);
     if (host->services)
-        pipeline_notice(host->services->pipeline, host->plugin->descriptor.name, notice);
+        pipeline_notice_about(host->services->pipeline, host->plugin->descriptor.name, subject,
+                              notice);
+}
+
+static void add_notice(const skopa_host *api, const skopa_error *notice)
+{
+    add_notice_about(api, host_of(api)->plugin->collector.subject, notice);
 }
 
 static const char *find_variable(const skopa_host *api, const char *name)
@@ -107,7 +113,8 @@ void host_init(struct host *host, const struct plugin *plugin, const struct sett
                                   .watch = watch,
                                   .poll_at = poll_at,
                                   .notice = add_notice,
-                                  .variable = find_variable},
+                                  .variable = find_variable,
+                                  .notice_about = add_notice_about},
                           .plugin = plugin,
                           .settings = settings,
                           .extensions = extensions};

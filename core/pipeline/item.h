@@ -81,6 +81,7 @@ struct item_notice {
     skopa_string_id source;
     skopa_string_id what;
     skopa_string_id remedy;
+    skopa_string_id subject;
 };
 
 /* The terms are those of agent/switchboard.h. */

@@ -142,7 +142,13 @@ skopa_stream *pipeline_own_stream(struct pipeline *pipeline)
 
 void pipeline_notice(struct pipeline *pipeline, const char *source, const skopa_error *notice)
 {
-    stream_notice(&pipeline->streams.items[0]->stream, source, notice);
+    pipeline_notice_about(pipeline, source, NULL, notice);
+}
+
+void pipeline_notice_about(struct pipeline *pipeline, const char *source, const char *subject,
+                           const skopa_error *notice)
+{
+    stream_notice(&pipeline->streams.items[0]->stream, source, subject, notice);
 }
 
 bool pipeline_is_sound(struct pipeline *pipeline)

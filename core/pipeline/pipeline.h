@@ -41,6 +41,9 @@ skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source
 skopa_stream *pipeline_own_stream(struct pipeline *pipeline);
 
 void pipeline_notice(struct pipeline *pipeline, const char *source, const skopa_error *notice);
+/* `subject` may be NULL. */
+void pipeline_notice_about(struct pipeline *pipeline, const char *source, const char *subject,
+                           const skopa_error *notice);
 
 /* Starts the threads. `writer` is theirs until pipeline_finish. */
 bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error);

@@ -229,12 +229,13 @@ static void store_notice(struct store *store, const struct stream_ids *stream,
     const char *source = text(store, stream, item->source);
     const char *what = text(store, stream, item->what);
     const char *remedy = text(store, stream, item->remedy);
-    if (!source || !what || !remedy)
+    const char *subject = text(store, stream, item->subject);
+    if (!source || !what || !remedy || !subject)
         return;
     skopa_error notice;
     skopa_fail(&notice, SKOPA_OK, "%s", what);
     skopa_advise(&notice, "%s", remedy);
-    encoder_notice(store->encoder, source, &notice);
+    encoder_notice_about(store->encoder, source, subject, &notice);
 }
 
 static void open_stream(struct stream_ids *stream, const struct item_open *item)

@@ -252,10 +252,12 @@ static void flush(skopa_stream *api)
     producer_offer(stream->producer);
 }
 
-void stream_notice(struct stream *stream, const char *source, const skopa_error *notice)
+void stream_notice(struct stream *stream, const char *source, const char *subject,
+                   const skopa_error *notice)
 {
     struct item_notice item;
     item.source = skopa_stream_text(&stream->api, source);
+    item.subject = skopa_stream_text(&stream->api, subject ? subject : "");
     item.what = intern_string(&stream->api, notice->what, sizeof notice->what - 1);
     item.remedy = intern_string(&stream->api, notice->remedy, sizeof notice->remedy - 1);
     send(stream, ITEM_NOTICE, &item, sizeof item);

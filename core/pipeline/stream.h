@@ -46,6 +46,7 @@ void stream_send(skopa_stream *api, enum item_kind kind, const void *body, size_
 /* For a stream of such items: it is congested only well after the others have begun to drop. */
 void stream_give_priority(skopa_stream *api);
 
-void stream_notice(struct stream *stream, const char *source, const skopa_error *notice);
+void stream_notice(struct stream *stream, const char *source, const char *subject,
+                   const skopa_error *notice);
 
 #endif

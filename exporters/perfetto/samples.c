@@ -118,6 +118,6 @@ void samples_finish(struct samples *samples, struct run *run)
         skopa_advise(&notice,
                      "For true shares, sum %s in the table %s of the sqlite or csv output.", field,
                      kind->schema->name);
-        run_add_notice(run, &(skopa_notice){"perfetto", notice.what, notice.remedy});
+        run_add_notice(run, &(skopa_notice){"perfetto", notice.what, notice.remedy, ""});
     }
 }

@@ -8,6 +8,8 @@
 #include "hook_watch.h"
 #include "installation.h"
 
+#include <skopa/omissions.h>
+
 #include <unistd.h>
 
 #define OUTCOME_BITS 32
@@ -67,7 +69,8 @@ void hook_poll(struct hook *hook)
 static void admit_untraced(struct hook *hook)
 {
     if (!hook->has_untraced)
-        hook->channel->stream->fact(hook->channel->stream, "untraced", "1");
+        skopa_omit(hook->host, hook->channel->stream, SKOPA_SUBJECT_GPU_WORK,
+                   "a process may have run untraced");
     hook->has_untraced = true;
 }
 

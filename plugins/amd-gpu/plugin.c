@@ -7,6 +7,7 @@
 #include "telemetry.h"
 #include "topology.h"
 
+#include <skopa/omissions.h>
 #include <skopa/util/clock.h>
 
 #include <stdlib.h>
@@ -162,7 +163,8 @@ static bool stop(void *self, skopa_error *error)
     if (hook_has_attached(amd->hook) && hook_is_wanted(amd->hook))
         tally_explain(&amd->receiver.tally, amd->host, amd->channel->stream);
     if (!read_number(amd->host, "copies"))
-        amd->channel->stream->fact(amd->channel->stream, "no_copies", "1");
+        skopa_omit(amd->host, amd->channel->stream, SKOPA_SUBJECT_GPU_COPIES,
+                   "copies were not recorded");
     start_telemetry_if_wanted(amd); /* the GPUs of even the shortest run are described */
     telemetry_stop(amd->telemetry);
     return true;
@@ -176,6 +178,7 @@ static const skopa_collector collector = {
     .poll = poll,
     .stop = stop,
     .destroy = destroy,
+    .subject = SKOPA_SUBJECT_GPU_WORK,
 };
 
 const skopa_plugin skopa_plugin_entry = {

@@ -3,6 +3,8 @@
 
 #include "settings.h"
 
+#include <skopa/omissions.h>
+
 #define NAMES_SHOWN 3
 
 void tally_pass_over(struct tally *tally, enum filter filter, const char *name)
@@ -54,8 +56,12 @@ void tally_explain(struct tally *tally, const skopa_host *host, skopa_stream *st
 {
     skopa_buffer filters = {0};
     settings_describe_filters(host, &filters);
-    if (filters.size > 0)
-        stream->fact(stream, "filter", skopa_buffer_text(&filters));
+    if (filters.size > 0) {
+        skopa_error omission;
+        skopa_fail(&omission, SKOPA_OK, "kernels were filtered (%.900s)",
+                   skopa_buffer_text(&filters));
+        skopa_omit(host, stream, SKOPA_SUBJECT_GPU_WORK, omission.what);
+    }
     /* Many a program starts the runtime only because one of its libraries looks for GPUs. */
     bool is_expected = !host->is_optional || has_signs_of_work(tally);
     if (!tally->has_dispatches && is_expected) {

@@ -173,7 +173,9 @@ TEST(busy_time_and_gaps_agree_with_a_count_of_each_nanosecond)
 TEST(a_filter_or_a_loss_makes_busy_time_a_lower_bound)
 {
     struct fixture *fixture = begin_trainer();
-    encoder_fact(fixture->encoder, "acme.filter", "names like gemm*");
+    for (int i = 0; i < 2; i++)
+        fixture_omission(fixture, "GPU work", "kernels were filtered (names like gemm*)");
+    fixture_omission(fixture, "sensors", "the fans were not read");
     fixture_loss(fixture, 5, "acme", 3, "full", NULL);
     fixture_abandon(fixture);
     const char *text = KERNELS();
@@ -208,16 +210,16 @@ TEST(with_no_gpu_the_view_gives_the_collectors_reason)
 TEST(a_gpu_collectors_reason_for_no_kernels_comes_first_and_once)
 {
     const char *reason = "No GPU kernels were recorded\n"
-                         "  acme-gpu: skipped: there is no /dev/acme\n"
+                         "  acme: skipped: there is no /dev/acme\n"
                          "    Load the driver.\n";
     struct fixture *fixture = reports_begin_solver();
-    encoder_notice(
-        fixture->encoder, "acme-gpu",
+    encoder_notice_about(
+        fixture->encoder, "acme", "GPU work",
         &(skopa_error){.what = "skipped: there is no /dev/acme", .remedy = "Load the driver."});
     fixture_finish(fixture);
     CHECK_TEXT(KERNELS(), reason);
     CHECK_CONTAINS(SUMMARY(), test_format("%s\nHottest functions", reason));
-    CHECK_LACKS(SUMMARY(), "note: acme-gpu");
+    CHECK_LACKS(SUMMARY(), "note: acme");
     CHECK_CONTAINS(REPORT("--format", "json").out, "no_kernels");
 }
 

@@ -20,7 +20,7 @@ TEST(an_empty_capture_has_every_promised_table)
     CHECK_COLUMNS("losses", "time_ns,pid,tid,track,source,count,reason,duration_ns,subject");
     CHECK_COLUMNS("regions", "start,pid,tid,track,name,duration,category,depth,open,end,id,guid,"
                              "stack_id,corr_id,marker_category");
-    CHECK_COLUMNS("notices", "source,what,remedy");
+    CHECK_COLUMNS("notices", "source,what,remedy,subject");
     CHECK_BOTH("run", "select key, value from run limit 5",
                "command|\nexit_status|\ncomplete|1\nhost|\nrank|");
     CHECK_TEXT(process_query(DATABASE, "select count(*) from run where value is null"), "4");
@@ -56,7 +56,7 @@ TEST(both_outputs_hold_what_was_recorded)
                "cycles|120||0.25|estimated\njoules||J||missing");
     CHECK_BOTH("counter_readings", "select value, running_ns from counter_readings", "30|25");
     CHECK_BOTH("losses", "select source, count, reason from losses", "pcsample|12|full");
-    CHECK_BOTH("notices", "select * from notices", "|beware|");
+    CHECK_BOTH("notices", "select * from notices", "|beware||");
     CHECK_BOTH("run", "select value from run where key = 'user_ns'", "920");
     CHECK_TEXT(process_query(DATABASE, "pragma integrity_check"), "ok");
 }

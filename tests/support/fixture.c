@@ -1,6 +1,8 @@
 /* Captures with known content. */
 #include "fixture.h"
 
+#include <skopa/omissions.h>
+
 #include <sys/stat.h>
 
 struct fixture *fixture_begin(const char *folder)
@@ -154,4 +156,10 @@ void fixture_loss(struct fixture *fixture, uint64_t time, const char *source, ui
                    FIXTURE_VALUES(fixture_text(fixture, source), {count},
                                   fixture_text(fixture, reason), {0},
                                   fixture_text(fixture, subject)));
+}
+
+void fixture_omission(struct fixture *fixture, const char *subject, const char *cause)
+{
+    fixture_record(fixture, skopa_schema_omissions(), 0, 0,
+                   FIXTURE_VALUES(fixture_text(fixture, subject), fixture_text(fixture, cause)));
 }

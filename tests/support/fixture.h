@@ -61,5 +61,6 @@ void fixture_reading(struct fixture *fixture, const char *name, uint64_t time, u
                      uint64_t value, uint64_t enabled, uint64_t running);
 void fixture_loss(struct fixture *fixture, uint64_t time, const char *source, uint64_t count,
                   const char *reason, const char *subject);
+void fixture_omission(struct fixture *fixture, const char *subject, const char *cause);
 
 #endif

@@ -54,7 +54,8 @@ typedef struct skopa_fact {
 typedef struct skopa_notice {
     const char *source; /* a plugin's name, or "" for skopa itself */
     const char *what;
-    const char *remedy; /* may be "" */
+    const char *remedy;  /* may be "" */
+    const char *subject; /* as in <skopa/collector.h>, or "" */
 } skopa_notice;
 
 enum skopa_catalog_part {

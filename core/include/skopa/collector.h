@@ -48,7 +48,8 @@ typedef struct skopa_stream_info {
 #define SKOPA_SUBJECT_COUNTERS "counters" /* their readings and slices */
 #define SKOPA_SUBJECT_COUNTER_SAMPLES "counter samples"
 #define SKOPA_SUBJECT_MARKERS "markers"
-#define SKOPA_SUBJECT_GPU_WORK "GPU work" /* kernels, copies, allocations and calls */
+#define SKOPA_SUBJECT_GPU_WORK "GPU work"     /* kernels, copies, allocations and calls */
+#define SKOPA_SUBJECT_GPU_COPIES "GPU copies" /* for an omission of them all */
 #define SKOPA_SUBJECT_GPU_SAMPLES "GPU samples"
 #define SKOPA_SUBJECT_GPU_COUNTERS "GPU counters"
 #define SKOPA_SUBJECT_SENSORS "sensors"
@@ -93,7 +94,8 @@ struct skopa_host {
     void (*poll_at)(const skopa_host *host, uint64_t time);
 
     /* [collector thread; `create` to `stop`] Tells the user something that does not stop the
-     * recording. It is kept in the capture and shown with the summary. */
+     * recording. It is kept in the capture and shown with the summary. Its subject is the
+     * collector's. */
     void (*notice)(const skopa_host *host, const skopa_error *notice);
 
     /* [any thread; any state] A variable as the program gets it from skopa's environment and the
@@ -108,6 +110,9 @@ struct skopa_host {
     /* A program is about to be run, so `probe` may keep back a doubt that the run will settle.
      * False under `doctor` and `list`. */
     bool is_for_run;
+
+    /* As `notice`, with a subject of its own, or NULL for none. */
+    void (*notice_about)(const skopa_host *host, const char *subject, const skopa_error *notice);
 };
 
 /* The program's environment, before it is started. */
@@ -168,6 +173,10 @@ typedef struct skopa_collector {
     void (*destroy)(void *self);
 
     uint32_t flags; /* skopa_collector_flags */
+
+    /* What its notices are about, as in skopa_stream_info; or NULL. That includes skopa's, when it
+     * is skipped or fails. A view with nothing to show gives those of its subject as the reason. */
+    const char *subject;
 } skopa_collector;
 
 #endif

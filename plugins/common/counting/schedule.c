@@ -1,5 +1,7 @@
-/* The generator is SplitMix64. */
+/* Drawing the turns' order and lengths. */
 #include "common/counting/schedule.h"
+
+#include <skopa/util/random.h>
 
 #include <stdlib.h>
 
@@ -13,10 +15,7 @@
 
 static uint64_t draw(struct schedule *schedule, uint64_t limit)
 {
-    uint64_t bits = schedule->random += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return (bits ^ bits >> 31) % limit;
+    return skopa_random_at(schedule->seed, schedule->draws++) % limit;
 }
 
 static void swap(size_t *one, size_t *other)
@@ -36,7 +35,7 @@ bool schedule_open(struct schedule *schedule, size_t count, size_t first_limit, 
                    uint64_t seed)
 {
     *schedule = (struct schedule){
-        .turns = calloc(count, sizeof(size_t)), .count = count, .random = seed, .wanted = length};
+        .turns = calloc(count, sizeof(size_t)), .count = count, .seed = seed, .wanted = length};
     if (!schedule->turns)
         return false;
     for (size_t i = 0; i < count; i++)

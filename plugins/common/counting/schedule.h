@@ -17,7 +17,8 @@ struct schedule {
     size_t count;
     size_t position; /* of the next */
     uint64_t round;
-    uint64_t random;
+    uint64_t seed;
+    uint64_t draws;
     uint64_t wanted; /* the mean length that was asked for, in nanoseconds */
     double cost;     /* of a change, smoothed */
     uint64_t changes;
