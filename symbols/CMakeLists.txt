@@ -4,6 +4,7 @@ pkg_check_modules(DEBUG_COMPRESSION REQUIRED IMPORTED_TARGET GLOBAL libdeflate l
 add_library(skopa_symbols STATIC
   callers_extension.c
   extension.c
+  lines_extension.c
   names_extension.c
   symbols.c
 

@@ -12,10 +12,12 @@
 #include "pipeline/resolver.h"
 
 #include <skopa/ext/callers.h>
+#include <skopa/ext/lines.h>
 #include <skopa/ext/names.h>
 #include <skopa/ext/stacks.h>
 
 extern const skopa_caller_stacks symbols_caller_stacks_extension;
+extern const skopa_lines symbols_lines_extension;
 extern const skopa_names symbols_names_extension;
 extern const skopa_stacks symbols_stacks_extension;
 

@@ -10,7 +10,7 @@
 enum {
     LONGEST_INSTRUCTION = 20, /* in bytes, on any AMD GPU */
     IMAGE_PIECE_SIZE = 32768,
-    IMAGE_BUDGET_MIB = 16 /* for the images that one process interns */
+    IMAGE_BUDGET_MIB = 8 /* for the images that one process interns */
 };
 
 struct position {

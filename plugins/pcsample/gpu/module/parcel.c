@@ -1,0 +1,71 @@
+#include "parcel.h"
+
+#include "../image.h"
+#include "uri.h"
+
+enum {
+    BUDGET = IMAGE_BUDGET_MIB << 20,
+    /* Up to this size even a file's image is kept: such files are often a JIT compiler's, and gone
+     * by the time that they run. */
+    SMALL_IMAGE = 1 << 20
+};
+
+static size_t interned_bytes;
+
+void parcel_pack(struct parcel *parcel, char *uri, const void *image, size_t size)
+{
+    struct object_description *description = &parcel->description;
+    parcel->uri = uri;
+    description->image_size = size;
+    description->fingerprint = image_fingerprint(image, size);
+    if (!description->fingerprint)
+        return;
+    char path[PATH_MAX];
+    if (uri && uri_read_file(uri, path, &description->file_offset))
+        parcel->path = realpath(path, NULL);
+    if (size <= (parcel->path ? SMALL_IMAGE : BUDGET))
+        parcel->image = malloc(size);
+    if (parcel->image)
+        memcpy(parcel->image, image, size);
+}
+
+static uint32_t intern_text(const skopa_outlet *outlet, const char *text)
+{
+    return text ? outlet->intern(outlet, text, strlen(text)) : 0;
+}
+
+static uint32_t intern_image(const struct parcel *parcel, const skopa_outlet *outlet)
+{
+    size_t size = parcel->description.image_size;
+    /* Most of the budget is kept for images that have no file to fall back on. */
+    if (!parcel->image || interned_bytes + size > (parcel->path ? BUDGET / 4 : BUDGET))
+        return 0;
+    interned_bytes += size;
+    uint32_t pieces[BUDGET / IMAGE_PIECE_SIZE];
+    size_t count = 0;
+    for (size_t at = 0; at < size; at += IMAGE_PIECE_SIZE) {
+        size_t length = size - at < IMAGE_PIECE_SIZE ? size - at : IMAGE_PIECE_SIZE;
+        pieces[count] = outlet->intern(outlet, parcel->image + at, length);
+        if (!pieces[count++])
+            return 0;
+    }
+    return outlet->intern(outlet, pieces, count * sizeof *pieces);
+}
+
+uint32_t parcel_intern(struct parcel *parcel, const skopa_outlet *outlet)
+{
+    struct object_description *description = &parcel->description;
+    description->name = intern_text(outlet, parcel->uri);
+    description->path = intern_text(outlet, parcel->path);
+    description->pieces = intern_image(parcel, outlet);
+    parcel_free(parcel);
+    return outlet->intern(outlet, description, sizeof *description);
+}
+
+void parcel_free(struct parcel *parcel)
+{
+    free(parcel->uri);
+    free(parcel->path);
+    free(parcel->image);
+    parcel->uri = parcel->path = parcel->image = NULL;
+}
