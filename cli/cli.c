@@ -13,6 +13,7 @@ const struct host_extension *cli_extensions(void)
 {
     static const struct host_extension extensions[] = {
         {SKOPA_EXT_CALLER_STACKS, &symbols_caller_stacks_extension},
+        {SKOPA_EXT_LINES, &symbols_lines_extension},
         {SKOPA_EXT_NAMES, &symbols_names_extension},
         {SKOPA_EXT_STACKS, &symbols_stacks_extension},
         {NULL, NULL}};

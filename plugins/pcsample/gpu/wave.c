@@ -24,10 +24,10 @@ enum wave_format wave_choose_format(bool is_stochastic, const char *architecture
 {
     if (!is_stochastic)
         return WAVE_HOST_TRAP;
-    if (strncmp(architecture, "gfx94", strlen("gfx94")) == 0)
-        return WAVE_STOCHASTIC_GFX94;
     if (strncmp(architecture, "gfx95", strlen("gfx95")) == 0)
         return WAVE_STOCHASTIC_GFX950;
+    if (strncmp(architecture, "gfx9", strlen("gfx9")) == 0)
+        return WAVE_STOCHASTIC_GFX9;
     return WAVE_STOCHASTIC_OTHER;
 }
 
@@ -62,8 +62,8 @@ bool wave_decode(const void *record, enum wave_format format, struct wave *wave)
 const char *wave_instruction_type(const struct wave *wave)
 {
     static const char *const types[] = {
-        "VALU",    "matrix",           "scalar",       "texture", "LDS",   "flat", "export", "message",
-        "barrier", "branch not taken", "branch taken", "jump",    "other", "none"};
+        "VALU",    "matrix",  "scalar",           "texture",      "LDS",  "flat",  "export",
+        "message", "barrier", "branch not taken", "branch taken", "jump", "other", "none"};
     bool is_known = wave->flags == (WAVE_HAS_SNAPSHOT | WAVE_ISSUED) &&
                     wave->instruction_type < sizeof types / sizeof *types;
     return is_known ? types[wave->instruction_type] : NULL;
@@ -71,9 +71,9 @@ const char *wave_instruction_type(const struct wave *wave)
 
 const char *wave_stall_reason(const struct wave *wave)
 {
-    static const char *const reasons[] = {"no instruction",  "ALU dependency", "waitcnt",
-                                          "internal",        "barrier",        "lost arbitration",
-                                          "execution stall", "other"};
+    static const char *const reasons[] = {
+        "no instruction", "ALU dependency",   "waitcnt",         "internal instruction",
+        "barrier",        "lost arbitration", "execution stall", "other"};
     bool is_known =
         wave->flags == WAVE_HAS_SNAPSHOT && wave->stall_reason < sizeof reasons / sizeof *reasons;
     return is_known ? reasons[wave->stall_reason] : NULL;

@@ -1,6 +1,6 @@
 /* What one of ROCr's 64-byte PC samples says about a wave. The record's layout is that of
  * hsa_ven_amd_pc_sampling.h, and the bits of its snapshot are as rocprofiler-sdk reads them on
- * gfx94x and gfx950. Pure, for both the module and the collector. */
+ * gfx9. Pure, for both the module and the collector. */
 #ifndef PCSAMPLE_GPU_WAVE_H
 #define PCSAMPLE_GPU_WAVE_H
 
@@ -11,7 +11,7 @@ enum { WAVE_RECORD_SIZE = 64 };
 
 enum wave_format {
     WAVE_HOST_TRAP,
-    WAVE_STOCHASTIC_GFX94,
+    WAVE_STOCHASTIC_GFX9,
     WAVE_STOCHASTIC_GFX950,
     WAVE_STOCHASTIC_OTHER /* its snapshot has another layout, and is not read */
 };

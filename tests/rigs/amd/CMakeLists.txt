@@ -7,6 +7,11 @@ target_include_directories(amd_stand_in SYSTEM PRIVATE include)
 # The C library's headers promise that no path is NULL, but its callers do not.
 target_compile_options(amd_stand_in PRIVATE -fno-delete-null-pointer-checks)
 
+skopa_add_guest(amd_stochastic stochastic tests/rigs/amd stochastic.c)
+# Its dlsym must end in a tail call, whatever the build type.
+target_compile_options(amd_stochastic PRIVATE -O2)
+add_dependencies(amd_stand_in amd_stochastic)
+
 skopa_stage_files(tests/rigs/amd machine with)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS machine)
 execute_process(COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/machine ${rig}/default-machine

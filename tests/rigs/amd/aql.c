@@ -110,7 +110,8 @@ static void launch_kernel(struct processor *processor, const hsa_kernel_dispatch
     if (sampling_is_on(processor->queue->gpu)) {
         const amd_kernel_code_t *code = pointer(packet->kernel_object);
         uint64_t entry = packet->kernel_object + (uint64_t)code->kernel_code_entry_byte_offset;
-        sampling_run(processor->queue, entry, slot, start, end);
+        sampling_run(processor->queue,
+                     &(struct sampled_kernel){entry, slot, packet->grid_size_x, start, end});
     }
     processor->running[processor->running_count++] = (struct running_kernel){*packet, start, end};
 }

@@ -111,9 +111,17 @@ bool blit_run(const struct queue *queue, const hsa_kernel_dispatch_packet_t *pac
 int sampling_control(void *arguments);
 int sampling_set_trap_handler(const struct kfd_ioctl_set_trap_handler_args *request);
 bool sampling_is_on(const struct gpu *gpu);
-/* Stays with a kernel while it runs, and samples it. `slot` is where its packet was. */
-void sampling_run(const struct queue *queue, uint64_t pc, uint64_t slot, uint64_t start,
-                  uint64_t end);
+
+struct sampled_kernel {
+    uint64_t entry;
+    uint64_t slot; /* where its packet was */
+    uint32_t grid; /* its width */
+    uint64_t start;
+    uint64_t end;
+};
+
+/* Stays with a kernel while it runs, and samples it. */
+void sampling_run(const struct queue *queue, const struct sampled_kernel *kernel);
 
 /* log.c: what really ran, in the file that AMD_RIG_LOG names. */
 

@@ -1,13 +1,21 @@
 /* Host-trap PC sampling: the ioctl of AMD's own driver, and what ROCr's trap handler would store.
- */
+ *
+ * AMD_RIG_SAMPLES may name a file of planted samples, one to a line, which then are the only ones:
+ *
+ *   GRID OFFSET EXEC_MASK SNAPSHOT_0 SNAPSHOT_1
+ *
+ * Each dispatch whose grid is GRID wide, or for 0 every one, is sampled at OFFSET bytes from its
+ * kernel's entry. Numbers are as in C, and those left out are 0. */
 #include "driver.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum operation { QUERY, CREATE, DESTROY, START, STOP };
 
-enum { METHOD_HOST_TRAP = 1, UNIT_MICROSECONDS = 0, SESSION_ID = 1 };
+enum { METHOD_HOST_TRAP = 1, UNIT_MICROSECONDS = 0, SESSION_ID = 1, MOST_PLANTED = 4096 };
 
 struct configuration {
     uint64_t interval;
@@ -58,6 +66,43 @@ static struct session {
     bool is_on;
 } sessions[GPU_COUNT];
 
+static struct planted {
+    uint64_t grid;
+    struct sample sample; /* its pc counts from the kernel's entry */
+} plan[MOST_PLANTED];
+
+static size_t planted_count;
+
+static void read_plan(void)
+{
+    const char *path = getenv("AMD_RIG_SAMPLES");
+    if (!path)
+        return;
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        perror("stand-in: cannot open AMD_RIG_SAMPLES");
+        abort();
+    }
+    for (char line[256]; fgets(line, sizeof line, file); planted_count++) {
+        if (planted_count == MOST_PLANTED)
+            log_unknown("planted sample, number", MOST_PLANTED);
+        struct planted *planted = &plan[planted_count];
+        char *at = line;
+        planted->grid = strtoull(at, &at, 0);
+        planted->sample.pc = strtoull(at, &at, 0);
+        planted->sample.execution_mask = strtoull(at, &at, 0);
+        planted->sample.snapshot[0] = (uint32_t)strtoull(at, &at, 0);
+        planted->sample.snapshot[1] = (uint32_t)strtoull(at, &at, 0);
+    }
+    fclose(file);
+}
+
+static bool is_driver(const char *state)
+{
+    const char *value = getenv("AMD_RIG_SAMPLING");
+    return value && strcmp(value, state) == 0;
+}
+
 int sampling_set_trap_handler(const struct kfd_ioctl_set_trap_handler_args *request)
 {
     const struct gpu *gpu = gpu_find(request->gpu_id);
@@ -71,7 +116,7 @@ int sampling_control(void *arguments)
 {
     struct request *request = arguments;
     const struct gpu *gpu = gpu_find(request->gpu_id);
-    if (!gpu)
+    if (!gpu || is_driver("absent"))
         return EINVAL;
     struct session *session = &sessions[gpu->number];
     switch (request->operation) {
@@ -84,6 +129,8 @@ int sampling_control(void *arguments)
         request->configuration_count = 1;
         return 0;
     case CREATE:
+        if (is_driver("busy"))
+            return EEXIST;
         session->interval = request->configurations->interval * 1000;
         request->session_id = SESSION_ID;
         return session->interval ? 0 : EINVAL;
@@ -120,18 +167,51 @@ static void store_sample(struct buffers *buffers, const struct sample *sample)
     }
 }
 
-void sampling_run(const struct queue *queue, uint64_t pc, uint64_t slot, uint64_t start,
-                  uint64_t end)
+/* False once there is no more to sample. */
+static bool take_sample(const struct queue *queue, const struct sampled_kernel *kernel,
+                        struct sample sample, uint64_t time)
 {
-    const struct session *session = &sessions[queue->gpu->number];
-    for (uint64_t time = start + session->interval; time <= end; time += session->interval) {
-        clock_wait_until(time);
-        if (!sampling_is_on(queue->gpu) || LOAD(&queue->is_stopping))
+    clock_wait_until(time);
+    if (!sampling_is_on(queue->gpu) || LOAD(&queue->is_stopping))
+        return false;
+    sample.pc += kernel->entry;
+    sample.ticks = gpu_ticks(queue->gpu, time);
+    sample.correlation = (uint64_t)queue->id << 32 | kernel->slot;
+    store_sample(*LOAD(&sessions[queue->gpu->number].trap_memory), &sample);
+    return true;
+}
+
+static bool is_for(const struct planted *planted, const struct sampled_kernel *kernel)
+{
+    return planted->grid == 0 || planted->grid == kernel->grid;
+}
+
+/* They are spread evenly over the kernel's time, whatever the interval. */
+static void take_planted(const struct queue *queue, const struct sampled_kernel *kernel)
+{
+    uint64_t gaps = 1;
+    for (size_t i = 0; i < planted_count; i++)
+        gaps += is_for(&plan[i], kernel);
+    uint64_t taken = 0;
+    for (size_t i = 0; i < planted_count; i++) {
+        if (is_for(&plan[i], kernel) &&
+            !take_sample(queue, kernel, plan[i].sample,
+                         kernel->start + (kernel->end - kernel->start) * ++taken / gaps))
             return;
-        struct sample sample = {.pc = pc,
-                                .execution_mask = UINT64_MAX,
-                                .ticks = gpu_ticks(queue->gpu, time),
-                                .correlation = (uint64_t)queue->id << 32 | slot};
-        store_sample(*LOAD(&session->trap_memory), &sample);
+    }
+}
+
+void sampling_run(const struct queue *queue, const struct sampled_kernel *kernel)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_plan);
+    if (planted_count > 0) {
+        take_planted(queue, kernel);
+        return;
+    }
+    uint64_t interval = sessions[queue->gpu->number].interval;
+    for (uint64_t time = kernel->start + interval; time <= kernel->end; time += interval) {
+        if (!take_sample(queue, kernel, (struct sample){.execution_mask = UINT64_MAX}, time))
+            return;
     }
 }

@@ -159,7 +159,7 @@ static hsa_status_t load_from_reader(hsa_executable_t executable, hsa_agent_t ag
     hsa_loaded_code_object_t own;
     if (!loaded)
         loaded = &own;
-    uint64_t time = skopa_now();
+    uint64_t time = skopa_clock_read(SKOPA_CLOCK_ID);
     hsa_status_t status =
         runtime.executable_load_agent_code_object(executable, agent, reader, options, loaded);
     if (status == HSA_STATUS_SUCCESS && getpid() == owner)
@@ -179,7 +179,7 @@ static hsa_status_t keep_last(hsa_executable_t executable, hsa_loaded_code_objec
 static hsa_status_t load_from_handle(hsa_executable_t executable, hsa_agent_t agent,
                                      hsa_code_object_t code, const char *options)
 {
-    uint64_t time = skopa_now();
+    uint64_t time = skopa_clock_read(SKOPA_CLOCK_ID);
     hsa_status_t status = runtime.executable_load_code_object(executable, agent, code, options);
     hsa_loaded_code_object_t last = {0};
     if (status == HSA_STATUS_SUCCESS && getpid() == owner)
