@@ -64,3 +64,15 @@ bool gpu_samples_add_method(struct gpu_samples *samples, const skopa_record *rec
                                 (skopa_string_id)values[SKOPA_SAMPLING_INTERVAL_UNIT].u};
     return skopa_map_intern(&samples->methods, &method, sizeof method, NULL) != 0;
 }
+
+const struct gpu_method *gpu_samples_find_method(const struct gpu_samples *samples,
+                                                 const skopa_catalog *catalog, const char *name)
+{
+    for (uint32_t id = 1; id <= skopa_map_count(&samples->methods); id++) {
+        const struct gpu_method *method = skopa_map_key(&samples->methods, id);
+        const char *text = catalog->string(catalog, method->name);
+        if (text && strcmp(text, name) == 0)
+            return method;
+    }
+    return NULL;
+}

@@ -47,6 +47,10 @@ void gpu_samples_free(struct gpu_samples *samples);
 bool gpu_samples_add(struct gpu_samples *samples, const skopa_record *record);
 bool gpu_samples_add_method(struct gpu_samples *samples, const skopa_record *record);
 
+/* The first method of that name, or NULL. */
+const struct gpu_method *gpu_samples_find_method(const struct gpu_samples *samples,
+                                                 const skopa_catalog *catalog, const char *name);
+
 /* Whether a GPU was sampled, even if no sample came of it. */
 static inline bool gpu_samples_are_present(const struct gpu_samples *samples)
 {

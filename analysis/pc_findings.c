@@ -23,17 +23,15 @@ uint64_t pc_count_lost(const struct profile *profile)
 
 static const char *advise_more_samples(const struct profile *profile)
 {
-    const skopa_map *methods = &profile->gpu_samples.methods;
-    for (uint32_t id = 1; id <= skopa_map_count(methods); id++) {
-        const struct gpu_method *method = skopa_map_key(methods, id);
-        const char *name = profile->catalog->string(profile->catalog, method->name);
-        if (name && strcmp(name, "stochastic") == 0)
-            return method->interval > SHORTEST_ADVISED_CYCLES ? RUN_LONGER
-                       ", or lower " INTERVAL_KEY " towards 65536."
+    const struct gpu_samples *samples = &profile->gpu_samples;
+    const struct gpu_method *stochastic =
+        gpu_samples_find_method(samples, profile->catalog, "stochastic");
+    if (stochastic)
+        return stochastic->interval > SHORTEST_ADVISED_CYCLES ? RUN_LONGER
+                   ", or lower " INTERVAL_KEY " towards 65536."
                                                               : RUN_LONGER ".";
-        if (name && strcmp(name, "host_trap") == 0)
-            return RUN_LONGER ", or lower " INTERVAL_KEY ".";
-    }
+    if (gpu_samples_find_method(samples, profile->catalog, "host_trap"))
+        return RUN_LONGER ", or lower " INTERVAL_KEY ".";
     return RUN_LONGER ", or sample them more often.";
 }
 

@@ -3,6 +3,7 @@
 
 #include "escape.h"
 #include "number.h"
+#include "pc_tables.h"
 #include "view.h"
 
 #define USUAL_FUNCTIONS 10
@@ -241,6 +242,7 @@ static bool add_csv(struct view *view, skopa_error *error)
            functions_write(&view->calls, table_limit(view), &flat.sink, error) &&
            gpu_write_kernel_totals(&view->gpu, table_limit(view), &flat.sink, error) &&
            gpu_write_busy(&view->gpu, SIZE_MAX, &flat.sink, error) &&
+           pc_table_write(&view->pc, PC_TABLE_KERNELS, PC_DROP_EMPTY_COLUMNS, &flat.sink, error) &&
            region_rows_write_totals(&view->regions, table_limit(view), &flat.sink, error) &&
            counters_write(&view->counters, SIZE_MAX, &flat.sink, error) &&
            metrics_write(&view->metrics, SIZE_MAX, &flat.sink, error) &&
@@ -257,6 +259,9 @@ static bool add_json(struct view *view, skopa_error *error)
          (gpu_write_kernel_totals(&view->gpu, table_limit(view),
                                   view_add_member(view, "kernel_totals"), error) &&
           gpu_write_busy(&view->gpu, SIZE_MAX, view_add_member(view, "gpu_busy"), error))) &&
+        (view->pc.samples == 0 ||
+         pc_table_write(&view->pc, PC_TABLE_KERNELS, PC_DROP_EMPTY_COLUMNS,
+                        view_add_member(view, pc_table_name(PC_TABLE_KERNELS)), error)) &&
         (view->regions.list.count == 0 ||
          region_rows_write_totals(&view->regions, table_limit(view),
                                   view_add_member(view, "region_totals"), error)) &&

@@ -269,6 +269,10 @@ static bool add_text(struct view *view, skopa_error *error)
     bool good = add_ranking(view, shows_all ? SIZE_MAX : USUAL_KERNELS, error);
     for (size_t i = 0; good && i < count; i++)
         good = !report->kernels.items[i].is_chosen || add_kernel(view, i, error);
+    if (gpu_samples_find_method(&view->profile.gpu_samples, view->profile.catalog, "host_trap"))
+        skopa_buffer_add_text(
+            &view->out,
+            "\nWith host_trap, a sample may lie up to two instructions from the one that waits.\n");
     if (count < report->kernels.count)
         skopa_buffer_add_text(&view->out, "\nTo look inside another kernel: --kernel INDEX\n");
     return good;

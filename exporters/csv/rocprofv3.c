@@ -3,6 +3,8 @@
 
 #include "folder.h"
 #include "gpu_doubts.h"
+#include "number.h"
+#include "pc_findings.h"
 #include "rocprofv3_format.h"
 #include "rocprofv3_rows.h"
 #include "rocprofv3_stats.h"
@@ -12,6 +14,8 @@
 
 #define NAME_SIZE 64
 #define LONGEST_HOST 255
+/* A record that stands for many samples takes a row for each, up to so many repeats in all. */
+#define MAX_REPEATS 10000000
 
 /* `sink` is NULL until it is first written. */
 struct file {
@@ -39,6 +43,8 @@ struct rocprofv3 {
     struct folder folder;
     skopa_map processes; /* a struct process_files by pid */
     uint64_t open_regions;
+    uint64_t repeats;
+    uint64_t samples_left_out;
 };
 
 struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, skopa_error *error)
@@ -105,8 +111,9 @@ static bool add_row(struct rocprofv3 *layout, const struct trace_row *row, skopa
     const struct domain_files *files = rocprofv3_files(row->domain);
     struct process_files *process =
         skopa_map_put(&layout->processes, &row->pid, sizeof row->pid, NULL);
-    if (!process || !stats_add(&process->domains[row->domain].stats, row->name, row->duration) ||
-        !stats_add(&process->domain_stats, files->label, row->duration))
+    if (!process || (files->stats &&
+                     (!stats_add(&process->domains[row->domain].stats, row->name, row->duration) ||
+                      !stats_add(&process->domain_stats, files->label, row->duration))))
         return skopa_fail_memory(error);
     struct file *trace = &process->domains[row->domain].trace;
     if (!trace->sink) {
@@ -121,6 +128,22 @@ static bool add_row(struct rocprofv3 *layout, const struct trace_row *row, skopa
     return trace->sink->row(trace->sink, row->cells, error);
 }
 
+static bool add_rows(struct rocprofv3 *layout, const struct trace_row *row, skopa_error *error)
+{
+    if (row->count == 0)
+        return true;
+    uint64_t repeats = row->count - 1;
+    if (repeats > MAX_REPEATS - layout->repeats) {
+        layout->samples_left_out = number_sum(layout->samples_left_out, repeats);
+        repeats = 0;
+    }
+    layout->repeats += repeats;
+    bool good = true;
+    for (uint64_t i = 0; good && i <= repeats; i++)
+        good = add_row(layout, row, error);
+    return good;
+}
+
 bool rocprofv3_consume(struct rocprofv3 *layout, const skopa_batch *batch, skopa_error *error)
 {
     bool good = profile_consume(&layout->profile, batch, error);
@@ -131,7 +154,7 @@ bool rocprofv3_consume(struct rocprofv3 *layout, const skopa_batch *batch, skopa
         if (row.duration == SKOPA_MISSING_UNSIGNED)
             layout->open_regions++;
         else
-            good = add_row(layout, &row, error);
+            good = add_rows(layout, &row, error);
     }
     return good;
 }
@@ -141,7 +164,7 @@ static bool write_summaries(struct rocprofv3 *layout, struct process_files *proc
 {
     for (enum domain i = 0; i < DOMAIN_COUNT; i++) {
         struct file *file = &process->domains[i].summary;
-        if (process->domains[i].trace.sink &&
+        if (process->domains[i].trace.sink && rocprofv3_files(i)->stats &&
             !(open_file(layout, process, rocprofv3_files(i)->stats, file, error) &&
               stats_write(&process->domains[i].stats, file->name, file->sink, error)))
             return false;
@@ -163,6 +186,27 @@ bool rocprofv3_flush(struct rocprofv3 *layout, skopa_error *error)
             return false;
     }
     return folder_flush(&layout->folder, error);
+}
+
+static void tell_of_missing_samples(const struct rocprofv3 *layout)
+{
+    const skopa_export_host *host = layout->host;
+    uint64_t lost = pc_count_lost(&layout->profile);
+    skopa_error notice;
+    if (lost > 0) {
+        skopa_fail(&notice, SKOPA_OK,
+                   "the rocprofv3 files lack the GPU samples that were lost or invalid: %" PRIu64,
+                   lost);
+        skopa_advise(&notice, "For the reasons: skopa report RUN --view pc");
+        host->notice(host, &notice);
+    }
+    if (layout->samples_left_out > 0) {
+        skopa_fail(&notice, SKOPA_ERROR_LIMIT,
+                   "the rocprofv3 files leave out %" PRIu64 " GPU samples, too many for a row each",
+                   layout->samples_left_out);
+        skopa_advise(&notice, "For all of them, leave the option layout out.");
+        host->notice(host, &notice);
+    }
 }
 
 /* These files have no place for notices and losses. */
@@ -192,5 +236,6 @@ bool rocprofv3_finish(struct rocprofv3 *layout, skopa_error *error)
         skopa_advise(&notice, "To see them: skopa report RUN --view regions");
         host->notice(host, &notice);
     }
+    tell_of_missing_samples(layout);
     return rocprofv3_flush(layout, error);
 }

@@ -3,6 +3,7 @@
 
 #include "number.h"
 #include "rocpd.h"
+#include "rocprofv3_samples.h"
 
 #include <skopa/plugin.h>
 
@@ -49,18 +50,13 @@ const struct domain_files *rocprofv3_files(enum domain domain)
         [DOMAIN_HIP] = {TABLE("hip_api_trace", api_columns), "hip_api_stats", "HIP_API"},
         [DOMAIN_MARKERS] = {TABLE("marker_api_trace", api_columns), "marker_api_stats",
                             "MARKER_API"}};
-    return &files[domain];
+    bool is_sampling = domain == DOMAIN_HOST_TRAP || domain == DOMAIN_STOCHASTIC;
+    return is_sampling ? rocprofv3_sample_files(domain) : &files[domain];
 }
 
 static const char *text_of(const struct profile *profile, skopa_value id)
 {
     return id.u ? profile->catalog->string(profile->catalog, (skopa_string_id)id.u) : "";
-}
-
-/* rocprofv3 writes 0 for no stream and for no call, and scripts expect a number. */
-static uint64_t or_zero(uint64_t id)
-{
-    return id == SKOPA_MISSING_UNSIGNED ? 0 : id;
 }
 
 static struct cell describe_agent(struct trace_row *row, size_t index, uint64_t agent)
@@ -73,7 +69,7 @@ static struct cell describe_agent(struct trace_row *row, size_t index, uint64_t 
 static struct cell *describe_times(struct cell *cells, uint64_t correlation, uint64_t start,
                                    uint64_t duration)
 {
-    *cells++ = cell_unsigned(or_zero(correlation));
+    *cells++ = cell_unsigned(id_or_zero(correlation));
     *cells++ = cell_unsigned(start);
     *cells++ = cell_unsigned(number_sum(start, duration));
     return cells;
@@ -90,7 +86,7 @@ static void describe_kernel(const struct profile *profile, const skopa_record *r
     const skopa_value *values = skopa_record_values(record);
     uint64_t lds = values[SKOPA_KERNEL_LDS].u;
     row->domain = DOMAIN_KERNELS;
-    row->pid = or_zero(values[SKOPA_KERNEL_PID].u);
+    row->pid = id_or_zero(values[SKOPA_KERNEL_PID].u);
     row->name = text_of(profile, values[SKOPA_KERNEL_NAME]);
     row->duration = values[SKOPA_KERNEL_DURATION].u;
     struct cell *cells = row->cells;
@@ -98,7 +94,7 @@ static void describe_kernel(const struct profile *profile, const skopa_record *r
     *cells++ =
         describe_agent(row, 0, gpu_totals_agent(&profile->gpu, values[SKOPA_KERNEL_DEVICE].u));
     *cells++ = cell_optional(values[SKOPA_KERNEL_QUEUE].u);
-    *cells++ = cell_unsigned(or_zero(values[SKOPA_KERNEL_STREAM].u));
+    *cells++ = cell_unsigned(id_or_zero(values[SKOPA_KERNEL_STREAM].u));
     *cells++ = cell_optional(values[SKOPA_KERNEL_TID].u);
     *cells++ = cell_optional(values[SKOPA_KERNEL_DISPATCH].u);
     *cells++ = cell_optional(values[SKOPA_KERNEL_ID].u);
@@ -115,13 +111,13 @@ static void describe_copy(const struct profile *profile, const skopa_record *rec
 {
     const skopa_value *values = skopa_record_values(record);
     row->domain = DOMAIN_COPIES;
-    row->pid = or_zero(values[SKOPA_COPY_PID].u);
+    row->pid = id_or_zero(values[SKOPA_COPY_PID].u);
     row->name = rocpd_direction(text_of(profile, values[SKOPA_COPY_NAME]));
     row->duration = values[SKOPA_COPY_DURATION].u;
     struct cell *cells = row->cells;
     *cells++ = cell_text("MEMORY_COPY");
     *cells++ = cell_text(row->name);
-    *cells++ = cell_unsigned(or_zero(values[SKOPA_COPY_STREAM].u));
+    *cells++ = cell_unsigned(id_or_zero(values[SKOPA_COPY_STREAM].u));
     *cells++ = describe_agent(row, 0, values[SKOPA_COPY_SOURCE_AGENT].u);
     *cells++ = describe_agent(row, 1, values[SKOPA_COPY_TARGET_AGENT].u);
     (void)describe_times(cells, values[SKOPA_COPY_CORRELATION].u, record->time, row->duration);
@@ -155,8 +151,11 @@ bool rocprofv3_describe(const struct profile *profile, const skopa_record *recor
 {
     const skopa_value *values = skopa_record_values(record);
     enum published kind = profile_kind(profile, record->schema);
+    row->count = 1;
     if (kind == PUBLISHED_KERNELS)
         describe_kernel(profile, record, row);
+    else if (kind == PUBLISHED_GPU_SAMPLES)
+        rocprofv3_describe_sample(profile->catalog, record, row);
     else if (kind == PUBLISHED_MEMORY_COPIES)
         describe_copy(profile, record, row);
     else if (kind == PUBLISHED_GPU_CALLS &&

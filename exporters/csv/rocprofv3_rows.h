@@ -6,12 +6,21 @@
 #include "profile.h"
 
 #define ROCPROFV3_MAX_COLUMNS 22
+#define ROCPROFV3_MAX_PATH 4096
 
-enum domain { DOMAIN_KERNELS, DOMAIN_COPIES, DOMAIN_HIP, DOMAIN_MARKERS, DOMAIN_COUNT };
+enum domain {
+    DOMAIN_KERNELS,
+    DOMAIN_COPIES,
+    DOMAIN_HIP,
+    DOMAIN_MARKERS,
+    DOMAIN_HOST_TRAP,
+    DOMAIN_STOCHASTIC,
+    DOMAIN_COUNT
+};
 
 struct domain_files {
     struct table trace;
-    const char *stats; /* the name of that file */
+    const char *stats; /* the name of that file; NULL if its rows have no stats */
     const char *label; /* its row in domain_stats */
 };
 
@@ -22,9 +31,17 @@ struct trace_row {
     uint64_t pid;      /* 0 when it is not known */
     const char *name;  /* its row in the stats; it lives as long as the catalog */
     uint64_t duration; /* missing for a region that never ended */
+    uint64_t count;    /* of such rows */
     struct cell cells[ROCPROFV3_MAX_COLUMNS];
     char agents[2][32];
+    char comment[ROCPROFV3_MAX_PATH + 32];
 };
+
+/* rocprofv3 writes 0 for no stream, call or dispatch, and scripts expect a number. */
+static inline uint64_t id_or_zero(uint64_t id)
+{
+    return id == SKOPA_MISSING_UNSIGNED ? 0 : id;
+}
 
 /* The profile has consumed the record. False for one that rocprofv3 has no file for. */
 bool rocprofv3_describe(const struct profile *profile, const skopa_record *record,

@@ -10,6 +10,8 @@
 
 /* Weights count as unequal when their standard deviation is more than this part of their mean. */
 #define MAX_WEIGHT_SPREAD 0.25
+/* A GPU sample is written as often as it counts, up to so many repeats in all. */
+#define MAX_REPEATS 4000000
 
 /* What the samples of one schema share. */
 struct sample_kind {
@@ -76,6 +78,26 @@ static bool find_thread(struct samples *samples, const struct sample_kind *kind,
     return true;
 }
 
+/* How often to write a record, so that the graph shows its weight where that is a count. */
+static uint64_t count_copies(struct samples *samples, struct sample_kind *kind,
+                             const struct layout *layout, const skopa_record *record)
+{
+    uint64_t weight = layout_value(layout, record, SKOPA_ROLE_WEIGHT, SKOPA_MISSING_UNSIGNED);
+    if (layout->kind != PUBLISHED_GPU_SAMPLES) {
+        if (weight != SKOPA_MISSING_UNSIGNED)
+            weigh(kind, weight);
+        return 1;
+    }
+    if (weight <= 1)
+        return weight;
+    if (weight - 1 > MAX_REPEATS - samples->repeats) {
+        samples->lacks_repeats = true;
+        return 1;
+    }
+    samples->repeats += weight - 1;
+    return weight;
+}
+
 void samples_add(struct samples *samples, const struct layout *layout, const skopa_record *record)
 {
     struct trace *trace = samples->trace;
@@ -83,17 +105,16 @@ void samples_add(struct samples *samples, const struct layout *layout, const sko
     struct thread_ids ids;
     if (!kind || !find_thread(samples, kind, record, &ids))
         return;
-    uint64_t weight = layout_value(layout, record, SKOPA_ROLE_WEIGHT, SKOPA_MISSING_UNSIGNED);
-    if (weight != SKOPA_MISSING_UNSIGNED)
-        weigh(kind, weight);
     skopa_stack_id stack = (skopa_stack_id)layout_value(layout, record, SKOPA_ROLE_STACK, 0);
     uint32_t callstack = stacks_intern(&samples->stacks, kind->root, stack);
-    struct packet packet = trace_open_packet(trace, record->time, PACKET_PERF_SAMPLE);
-    protobuf_add_varint(&trace->packets, SAMPLE_PID, (uint32_t)ids.pid);
-    protobuf_add_varint(&trace->packets, SAMPLE_TID, (uint32_t)ids.tid);
-    protobuf_add_varint(&trace->packets, SAMPLE_CALLSTACK, callstack);
-    trace_close_packet(trace, packet);
-    trace->event_count++;
+    for (uint64_t left = count_copies(samples, kind, layout, record); left > 0; left--) {
+        struct packet packet = trace_open_packet(trace, record->time, PACKET_PERF_SAMPLE);
+        protobuf_add_varint(&trace->packets, SAMPLE_PID, (uint32_t)ids.pid);
+        protobuf_add_varint(&trace->packets, SAMPLE_TID, (uint32_t)ids.tid);
+        protobuf_add_varint(&trace->packets, SAMPLE_CALLSTACK, callstack);
+        trace_close_packet(trace, packet);
+        trace->event_count++;
+    }
 }
 
 static bool has_unequal_weights(const struct sample_kind *kind)
@@ -104,6 +125,13 @@ static bool has_unequal_weights(const struct sample_kind *kind)
 
 void samples_finish(struct samples *samples, struct run *run)
 {
+    if (samples->lacks_repeats)
+        run_add_notice(
+            run,
+            &(skopa_notice){
+                .source = "perfetto",
+                .what = "the GPU's flame graph lacks samples, since there are too many for a trace",
+                .remedy = "For true shares: skopa report RUN --view pc"});
     for (size_t i = 0; i < samples->kinds.count; i++) {
         const struct sample_kind *kind = &samples->kinds.items[i];
         if (!has_unequal_weights(kind))

@@ -1,7 +1,8 @@
 /* Draws samples, of which the UI makes a flame graph for a thread or a process.
  *
  * That graph counts samples, whatever they measure and weigh. So only CPU samples lie on the real
- * threads, and a notice tells where weights differ. */
+ * threads, and a notice tells where weights differ. A GPU sample's weight is a count, so it is
+ * repeated. */
 #ifndef SAMPLES_H
 #define SAMPLES_H
 
@@ -16,6 +17,8 @@ struct samples {
     struct stacks stacks;
     struct stand_ins stand_ins;
     SKOPA_ARRAY(struct sample_kind) kinds; /* by schema id */
+    uint64_t repeats;
+    bool lacks_repeats;
 };
 
 void samples_init(struct samples *samples, struct tracks *tracks);
