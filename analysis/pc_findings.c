@@ -44,11 +44,22 @@ static bool has_notices(const struct findings *findings)
     return false;
 }
 
+bool findings_explain_no_gpu_samples(const struct findings *findings, const struct profile *profile)
+{
+    bool may_lie_outside = profile->window.is_set && gpu_samples_are_present(&profile->gpu_samples);
+    return profile->gpu_samples.count == 0 && !may_lie_outside &&
+           findings_have_about(findings, SKOPA_SUBJECT_GPU_SAMPLES);
+}
+
 static const char *explain_none(const struct findings *findings, const struct profile *profile,
                                 skopa_buffer *what)
 {
     const char *pointer = has_notices(findings) ? "; see the notes below" : "";
     skopa_buffer_add_text(what, "no GPU samples: ");
+    if (findings_explain_no_gpu_samples(findings, profile)) {
+        skopa_buffer_add_text(what, "see what the collector says below");
+        return "";
+    }
     if (!gpu_samples_are_present(&profile->gpu_samples)) {
         skopa_buffer_printf(what, "no collector sampled a GPU's instructions%s", pointer);
         return "To sample them: skopa run -c gpu-pc -- PROGRAM\n"
@@ -119,7 +130,8 @@ bool findings_add_pc(struct findings *findings, const struct pc_report *report,
 {
     if (report->samples > 0) {
         check_samples(findings, report, profile, expects_samples);
-    } else if (expects_samples || gpu_samples_are_present(&profile->gpu_samples)) {
+    } else if (expects_samples || gpu_samples_are_present(&profile->gpu_samples) ||
+               findings_explain_no_gpu_samples(findings, profile)) {
         skopa_buffer what = {0};
         const char *remedy = explain_none(findings, profile, &what);
         findings_add(findings, FINDING_NO_GPU_SAMPLES, NULL, &what, remedy);

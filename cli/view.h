@@ -100,7 +100,7 @@ bool view_add_regions(struct view *view, size_t limit, skopa_error *error);
 /* Fills `pc`, and adds its findings. */
 bool view_gather_pc(struct view *view, skopa_error *error);
 
-/* Appends as text the kernels with the most GPU samples, if there are any. */
+/* Appends as text the kernels with the most GPU samples, or why there are none. */
 bool view_add_pc(struct view *view, skopa_error *error);
 
 /* Fills `gpu`, and adds its findings. `detail` is GPU_TIMELINE at least. */

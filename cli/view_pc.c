@@ -258,9 +258,21 @@ static bool add_kernel(struct view *view, size_t index, skopa_error *error)
            add_listing(view, kernel, error);
 }
 
+/* If there are no samples, what the collector said of them goes ahead of the notes. */
+static void add_no_samples(struct view *view)
+{
+    struct findings *findings = &view->findings;
+    if (!findings_explain_no_gpu_samples(findings, &view->profile))
+        return;
+    view_add_notices(view, SKOPA_SUBJECT_GPU_SAMPLES, "No GPU samples were recorded");
+    for (size_t i = 0; i < findings->list.count; i++)
+        findings->list.items[i].is_shown |= findings->list.items[i].kind == FINDING_NO_GPU_SAMPLES;
+}
+
 static bool add_text(struct view *view, skopa_error *error)
 {
     const struct pc_report *report = &view->pc;
+    add_no_samples(view);
     if (report->samples == 0)
         return true;
     bool shows_all = view->options.kernel || view->options.limit == SIZE_MAX;
@@ -352,6 +364,7 @@ static void add_hottest(struct view *view)
 
 bool view_add_pc(struct view *view, skopa_error *error)
 {
+    add_no_samples(view);
     if (view->pc.samples == 0)
         return true;
     bool good = add_ranking(view, view_limit(view, BRIEF_KERNELS), error);

@@ -161,18 +161,27 @@ TEST(pc_shows_lost_and_invalid_samples)
                          "  Raise collectors.pcsample.gpu_interval");
 }
 
-TEST(pc_says_how_to_get_samples_and_what_the_collector_said)
+TEST(pc_says_how_to_get_gpu_samples)
+{
+    fixture_finish(reports_begin_solver());
+    CHECK_CONTAINS(PC("--kernel", "0"),
+                   "note: no GPU samples: no collector sampled a GPU's instructions\n"
+                   "  To sample them: skopa run -c gpu-pc -- PROGRAM\n");
+    CHECK(!strstr(SUMMARY(), "GPU samples"));
+}
+
+TEST(pc_gives_the_collectors_reason_for_no_samples)
 {
     struct fixture *fixture = reports_begin_solver();
     skopa_error notice;
     skopa_fail(&notice, SKOPA_OK, "PC sampling needs ROCm 6.2 or later");
-    encoder_notice(fixture->encoder, "pcsample", &notice);
+    encoder_notice_about(fixture->encoder, "pcsample", SKOPA_SUBJECT_GPU_SAMPLES, &notice);
     fixture_finish(fixture);
-    const char *text = PC("--kernel", "0");
-    CHECK_CONTAINS(text, "no GPU samples");
-    CHECK_CONTAINS(text, "pcsample: PC sampling needs ROCm 6.2 or later");
-    CHECK_CONTAINS(text, "skopa run -c gpu-pc -- PROGRAM");
-    CHECK(!strstr(SUMMARY(), "GPU samples"));
+    const char *expected = "No GPU samples were recorded\n"
+                           "  pcsample: PC sampling needs ROCm 6.2 or later\n";
+    CHECK_TEXT(usual_view(), expected);
+    CHECK_CONTAINS(SUMMARY(), expected);
+    CHECK_CONTAINS(REPORT("--view", "pc", "--format", "json").err, "needs ROCm 6.2");
 }
 
 TEST(a_sampled_gpu_with_no_samples_is_said_to_have_none)
