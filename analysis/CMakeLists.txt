@@ -5,6 +5,7 @@ add_library(skopa_analysis STATIC
   counters.c
   dataset.c
   definitions.c
+  dispatch_counters.c
   durations.c
   enclosure.c
   escape.c
@@ -15,14 +16,17 @@ add_library(skopa_analysis STATIC
   function_estimate.c
   function_metrics.c
   functions.c
+  gpu_counts.c
   gpu_doubts.c
   gpu_findings.c
   gpu_gaps.c
+  gpu_readings.c
   gpu_samples.c
   gpu_tables.c
   gpu_timeline.c
   gpu_totals.c
   interiors.c
+  kernel_counters.c
   layout.c
   measure.c
   metric_findings.c

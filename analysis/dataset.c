@@ -2,9 +2,11 @@
 #include "dataset.h"
 
 #include "counters.h"
+#include "dispatch_counters.h"
 #include "function_metrics.h"
 #include "functions.h"
 #include "gpu_tables.h"
+#include "kernel_counters.h"
 #include "metrics.h"
 #include "pc_tables.h"
 #include "published.h"
@@ -49,6 +51,9 @@ struct dataset {
     struct table_sink *computed[COMPUTED_TABLES];
     struct table_sink *gpu[SKOPA_COUNT_OF(gpu_tables)];
     struct table_sink *pc[PC_TABLES];
+    struct gpu_readings readings;
+    struct table_sink *kernel_counters;
+    struct record_table dispatch_counters; /* it has no layout */
     struct record_table published[PUBLISHED_NONE];
     SKOPA_ARRAY(struct record_table) tables; /* of the other schemas, by id */
 };
@@ -103,6 +108,7 @@ struct dataset *dataset_create(const skopa_catalog *catalog, struct table_store 
     *dataset = (struct dataset){.catalog = catalog,
                                 .store = store,
                                 .profile = profile_make(catalog),
+                                .readings = gpu_readings_make(catalog),
                                 .interiors.profile = &dataset->profile,
                                 .stacks.catalog = catalog,
                                 .rows = {catalog, &dataset->profile.gpu, &dataset->stacks, {0}}};
@@ -121,6 +127,7 @@ void dataset_destroy(struct dataset *dataset)
     for (size_t i = 0; i < dataset->tables.count; i++)
         layout_destroy(dataset->tables.items[i].layout);
     SKOPA_ARRAY_FREE(&dataset->tables);
+    gpu_readings_free(&dataset->readings);
     rows_free(&dataset->rows);
     stacks_free(&dataset->stacks);
     interiors_free(&dataset->interiors);
@@ -163,11 +170,25 @@ static bool write_record(struct dataset *dataset, const skopa_record *record, sk
                       error));
 }
 
+static bool write_gpu_value(void *context, const struct gpu_value *value, skopa_error *error)
+{
+    struct dataset *dataset = context;
+    struct record_table *table = &dataset->dispatch_counters;
+    return (table->sink || (open_sink(dataset, &table->sink, error) &&
+                            table->sink->begin(table->sink, dispatch_counters_table(), error))) &&
+           dispatch_counters_write(&dataset->profile.gpu, value, ++table->row_count, table->sink,
+                                   error);
+}
+
 bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_error *error)
 {
     bool good = profile_consume(&dataset->profile, batch, error);
-    for (uint32_t i = 0; good && i < batch->count; i++)
-        good = write_record(dataset, batch->records[i], error);
+    for (uint32_t i = 0; good && i < batch->count; i++) {
+        const skopa_record *record = batch->records[i];
+        good = write_record(dataset, record, error) &&
+               gpu_readings_add(&dataset->readings, profile_kind(&dataset->profile, record->schema),
+                                record, write_gpu_value, dataset, error);
+    }
     if (good && gpu_samples_are_present(&dataset->profile.gpu_samples))
         good = promise(dataset, PUBLISHED_GPU_SAMPLES, error);
     return good && (!gpu_totals_are_present(&dataset->profile.gpu) ||
@@ -201,6 +222,13 @@ static bool write_gpu_samples(struct dataset *dataset, skopa_error *error)
                pc_table_write(&report, i, PC_KEEP_EMPTY_COLUMNS, dataset->pc[i], error);
     pc_report_free(&report);
     return good;
+}
+
+static bool write_gpu_counters(struct dataset *dataset, skopa_error *error)
+{
+    return !gpu_readings_are_expected(&dataset->readings) ||
+           ((dataset->kernel_counters || open_sink(dataset, &dataset->kernel_counters, error)) &&
+            kernel_counters_write(&dataset->profile, SIZE_MAX, dataset->kernel_counters, error));
 }
 
 static bool write_regions(struct dataset *dataset, skopa_error *error)
@@ -239,7 +267,7 @@ static bool update(struct dataset *dataset, const struct rereader *rereader, sko
     calls_free(&calls);
     return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&
            write_gpu(dataset, rereader, error) && write_estimates(dataset, error) &&
-           write_gpu_samples(dataset, error) &&
+           write_gpu_samples(dataset, error) && write_gpu_counters(dataset, error) &&
            facts_write_processes(catalog, sinks[PROCESSES], error) &&
            facts_write_threads(catalog, sinks[THREADS], error) &&
            facts_write_notices(catalog, sinks[NOTICES], error) &&
@@ -287,6 +315,7 @@ bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skop
     /* `run` goes last, so that whoever waits for `complete` then finds all the rest. */
     return end_tables(dataset->published, PUBLISHED_NONE, error) &&
            end_tables(dataset->tables.items, dataset->tables.count, error) &&
+           end_tables(&dataset->dispatch_counters, 1, error) &&
            stacks_write(&dataset->stacks, error) && stacks_end(&dataset->stacks, error) &&
            look_inside_regions(dataset, rereader, error) && update(dataset, rereader, error);
 }

@@ -325,6 +325,8 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_NO_GPU_SAMPLES] = "no_gpu_samples",
                                         [FINDING_FEW_GPU_SAMPLES] = "few_gpu_samples",
                                         [FINDING_NO_GPU_LINES] = "no_gpu_lines",
+                                        [FINDING_NO_GPU_COUNTERS] = "no_gpu_counters",
+                                        [FINDING_SERIALISED] = "serialised",
                                         [FINDING_GPU_UNSURE] = "gpu_unsure",
                                         [FINDING_IDLE_GPU] = "idle_gpu",
                                         [FINDING_BOTTLENECK] = "bottleneck",

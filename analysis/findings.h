@@ -17,6 +17,8 @@ enum finding_kind {
     FINDING_NO_GPU_SAMPLES,
     FINDING_FEW_GPU_SAMPLES,
     FINDING_NO_GPU_LINES,
+    FINDING_NO_GPU_COUNTERS,
+    FINDING_SERIALISED,
     FINDING_GPU_UNSURE,
     FINDING_IDLE_GPU,
     FINDING_BOTTLENECK,
@@ -50,6 +52,10 @@ void findings_free(struct findings *findings);
  * are none. */
 bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
                       bool expects_kernels, skopa_error *error);
+
+/* For the view of GPU counters: adds why there are none, or that kernels were serialised. */
+bool findings_add_gpu_counters(struct findings *findings, const struct profile *profile,
+                               skopa_error *error);
 
 /* Adds each core's bottleneck, and the doubts about the metrics. */
 bool findings_add_metrics(struct findings *findings, const struct metrics *metrics,

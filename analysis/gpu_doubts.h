@@ -4,6 +4,12 @@
 
 #include "profile.h"
 
+/* What to say beside GPU times where counters were read. */
+#define GPU_SERIALISED                                                                             \
+    "kernels were serialised to read GPU counters, so their times, overlap and gaps are not "      \
+    "those of a normal run"
+#define GPU_SERIALISED_REMEDY "To judge those, run it again without GPU counters."
+
 bool gpu_doubts_exist(const struct profile *profile);
 
 /* Whether a collector was told to leave copies out, so that their time is not known. */

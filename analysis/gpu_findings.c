@@ -79,6 +79,51 @@ static const char *check_idle(const struct gpu_usage *usage, bool shows_gaps, sk
                       : "To see what the CPU does in them: skopa report RUN --view kernels";
 }
 
+static bool add_serialised(struct findings *findings, const struct profile *profile)
+{
+    if (!gpu_counts_exist(&profile->gpu_counts))
+        return false;
+    skopa_buffer what = {0};
+    skopa_buffer_add_text(&what, GPU_SERIALISED);
+    findings_add(findings, FINDING_SERIALISED, NULL, &what, GPU_SERIALISED_REMEDY);
+    return true;
+}
+
+static const char *check_no_counters(const struct findings *findings, const struct profile *profile,
+                                     skopa_buffer *what)
+{
+    const char *remedy = "";
+    const char *cause = "no recorded dispatch was counted";
+    if (findings_have_about(findings, SKOPA_SUBJECT_GPU_COUNTERS)) {
+        cause = "the collector says why";
+    } else if (profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_COUNTERS) > 0) {
+        cause = "their readings may have been lost";
+    } else if (gpu_readings_are_expected(&profile->gpu_counts.readings) && profile->window.is_set) {
+        cause = "no counted dispatch falls in this part of the run";
+        remedy = "Widen --from and --to, or leave them out.";
+    } else if (skopa_map_count(&profile->gpu.kernels) == 0 && !profile->window.is_set) {
+        cause = "no kernel was recorded";
+        remedy = "For the reason: skopa report RUN --view kernels";
+    } else if (!gpu_readings_are_expected(&profile->gpu_counts.readings)) {
+        cause = "none was asked for";
+        remedy = "Name some in the GPU collector's option `counters`. To see which there are: "
+                 "skopa list events";
+    }
+    skopa_buffer_printf(what, "no GPU counters: %s", cause);
+    return remedy;
+}
+
+bool findings_add_gpu_counters(struct findings *findings, const struct profile *profile,
+                               skopa_error *error)
+{
+    if (!add_serialised(findings, profile)) {
+        skopa_buffer what = {0};
+        const char *remedy = check_no_counters(findings, profile, &what);
+        findings_add(findings, FINDING_NO_GPU_COUNTERS, NULL, &what, remedy);
+    }
+    return !findings->failed || skopa_fail_memory(error);
+}
+
 bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,
                       bool expects_kernels, skopa_error *error)
 {
@@ -95,7 +140,9 @@ bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *time
         gpu_doubts_describe(profile, &what);
         findings_add(findings, FINDING_GPU_UNSURE, NULL, &what, "");
     }
-    for (size_t i = 0; !is_doubtful && i < timeline->devices.count; i++) {
+    /* The gaps are then of skopa's own making. */
+    bool is_serialised = add_serialised(findings, profile);
+    for (size_t i = 0; !is_doubtful && !is_serialised && i < timeline->devices.count; i++) {
         const char *remedy = check_idle(&timeline->devices.items[i], expects_kernels, &what);
         if (remedy)
             findings_add(findings, FINDING_IDLE_GPU, NULL, &what, remedy);

@@ -20,6 +20,7 @@ struct profile profile_make(const skopa_catalog *catalog)
                             .regions = regions_make(catalog),
                             .gpu_samples = gpu_samples_make(),
                             .gpu = gpu_totals_make(catalog),
+                            .gpu_counts = gpu_counts_make(catalog),
                             .omissions.value_size = sizeof(struct omission),
                             .losses.value_size = sizeof(struct loss)};
 }
@@ -35,6 +36,7 @@ void profile_free(struct profile *profile)
     regions_free(&profile->regions);
     gpu_samples_free(&profile->gpu_samples);
     gpu_totals_free(&profile->gpu);
+    gpu_counts_free(&profile->gpu_counts);
     skopa_map_free(&profile->losses);
     skopa_map_free(&profile->omissions);
 }
@@ -140,7 +142,11 @@ static bool add_record(struct profile *profile, const skopa_record *record)
     case PUBLISHED_GPU_DEVICES:
         return gpu_totals_add_device(&profile->gpu, record);
     case PUBLISHED_KERNELS:
-        return gpu_totals_add_kernel(&profile->gpu, record);
+        return gpu_totals_add_kernel(&profile->gpu, record) &&
+               gpu_counts_add(&profile->gpu_counts, PUBLISHED_KERNELS, record);
+    case PUBLISHED_GPU_COUNTER_EVENTS:
+    case PUBLISHED_GPU_COUNTER_READINGS:
+        return gpu_counts_add(&profile->gpu_counts, profile_kind(profile, record->schema), record);
     case PUBLISHED_MEMORY_COPIES:
         return gpu_totals_add_copy(&profile->gpu, record);
     case PUBLISHED_GPU_LAUNCHES:
@@ -148,8 +154,6 @@ static bool add_record(struct profile *profile, const skopa_record *record)
     case PUBLISHED_GPU_ALLOCATIONS:
     case PUBLISHED_GPU_MEMORY:
     case PUBLISHED_GPU_TELEMETRY:
-    case PUBLISHED_GPU_COUNTER_EVENTS:
-    case PUBLISHED_GPU_COUNTER_READINGS:
     case PUBLISHED_MARKS:
     case PUBLISHED_MARK_COUNTERS:
     case PUBLISHED_NONE:

@@ -6,6 +6,7 @@
 #include "counted_events.h"
 #include "definitions.h"
 #include "function_counts.h"
+#include "gpu_counts.h"
 #include "gpu_samples.h"
 #include "gpu_totals.h"
 #include "published.h"
@@ -44,6 +45,7 @@ struct profile {
     struct regions regions;
     struct gpu_samples gpu_samples;
     struct gpu_totals gpu;
+    struct gpu_counts gpu_counts;
     skopa_map losses;    /* a struct loss for each source, reason and subject */
     skopa_map omissions; /* each struct omission once */
     bool has_cpu_time;

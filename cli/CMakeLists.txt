@@ -19,6 +19,7 @@ add_executable(skopa
   view_function_metrics.c
   view_functions.c
   view_gaps.c
+  view_gpu_counters.c
   view_kernels.c
   view_metrics.c
   view_pc.c

@@ -17,6 +17,7 @@ static const char help[] =
     "                    region-functions  more of the functions inside each\n"
     "                    kernels    GPU kernels and copies, each GPU's use, and its idle gaps\n"
     "                    pc         the instructions and lines of GPU kernels, and why they wait\n"
+    "                    gpu-counters  each GPU kernel's hardware counters and metrics\n"
     "  --format FORMAT   text (default), csv or json\n"
     "  --function NAME   show the callers of this function\n"
     "  --kernel KERNEL   in the view pc: only the kernel with this index, or those with this\n"
@@ -37,15 +38,11 @@ static const char help[] =
 static const struct {
     const char *name;
     view_function *render;
-} views[] = {{"summary", view_summary},
-             {"functions", view_functions},
-             {"callers", view_callers},
-             {"counters", view_counters},
-             {"regions", view_regions},
-             {"region-functions", view_region_functions},
-             {"kernels", view_kernels},
-             {"metrics", view_metrics},
-             {"pc", view_pc}};
+} views[] = {{"summary", view_summary},           {"functions", view_functions},
+             {"callers", view_callers},           {"counters", view_counters},
+             {"regions", view_regions},           {"region-functions", view_region_functions},
+             {"kernels", view_kernels},           {"metrics", view_metrics},
+             {"gpu-counters", view_gpu_counters}, {"pc", view_pc}};
 
 enum {
     OPTION_VIEW = 256,

@@ -2,6 +2,7 @@
 #include "summary.h"
 
 #include "escape.h"
+#include "kernel_counters.h"
 #include "number.h"
 #include "pc_tables.h"
 #include "view.h"
@@ -9,6 +10,7 @@
 #define USUAL_FUNCTIONS 10
 #define USUAL_REGIONS 5
 #define USUAL_KERNELS 5
+#define USUAL_COUNTED_KERNELS 1
 #define USUAL_METRICS 6
 /* Of the hardware's: all if they are so few, or else the first, which metrics make up for. */
 #define USUAL_COUNTERS 12
@@ -175,6 +177,7 @@ static bool add_text(struct view *view, skopa_error *error)
     bool good = (profile->samples.count == 0 || add_functions(view, error)) &&
                 view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&
                 view_add_pc(view, error) &&
+                view_add_gpu_counters(view, view_limit(view, USUAL_COUNTED_KERNELS), error) &&
                 (view->regions.list.count == 0 ||
                  view_add_regions(view, view_limit(view, USUAL_REGIONS), error)) &&
                 view_add_metrics(view, view_limit(view, USUAL_METRICS), true, error) &&
@@ -243,6 +246,7 @@ static bool add_csv(struct view *view, skopa_error *error)
            gpu_write_kernel_totals(&view->gpu, table_limit(view), &flat.sink, error) &&
            gpu_write_busy(&view->gpu, SIZE_MAX, &flat.sink, error) &&
            pc_table_write(&view->pc, PC_TABLE_KERNELS, PC_DROP_EMPTY_COLUMNS, &flat.sink, error) &&
+           kernel_counters_write(&view->profile, table_limit(view), &flat.sink, error) &&
            region_rows_write_totals(&view->regions, table_limit(view), &flat.sink, error) &&
            counters_write(&view->counters, SIZE_MAX, &flat.sink, error) &&
            metrics_write(&view->metrics, SIZE_MAX, &flat.sink, error) &&
@@ -262,6 +266,9 @@ static bool add_json(struct view *view, skopa_error *error)
         (view->pc.samples == 0 ||
          pc_table_write(&view->pc, PC_TABLE_KERNELS, PC_DROP_EMPTY_COLUMNS,
                         view_add_member(view, pc_table_name(PC_TABLE_KERNELS)), error)) &&
+        (!gpu_readings_are_expected(&view->profile.gpu_counts.readings) ||
+         kernel_counters_write(&view->profile, table_limit(view),
+                               view_add_member(view, "kernel_counters"), error)) &&
         (view->regions.list.count == 0 ||
          region_rows_write_totals(&view->regions, table_limit(view),
                                   view_add_member(view, "region_totals"), error)) &&

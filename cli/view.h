@@ -52,6 +52,7 @@ view_function view_pc;
 view_function view_regions;
 view_function view_region_functions;
 view_function view_kernels;
+view_function view_gpu_counters;
 
 /* Reads the capture, and prints the view to `stream`. */
 bool view_print(view_function *render, const char *capture_path, const struct view_options *options,
@@ -111,6 +112,9 @@ void view_add_no_kernels(struct view *view);
 
 /* Appends the first kernels and the GPUs' use as text, in brief, if there are any. */
 bool view_add_gpu(struct view *view, size_t limit, skopa_error *error);
+
+/* Appends the first kernels' GPU counters as text, in brief, or why none were read. */
+bool view_add_gpu_counters(struct view *view, size_t limit, skopa_error *error);
 
 /* Appends each GPU's longest gaps as text. */
 void view_add_gpu_gaps(struct view *view, bool shows_all);

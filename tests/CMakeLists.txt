@@ -5,7 +5,8 @@ add_library(test_support STATIC support/harness.c support/process.c)
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC skopa_sdk skopa_flags PkgConfig::CUNIT m)
 
-add_library(test_fixture STATIC support/fixture.c support/gpu_fixture.c support/pc_fixture.c
+add_library(test_fixture STATIC support/fixture.c support/gpu_counter_fixture.c
+  support/gpu_fixture.c support/pc_fixture.c
   support/slice_fixture.c)
 target_link_libraries(test_fixture PUBLIC test_support skopa_core)
 

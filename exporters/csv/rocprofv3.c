@@ -39,6 +39,7 @@ struct process_files {
 struct rocprofv3 {
     const skopa_export_host *host;
     struct profile profile;
+    struct gpu_readings readings;
     char *path; /* of the host's folder; NULL until there is a row for it */
     struct folder folder;
     skopa_map processes; /* a struct process_files by pid */
@@ -56,6 +57,7 @@ struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, skopa_error *e
     }
     *layout = (struct rocprofv3){.host = host,
                                  .profile = profile_make(host->catalog),
+                                 .readings = gpu_readings_make(host->catalog),
                                  .processes.value_size = sizeof(struct process_files)};
     return layout;
 }
@@ -72,6 +74,7 @@ void rocprofv3_destroy(struct rocprofv3 *layout)
     }
     skopa_map_free(&layout->processes);
     folder_free(&layout->folder);
+    gpu_readings_free(&layout->readings);
     profile_free(&layout->profile);
     free(layout->path);
     free(layout);
@@ -144,12 +147,23 @@ static bool add_rows(struct rocprofv3 *layout, const struct trace_row *row, skop
     return good;
 }
 
+static bool add_counter(void *context, const struct gpu_value *value, skopa_error *error)
+{
+    struct rocprofv3 *layout = context;
+    struct trace_row row;
+    rocprofv3_describe_counter(&layout->profile, value, &row);
+    return add_row(layout, &row, error);
+}
+
 bool rocprofv3_consume(struct rocprofv3 *layout, const skopa_batch *batch, skopa_error *error)
 {
     bool good = profile_consume(&layout->profile, batch, error);
     for (uint32_t i = 0; good && i < batch->count; i++) {
         struct trace_row row;
-        if (!rocprofv3_describe(&layout->profile, batch->records[i], &row))
+        const skopa_record *record = batch->records[i];
+        good = gpu_readings_add(&layout->readings, profile_kind(&layout->profile, record->schema),
+                                record, add_counter, layout, error);
+        if (!good || !rocprofv3_describe(&layout->profile, record, &row))
             continue;
         if (row.duration == SKOPA_MISSING_UNSIGNED)
             layout->open_regions++;
@@ -229,6 +243,10 @@ bool rocprofv3_finish(struct rocprofv3 *layout, skopa_error *error)
         host->notice(host, &notice);
     }
     skopa_buffer_free(&doubts);
+    if (gpu_counts_exist(&layout->profile.gpu_counts)) {
+        skopa_fail(&notice, SKOPA_OK, GPU_SERIALISED);
+        host->notice(host, &notice);
+    }
     if (layout->open_regions > 0) {
         skopa_fail(&notice, SKOPA_OK,
                    "marker_api_trace leaves out the regions that never ended: %" PRIu64,

@@ -1,6 +1,7 @@
 /* rocprofv3's columns and words, from our fields. */
 #include "rocprofv3_rows.h"
 
+#include "dispatch_counters.h"
 #include "number.h"
 #include "rocpd.h"
 #include "rocprofv3_samples.h"
@@ -33,6 +34,13 @@ static const struct column api_columns[] = {
     TEXT("Domain"), TEXT("Function"), NUMBER("Process_Id"), NUMBER("Thread_Id"),
     NUMBER("Correlation_Id"), NUMBER("Start_Timestamp"), NUMBER("End_Timestamp")};
 
+static const struct column counter_columns[] = {
+    NUMBER("Correlation_Id"), NUMBER("Dispatch_Id"), TEXT("Agent_Id"), NUMBER("Queue_Id"),
+    NUMBER("Process_Id"), NUMBER("Thread_Id"), NUMBER("Grid_Size"), NUMBER("Kernel_Id"),
+    TEXT("Kernel_Name"), NUMBER("Workgroup_Size"), NUMBER("LDS_Block_Size"), NUMBER("Scratch_Size"),
+    NUMBER("VGPR_Count"), NUMBER("Accum_VGPR_Count"), NUMBER("SGPR_Count"), TEXT("Counter_Name"),
+    {"Counter_Value", CELL_REAL, NULL}, NUMBER("Start_Timestamp"), NUMBER("End_Timestamp")};
+
 static const struct column agent_columns[] = {
     NUMBER("Node_Id"), NUMBER("Logical_Node_Id"), TEXT("Agent_Type"), NUMBER("Cu_Count"),
     TEXT("Name"), TEXT("Product_Name")};
@@ -47,6 +55,7 @@ const struct domain_files *rocprofv3_files(enum domain domain)
                             "KERNEL_DISPATCH"},
         [DOMAIN_COPIES] = {TABLE("memory_copy_trace", copy_columns), "memory_copy_stats",
                            "MEMORY_COPY"},
+        [DOMAIN_COUNTERS] = {TABLE("counter_collection", counter_columns), NULL, NULL},
         [DOMAIN_HIP] = {TABLE("hip_api_trace", api_columns), "hip_api_stats", "HIP_API"},
         [DOMAIN_MARKERS] = {TABLE("marker_api_trace", api_columns), "marker_api_stats",
                             "MARKER_API"}};
@@ -75,6 +84,13 @@ static struct cell *describe_times(struct cell *cells, uint64_t correlation, uin
     return cells;
 }
 
+static struct cell round_lds(struct cell bytes)
+{
+    return bytes.type == CELL_NULL
+               ? bytes
+               : cell_unsigned(number_sum(bytes.u, LDS_BLOCK - 1) / LDS_BLOCK * LDS_BLOCK);
+}
+
 static void describe_kernel(const struct profile *profile, const skopa_record *record,
                             struct trace_row *row)
 {
@@ -84,7 +100,6 @@ static void describe_kernel(const struct profile *profile, const skopa_record *r
                                       SKOPA_KERNEL_WORKGROUP + 2, SKOPA_KERNEL_GRID,
                                       SKOPA_KERNEL_GRID + 1,      SKOPA_KERNEL_GRID + 2};
     const skopa_value *values = skopa_record_values(record);
-    uint64_t lds = values[SKOPA_KERNEL_LDS].u;
     row->domain = DOMAIN_KERNELS;
     row->pid = id_or_zero(values[SKOPA_KERNEL_PID].u);
     row->name = text_of(profile, values[SKOPA_KERNEL_NAME]);
@@ -100,8 +115,7 @@ static void describe_kernel(const struct profile *profile, const skopa_record *r
     *cells++ = cell_optional(values[SKOPA_KERNEL_ID].u);
     *cells++ = cell_text(row->name);
     cells = describe_times(cells, values[SKOPA_KERNEL_CORRELATION].u, record->time, row->duration);
-    *cells++ = cell_if(lds != SKOPA_MISSING_UNSIGNED,
-                       cell_unsigned(number_sum(lds, LDS_BLOCK - 1) / LDS_BLOCK * LDS_BLOCK));
+    *cells++ = round_lds(cell_optional(values[SKOPA_KERNEL_LDS].u));
     for (size_t i = 0; i < SKOPA_COUNT_OF(last_fields); i++)
         *cells++ = cell_optional(values[last_fields[i]].u);
 }
@@ -176,6 +190,38 @@ bool rocprofv3_describe(const struct profile *profile, const skopa_record *recor
     else
         return false;
     return true;
+}
+
+void rocprofv3_describe_counter(const struct profile *profile, const struct gpu_value *value,
+                                struct trace_row *row)
+{
+    const skopa_value *values = skopa_record_values(value->reading);
+    row->domain = DOMAIN_COUNTERS;
+    row->pid = id_or_zero(values[SKOPA_GPU_READING_PID].u);
+    row->name = value->event->definition.name;
+    row->duration = values[SKOPA_GPU_READING_DURATION].u;
+    row->count = 1;
+    const struct cell cells[SKOPA_COUNT_OF(counter_columns)] = {
+        cell_unsigned(id_or_zero(values[SKOPA_GPU_READING_CORRELATION].u)),
+        cell_optional(values[SKOPA_GPU_READING_DISPATCH].u),
+        describe_agent(row, 0, gpu_totals_agent(&profile->gpu, value->event->device)),
+        dispatch_field(value, SKOPA_KERNEL_QUEUE),
+        cell_unsigned(row->pid),
+        dispatch_field(value, SKOPA_KERNEL_TID),
+        dispatch_volume(value, SKOPA_KERNEL_GRID),
+        dispatch_field(value, SKOPA_KERNEL_ID),
+        cell_text(text_of(profile, values[SKOPA_GPU_READING_KERNEL])),
+        dispatch_volume(value, SKOPA_KERNEL_WORKGROUP),
+        round_lds(dispatch_field(value, SKOPA_KERNEL_LDS)),
+        dispatch_field(value, SKOPA_KERNEL_SCRATCH),
+        dispatch_field(value, SKOPA_KERNEL_VGPRS),
+        dispatch_field(value, SKOPA_KERNEL_ACCUM_VGPRS),
+        dispatch_field(value, SKOPA_KERNEL_SGPRS),
+        cell_text(row->name),
+        cell_real(value->value),
+        cell_unsigned(value->reading->time),
+        cell_unsigned(number_sum(value->reading->time, row->duration))};
+    memcpy(row->cells, cells, sizeof cells);
 }
 
 bool rocprofv3_write_agents(const struct gpu_totals *totals, const char *name,

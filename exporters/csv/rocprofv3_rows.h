@@ -15,6 +15,7 @@ enum domain {
     DOMAIN_MARKERS,
     DOMAIN_HOST_TRAP,
     DOMAIN_STOCHASTIC,
+    DOMAIN_COUNTERS,
     DOMAIN_COUNT
 };
 
@@ -46,6 +47,10 @@ static inline uint64_t id_or_zero(uint64_t id)
 /* The profile has consumed the record. False for one that rocprofv3 has no file for. */
 bool rocprofv3_describe(const struct profile *profile, const skopa_record *record,
                         struct trace_row *row);
+
+/* A row of counter_collection. */
+void rocprofv3_describe_counter(const struct profile *profile, const struct gpu_value *value,
+                                struct trace_row *row);
 
 /* The columns of agent_info that a capture can fill, for each GPU. */
 bool rocprofv3_write_agents(const struct gpu_totals *totals, const char *name,

@@ -166,21 +166,43 @@ void counters_add(struct counters *counters, const struct layout *layout,
     }
 }
 
-/* Its key is text, which a graph_key never is. */
-void counters_plot(struct counters *counters, const char *name, const struct point *point)
+/* Its key is text, which a graph_key never is. NULL when out of memory. */
+static struct graph *plot(struct counters *counters, skopa_track_id id, const char *name,
+                          const struct point *point)
 {
     struct trace *trace = counters->trace;
-    skopa_buffer key = {0};
-    skopa_buffer_printf(&key, "%s\n%s", name, point->unit ? point->unit : "");
-    const char *text = trace_text(trace, &key);
-    struct graph *graph = extend(counters, text, strlen(text), point->time, point->interval);
-    const struct track *track = tracks_use(counters->tracks, 0, point->time);
-    skopa_buffer_free(&key);
-    if (!graph || !track)
-        return;
-    if (!graph->uuid)
-        graph->uuid = describe(trace, name, point->unit, track->uuid, point->time);
-    draw(trace, graph, point->time, SKOPA_TYPE_REAL, (skopa_value){.real = point->value});
+    const struct track *track = tracks_use(counters->tracks, id, point->time);
+    if (!track)
+        return NULL;
+    skopa_buffer buffer = {0};
+    skopa_buffer_printf(&buffer, "%u\n%s\n%s", (unsigned)id, name, point->unit ? point->unit : "");
+    const char *key = trace_text(trace, &buffer);
+    struct graph *graph = extend(counters, key, strlen(key), point->time, point->interval);
+    if (graph && !graph->uuid) {
+        buffer.size = 0;
+        tracks_add_path(counters->tracks, id, &buffer);
+        skopa_buffer_printf(&buffer, "%s%s", buffer.size > 0 ? " " : "", name);
+        graph->uuid =
+            describe(trace, trace_text(trace, &buffer), point->unit, track->uuid, point->time);
+    }
+    skopa_buffer_free(&buffer);
+    if (graph)
+        draw(trace, graph, point->time, SKOPA_TYPE_REAL, (skopa_value){.real = point->value});
+    return graph;
+}
+
+void counters_plot(struct counters *counters, const char *name, const struct point *point)
+{
+    (void)plot(counters, 0, name, point);
+}
+
+void counters_plot_pulse(struct counters *counters, skopa_track_id track, const char *name,
+                         const struct point *point)
+{
+    struct graph *graph = plot(counters, track, name, point);
+    uint64_t end = layout_end(&(skopa_record){.time = point->time}, point->interval);
+    if (graph && end <= TRACE_MAX_TIME)
+        draw(counters->trace, graph, end, SKOPA_TYPE_UNSIGNED, (skopa_value){.u = 0});
 }
 
 void counters_finish(struct counters *counters, uint64_t end)

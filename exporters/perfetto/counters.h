@@ -28,6 +28,10 @@ struct point {
 /* Adds it to the run's graph of that name and unit. */
 void counters_plot(struct counters *counters, const char *name, const struct point *point);
 
+/* Adds it to a graph under that track, which is back at zero when the interval ends. */
+void counters_plot_pulse(struct counters *counters, skopa_track_id track, const char *name,
+                         const struct point *point);
+
 /* `end` is the end of the time line. */
 void counters_finish(struct counters *counters, uint64_t end);
 

@@ -1,6 +1,7 @@
 /* The perfetto exporter: sends each record to the part that draws its shape. */
 #include "counters.h"
 #include "events.h"
+#include "gpu_counters.h"
 #include "samples.h"
 #include "turns.h"
 
@@ -18,6 +19,7 @@ struct exporter {
     struct events events;
     struct counters counters;
     struct turns turns;
+    struct gpu_counters gpu_counters;
     struct samples samples;
 };
 
@@ -25,6 +27,7 @@ static void destroy(void *self)
 {
     struct exporter *exporter = self;
     samples_free(&exporter->samples);
+    gpu_counters_free(&exporter->gpu_counters);
     turns_free(&exporter->turns);
     counters_free(&exporter->counters);
     events_free(&exporter->events);
@@ -50,6 +53,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     tracks_init(&exporter->tracks, &exporter->trace, exporter->run.uuid);
     events_init(&exporter->events, &exporter->tracks, &exporter->run);
     counters_init(&exporter->counters, &exporter->tracks);
+    gpu_counters_init(&exporter->gpu_counters, &exporter->counters);
     turns_init(&exporter->turns, &exporter->counters);
     samples_init(&exporter->samples, &exporter->tracks);
     return exporter;
@@ -64,6 +68,8 @@ static void draw(struct exporter *exporter, const struct layout *layout, const s
     case SKOPA_SHAPE_COUNTER:
         if (layout->kind == PUBLISHED_COUNTER_SLICES)
             turns_add_slice(&exporter->turns, record);
+        else if (layout->kind == PUBLISHED_GPU_COUNTER_READINGS)
+            gpu_counters_add(&exporter->gpu_counters, layout->kind, record);
         else
             counters_add(&exporter->counters, layout, record);
         break;
@@ -74,6 +80,7 @@ static void draw(struct exporter *exporter, const struct layout *layout, const s
         break;
     case SKOPA_SHAPE_METADATA:
         turns_declare(&exporter->turns, layout->kind, record);
+        gpu_counters_add(&exporter->gpu_counters, layout->kind, record);
         events_add_metadata(&exporter->events, layout, record);
         break;
     default:
@@ -123,6 +130,7 @@ static bool finish(void *self, skopa_error *error)
     tracks_finish(&exporter->tracks);
     stand_ins_name(&exporter->samples.stand_ins);
     samples_finish(&exporter->samples, &exporter->run);
+    gpu_counters_finish(&exporter->gpu_counters, &exporter->run);
     run_finish(&exporter->run);
     if (!trace_finish(&exporter->trace, error))
         return false;

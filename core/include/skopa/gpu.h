@@ -366,7 +366,9 @@ static inline const skopa_schema *skopa_schema_gpu_counter_events(void)
 
 /* What a hardware counter counted during one dispatch, on the GPU's track, with the time, duration
  * and ids of that dispatch in `kernels`. Its instances on the chip are combined, and it is never
- * scaled. A dispatch's readings follow one another in their stream. Where the counters take several
+ * scaled. A dispatch's readings follow its record of `kernels`, in the same stream, and no other
+ * dispatch of that process and GPU comes between. Readings tell reports that kernels were
+ * serialised. Where the counters take several
  * passes, a dispatch has those of one. */
 enum {
     SKOPA_GPU_READING_NAME,
