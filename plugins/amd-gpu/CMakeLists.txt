@@ -6,6 +6,9 @@ if(NOT HSA_INCLUDE_DIR)
 endif()
 
 skopa_add_plugin(amd-gpu
+  counter_listing.c
+  counter_plan.c
+  counters.c
   denial.c
   devices.c
   diagnosis.c
@@ -25,7 +28,7 @@ skopa_add_plugin(amd-gpu
   topology.c
   visibility.c
 )
-target_link_libraries(amd-gpu PRIVATE skopa_perf)
+target_link_libraries(amd-gpu PRIVATE skopa_metrics skopa_perf)
 
 skopa_add_agent_module(amd-gpu
   agent/agents.c
@@ -39,15 +42,18 @@ skopa_add_agent_module(amd-gpu
   agent/hip_callbacks.c
   agent/hip_streams.c
   agent/kernels.c
+  agent/lanes.c
   agent/listener.c
   agent/memory.c
   agent/meter.c
   agent/module.c
+  agent/passes.c
   agent/patterns.c
   agent/queues.c
   agent/reservations.c
   agent/runtime.c
   agent/times.c
+  agent/turns.c
   agent/waits.c
 )
 target_include_directories(amd-gpu_agent SYSTEM PRIVATE ${HSA_INCLUDE_DIR})

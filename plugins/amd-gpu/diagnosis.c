@@ -2,6 +2,7 @@
  * What depends on the program only degrades it, and the run then shows how it turned out. */
 #include "diagnosis.h"
 
+#include "counter_listing.h"
 #include "devices.h"
 #include "hook_tools.h"
 #include "installation.h"
@@ -52,6 +53,8 @@ uint32_t diagnosis_probe(const skopa_host *host, skopa_error *why)
     /* A program may bring its own runtime, so a run waits to see whether one starts. */
     if (!host->is_for_run && !installation_check(host, &cause))
         weigh(&verdict, SKOPA_DEGRADED, &cause);
+    if (!host->is_for_run)
+        weigh(&verdict, counter_listing_probe(host, &cause), &cause);
     return verdict.availability;
 }
 

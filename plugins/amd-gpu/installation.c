@@ -5,9 +5,11 @@
 #include <skopa/util/file.h>
 
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 
 #define LIBRARY "/" RUNTIME_NAME ".so.1"
+#define AQLPROFILE "libhsa-amd-aqlprofile64.so"
 #define ROCM_5_MINOR 5
 #define MAX_CACHE_SIZE ((size_t)16 << 20)
 
@@ -26,13 +28,13 @@ static bool find_in(const char *folders, const char *file, char found[static PAT
 }
 
 /* The loader's cache ends with whole paths, each with a zero byte after it. */
-static bool find_in_cache(char found[static PATH_MAX])
+static bool find_in_cache(const char *file, char found[static PATH_MAX])
 {
     skopa_buffer cache = {0};
     skopa_error ignored;
     const char *path = NULL;
     if (skopa_file_read("/etc/ld.so.cache", MAX_CACHE_SIZE, &cache, &ignored))
-        path = memmem(skopa_buffer_text(&cache), cache.size, LIBRARY, sizeof LIBRARY);
+        path = memmem(skopa_buffer_text(&cache), cache.size, file, strlen(file) + 1);
     while (path && path > cache.data && path[-1])
         path--;
     bool exists = path && realpath(path, found);
@@ -59,13 +61,19 @@ bool installation_is_too_old(const char *path)
     return strtoul(version, &end, 10) < ROCM_5_MINOR && end != version;
 }
 
+static bool find_runtime(const skopa_host *host, char found[static PATH_MAX])
+{
+    return find_in(host->variable(host, "LD_LIBRARY_PATH"), LIBRARY, found) ||
+           find_in_cache(LIBRARY, found) ||
+           find_in(host->variable(host, "ROCM_PATH"), "/lib" LIBRARY, found) ||
+           find_in(host->variable(host, "CONDA_PREFIX"), "/lib" LIBRARY, found) ||
+           find_in("/opt/rocm", "/lib" LIBRARY, found) || find_in_opt(found);
+}
+
 bool installation_check(const skopa_host *host, skopa_error *why)
 {
     char path[PATH_MAX];
-    if (!find_in(host->variable(host, "LD_LIBRARY_PATH"), LIBRARY, path) && !find_in_cache(path) &&
-        !find_in(host->variable(host, "ROCM_PATH"), "/lib" LIBRARY, path) &&
-        !find_in(host->variable(host, "CONDA_PREFIX"), "/lib" LIBRARY, path) &&
-        !find_in("/opt/rocm", "/lib" LIBRARY, path) && !find_in_opt(path)) {
+    if (!find_runtime(host, path)) {
         skopa_fail(why, SKOPA_ERROR_NOT_FOUND, "no ROCm runtime (" RUNTIME_NAME ") is installed");
         skopa_advise(why, "That is fine for a program that brings its own, as PyTorch does.");
         return skopa_advise(why, "For others install ROCm, or on a cluster try: module load rocm");
@@ -75,4 +83,24 @@ bool installation_check(const skopa_host *host, skopa_error *why)
     skopa_fail(why, SKOPA_ERROR_UNSUPPORTED, "the runtime %.800s is from before ROCm 5", path);
     return skopa_advise(why, "A program that uses it may not be traced. Put the lib folder of ROCm "
                              "5.2 or later in LD_LIBRARY_PATH.");
+}
+
+void installation_explain_no_aqlprofile(skopa_error *why)
+{
+    skopa_fail(why, SKOPA_ERROR_NOT_FOUND,
+               "hardware counters need AMD's " AQLPROFILE ", which the runtime cannot find");
+    skopa_advise(why, "Install ROCm's package hsa-amd-aqlprofile, or put the folder that holds the "
+                      "library in LD_LIBRARY_PATH.");
+}
+
+/* The runtime opens it by its bare name, and has its own folder among those to search. */
+bool installation_check_aqlprofile(const skopa_host *host, skopa_error *why)
+{
+    char runtime[PATH_MAX], path[PATH_MAX];
+    const char *beside = find_runtime(host, runtime) ? dirname(runtime) : NULL;
+    if (find_in(host->variable(host, "LD_LIBRARY_PATH"), "/" AQLPROFILE, path) ||
+        find_in(beside, "/" AQLPROFILE, path) || find_in_cache("/" AQLPROFILE, path))
+        return true;
+    installation_explain_no_aqlprofile(why);
+    return false;
 }

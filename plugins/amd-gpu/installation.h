@@ -9,6 +9,10 @@
 /* False, with the cause and the remedy, if there is none or it is too old. */
 bool installation_check(const skopa_host *host, skopa_error *why);
 
+/* The same for AMD's library for hardware counters. */
+bool installation_check_aqlprofile(const skopa_host *host, skopa_error *why);
+void installation_explain_no_aqlprofile(skopa_error *why);
+
 /* Pure. Whether the name of the library's file shows it to be from before ROCm 5. Nothing else can
  * be told from the name: ROCm 5.0 to 5.2 share a version, and later ones are judged when they run.
  */

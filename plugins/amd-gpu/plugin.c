@@ -1,5 +1,7 @@
 /* amd-gpu: what a HIP or HSA program does on AMD GPUs. This file holds the options, and joins the
  * parts. */
+#include "counter_listing.h"
+#include "counters.h"
 #include "diagnosis.h"
 #include "hook.h"
 #include "receiver.h"
@@ -30,6 +32,12 @@ static const skopa_option option_table[] = {
      0, 0, NULL},
     {"launch_stacks", SKOPA_OPTION_BOOL, "false", "Record the call stack of each launch", 0, 0,
      NULL},
+    {"counters", SKOPA_OPTION_LIST, NULL,
+     "Hardware counters and metrics to read for each recorded kernel. It serialises kernels", 0, 0,
+     NULL},
+    {"counter_wait", SKOPA_OPTION_DURATION, "1s",
+     "With counters, how long a kernel waits for another before both run, uncounted",
+     SKOPA_MILLISECOND, SKOPA_HOUR, NULL},
     {"buffer_size", SKOPA_OPTION_SIZE, "8MiB", "Each half of a process's double buffer", 4 << 10,
      1 << 30, NULL},
     {"on_full", SKOPA_OPTION_CHOICE, "drop", "What a process does when both halves are full", 0, 0,
@@ -46,6 +54,7 @@ struct amd_gpu {
     skopa_channel *channel;
     struct hook *hook;
     struct telemetry *telemetry;
+    struct counters counters;
     struct receiver receiver;
 };
 
@@ -58,6 +67,7 @@ static void destroy(void *self)
 {
     struct amd_gpu *amd = self;
     receiver_free(&amd->receiver);
+    counters_free(&amd->counters);
     telemetry_destroy(amd->telemetry);
     hook_destroy(amd->hook);
     topology_free(&amd->topology);
@@ -109,10 +119,13 @@ static bool create_parts(struct amd_gpu *amd, skopa_error *error)
     if (failure)
         return skopa_fail_errno(error, failure, "cannot read the driver's list of GPUs");
     skopa_buffer setup = {0};
-    bool opened = settings_build(host, &setup, error) && open_channel(amd, &setup, error);
+    bool opened = settings_build(host, &setup, error) &&
+                  counters_open(&amd->counters, host, &setup, error) &&
+                  open_channel(amd, &setup, error);
     skopa_buffer_free(&setup);
     if (!opened || !receiver_open(&amd->receiver, host, amd->channel, &amd->topology, error))
         return false;
+    amd->receiver.counters = &amd->counters;
     amd->hook = hook_create(host, amd->channel);
     if (!amd->hook)
         return skopa_fail_memory(error);
@@ -170,6 +183,11 @@ static bool stop(void *self, skopa_error *error)
     return true;
 }
 
+static const void *extension(const char *name)
+{
+    return strcmp(name, SKOPA_EXT_EVENTS) == 0 ? &counter_listing : NULL;
+}
+
 static const skopa_collector collector = {
     .size = sizeof collector,
     .probe = diagnosis_probe,
@@ -191,4 +209,5 @@ const skopa_plugin skopa_plugin_entry = {
     .option_count = SKOPA_COUNT_OF(option_table),
     .option_size = sizeof(skopa_option),
     .collector = &collector,
+    .extension = extension,
 };

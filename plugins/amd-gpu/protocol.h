@@ -9,7 +9,16 @@
 
 #define AMD_GPU_CHANNEL "amd-gpu"
 
-enum tag { TAG_STATUS, TAG_DISPATCH, TAG_COPY, TAG_MEMORY, TAG_CALL, TAG_PASSED_OVER };
+enum tag {
+    TAG_STATUS,
+    TAG_DISPATCH,
+    TAG_COPY,
+    TAG_MEMORY,
+    TAG_CALL,
+    TAG_PASSED_OVER,
+    TAG_COUNTING,
+    TAG_COUNTED
+};
 
 enum setup_flags {
     SETUP_COPIES = 1,
@@ -26,7 +35,25 @@ struct setup {
     /* Of the dispatches that pass the other filters, counted from 1 in each process. */
     uint64_t first_dispatch;
     uint64_t last_dispatch;
+    uint64_t counter_patience; /* how long a kernel waits for another to leave the GPU */
+    uint32_t pass_offset;      /* from the start of this, to that many of struct pass_plan */
+    uint32_t pass_count;
     char patterns[]; /* those that include, then those that exclude; each ends with a zero byte */
+};
+
+enum { PASS_CAPACITY = 24 };
+
+struct counter_plan {
+    char block[12]; /* as aqlprofile names it */
+    uint32_t event;
+    uint32_t takes_maximum; /* of the block's instances, and not their sum */
+};
+
+/* Hardware counters that GPUs of one architecture count at once. */
+struct pass_plan {
+    char architecture[16];
+    uint32_t count;
+    struct counter_plan counters[PASS_CAPACITY];
 };
 
 /* How the hook fared, each time that a process starts the runtime. */
@@ -93,6 +120,38 @@ struct dispatch_message {
     uint32_t lds_size;
     uint32_t scratch_size;
     uint16_t workgroup[3];
+};
+
+enum counting_outcome {
+    COUNTING_READY,
+    COUNTING_NO_PLAN, /* for its architecture */
+    COUNTING_NO_LIBRARY,
+    COUNTING_REFUSED, /* `detail` has the call, and aqlprofile's words */
+    COUNTING_RESTARTED,
+    COUNTING_NO_RESOURCES,
+    COUNTING_OUTCOME_COUNT
+};
+
+/* Whether a GPU's hardware counters can be read, when a process first makes a queue on it. */
+struct counting_message {
+    uint64_t time;
+    uint32_t agent;
+    uint32_t outcome;
+    uint32_t detail; /* interned */
+};
+
+enum reading_outcome { READING_TAKEN, READING_OVERLAPPED, READING_FAILED, READING_CUT_SHORT };
+
+struct reading {
+    uint32_t outcome;
+    uint32_t pass; /* among all those of the setup */
+    uint64_t values[PASS_CAPACITY];
+};
+
+/* In place of the dispatch_message. */
+struct counted_message {
+    struct dispatch_message dispatch;
+    struct reading reading;
 };
 
 struct copy_message {

@@ -23,6 +23,19 @@ static bool take_dispatch(struct receiver *receiver, struct places *places, cons
     return true;
 }
 
+static bool take_counting(struct receiver *receiver, struct places *places, const void *body)
+{
+    return counters_take_status(receiver->counters, places, body);
+}
+
+static bool take_counted(struct receiver *receiver, struct places *places, const void *body)
+{
+    const struct counted_message *counted = body;
+    return take_dispatch(receiver, places, &counted->dispatch) &&
+           (counted->dispatch.end == 0 ||
+            counters_take_reading(receiver->counters, places, counted));
+}
+
 static bool take_copy(struct receiver *receiver, struct places *places, const void *body)
 {
     const struct copy_message *copy = body;
@@ -84,7 +97,9 @@ void receiver_take(struct receiver *receiver, skopa_source *source, uint32_t tag
                  [TAG_COPY] = {sizeof(struct copy_message), take_copy},
                  [TAG_MEMORY] = {sizeof(struct memory_message), take_memory},
                  [TAG_CALL] = {sizeof(struct call_message), take_call},
-                 [TAG_PASSED_OVER] = {sizeof(struct passed_over_message), take_passed_over}};
+                 [TAG_PASSED_OVER] = {sizeof(struct passed_over_message), take_passed_over},
+                 [TAG_COUNTING] = {sizeof(struct counting_message), take_counting},
+                 [TAG_COUNTED] = {sizeof(struct counted_message), take_counted}};
 
     if (!source->state)
         source->state = meet(receiver, source);

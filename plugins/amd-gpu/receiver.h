@@ -2,6 +2,7 @@
 #ifndef AMD_GPU_RECEIVER_H
 #define AMD_GPU_RECEIVER_H
 
+#include "counters.h"
 #include "records.h"
 #include "tally.h"
 
@@ -11,6 +12,7 @@ struct receiver {
     const struct topology *topology;
     const skopa_names *names;
     int32_t first_pid;
+    struct counters *counters;
     struct records records;
     struct tally tally;
 };

@@ -52,6 +52,14 @@ void amd_rig_use(enum amd_runtime runtime)
         amd_rig_use_stand_in(runtime);
 }
 
+void amd_rig_add_aqlprofile(void)
+{
+    REQUIRE(rig.machine);
+    const char *folders = getenv("LD_LIBRARY_PATH");
+    set_variable("LD_LIBRARY_PATH", test_format("%s%s%s", test_stage("tests/rigs/amd/aqlprofile"),
+                                                folders ? ":" : "", folders ? folders : ""));
+}
+
 bool amd_rig_is_real(void)
 {
     return !rig.machine;

@@ -19,6 +19,10 @@ void amd_rig_use(enum amd_runtime runtime);
 /* The stand-in even where there is a card, for a test that edits its machine. */
 void amd_rig_use_stand_in(enum amd_runtime runtime);
 bool amd_rig_is_real(void);
+/* After amd_rig_use_stand_in: the runtime now finds the stand-in for aqlprofile. A counter reads
+ * (256 - its event's number) for each work-item, in each instance of its block: 1 of GRBM, 4 of SQ,
+ * 32 of TCC, 64 of TA and of TCP. */
+void amd_rig_add_aqlprofile(void);
 
 /* What skopa_add_hip_workload built for the runtime in use. */
 const char *amd_rig_hip_workload(const char *name);

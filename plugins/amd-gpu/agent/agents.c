@@ -102,3 +102,16 @@ struct agent *agents_find_address(const void *address)
     struct agent *owner = is_owned ? agents_find(info.agentOwner) : NULL;
     return owner ? owner : host();
 }
+
+bool agents_find_host_pool(uint32_t flag, hsa_amd_memory_pool_t *pool)
+{
+    for (size_t i = 0; i < pools.count && pools.items[i].agent == 0; i++) {
+        uint32_t flags = 0;
+        pool->handle = pools.items[i].handle;
+        (void)runtime.amd_memory_pool_get_info(*pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS,
+                                               &flags);
+        if (flags & flag)
+            return true;
+    }
+    return false;
+}

@@ -23,4 +23,7 @@ struct agent *agents_find(hsa_agent_t handle);
 struct agent *agents_find_pool(uint64_t pool);
 struct agent *agents_find_address(const void *address);
 
+/* The first CPU's first pool that has `flag`, one of HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_*. */
+bool agents_find_host_pool(uint32_t flag, hsa_amd_memory_pool_t *pool);
+
 #endif

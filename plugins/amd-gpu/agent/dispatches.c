@@ -8,6 +8,7 @@
 #include "listener.h"
 #include "meter.h"
 #include "reservations.h"
+#include "turns.h"
 
 #define TYPE_MASK ((1U << HSA_PACKET_HEADER_WIDTH_TYPE) - 1)
 #define RELEASE_FENCE_MASK                                                                         \
@@ -33,12 +34,16 @@ static bool describe(const struct queue *queue, const hsa_kernel_dispatch_packet
     return true;
 }
 
+static bool is_dispatch(const union packet *packet)
+{
+    return (packet->dispatch.header & TYPE_MASK) == HSA_PACKET_TYPE_KERNEL_DISPATCH;
+}
+
 /* NULL if it is to go on as it is. A listener needs the times even of those that are kept out, to
  * tell them from the others in the same slot. */
 static struct work *begin(struct queue *queue, const union packet *packet, uint64_t index)
 {
-    if ((packet->dispatch.header & TYPE_MASK) != HSA_PACKET_TYPE_KERNEL_DISPATCH ||
-        !module_is_owner())
+    if (!is_dispatch(packet) || !module_is_owner())
         return NULL;
     struct dispatch_message message;
     bool is_recorded = describe(queue, &packet->dispatch, index, &message);
@@ -67,17 +72,22 @@ static union packet *rewrite(struct queue *queue, const union packet *packet, ui
     /* Every kind of packet ends with this. */
     hsa_signal_t signal = packet->dispatch.completion_signal;
     struct work *work = begin(queue, packet, index);
+    const struct dispatch_message *recorded = work && work->is_recorded ? &work->dispatch : NULL;
+    struct turn *turn =
+        is_dispatch(packet) ? turns_begin(queue, &packet->dispatch, recorded, &next) : NULL;
+    if (work && queue->is_heard)
+        *next++ = listener_mark(queue, work, packet->dispatch.kernel_object);
+    union packet *outgoing = next++;
+    *outgoing = *packet;
+    if (turn)
+        next = turns_end(queue, turn, outgoing, next);
     if (!work) {
         times_release(signal);
-        *next++ = *packet;
         return next;
     }
     work->claim = times_claim(signal);
-    if (queue->is_heard)
-        *next++ = listener_mark(queue, work, packet->dispatch.kernel_object);
-    union packet *kernel = next++;
-    *kernel = *packet;
-    kernel->dispatch.completion_signal = work->signal;
+    work->turn = recorded ? turn : NULL;
+    outgoing->dispatch.completion_signal = work->signal;
     if (signal.handle)
         (next++)->barrier = barrier_for(&packet->dispatch);
     if (work->is_recorded)
@@ -128,6 +138,8 @@ void dispatches_report(struct flight *flight, struct work *work)
     message->end = span.end;
     if (queue->is_heard)
         listener_finish(message);
-    if (work->is_recorded)
+    if (work->turn)
+        turns_report(work->turn, message);
+    else if (work->is_recorded)
         module_send_promised(TAG_DISPATCH, message, sizeof *message);
 }

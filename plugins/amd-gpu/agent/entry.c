@@ -8,6 +8,7 @@
 #include "listener.h"
 #include "memory.h"
 #include "queues.h"
+#include "turns.h"
 #include "waits.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -67,9 +68,11 @@ void OnUnload(void)
     if (!is_attached || !module_is_owner())
         return;
     int saved_errno = errno;
+    turns_stop();
     harvest_close();
     listener_close();
     queues_close();
+    turns_close();
     flight_clear(&copies_flight, true);
     memory_close();
     kernels_close();

@@ -16,7 +16,8 @@ struct work {
     union {
         struct {
             struct dispatch_message dispatch;
-            bool is_recorded; /* or else followed only for the listener */
+            struct turn *turn; /* which reports it, if its counters are read */
+            bool is_recorded;  /* or else followed only for the listener */
         };
 
         struct {

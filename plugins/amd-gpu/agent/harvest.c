@@ -9,7 +9,6 @@
 #include "queues.h"
 
 #include <linux/futex.h>
-#include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -157,16 +156,6 @@ static void drain_at_exit(void)
     is_exiting = true;
 }
 
-static bool start_thread(void)
-{
-    sigset_t all, before;
-    (void)sigfillset(&all);
-    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&thread, NULL, run, NULL) == 0;
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 bool harvest_open(void)
 {
     if (!process && atexit(drain_at_exit) != 0)
@@ -175,7 +164,7 @@ bool harvest_open(void)
     if (runtime.amd_signal_create(1, 0, NULL, 0, &bell) != HSA_STATUS_SUCCESS)
         return false;
     is_open = true;
-    if (!start_thread()) {
+    if (!module_start_thread(&thread, run)) {
         is_open = false;
         (void)runtime.signal_destroy(bell);
         return false;

@@ -71,10 +71,12 @@ struct root_table {
     X(amd_profiling_get_async_copy_time, 5, 5)                                                     \
     X(amd_signal_async_handler, 7, 7)                                                              \
     X(amd_signal_wait_any, 9, 9)                                                                   \
+    X(amd_memory_pool_get_info, 11, 11)                                                            \
     X(amd_agent_iterate_memory_pools, 12, 12)                                                      \
     X(amd_memory_pool_allocate, 13, 13)                                                            \
     X(amd_memory_pool_free, 14, 14)                                                                \
     X(amd_memory_async_copy, 15, 15)                                                               \
+    X(amd_agents_allow_access, 17, 19)                                                             \
     X(amd_pointer_info, 26, 28)                                                                    \
     X(amd_signal_create, 31, 33)                                                                   \
     X(amd_memory_async_copy_rect, 38, 40)

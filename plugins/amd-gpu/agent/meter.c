@@ -48,9 +48,10 @@ size_t meter_pass(struct queue *queue, size_t count)
         has_room_again = true;
         harvest_wake();
     }
-    /* If it first runs out of room two slots before the ring's end, it waits for a read index of
-     * -1, for ever. An empty barrier takes it past that place. */
-    if (queue->written + count == queue->slot_count - 2)
+    /* If it first runs out of room before the ring's last slot, it waits for a read index below 0,
+     * for ever. Empty barriers take it past the places where a dispatch's packets might not fit. */
+    while (queue->written + count >= queue->slot_count - PACKETS_PER_SLOT &&
+           queue->written + count < queue->slot_count - 1)
         queue->outgoing[count++].barrier =
             (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_BARRIER_AND};
     queue->written += count;

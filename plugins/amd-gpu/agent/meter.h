@@ -17,7 +17,7 @@ static inline bool meter_is_needed(void)
 void meter_open(void);
 
 /* [the packet handler] `count` outgoing packets are about to be written. Returns how many to write,
- * for it may add one. */
+ * for it may add some. */
 size_t meter_pass(struct queue *queue, size_t count);
 
 /* [the harvesting thread] Goes on feeding the queues that were full. */

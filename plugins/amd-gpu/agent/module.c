@@ -66,6 +66,16 @@ bool module_give_up_if_interrupted(void)
     return lock_depth > 0;
 }
 
+bool module_start_thread(pthread_t *thread, void *(*run)(void *))
+{
+    sigset_t all, before;
+    (void)sigfillset(&all);
+    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, NULL, run, NULL) == 0;
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
 uint64_t module_now(void)
 {
     return skopa_outlet_time(module.outlet);

@@ -5,6 +5,7 @@
 #include "hip.h"
 #include "listener.h"
 #include "reservations.h"
+#include "turns.h"
 
 /* A kernel that never ends must not keep those after it from being reported. */
 #define PATIENCE 16
@@ -65,6 +66,7 @@ static bool adopt(hsa_queue_t *handle, const struct agent *agent, bool is_cooper
     queue->written = 0;
     queue->doorbell = handle->doorbell_signal.handle;
     listener_add_queue(queue, handle);
+    turns_add_queue(queue);
     /* Last, since it publishes the rest. */
     queue->handle = handle;
     return true;
@@ -83,6 +85,7 @@ static void withdraw(struct queue *queue)
 
 static void release(struct queue *queue, bool still_runs)
 {
+    turns_remove_queue(queue, still_runs);
     flight_clear(&queue->flight, still_runs);
     free(queue->reservations);
     free(queue->outgoing);

@@ -26,7 +26,8 @@ struct queue {
     uint32_t id;
     bool is_taken;
     bool is_cooperative;
-    bool is_heard; /* by the listener */
+    bool is_heard;     /* by the listener */
+    struct line *line; /* of its kernels, where they take turns for the counters */
 
     /* Held to use `handle` on a thread that is not the program's. */
     pthread_mutex_t lifetime;

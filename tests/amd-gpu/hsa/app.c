@@ -179,6 +179,44 @@ static void scene_barriers(void)
     queue_destroy(&other);
 }
 
+/* Two queues of one GPU are let go at once. The one that was filled first waits for the other's
+ * tenth kernel, and both are longer than their rings. */
+static void scene_rivals(void)
+{
+    struct queue other = queue_create(queue.gpu);
+    hsa_signal_t gate = host_signal(1);
+    hsa_signal_t tenth = host_signal(1);
+    queue_barrier(&queue, HSA_PACKET_TYPE_BARRIER_AND, tenth, NO_SIGNAL, NO_SIGNAL);
+    queue_barrier(&other, HSA_PACKET_TYPE_BARRIER_AND, gate, NO_SIGNAL, NO_SIGNAL);
+    for (uint32_t i = 0; i < 80; i++)
+        queue_launch(i < 40 ? &queue : &other,
+                     (struct launch){.kernel = i % KERNEL_COUNT,
+                                     .signal = i == 49 ? tenth : NO_SIGNAL,
+                                     .items = 500000 + i,
+                                     .may_overlap = true});
+    hsa_signal_store_screlease(gate, 0);
+    queue_finish(&queue);
+    queue_finish(&other);
+    queue_destroy(&other);
+}
+
+/* A kernel of four seconds stands for one that spins until another queue's have run. The other GPU
+ * is not disturbed by it. */
+static void scene_hog(void)
+{
+    struct queue other = queue_create(queue.gpu);
+    struct queue apart = queue_create(host_gpus[1]);
+    hsa_signal_t hog = host_signal(1);
+    run_some(4);
+    queue_launch(&queue, (struct launch){.signal = hog, .items = 4000000000, .is_unlisted = true});
+    usleep(100000);
+    launch_some(&other, 8, NO_SIGNAL);
+    launch_some(&apart, 4, NO_SIGNAL);
+    queue_finish(&other);
+    queue_finish(&apart);
+    EXPECT(hsa_signal_load_scacquire(hog) == 1);
+}
+
 /* Prints "kernel,ITEMS,START,END" and "copy,BYTES,START,END" as the runtime gives them. One signal
  * serves for all, so a time that is left over from its last use shows. */
 static void scene_timing(void)
@@ -310,11 +348,13 @@ static const struct {
     {"fork", scene_fork},
     {"overlap", scene_overlap},
     {"group-kill", scene_group_kill},
+    {"hog", scene_hog},
     {"interrupted", scene_interrupted},
     {"lockstep", scene_lockstep},
     {"regions", scene_regions},
     {"reload", scene_reload},
     {"restart", scene_restart},
+    {"rivals", scene_rivals},
     {"stalled", scene_stalled},
     {"stuck-abort", scene_stuck_abort},
     {"stuck-exit", scene_stuck_exit},

@@ -85,6 +85,7 @@ static void retire_kernels(struct processor *processor)
 {
     struct running_kernel *kernel;
     while ((kernel = first_to_end(processor)) && kernel->end <= clock_now()) {
+        counters_add_kernel(processor->queue->gpu, &kernel->packet);
         log_kernel(processor->queue, &kernel->packet, kernel->start, kernel->end);
         complete(processor, kernel->packet.completion_signal, kernel->start, kernel->end);
         *kernel = processor->running[--processor->running_count];

@@ -123,6 +123,13 @@ struct sampled_kernel {
 /* Stays with a kernel while it runs, and samples it. */
 void sampling_run(const struct queue *queue, const struct sampled_kernel *kernel);
 
+/* counters.c: hardware counters, under the commands of the stand-in for aqlprofile. */
+
+struct counter_command;
+void counters_run(const struct gpu *gpu, const struct counter_command *command);
+/* The kernel has ended. */
+void counters_add_kernel(const struct gpu *gpu, const hsa_kernel_dispatch_packet_t *packet);
+
 /* log.c: what really ran, in the file that AMD_RIG_LOG names. */
 
 void log_kernel(const struct queue *queue, const hsa_kernel_dispatch_packet_t *packet,

@@ -1,5 +1,6 @@
-/* The PM4 commands with which ROCr swaps and reads its buffers of PC samples. The others that it
- * sends only flush caches, and there are none here. */
+/* The PM4 commands with which ROCr swaps and reads its buffers of PC samples, and the one for
+ * counters. The others that ROCr sends only flush caches, and there are none here. */
+#include "counters.h"
 #include "driver.h"
 
 #include <string.h>
@@ -51,6 +52,9 @@ void pm4_run(const struct queue *queue, const uint32_t *words, uint32_t count)
         case PM4_DMA_DATA:
             memcpy(pointer(wide_value(command->second)), pointer(wide_value(command->first)),
                    command->bytes);
+            break;
+        case PM4_COUNTERS:
+            counters_run(queue->gpu, (const void *)command);
             break;
         default:
             break;
