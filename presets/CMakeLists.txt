@@ -1,6 +1,7 @@
 set(presets
   assess.yaml
   gpu.yaml
+  gpu-pc.yaml
   hotspots.yaml
   overview.yaml
   topdown.yaml

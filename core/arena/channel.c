@@ -112,7 +112,9 @@ static void describe(struct channel *channel, const struct plugin *plugin)
     struct channel_entry *entry = &channel->entry;
     (void)snprintf(entry->name, sizeof entry->name, "%s", info->name);
     channel->why_full =
-        "the program wrote faster than skopa read; try a larger buffer or on_full: block";
+        info->why_full
+            ? info->why_full
+            : "the program wrote faster than skopa read; try a larger buffer or on_full: block";
     /* skopa's own channel has no module. */
     if (plugin->path)
         (void)snprintf(entry->module_path, sizeof entry->module_path, "%.*s/agents/%s.so",

@@ -1,3 +1,7 @@
+# What pcsample needs to know of the machine too.
+add_library(amd_machine STATIC installation.c topology.c)
+target_link_libraries(amd_machine PUBLIC skopa_perf PRIVATE skopa_flags)
+
 # Only the headers are needed. The module calls whichever runtime the program has loaded.
 find_path(HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include)
 if(NOT HSA_INCLUDE_DIR)
@@ -16,7 +20,6 @@ skopa_add_plugin(amd-gpu
   hook_outcome.c
   hook_tools.c
   hook_watch.c
-  installation.c
   places.c
   plugin.c
   receiver.c
@@ -25,10 +28,9 @@ skopa_add_plugin(amd-gpu
   settings.c
   tally.c
   telemetry.c
-  topology.c
   visibility.c
 )
-target_link_libraries(amd-gpu PRIVATE skopa_metrics skopa_perf)
+target_link_libraries(amd-gpu PRIVATE amd_machine skopa_metrics skopa_perf)
 
 skopa_add_agent_module(amd-gpu
   agent/agents.c

@@ -6,7 +6,6 @@
 
 #include <glob.h>
 #include <libgen.h>
-#include <limits.h>
 
 #define LIBRARY "/" RUNTIME_NAME ".so.1"
 #define AQLPROFILE "libhsa-amd-aqlprofile64.so"
@@ -51,17 +50,22 @@ static bool find_in_opt(char found[static PATH_MAX])
     return exists;
 }
 
-bool installation_is_too_old(const char *path)
+bool installation_is_before(const char *path, unsigned minor)
 {
     const char *version = strstr(path, LIBRARY ".");
     if (!version)
         return false;
     char *end;
     version += strlen(LIBRARY ".");
-    return strtoul(version, &end, 10) < ROCM_5_MINOR && end != version;
+    return strtoul(version, &end, 10) < minor && end != version;
 }
 
-static bool find_runtime(const skopa_host *host, char found[static PATH_MAX])
+bool installation_is_too_old(const char *path)
+{
+    return installation_is_before(path, ROCM_5_MINOR);
+}
+
+bool installation_find(const skopa_host *host, char found[static PATH_MAX])
 {
     return find_in(host->variable(host, "LD_LIBRARY_PATH"), LIBRARY, found) ||
            find_in_cache(LIBRARY, found) ||
@@ -73,7 +77,7 @@ static bool find_runtime(const skopa_host *host, char found[static PATH_MAX])
 bool installation_check(const skopa_host *host, skopa_error *why)
 {
     char path[PATH_MAX];
-    if (!find_runtime(host, path)) {
+    if (!installation_find(host, path)) {
         skopa_fail(why, SKOPA_ERROR_NOT_FOUND, "no ROCm runtime (" RUNTIME_NAME ") is installed");
         skopa_advise(why, "That is fine for a program that brings its own, as PyTorch does.");
         return skopa_advise(why, "For others install ROCm, or on a cluster try: module load rocm");
@@ -97,7 +101,7 @@ void installation_explain_no_aqlprofile(skopa_error *why)
 bool installation_check_aqlprofile(const skopa_host *host, skopa_error *why)
 {
     char runtime[PATH_MAX], path[PATH_MAX];
-    const char *beside = find_runtime(host, runtime) ? dirname(runtime) : NULL;
+    const char *beside = installation_find(host, runtime) ? dirname(runtime) : NULL;
     if (find_in(host->variable(host, "LD_LIBRARY_PATH"), "/" AQLPROFILE, path) ||
         find_in(beside, "/" AQLPROFILE, path) || find_in_cache("/" AQLPROFILE, path))
         return true;

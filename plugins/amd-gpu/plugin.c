@@ -9,6 +9,7 @@
 #include "telemetry.h"
 #include "topology.h"
 
+#include <skopa/ext/claims.h>
 #include <skopa/omissions.h>
 #include <skopa/util/clock.h>
 
@@ -183,8 +184,18 @@ static bool stop(void *self, skopa_error *error)
     return true;
 }
 
+static uint32_t claim(const skopa_host *host, const char *resource)
+{
+    (void)host;
+    return strcmp(resource, SKOPA_RESOURCE_DISPATCHES "hsa") == 0 ? SKOPA_CLAIM_ESSENTIAL
+                                                                  : SKOPA_CLAIM_NONE;
+}
+
 static const void *extension(const char *name)
 {
+    static const skopa_claims claims = {sizeof claims, claim};
+    if (strcmp(name, SKOPA_EXT_CLAIMS) == 0)
+        return &claims;
     return strcmp(name, SKOPA_EXT_EVENTS) == 0 ? &counter_listing : NULL;
 }
 

@@ -11,8 +11,10 @@ add_library(pcsample_parts STATIC
 )
 target_link_libraries(pcsample_parts PUBLIC skopa_perf PRIVATE skopa_flags)
 
+add_subdirectory(gpu)
+
 skopa_add_plugin(pcsample plugin.c)
-target_link_libraries(pcsample PRIVATE pcsample_parts)
+target_link_libraries(pcsample PRIVATE pcsample_gpu pcsample_parts)
 
 skopa_add_agent_module(pcsample
   timer/module/action.c
@@ -25,6 +27,9 @@ skopa_add_agent_module(pcsample
   timer/module/thread.c
 )
 add_dependencies(pcsample pcsample_agent skopa_agent)
+if(TARGET pcsample-gpu_agent)
+  add_dependencies(pcsample pcsample-gpu_agent)
+endif()
 # Its thread routines must end in tail calls, whatever the build type.
 target_compile_options(pcsample_agent PRIVATE -O2 -U_FORTIFY_SOURCE)
 # A loader ends the program if a preloaded object needs a newer glibc than it has, as one in a

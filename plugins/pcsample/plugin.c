@@ -1,5 +1,7 @@
 /* pcsample: where the program spends its time, from samples of its call stacks. This file holds the
  * options and chooses the method. */
+#include "gpu/gpu.h"
+#include "gpu/probe.h"
 #include "options.h"
 #include "sampler.h"
 #include "timer/timer.h"
@@ -37,12 +39,21 @@ static const skopa_option option_table[] = {
      NULL},
     {"ring_size", SKOPA_OPTION_SIZE, "4MiB", "The buffer for each CPU (perf) or thread (timer)",
      RING_LEAST_SIZE, MAX_RING_SIZE, NULL},
+    {"gpu_method", SKOPA_OPTION_CHOICE, "off",
+     "How to sample inside an AMD GPU's kernels; auto is stochastic where there is that", 0, 0,
+     gpu_method_names},
+    {"gpu_interval", SKOPA_OPTION_INTEGER, NULL,
+     "Between GPU samples: microseconds for host_trap (512), cycles for stochastic (1048576)", 1,
+     INT64_MAX, NULL},
+    {"gpu_buffer_size", SKOPA_OPTION_SIZE, "32MiB",
+     "Each half of a process's double buffer for GPU samples", 4 << 10, 1 << 30, NULL},
 };
 
-/* One of the two, or neither when the method is off. */
 struct pcsample {
+    /* One of these two, or neither when the method is off. */
     struct sampler *sampler;
     struct timer *timer;
+    struct gpu_sampler *gpu;
 };
 
 static struct options read_options(const skopa_host *host)
@@ -108,7 +119,7 @@ static bool settle(struct options *options, skopa_error *why)
     return !options->stack_size_chosen;
 }
 
-static uint32_t probe(const skopa_host *host, skopa_error *why)
+static uint32_t probe_cpu(const skopa_host *host, skopa_error *why)
 {
     struct options options = read_options(host);
     if (options.method == METHOD_OFF)
@@ -127,11 +138,27 @@ static uint32_t probe(const skopa_host *host, skopa_error *why)
     return answer == SKOPA_AVAILABLE ? SKOPA_DEGRADED : answer;
 }
 
+/* In a run, `create` tells what the GPUs lack, as a notice about their samples. */
+static uint32_t probe(const skopa_host *host, skopa_error *why)
+{
+    skopa_error gpu_why;
+    uint32_t gpu = gpu_probe(host, &gpu_why);
+    if (gpu == SKOPA_DEGRADED && host->is_for_run)
+        gpu = SKOPA_AVAILABLE;
+    uint32_t cpu = probe_cpu(host, why);
+    if (gpu > cpu)
+        *why = gpu_why;
+    else if (gpu != SKOPA_AVAILABLE)
+        skopa_advise(why, "Also, %.900s.", gpu_why.what);
+    return gpu > cpu ? gpu : cpu;
+}
+
 static void destroy(void *self)
 {
     struct pcsample *pcsample = self;
     sampler_destroy(pcsample->sampler);
     timer_close(pcsample->timer);
+    gpu_sampler_destroy(pcsample->gpu);
     free(pcsample);
 }
 
@@ -152,7 +179,12 @@ static void *create(const skopa_host *host, skopa_error *error)
         pcsample->timer = timer_open(host, stream, &options, error);
     if (stream && options.method == METHOD_PERF)
         pcsample->sampler = sampler_create(host, stream, &options, error);
-    if (!stream || (options.method != METHOD_OFF && !pcsample->sampler && !pcsample->timer)) {
+    bool works = stream && (options.method == METHOD_OFF || pcsample->sampler || pcsample->timer);
+    if (works && gpu_read_setup(host).method != GPU_OFF) {
+        pcsample->gpu = gpu_sampler_create(host, error);
+        works = pcsample->gpu != NULL;
+    }
+    if (!works) {
         destroy(pcsample);
         return NULL;
     }
@@ -194,6 +226,8 @@ static bool poll(void *self, skopa_error *error)
 static bool stop(void *self, skopa_error *error)
 {
     struct pcsample *pcsample = self;
+    if (pcsample->gpu)
+        gpu_sampler_stop(pcsample->gpu);
     if (pcsample->timer)
         return timer_stop(pcsample->timer, error);
     return !pcsample->sampler || sampler_stop(pcsample->sampler, error);

@@ -84,10 +84,10 @@ void listener_add_queue(struct queue *queue, hsa_queue_t *handle)
     if (!enter())
         return;
     uint64_t doorbell = 0;
-    queue->is_heard = queue_get_info &&
-                      queue_get_info(handle, QUEUE_INFO_DOORBELL, &doorbell) == HSA_STATUS_SUCCESS;
+    bool has_doorbell = queue_get_info && queue_get_info(handle, QUEUE_INFO_DOORBELL, &doorbell) ==
+                                              HSA_STATUS_SUCCESS;
     const struct agent_description *gpu = &queue->agent->description;
-    listener->queue_opened(&(skopa_gpu_queue){
+    bool is_wanted = listener->queue_opened(&(skopa_gpu_queue){
         .size = sizeof(skopa_gpu_queue),
         .id = queue->id,
         .device = queue->agent->handle.handle,
@@ -95,13 +95,14 @@ void listener_add_queue(struct queue *queue, hsa_queue_t *handle)
         .location = gpu->location,
         .architecture = gpu->architecture,
         .slot_count = handle->size,
-        .doorbell = queue->is_heard ? DOORBELL_NUMBER(doorbell) : SKOPA_NO_DOORBELL});
+        .doorbell = has_doorbell ? DOORBELL_NUMBER(doorbell) : SKOPA_NO_DOORBELL});
+    queue->is_heard = has_doorbell && is_wanted;
     module_unlock(&lock);
 }
 
 void listener_remove_queue(const struct queue *queue)
 {
-    if (!enter())
+    if (!queue->is_heard || !enter())
         return;
     listener->queue_closing(queue->id);
     module_unlock(&lock);

@@ -121,12 +121,14 @@ static void scene_overlap(void)
     queue_finish(&queue);
 }
 
+static unsigned launches_per_thread = MANY / THREAD_COUNT;
+
 static void *work(void *target)
 {
     char name[32];
     snprintf(name, sizeof name, "thread %d", gettid());
     SKOPA_SCOPE_NAMED(name);
-    count_down(target, MANY / THREAD_COUNT);
+    count_down(target, launches_per_thread);
     return NULL;
 }
 
@@ -143,6 +145,13 @@ static void scene_threads(void)
         EXPECT(pthread_join(threads[i], NULL) == 0);
     for (unsigned i = 0; i < THREAD_COUNT / 2; i++)
         queue_destroy(&queues[i]);
+}
+
+/* The same, with few enough that the runtime's buffer holds a PC sample of each. */
+static void scene_laps(void)
+{
+    launches_per_thread = 400;
+    scene_threads();
 }
 
 /* The parent is skopa's recorder. */
@@ -350,6 +359,7 @@ static const struct {
     {"group-kill", scene_group_kill},
     {"hog", scene_hog},
     {"interrupted", scene_interrupted},
+    {"laps", scene_laps},
     {"lockstep", scene_lockstep},
     {"regions", scene_regions},
     {"reload", scene_reload},

@@ -16,6 +16,8 @@ enum { UNIT_MICROSECONDS, UNIT_CYCLES };
 
 enum { POWER_OF_TWO = 1, SHORTEST_INTERVAL = 256, CYCLES_PER_MICROSECOND = 1000 };
 
+enum { LARGEST_BUFFER = 256 << 10 };
+
 struct configuration {
     uint32_t method;
     uint32_t unit;
@@ -54,6 +56,8 @@ static hsa_status_t create(hsa_agent_t agent, uint32_t method, uint32_t unit, si
         unit = UNIT_MICROSECONDS;
         interval = (interval + CYCLES_PER_MICROSECOND - 1) / CYCLES_PER_MICROSECOND;
     }
+    /* This runtime clears four times the buffer, which must stay within a block of 2 MiB. */
+    buffer_size = buffer_size < LARGEST_BUFFER ? buffer_size : LARGEST_BUFFER;
     return real_create(agent, method, unit, interval, latency, buffer_size, ready, context,
                        session);
 }

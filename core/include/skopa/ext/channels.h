@@ -74,6 +74,9 @@ typedef struct skopa_channel_info {
 
     /* NAME, for the agent module agents/NAME.so. NULL is the plugin's own name. */
     const char *module;
+    /* The reason given for dropped messages, with the remedy, or NULL for one that names `on_full`.
+     * It must last as long as the plugin is loaded. */
+    const char *why_full;
 } skopa_channel_info;
 
 /* skopa owns it. Every function: [collector thread; until `stop` returns] */

@@ -63,13 +63,14 @@ typedef struct skopa_dispatch_listener {
     bool (*started)(const skopa_gpu_runtime *runtime);
     void (*ending)(void);
 
-    /* [likewise] Before the program gets the queue, and before the runtime destroys it. */
-    void (*queue_opened)(const skopa_gpu_queue *queue);
+    /* [likewise] Before the program gets the queue, and before the runtime destroys it. Only a
+     * queue with a doorbell, for which `queue_opened` returns true, is heard of again. */
+    bool (*queue_opened)(const skopa_gpu_queue *queue);
     void (*queue_closing)(uint32_t queue);
 
     /* [any thread, under the runtime's locks] These two must not wait or call the runtime, and may
-     * come late, for a queue that is closed. `placed` comes before the GPU can see the packet, and
-     * only where the queue's doorbell is known. Times are on skopa's clock, or 0 if not known. */
+     * come late, for a queue that is closed. `placed` comes before the GPU can see the packet.
+     * Times are on skopa's clock, or 0 if not known. */
     void (*placed)(const skopa_gpu_dispatch *dispatch);
     void (*finished)(uint32_t queue, uint64_t dispatch, uint64_t start, uint64_t end);
 } skopa_dispatch_listener;

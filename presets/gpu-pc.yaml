@@ -1,0 +1,10 @@
+# The instructions and source lines of GPU kernels that take the time, and all that `gpu` records.
+collectors:
+  pcsample:
+    gpu_method: auto
+  markers: {}
+  amd-gpu: {}
+exporters:
+  perfetto: {}
+  csv: {}
+  sqlite: {}
