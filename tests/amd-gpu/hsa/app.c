@@ -365,6 +365,7 @@ static const struct {
     {"reload", scene_reload},
     {"restart", scene_restart},
     {"rivals", scene_rivals},
+    {"running-kill", scene_running_kill},
     {"stalled", scene_stalled},
     {"stuck-abort", scene_stuck_abort},
     {"stuck-exit", scene_stuck_exit},

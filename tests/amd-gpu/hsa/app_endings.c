@@ -63,6 +63,15 @@ void scene_stuck_kill(void)
     kill(getpid(), SIGKILL);
 }
 
+/* Is killed a second into a kernel of four. */
+void scene_running_kill(void)
+{
+    queue_launch(&queue, (struct launch){.items = 4000000000});
+    fflush(NULL);
+    sleep(1);
+    kill(getpid(), SIGKILL);
+}
+
 static hsa_signal_t held_back, all_done;
 
 static void leave(int signal)

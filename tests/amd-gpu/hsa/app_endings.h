@@ -20,6 +20,7 @@ void scene_exit(void);
 void scene_stuck_exit(void);
 void scene_stuck_abort(void);
 void scene_stuck_kill(void);
+void scene_running_kill(void);
 void scene_interrupted(void);
 void scene_any_kill(void);
 void scene_group_kill(void);

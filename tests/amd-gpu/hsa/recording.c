@@ -43,15 +43,12 @@ void amend(const char *command)
     SUCCEED(RUN("sqlite3", "-bail", DATABASE, command));
 }
 
-struct outcome record_with(const char *scene, const char *options, const char *settings)
+struct outcome record_config(const char *scene, const char *config)
 {
     process_needs("sqlite3");
     test_write_file("launched.csv", "");
     amd_rig_clear_log();
-    test_write_file("hsa.yaml",
-                    test_format("collectors: {markers: {}, amd-gpu: {telemetry: off, %s}}\n"
-                                "exporters: [sqlite]\n%s\n",
-                                options, settings));
+    test_write_file("hsa.yaml", test_format("exporters: [sqlite]\n%s\n", config));
     struct outcome outcome =
         SKOPA("run", "-c", "hsa.yaml", "-o", "out", "--force", "--", hsa_app(), scene);
     if (!test_exists(DATABASE))
@@ -66,6 +63,13 @@ struct outcome record_with(const char *scene, const char *options, const char *s
                 " from mark_counters where name = 'boot time'",
                 ".import --csv launched.csv launched"));
     return outcome;
+}
+
+struct outcome record_with(const char *scene, const char *options, const char *settings)
+{
+    return record_config(scene,
+                         test_format("collectors: {markers: {}, amd-gpu: {telemetry: off, %s}}\n%s",
+                                     options, settings));
 }
 
 struct outcome record(const char *scene, const char *options)

@@ -28,6 +28,8 @@ const char *hsa_app(void);
  * the run's start on the machine's clock. */
 struct outcome record_with(const char *scene, const char *options, const char *settings);
 struct outcome record(const char *scene, const char *options);
+/* The same with all of the config but its exporters. It must have `markers`. */
+struct outcome record_config(const char *scene, const char *config);
 
 const char *query(const char *sql);
 /* Changes the database. `command` is SQL, or one of sqlite3's own. */

@@ -87,6 +87,9 @@ __attribute__((visibility("default"))) void *dlsym(void *handle, const char *nam
         return replace(real_dlsym(handle, name), &real_iterate, (void (*)(void))iterate);
     if (strcmp(name, "hsa_ven_amd_pcs_create") == 0)
         return replace(real_dlsym(handle, name), &real_create, (void (*)(void))create);
+    /* A tool takes this function of ROCm 7 as the sign of a runtime that has the buffers. */
+    if (strcmp(name, "hsa_amd_memory_get_preferred_copy_engine") == 0)
+        return real_dlsym(handle, "hsa_amd_memory_copy_engine_status");
     /* A tail call, so that RTLD_NEXT still counts from the caller. */
     return real_dlsym(handle, name);
 }
