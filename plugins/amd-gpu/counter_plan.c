@@ -159,12 +159,32 @@ static bool plan(struct counter_plans *plans, size_t architecture, const char *n
                       known_as);
 }
 
+/* What rocprofiler calls `typed`: a metric, or COUNTER_sum. NULL if it is neither. */
+static const struct definition *find_by_amds_name(const struct model *model, const char *typed)
+{
+    char name[80];
+    (void)snprintf(name, sizeof name, "(%s)", typed);
+    for (size_t i = 0; i < model->definitions.count; i++) {
+        const struct definition *metric = &model->definitions.items[i];
+        if (metric->description && strcasestr(metric->description, name))
+            return metric;
+    }
+    const char *suffix = strcasestr(typed, "_sum");
+    (void)snprintf(name, sizeof name, "%.*s", suffix ? (int)(suffix - typed) : 0, typed);
+    return plans_find(model, name);
+}
+
 static bool refuse_name(const struct counter_plans *plans, const char *typed, skopa_error *error)
 {
     struct nearest nearest = {.typed = typed};
     for (size_t i = 0; i < ARCHITECTURE_COUNT; i++)
         nearest_consider_model(&nearest, &plans->models[i],
                                1U << DEFINITION_EVENT | 1U << DEFINITION_METRIC);
+    for (size_t i = 0; i < ARCHITECTURE_COUNT; i++) {
+        const struct definition *meant = find_by_amds_name(&plans->models[i], typed);
+        if (meant)
+            (void)snprintf(nearest.name, sizeof nearest.name, "%s", meant->name);
+    }
     skopa_fail(error, SKOPA_ERROR_INVALID, "counters: unknown counter or metric '%.200s'", typed);
     nearest_advise(&nearest, error);
     return skopa_advise(error, "`skopa list events` and `skopa list metrics` show them all.");

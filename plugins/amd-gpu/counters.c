@@ -5,6 +5,8 @@
 
 #include <skopa/gpu.h>
 
+#include <inttypes.h>
+
 static bool add_passes(const struct counters *counters, skopa_buffer *setup, skopa_error *error)
 {
     while (!setup->failed && setup->size % _Alignof(struct pass_plan) != 0)
@@ -28,7 +30,7 @@ bool counters_open(struct counters *counters, const skopa_host *host, skopa_buff
     const skopa_setting *wanted = host->setting(host, "counters");
     const skopa_stream_info losses = {.size = sizeof losses, .subject = SKOPA_SUBJECT_GPU_COUNTERS};
     counters->host = host;
-    counters->devices.value_size = 1;
+    counters->devices.value_size = sizeof(int32_t);
     return wanted->count == 0 ||
            (plans_open(&counters->plans, error) && plans_request(&counters->plans, wanted, error) &&
             (counters->events =
@@ -135,6 +137,20 @@ static bool explain(const struct places *places, const struct counting_message *
     }
 }
 
+static void tell_sharing(struct counters *counters, uint64_t device)
+{
+    if (counters->has_told_sharing)
+        return;
+    counters->has_told_sharing = true;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_OK,
+               "several processes used GPU %" PRIu64 ", and where their kernels ran at the same "
+               "time, the counts are wrong",
+               device);
+    skopa_advise(&notice, "Hardware counters are the whole GPU's. Give each process its own GPU.");
+    counters->host->notice_about(counters->host, SKOPA_SUBJECT_GPU_COUNTERS, &notice);
+}
+
 bool counters_take_status(struct counters *counters, struct places *places,
                           const struct counting_message *status)
 {
@@ -158,9 +174,13 @@ bool counters_take_status(struct counters *counters, struct places *places,
         counters->host->notice_about(counters->host, SKOPA_SUBJECT_GPU_COUNTERS, &why);
     }
     bool is_new = false;
-    (void)skopa_map_put(&counters->devices, &agent->device, sizeof agent->device, &is_new);
-    if (is_new)
+    int32_t *pid = skopa_map_put(&counters->devices, &agent->device, sizeof agent->device, &is_new);
+    if (pid && is_new) {
+        *pid = places->source->pid;
         write_events(counters, &device);
+    } else if (pid && *pid != places->source->pid && !device.obstacle) {
+        tell_sharing(counters, agent->device);
+    }
     skopa_map_free(&device.written);
     return true;
 }

@@ -11,8 +11,9 @@ struct counters {
     struct counter_plans plans;
     skopa_schema_id events, readings;
     skopa_stream *losses;   /* apart from the channel's, since no kernel is missing */
-    skopa_map devices;      /* that have their events */
+    skopa_map devices;      /* that have their events, with the pid of the first to use each */
     unsigned told_outcomes; /* a bit for each counting_outcome */
+    bool has_told_sharing;
 };
 
 /* Reads the option `counters`, and adds the passes to the module's `setup`. */

@@ -33,7 +33,8 @@ TEST(a_wrong_core_gets_the_names_and_every_one_of_those_loads)
     for (const char *core; (core = strtok_r(rest, ", .\n", &rest)); count++) {
         struct outcome listed = SUCCEED(SKOPA("list", "metrics", "--cpu", core, "--format", "csv"));
         CHECK_TEXT(listed.err, "");
-        CHECK_CONTAINS(listed.out, test_format(",branch_mpki,defined,%s,", core));
+        const char *metric = strncmp(core, "gfx", 3) == 0 ? "gpu_busy" : "branch_mpki";
+        CHECK_CONTAINS(listed.out, test_format(",%s,defined,%s,", metric, core));
     }
     CHECK(count >= 20);
 }

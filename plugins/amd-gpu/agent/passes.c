@@ -137,9 +137,12 @@ static bool build_all(struct passes *passes, const struct agent *agent,
         if (strcmp(plans()[i].architecture, agent->description.architecture) == 0)
             passes->items[passes->count++].plan = &plans()[i];
     }
-    if (passes->count == 0 || is_stale || !load()) {
+    if (passes->count == 0) {
+        status->outcome = COUNTING_NO_PLAN;
+        return false;
+    }
+    if (is_stale || !load()) {
         status->outcome = is_stale ? COUNTING_RESTARTED : COUNTING_NO_LIBRARY;
-        status->outcome = passes->count ? status->outcome : COUNTING_NO_PLAN;
         return false;
     }
     for (size_t i = 0; i < passes->count; i++) {

@@ -84,12 +84,14 @@ TEST(a_kernel_that_keeps_the_gpu_holds_up_no_other_for_long_and_spoils_no_readin
     CHECK_TEXT(query("select sum(count) from losses where reason like '%counter_wait%'"), "8");
 }
 
-TEST(a_program_that_exits_or_restarts_the_runtime_keeps_all_its_kernels)
+TEST(a_program_that_exits_even_from_a_signal_or_restarts_the_runtime_keeps_its_kernels)
 {
     while (next_counting_runtime()) {
         SUCCEED(record("exit", "counters: [SQ_WAVES]"));
         CHECK_TEXT(rates(),
                    test_format("SQ_WAVES|%s|1008.0", query("select count(*) from launched")));
+        SUCCEED(record("interrupted", "counters: [SQ_WAVES]"));
+        CHECK_TEXT(rates(), "SQ_WAVES|120|1008.0");
         CHECK_CONTAINS(record("restart", "counters: [SQ_WAVES]").err, "started it again");
         check_kernels(120);
         CHECK_TEXT(rates(), "SQ_WAVES|40|1008.0");
@@ -132,6 +134,26 @@ TEST(a_misspelt_counter_is_refused_with_the_nearest)
     CHECK(run.status != 0);
     CHECK_CONTAINS(run.err, "Did you mean 'SQ_WAVES'?");
     CHECK_CONTAINS(SKOPA("doctor", "-c", "typo.yaml").out, "Did you mean 'SQ_WAVES'?");
+    CHECK_CONTAINS(SKOPA("run", "-c", "typo.yaml", "--set",
+                         "collectors.amd-gpu.counters=[L2CacheHit]", "--", "true")
+                       .err,
+                   "Did you mean 'l2_hit_rate'?");
+    CHECK_CONTAINS(SKOPA("run", "-c", "typo.yaml", "--set",
+                         "collectors.amd-gpu.counters=[TCC_HIT_sum]", "--", "true")
+                       .err,
+                   "Did you mean 'TCC_HIT'?");
+}
+
+TEST(processes_that_share_a_gpu_are_warned_and_all_are_told_of_the_serialising)
+{
+    amd_rig_use_stand_in(AMD_ROCR_6);
+    amd_rig_add_aqlprofile();
+    test_write_file("two.yaml", "collectors: {amd-gpu: {counters: [SQ_WAVES]}}\nexporters: []\n");
+    const char *told =
+        SUCCEED(SKOPA("run", "-c", "two.yaml", "--", "sh", "-c", "$0 few && $0 few", hsa_app()))
+            .err;
+    CHECK_CONTAINS(told, "several processes used GPU 0");
+    CHECK_CONTAINS(told, "serialised");
 }
 
 static void set_architecture(const char *version)
