@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define LIBRARY "libamd_comgr.so"
 
@@ -43,21 +44,24 @@ static bool find(void *library, const char *name, void *function)
     return address != NULL;
 }
 
-/* The program may have named the folder, and a FIFO there would hang the loader. */
-static bool is_file(const char *path)
+/* The program may have fewer rights than skopa, so no other user's code is run on its word. */
+static bool is_trusted(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (status.st_uid == 0 || status.st_uid == geteuid());
 }
 
-/* `folder` ends with a slash, or is empty for the loader's own search. */
-static bool load_from(const char *folder)
+/* `folder` ends with a slash, or is empty for the loader's own search. Where a file is there and
+ * will not load, the first such cause goes into the remedy. */
+static bool load_from(const char *folder, bool is_from_program, skopa_error *error)
 {
     for (int version = 3; version >= 2; version--) {
         char path[PATH_MAX];
         if (snprintf(path, sizeof path, "%s" LIBRARY ".%d", folder, version) >= (int)sizeof path ||
-            (*folder && !is_file(path)))
+            (is_from_program && !is_trusted(path)))
             continue;
+        bool exists = access(path, F_OK) == 0;
         void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
         if (library && find(library, "amd_comgr_create_disassembly_info", &comgr.create) &&
             find(library, "amd_comgr_destroy_disassembly_info", &comgr.destroy) &&
@@ -65,34 +69,37 @@ static bool load_from(const char *folder)
             memcpy(comgr.path, path, sizeof path);
             return true;
         }
+        const char *cause = dlerror();
+        if (cause && !*error->remedy && *folder && exists)
+            skopa_advise(error, "The loader says: %s", cause);
     }
     return false;
 }
 
-static bool load_beside(const char *file)
+static bool load_beside(const char *file, skopa_error *error)
 {
     char folder[PATH_MAX];
     const char *slash = file && *file == '/' ? strrchr(file, '/') : NULL;
     return slash &&
            snprintf(folder, sizeof folder, "%.*s/", (int)(slash - file), file) < PATH_MAX &&
-           load_from(folder);
+           load_from(folder, true, error);
 }
 
-static bool load_under(const char *rocm)
+static bool load_under(const char *rocm, skopa_error *error)
 {
     char folder[PATH_MAX];
     return rocm && *rocm == '/' && snprintf(folder, sizeof folder, "%s/lib/", rocm) < PATH_MAX &&
-           load_from(folder);
+           load_from(folder, false, error);
 }
 
 static bool load(const skopa_host *host, const char *runtime, skopa_error *error)
 {
-    if (*comgr.path || load_beside(runtime) || load_under(host->variable(host, "ROCM_PATH")) ||
-        load_from("") || load_under("/opt/rocm"))
-        return true;
     skopa_fail(error, SKOPA_ERROR_NOT_FOUND,
                "GPU samples have offsets but no instructions: cannot load " LIBRARY ".3 or .2");
-    return skopa_advise(error, "Install ROCm's package comgr (Debian: libamd-comgr2), or set "
+    return *comgr.path || load_beside(runtime, error) ||
+           load_under(host->variable(host, "ROCM_PATH"), error) || load_from("", false, error) ||
+           load_under("/opt/rocm", error) ||
+           skopa_advise(error, "Install ROCm's package comgr (Debian: libamd-comgr2), or set "
                                "ROCM_PATH to a ROCm that has it.");
 }
 

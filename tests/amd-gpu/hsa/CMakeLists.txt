@@ -1,5 +1,5 @@
 find_library(AMD_ROCR_5 hsa-runtime64 REQUIRED)
-skopa_add_workload(hsa_app app.c app_endings.c app_host.c app_memory.c)
+skopa_add_workload(hsa_app app.c app_endings.c app_host.c app_memory.c app_script.c)
 target_link_libraries(workload_hsa_app PRIVATE skopa_sdk ${AMD_ROCR_5})
 skopa_add_code_object(hsa_app-first app_kernels.cl)
 skopa_add_code_object(hsa_app-other app_kernels.cl -DOTHER)

@@ -366,6 +366,7 @@ static const struct {
     {"restart", scene_restart},
     {"rivals", scene_rivals},
     {"running-kill", scene_running_kill},
+    {"script", scene_script},
     {"stalled", scene_stalled},
     {"stuck-abort", scene_stuck_abort},
     {"stuck-exit", scene_stuck_exit},

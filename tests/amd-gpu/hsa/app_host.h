@@ -83,4 +83,7 @@ void scene_copies(void);
 void scene_backlog(void);
 void scene_allocations(void);
 
+/* That of app_script.c. */
+void scene_script(void);
+
 #endif

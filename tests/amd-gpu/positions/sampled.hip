@@ -1,0 +1,19 @@
+/* Launches one kernel, 65,536 work-items wide. */
+#include <hip/hip_runtime.h>
+
+namespace physics {
+template <typename Real> __global__ void damp(Real *data, Real rate)
+{
+    Real value = data[threadIdx.x];
+    data[threadIdx.x] = value * rate;
+}
+} // namespace physics
+
+int main()
+{
+    float *data;
+    if (hipMalloc(&data, 256 * sizeof *data) != hipSuccess)
+        return 1;
+    physics::damp<float><<<256, 256>>>(data, 0.5F);
+    return hipDeviceSynchronize() != hipSuccess || hipFree(data) != hipSuccess;
+}
