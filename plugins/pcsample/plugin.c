@@ -44,7 +44,7 @@ static const skopa_option option_table[] = {
      gpu_method_names},
     {"gpu_interval", SKOPA_OPTION_INTEGER, NULL,
      "Between GPU samples: microseconds for host_trap (512), cycles for stochastic (1048576)", 1,
-     INT64_MAX, NULL},
+     UINT32_MAX, NULL},
     {"gpu_buffer_size", SKOPA_OPTION_SIZE, "32MiB",
      "Each half of a process's double buffer for GPU samples", 4 << 10, 1 << 30, NULL},
 };
@@ -267,7 +267,7 @@ const skopa_plugin skopa_plugin_entry = {
     .abi_version = SKOPA_ABI_VERSION,
     .name = "pcsample",
     .version = SKOPA_VERSION,
-    .description = "Samples the call stacks of every thread and child",
+    .description = "Samples the call stacks of every thread and child, and GPU kernels",
     .options = option_table,
     .option_count = SKOPA_COUNT_OF(option_table),
     .option_size = sizeof(skopa_option),

@@ -23,7 +23,7 @@ uint64_t method_default_interval(enum gpu_method method)
 struct interval_range method_usual_range(enum gpu_method method)
 {
     return method == GPU_STOCHASTIC ? (struct interval_range){256, UINT64_C(1) << 31, true}
-                                    : (struct interval_range){1, UINT64_MAX, false};
+                                    : (struct interval_range){1, UINT32_MAX, false};
 }
 
 bool method_may_work_on(enum gpu_method method, const char *architecture)

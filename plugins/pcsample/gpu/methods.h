@@ -21,7 +21,7 @@ struct interval_range {
 const char *method_unit(enum gpu_method method);
 uint64_t method_default_interval(enum gpu_method method);
 
-/* What AMD's driver reports wherever it has the method. */
+/* What AMD's driver takes wherever it has the method. */
 struct interval_range method_usual_range(enum gpu_method method);
 
 /* False only where it is known to lack it. `architecture` is such as "gfx90a". */

@@ -89,7 +89,9 @@ uint32_t gpu_probe(const skopa_host *host, skopa_error *why)
     bool is_on = setup.method != GPU_OFF;
     if (is_on)
         (void)topology_read(&topology);
-    bool is_traced = is_on && skopa_find_rival(host, SKOPA_RESOURCE_DISPATCHES "hsa");
+    /* Only a run can ask after the other collectors. */
+    bool is_traced =
+        !host->is_for_run || (is_on && skopa_find_rival(host, SKOPA_RESOURCE_DISPATCHES "hsa"));
     uint32_t availability = gpu_judge(&setup, &topology, is_traced, why);
     if (availability == SKOPA_AVAILABLE && topology.count > 0 && !host->is_for_run &&
         !check_installation(host, (enum gpu_method)setup.method, why))

@@ -126,6 +126,10 @@ int sampling_control(void *arguments)
                                                               .longest_interval = UINT64_MAX,
                                                               .method = METHOD_HOST_TRAP,
                                                               .unit = UNIT_MICROSECONDS};
+        /* The driver then lists what the other process asked for, which has no range. */
+        if (request->configurations && request->configuration_count && is_driver("busy"))
+            *request->configurations = (struct configuration){
+                .interval = 7, .method = METHOD_HOST_TRAP, .unit = UNIT_MICROSECONDS};
         request->configuration_count = 1;
         return 0;
     case CREATE:

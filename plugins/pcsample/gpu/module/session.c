@@ -103,8 +103,9 @@ static enum gpu_outcome start(struct session *session)
         session->device, is_stochastic ? PCS_STOCHASTIC : PCS_HOST_TRAP,
         is_stochastic ? PCS_CYCLES : PCS_MICROSECONDS, status->interval, LATENCY_MICROSECONDS,
         pcs.is_rocm_7 ? BUFFER_SIZE : BUFFER_SIZE_ROCM_6, receive, session, &session->handle);
+    /* ROCr 6 passes on the driver's refusal of a second setting as an error like any other. */
     if (status->failure != PCS_SUCCESS)
-        return status->failure == PCS_BUSY ? GPU_BUSY : GPU_RUNTIME_FAILED;
+        return status->failure == PCS_BUSY || offers.is_in_use ? GPU_BUSY : GPU_RUNTIME_FAILED;
     status->failure = pcs.start(session->handle);
     if (status->failure == PCS_SUCCESS)
         return GPU_SAMPLING;
