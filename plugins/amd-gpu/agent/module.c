@@ -18,7 +18,6 @@ static atomic_bool is_owner;
 
 static _Thread_local int32_t thread_id;
 static _Thread_local volatile sig_atomic_t lock_depth;
-static _Thread_local sigset_t unlocked_mask;
 static _Thread_local struct call_context call_context;
 
 static void disown(void)
@@ -48,20 +47,8 @@ bool module_is_owner(void)
     return is_owner;
 }
 
-/* With counters, kernels run only while the module's locks can be had, and a signal's handler may
- * wait for kernels. Other runs are spared the two system calls. */
-static bool defers_signals(void)
-{
-    return lock_depth == 0 && module.setup && module.setup->pass_count > 0;
-}
-
 bool module_lock(pthread_mutex_t *lock)
 {
-    if (defers_signals()) {
-        sigset_t all;
-        (void)sigfillset(&all);
-        (void)pthread_sigmask(SIG_SETMASK, &all, &unlocked_mask);
-    }
     lock_depth++;
     return pthread_mutex_lock(lock) == 0;
 }
@@ -70,8 +57,6 @@ void module_unlock(pthread_mutex_t *lock)
 {
     (void)pthread_mutex_unlock(lock);
     lock_depth--;
-    if (defers_signals())
-        (void)pthread_sigmask(SIG_SETMASK, &unlocked_mask, NULL);
 }
 
 bool module_give_up_if_interrupted(void)

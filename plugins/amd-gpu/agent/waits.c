@@ -6,6 +6,14 @@
 
 #define SPIN 20000 /* ticks of the runtime's clock, which are nanoseconds */
 
+/* With counters, kernels go on only while the flights' locks can be had. A thread that spins here
+ * must not hold one when a signal's handler interrupts it and waits for them. */
+static void collect(void)
+{
+    if (module.setup->pass_count == 0)
+        harvest_now();
+}
+
 static bool is_met(hsa_signal_value_t value, hsa_signal_condition_t condition,
                    hsa_signal_value_t bound)
 {
@@ -38,7 +46,7 @@ static hsa_signal_value_t wait_for_signal(hsa_signal_t signal, hsa_signal_condit
         if (is_slice && timeout != UINT64_MAX)
             timeout -= SPIN;
     } while (is_slice && !is_met(value, condition, bound));
-    harvest_now();
+    collect();
     return value;
 }
 
@@ -48,7 +56,7 @@ static uint32_t wait_for_any(uint32_t count, hsa_signal_t *signals,
 {
     uint32_t index =
         runtime.amd_signal_wait_any(count, signals, conditions, bounds, timeout, hint, value);
-    harvest_now();
+    collect();
     return index;
 }
 
@@ -59,7 +67,7 @@ static hsa_status_t wait_for_group(hsa_signal_group_t group,
 {
     hsa_status_t status =
         runtime.signal_group_wait_any_scacquire(group, conditions, bounds, hint, signal, value);
-    harvest_now();
+    collect();
     return status;
 }
 
