@@ -161,8 +161,8 @@ static const char *check_few_samples(const struct profile *profile, skopa_buffer
     uint64_t count = profile->samples.count;
     if (count == 0 || count >= FEW_SAMPLES || is_mostly_kernel(profile))
         return NULL;
-    skopa_buffer_printf(what, "only %u sample%s, so the shares are rough", (unsigned)count,
-                        count == 1 ? "" : "s");
+    skopa_buffer_printf(what, "only %u %ssample%s, so the shares are rough", (unsigned)count,
+                        profile->gpu_samples.count > 0 ? "CPU " : "", count == 1 ? "" : "s");
     return unless_timed(profile, "Profile for longer, or sample faster: " SAMPLE_FASTER,
                         "Profile for longer.");
 }
@@ -227,9 +227,9 @@ static const char *advise_on_loss(const struct loss *loss)
         return "Lower collectors." SAMPLER ".frequency, or leave skopa a CPU of its own.";
     if (!loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES))
         return "Record less with that collector, or leave skopa a CPU of its own.";
-    /* No setting makes the hardware's invalid samples fewer. */
-    if (loss->reason && strstr(loss->reason, "invalid"))
-        return "The shares are of the valid samples.";
+    /* No setting helps with those that are invalid, or belong to no dispatch. */
+    if (!loss->reason || !strstr(loss->reason, "full"))
+        return "The shares are of the other samples.";
     return loss->source && strcmp(loss->source, SAMPLER) == 0
                ? "Raise collectors." SAMPLER ".gpu_interval, or leave skopa a CPU of its own."
                : "Sample the GPU less often, or leave skopa a CPU of its own.";

@@ -156,7 +156,7 @@ TEST(pc_shows_lost_and_invalid_samples)
     const char *text = usual_view();
     CHECK_CONTAINS(text, "GPU samples (1,000, and 221 lost or invalid; stochastic");
     CHECK_CONTAINS(text, "note: pcsample: 220 GPU samples were lost: they were invalid\n"
-                         "  The shares are of the valid samples.\n"
+                         "  The shares are of the other samples.\n"
                          "note: pcsample: 1 GPU sample was lost: a buffer was full\n"
                          "  Raise collectors.pcsample.gpu_interval");
 }
@@ -200,18 +200,19 @@ TEST(a_sampled_gpu_with_no_samples_is_said_to_have_none)
 TEST(the_summary_points_at_the_view_and_keeps_gpu_samples_out_of_the_cpus)
 {
     struct fixture *fixture = fixture_begin_waves();
-    reports_add_samples(fixture, "main;wait", 0, 200);
+    reports_add_samples(fixture, "main;wait", 0, 50);
     fixture_region(fixture, "step", 0, 1000 * MILLISECOND);
-    reports_set_times(fixture, 1000, 200, 0);
+    reports_set_times(fixture, 1000, 50, 0);
     fixture_finish(fixture);
     const char *summary = SUMMARY();
-    CHECK_CONTAINS(summary, "Hottest functions (200 samples");
+    CHECK_CONTAINS(summary, "Hottest functions (50 samples");
+    CHECK_CONTAINS(summary, "only 50 CPU samples");
     CHECK_CONTAINS(summary, "      1      200  20.0%   75.0%  ALU dependency 25.0%  relu\n"
                             "  50.0% of kernel 0 is at s_waitcnt, in k.hip:10\n"
                             "  For instructions and lines: skopa report RUN --view pc\n");
     CHECK_TEXT(REPORT_QUERY("select function, total_ns from t where total_ns + 0 > 0 order by 1",
                             "--view", "functions"),
-               "main|200000000\nwait|200000000\n");
+               "main|50000000\nwait|50000000\n");
     CHECK_TEXT(
         reports_query(
             REPORT("--format", "csv").out,

@@ -1,4 +1,5 @@
 /* GPU samples in the csv and sqlite outputs, and in the layout `rocprofv3`. */
+#include "../../plugins/pcsample/gpu/wave.h"
 #include "pc_fixture.h"
 #include "tables.h"
 
@@ -77,4 +78,30 @@ TEST(rocprofv3_has_a_row_for_each_sample_in_the_file_of_its_method)
     /* clang-format on */
     CHECK_CONTAINS(outcome.err, "that were lost or invalid: 22");
     CHECK_CONTAINS(outcome.err, "leave out 1099511627775 GPU samples");
+}
+
+TEST(rocprofv3_spells_every_type_and_reason_of_the_hardware_as_amd_does)
+{
+    struct fixture *fixture = fixture_begin("run");
+    encoder_fact(fixture->encoder, "host", "node-1");
+    for (uint8_t code = 0; code < 14; code++) {
+        struct wave wave = {.flags = WAVE_HAS_SNAPSHOT | WAVE_ISSUED, .instruction_type = code};
+        FIXTURE_WAVE(fixture, "gemm", .count = 1, .issued_type = wave_instruction_type(&wave));
+    }
+    for (uint8_t code = 0; code < 8; code++) {
+        struct wave wave = {.flags = WAVE_HAS_SNAPSHOT, .stall_reason = code};
+        FIXTURE_WAVE(fixture, "gemm", .count = 1, .stall_reason = wave_stall_reason(&wave));
+    }
+    fixture_finish(fixture);
+    SUCCEED(SKOPA("export", "run", "-e", "csv", "--set", "exporters.csv.layout=rocprofv3"));
+    process_needs("sqlite3");
+    SUCCEED(RUN("sqlite3", "rows", ".import --csv run/csv/node-1/7_pc_sampling_stochastic.csv t"));
+    CHECK_TEXT(process_query("rows", "select group_concat(substr(Instruction_Type, 42), ' ') from "
+                                     "t where Wave_Issued_Instruction"),
+               "VALU MATRIX SCALAR TEX LDS FLAT EXPORT MESSAGE BARRIER BRANCH_NOT_TAKEN "
+               "BRANCH_TAKEN JUMP OTHER NO_INST");
+    CHECK_TEXT(process_query("rows", "select group_concat(substr(Stall_Reason, 55), ' ') from t "
+                                     "where not Wave_Issued_Instruction"),
+               "NO_INSTRUCTION_AVAILABLE ALU_DEPENDENCY WAITCNT INTERNAL_INSTRUCTION BARRIER_WAIT "
+               "ARBITER_NOT_WIN ARBITER_WIN_EX_STALL OTHER_WAIT");
 }
