@@ -225,6 +225,8 @@ static const char *advise_on_loss(const struct loss *loss)
 {
     if (loss_is_about(loss, SKOPA_SUBJECT_SAMPLES))
         return "Lower collectors." SAMPLER ".frequency, or leave skopa a CPU of its own.";
+    if (loss_is_about(loss, SKOPA_SUBJECT_GPU_COUNTERS))
+        return "A kernel's counters are estimated from its other dispatches.";
     if (!loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES))
         return "Record less with that collector, or leave skopa a CPU of its own.";
     /* No setting helps with those that are invalid, or belong to no dispatch. */

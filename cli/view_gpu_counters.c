@@ -12,7 +12,7 @@
 #define USUAL_KERNELS 30
 #define BRIEF_LINES 4
 #define SHOW_ALL "skopa report --view gpu-counters"
-/* From here on a mean has no decimals. */
+/* From here on a mean and its interval have no decimals. */
 #define WHOLE 1000
 #define NARROWEST_NAME 20
 
@@ -47,7 +47,8 @@ static void add_whole(skopa_buffer *out, const char *before, double whole)
 static void add_mean(struct estimate_line *line, const struct estimate *mean, const char *unit)
 {
     bool is_estimate = mean->status == ESTIMATE_ESTIMATED;
-    if (mean->value < WHOLE || mean->low < 0 || is_same_text(unit, "%")) {
+    if (fmax(mean->value, mean->high) < WHOLE || fmin(mean->value, mean->low) < 0 ||
+        is_same_text(unit, "%")) {
         view_add_value(&line->value, mean, unit);
         view_add_interval(&line->trust, mean, unit);
     } else {

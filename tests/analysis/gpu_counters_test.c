@@ -103,6 +103,23 @@ TEST(passes_in_step_with_the_program_are_told_by_the_durations)
     CHECK_CONTAINS(REPORT(VIEW).out, "from 5 of 10 dispatches; not typical ones");
 }
 
+TEST(lost_gpu_readings_are_given_as_a_cause_and_leave_gpu_work_undoubted)
+{
+    struct fixture *fixture = fixture_begin_gpu_counters();
+    FIXTURE_KERNEL(fixture, "norm", 600, 50);
+    fixture_loss(fixture, 600, "acme", 1, "kernels overlapped", "GPU counters");
+    fixture_finish(fixture);
+    CHECK_TEXT(
+        REPORT_QUERY("select mean, coverage, reason from t where kernel = 'norm' and name = 'HIT'",
+                     VIEW),
+        "|0|no dispatch of this kernel was counted; its readings may be among the records that "
+        "were lost\n");
+    const char *summary = SUMMARY();
+    CHECK_CONTAINS(summary,
+                   "kernels overlapped\n  A kernel's counters are estimated from its other");
+    CHECK_LACKS(summary, "lower bounds");
+}
+
 TEST(with_no_gpu_counters_the_view_says_why)
 {
     struct fixture *fixture = fixture_begin("run");
