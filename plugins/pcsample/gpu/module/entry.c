@@ -26,6 +26,7 @@ static bool has_code_objects;
 static pthread_t flusher;
 static bool has_flusher;
 static sem_t flusher_must_end;
+static atomic_bool is_exiting;
 
 /* A handler that called exit under the lock would wait for itself. */
 static sigset_t enter(void)
@@ -69,9 +70,15 @@ static bool rest(void)
 static void *keep_flushing(void *unused)
 {
     (void)pthread_setname_np(pthread_self(), "skopa-gpu-pc");
-    while (rest())
+    while (rest() && !is_exiting)
         flush();
     return unused;
+}
+
+/* An exit from a signal handler may never get to `end`, and takes the runtime down all the same. */
+static void note_exit(void)
+{
+    is_exiting = true;
 }
 
 static bool start(const skopa_gpu_runtime *runtime)
@@ -79,7 +86,7 @@ static bool start(const skopa_gpu_runtime *runtime)
     const skopa_agent *agent = skopa_agent_connect();
     const skopa_outlet *outlet = agent ? agent->outlet(GPU_CHANNEL) : NULL;
     /* A child that was forked while its parent sampled has that one's locks and sessions. */
-    if (!outlet || process)
+    if (!outlet || process || (!gpu_module.outlet && atexit(note_exit) != 0))
         return false;
     gpu_module = (struct gpu_module){outlet, runtime};
     process = getpid();
