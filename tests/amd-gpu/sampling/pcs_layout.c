@@ -1,6 +1,7 @@
 /* It compiles only if pcsample's declarations of ROCr's PC sampling agree with ROCm 6's headers. */
 #include "module/pcs.h"
 
+#ifdef HAS_ROCM_6
 #include <hsa/hsa_ext_amd.h>
 #include <hsa/hsa_ven_amd_pc_sampling.h>
 
@@ -40,6 +41,7 @@ HAS_TYPE(hsa_ven_amd_pcs_start, uint32_t(hsa_ven_amd_pcs_t));
 HAS_TYPE(hsa_ven_amd_pcs_stop, uint32_t(hsa_ven_amd_pcs_t));
 HAS_TYPE(hsa_ven_amd_pcs_flush, uint32_t(hsa_ven_amd_pcs_t));
 HAS_TYPE(hsa_ven_amd_pcs_destroy, uint32_t(hsa_ven_amd_pcs_t));
+#endif
 
 int main(void)
 {
