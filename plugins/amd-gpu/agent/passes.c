@@ -130,7 +130,7 @@ static bool build_all(struct passes *passes, const struct agent *agent,
                       struct counting_message *status)
 {
     status->outcome = COUNTING_NO_RESOURCES;
-    passes->items = calloc(module.setup->pass_count, sizeof *passes->items);
+    *passes = (struct passes){.items = calloc(module.setup->pass_count, sizeof *passes->items)};
     if (!passes->items)
         return false;
     for (size_t i = 0; i < module.setup->pass_count; i++) {

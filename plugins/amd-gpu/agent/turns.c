@@ -161,7 +161,8 @@ static bool start(void)
     if (runtime.amd_signal_create(1, 0, NULL, HSA_AMD_SIGNAL_AMD_GPU_ONLY, &floodgate) !=
         HSA_STATUS_SUCCESS)
         return false;
-    has_started = is_running = true;
+    has_started = true;
+    is_running = true;
     if (!module_start_thread(&thread, run))
         is_running = false;
     return is_running;

@@ -51,7 +51,9 @@ TEST(a_set_too_wide_rotates_over_each_kernel_and_keeps_a_metrics_counters_togeth
 {
     amd_rig_use_stand_in(AMD_ROCR_6);
     amd_rig_add_aqlprofile();
-    SUCCEED(record("few", "counters: [TCC_REQ, TCC_READ, TCC_WRITE, l2_hit_rate]"));
+    SUCCEED(record("few", "counters: [TCC_REQ, TCC_READ, TCC_WRITE, l2_hit_rate, TCC_EA0_RDREQ]"));
+    CHECK_TEXT(query("select name, reason from " EVENTS " where reason != ''"),
+               "TCC_EA0_RDREQ|it is not defined for this GPU");
     CHECK_TEXT(rates(), "TCC_HIT|20|7648.0\nTCC_MISS|20|7584.0\nTCC_READ|20|7808.0\n"
                         "TCC_REQ|20|8096.0\nTCC_WRITE|20|7776.0");
     CHECK_TEXT(query("select distinct count(*) from gpu_counter_readings group by kernel, name"),

@@ -233,9 +233,9 @@ hsa_status_t hsa_ven_amd_aqlprofile_get_info(const profile_t *profile,
     return fail("no such block");
 }
 
-hsa_status_t hsa_ven_amd_aqlprofile_error_string(const char **text)
+hsa_status_t hsa_ven_amd_aqlprofile_error_string(const char **str)
 {
-    *text = last_error;
+    *str = last_error;
     return HSA_STATUS_SUCCESS;
 }
 
