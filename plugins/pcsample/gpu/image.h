@@ -7,6 +7,6 @@
 
 /* A hash of its table of source lines; 0 if it has none. It touches only that and the section
  * headers. The image may be unaligned, and need not be sound. */
-uint32_t image_fingerprint(const void *image, size_t size);
+uint32_t image_fingerprint(const void *bytes, size_t size);
 
 #endif

@@ -164,6 +164,40 @@ TEST(a_large_object_is_read_from_its_file_and_a_notice_says_if_that_is_gone)
     CHECK_CONTAINS(query(TROUBLES), "gone.hsaco have no source lines: its file was removed");
 }
 
+TEST(a_sample_outside_all_code_keeps_its_kernel_and_gets_no_position)
+{
+    planting_begin();
+    const struct listing *kernel = list(code_object("lines"), POWER);
+    script("load %s", code_object("lines"));
+    plant(launch(kernel), kernel, &(struct instruction){UINT64_C(1) << 50, "", "", 0},
+          (struct snapshot){0});
+    SUCCEED(record(NULL, HOST_TRAP));
+    CHECK_TEXT(query("select grid_x, kernel, code_object, offset, instruction, line from found"),
+               "100000|power(float*)||||");
+}
+
+TEST(past_the_limit_for_code_from_memory_there_are_instructions_and_a_notice)
+{
+    planting_begin();
+    const struct listing *kernel = list(code_object("large"), POWER);
+    size_t size;
+    const char *bytes = test_read_file(code_object("large"), &size);
+    char *image = memcpy(test_keep(malloc(size)), bytes, size);
+    /* Each has a little over 2 MiB, and the same one counts once. */
+    const char variants[] = "aabcad";
+    for (size_t i = 0; variants[i]; i++) {
+        const char *path = test_format("%c.hsaco", variants[i]);
+        image[size / 2] = variants[i];
+        test_write_bytes(path, image, size);
+        script("load-memory %s", path);
+        launch_and_plant_all(kernel);
+    }
+    SUCCEED(record(NULL, HOST_TRAP));
+    amend("update planted set file = null, line = null where grid_x = 100005");
+    check_found(EVERYTHING);
+    CHECK_CONTAINS(query(TROUBLES), "no source lines: it has no file, and skopa keeps only 8 MiB");
+}
+
 TEST(without_comgr_there_are_offsets_and_lines_and_a_notice)
 {
     if (test_exists("/opt/rocm"))
@@ -272,6 +306,7 @@ TEST(a_hip_program_has_the_lines_of_the_code_that_it_embeds)
     CHECK_TEXT(query("select distinct corr_id = (select corr_id from kernels where grid_x = 65536)"
                      " from found"),
                "1");
+    CHECK_CONTAINS(query("select distinct code_object from found"), "sampled_hip-rocm6#offset=");
     const struct instruction *product = find(kernel, "v_mul_f32");
     CHECK_TEXT(stack_at(product),
                test_format("void physics::damp<float>(float*, float) > sampled.hip:%u > %s",

@@ -1,6 +1,9 @@
 /* Launches one kernel, 65,536 work-items wide. */
 #include <hip/hip_runtime.h>
 
+/* So large that skopa reads the code object from within the program's file. */
+__device__ float ballast[1 << 19] = {1};
+
 namespace physics {
 template <typename Real> __global__ void damp(Real *data, Real rate)
 {

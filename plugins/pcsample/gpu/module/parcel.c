@@ -3,6 +3,8 @@
 #include "../image.h"
 #include "uri.h"
 
+#include <skopa/util/map.h>
+
 enum {
     BUDGET = IMAGE_BUDGET_MIB << 20,
     /* Up to this size even a file's image is kept: such files are often a JIT compiler's, and gone
@@ -11,6 +13,8 @@ enum {
 };
 
 static size_t interned_bytes;
+/* Images by their hashes. One that is loaded again, or on each GPU, takes no more of the budget. */
+static skopa_map charged;
 
 void parcel_pack(struct parcel *parcel, char *uri, const void *image, size_t size)
 {
@@ -34,13 +38,25 @@ static uint32_t intern_text(const skopa_outlet *outlet, const char *text)
     return text ? outlet->intern(outlet, text, strlen(text)) : 0;
 }
 
+static bool charge(const struct parcel *parcel)
+{
+    size_t size = parcel->description.image_size;
+    uint64_t key[] = {size, skopa_map_hash(parcel->image, size)};
+    if (skopa_map_find(&charged, key, sizeof key))
+        return true;
+    /* Most of the budget is kept for images that have no file to fall back on. */
+    if (interned_bytes + size > (parcel->path ? BUDGET / 4 : BUDGET))
+        return false;
+    interned_bytes += size;
+    (void)skopa_map_intern(&charged, key, sizeof key, NULL);
+    return true;
+}
+
 static uint32_t intern_image(const struct parcel *parcel, const skopa_outlet *outlet)
 {
     size_t size = parcel->description.image_size;
-    /* Most of the budget is kept for images that have no file to fall back on. */
-    if (!parcel->image || interned_bytes + size > (parcel->path ? BUDGET / 4 : BUDGET))
+    if (!parcel->image || !charge(parcel))
         return 0;
-    interned_bytes += size;
     uint32_t pieces[BUDGET / IMAGE_PIECE_SIZE];
     size_t count = 0;
     for (size_t at = 0; at < size; at += IMAGE_PIECE_SIZE) {
