@@ -73,15 +73,15 @@ TEST(a_sample_far_from_every_dispatch_in_its_slot_belongs_to_none)
     ledger_free(&ledger);
 }
 
-TEST(only_dispatches_that_had_finished_before_a_flush_are_forgotten)
+TEST(only_dispatches_known_to_have_finished_before_a_flush_are_forgotten)
 {
     for (uint64_t packet = 0; packet < 3; packet++)
         place(packet, US);
     finish(1, 2 * US, 3 * US);
-    finish(2, 2 * US, 60000 * US);
+    ledger_finish(&ledger, 102, 2 * US, 3 * US, 60000 * US);
     ledger_retire(&ledger, 50000 * US);
     CHECK_EQUAL(ledger.entries.count, 2);
     CHECK_EQUAL(packet_at(0, 55000 * US), 0);
-    CHECK_EQUAL(packet_at(2, 55000 * US), 2);
+    CHECK_EQUAL(packet_at(2, 3 * US), 2);
     ledger_free(&ledger);
 }

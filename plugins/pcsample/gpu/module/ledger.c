@@ -45,6 +45,7 @@ void ledger_finish(struct ledger *ledger, uint64_t id, uint64_t start, uint64_t 
         return;
     entry->start = end ? start : entry->placed;
     entry->end = end ? end : now;
+    entry->reported = now;
 }
 
 /* The latest in `slot` among the first `count`, or NULL. */
@@ -94,7 +95,7 @@ void ledger_retire(struct ledger *ledger, uint64_t time)
     size_t kept = 0;
     for (size_t i = 0; i < ledger->entries.count; i++) {
         const struct ledger_entry *entry = &ledger->entries.items[i];
-        if (!entry->end || entry->end + CLOCK_ERROR >= time)
+        if (!entry->end || entry->reported >= time)
             ledger->entries.items[kept++] = *entry;
     }
     ledger->entries.count = kept;

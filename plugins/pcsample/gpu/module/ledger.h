@@ -14,7 +14,8 @@ struct ledger_entry {
     skopa_gpu_dispatch dispatch;
     uint64_t placed;
     uint64_t start;
-    uint64_t end; /* 0 until it has finished */
+    uint64_t end;      /* 0 until it has finished */
+    uint64_t reported; /* when that became known, on the host's own clock */
 };
 
 struct ledger {
@@ -31,7 +32,7 @@ void ledger_finish(struct ledger *ledger, uint64_t id, uint64_t start, uint64_t 
 /* NULL if none fits. What had finished by `time` must have been given to ledger_finish. */
 const skopa_gpu_dispatch *ledger_find(const struct ledger *ledger, uint32_t slot, uint64_t time);
 
-/* All the samples taken before `time` have come. */
+/* A flush that began at `time` has ended. */
 void ledger_retire(struct ledger *ledger, uint64_t time);
 
 void ledger_free(struct ledger *ledger);

@@ -21,7 +21,7 @@ bool queues_tie(uint64_t device, const struct wave *wave, skopa_gpu_dispatch *di
 /* Whether any dispatch may have samples yet to come. */
 bool queues_await_samples(void);
 
-/* All the samples taken before `time` have come. */
+/* A flush that began at `time` has ended. */
 void queues_retire(uint64_t time);
 
 #endif
