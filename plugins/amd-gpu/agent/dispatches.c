@@ -75,10 +75,10 @@ static union packet *rewrite(struct queue *queue, const union packet *packet, ui
     const struct dispatch_message *recorded = work && work->is_recorded ? &work->dispatch : NULL;
     struct turn *turn =
         is_dispatch(packet) ? turns_begin(queue, &packet->dispatch, recorded, &next) : NULL;
-    if (work && queue->is_heard)
-        *next++ = listener_mark(queue, work, packet->dispatch.kernel_object);
     union packet *outgoing = next++;
     *outgoing = *packet;
+    if (work && queue->is_heard)
+        *next++ = listener_mark(queue, work, packet->dispatch.kernel_object);
     if (turn)
         next = turns_end(queue, turn, outgoing, next);
     if (!work) {

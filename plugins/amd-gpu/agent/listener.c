@@ -116,7 +116,7 @@ static void place(const struct marker *marker, hsa_queue_t *ring, uint64_t packe
     int saved_errno = errno;
     skopa_gpu_dispatch dispatch;
     memcpy(&dispatch, &marker->dispatch, sizeof dispatch);
-    dispatch.packet = packet;
+    dispatch.packet = packet - 1;
     /* So that an exit from a signal handler knows that the listener was interrupted. */
     (void)module_lock(&placing);
     listener->placed(&dispatch);
