@@ -7,6 +7,7 @@
 #include <hsa/hsa.h>
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* As in hsa_ven_amd_pc_sampling.h, which ROCm 5's headers lack. */
@@ -79,16 +80,24 @@ static __attribute__((noinline)) void find_dlsym(void)
     memcpy(&real_dlsym, &found, sizeof found);
 }
 
+/* A sanitizer calls dlsym to find the real strcmp, and its own does not work until then. */
+static bool is_same(const char *left, const char *right)
+{
+    for (; *left && *left == *right; left++)
+        right++;
+    return *left == *right;
+}
+
 __attribute__((visibility("default"))) void *dlsym(void *handle, const char *name)
 {
     if (!real_dlsym)
         find_dlsym();
-    if (strcmp(name, "hsa_ven_amd_pcs_iterate_configuration") == 0)
+    if (is_same(name, "hsa_ven_amd_pcs_iterate_configuration"))
         return replace(real_dlsym(handle, name), &real_iterate, (void (*)(void))iterate);
-    if (strcmp(name, "hsa_ven_amd_pcs_create") == 0)
+    if (is_same(name, "hsa_ven_amd_pcs_create"))
         return replace(real_dlsym(handle, name), &real_create, (void (*)(void))create);
     /* A tool takes this function of ROCm 7 as the sign of a runtime that has the buffers. */
-    if (strcmp(name, "hsa_amd_memory_get_preferred_copy_engine") == 0)
+    if (is_same(name, "hsa_amd_memory_get_preferred_copy_engine"))
         return real_dlsym(handle, "hsa_amd_memory_copy_engine_status");
     /* A tail call, so that RTLD_NEXT still counts from the caller. */
     return real_dlsym(handle, name);
