@@ -6,6 +6,7 @@
 #include "inquiry.h"
 #include "list_counters.h"
 
+#include <skopa/util/array.h>
 #include <skopa/util/map.h>
 
 #include <fnmatch.h>
@@ -28,6 +29,12 @@ struct reason {
     size_t count;
 };
 
+/* A plugin that was not asked for by name, and has nothing to count on this machine. */
+struct absence {
+    const char *plugin;
+    skopa_error why;
+};
+
 struct listing {
     const struct subject *subject;
     struct inquiry *inquiry;
@@ -38,6 +45,7 @@ struct listing {
     struct suggestion passed_over;
     skopa_buffer notes; /* to follow a table in text */
     skopa_map reasons;
+    SKOPA_ARRAY(struct absence) absences;
 };
 
 static const struct column preset_columns[] = {
@@ -201,6 +209,41 @@ static bool add_answer(struct listing *listing, const struct survey *survey)
     return true;
 }
 
+static bool note_failure(struct listing *listing, const char *plugin, const skopa_error *why)
+{
+    if (listing->plugin || !is_of_counters(listing->subject) ||
+        why->code != SKOPA_ERROR_UNSUPPORTED) {
+        cli_print_error(plugin, why);
+        return true;
+    }
+    struct absence *absence = SKOPA_ARRAY_PUSH(&listing->absences);
+    if (!absence)
+        return skopa_fail_memory(listing->error);
+    *absence = (struct absence){plugin, *why};
+    return true;
+}
+
+/* Whoever lists a CPU's events is not at fault for having no GPU, so it is only a footnote, and
+ * none at all under the rows that a pattern asked for. */
+static void tell_absences(struct listing *listing)
+{
+    bool has_rows = listing->row_count > 0;
+    if (has_rows && listing->pattern)
+        return;
+    for (size_t i = 0; i < listing->absences.count; i++) {
+        const struct absence *absence = &listing->absences.items[i];
+        if (!has_rows || listing->inquiry->renderer.format != TABLE_TEXT) {
+            cli_print_error(absence->plugin, &absence->why);
+            continue;
+        }
+        skopa_buffer *notes = &listing->notes;
+        skopa_buffer_printf(notes, "%s%s lists no %s: ", notes->size ? "" : "\n", absence->plugin,
+                            listing->subject->name);
+        escape_terminal(notes, absence->why.what);
+        skopa_buffer_add_char(notes, '\n');
+    }
+}
+
 static bool list_answers(struct listing *listing)
 {
     struct inquiry *inquiry = listing->inquiry;
@@ -213,10 +256,11 @@ static bool list_answers(struct listing *listing)
                                            inquiry->cpu, listing->error);
         good = survey && add_answer(listing, survey);
         if (good && survey->status != SKOPA_AVAILABLE)
-            cli_print_error(*name, &survey->why);
+            good = note_failure(listing, *name, &survey->why);
         survey_free(survey);
     }
     add_reasons(&listing->notes, &listing->reasons);
+    tell_absences(listing);
     return good;
 }
 
@@ -343,6 +387,7 @@ static int list(struct inquiry *inquiry)
         status = EXIT_FAILURE;
     skopa_buffer_free(&listing.notes);
     skopa_map_free(&listing.reasons);
+    SKOPA_ARRAY_FREE(&listing.absences);
     return status;
 }
 

@@ -187,3 +187,18 @@ TEST(list_shows_each_architectures_counters_or_why_there_are_none)
     set_architecture("110000");
     CHECK_CONTAINS(listed("events", "SQ_WAVES"), "knows no hardware counters of gfx1100");
 }
+
+TEST(a_gpu_without_counters_is_a_footnote_to_the_cpus_events)
+{
+    amd_rig_use_stand_in(AMD_ROCR_6);
+    set_architecture("110000");
+    struct outcome all = SUCCEED(SKOPA("list", "events"));
+    CHECK_CONTAINS(all.out, "\namd-gpu lists no events: ");
+    CHECK_CONTAINS(all.out, "gfx1100");
+    CHECK_TEXT(all.err, "");
+    struct outcome some = SUCCEED(SKOPA("list", "events", "cycles"));
+    CHECK_LACKS(some.out, "amd-gpu");
+    CHECK_TEXT(some.err, "");
+    CHECK_CONTAINS(SUCCEED(SKOPA("list", "events", "--format", "csv")).err, "gfx1100");
+    CHECK_CONTAINS(SKOPA("list", "events", "amd-gpu").err, "gfx1100");
+}
