@@ -229,12 +229,8 @@ static const char *advise_on_loss(const struct loss *loss)
         return "A kernel's counters are estimated from its other dispatches.";
     if (!loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES))
         return "Record less with that collector, or leave skopa a CPU of its own.";
-    /* No setting helps with those that are invalid, or belong to no dispatch. */
-    if (!loss->reason || !strstr(loss->reason, "full"))
-        return "The shares are of the other samples.";
-    return loss->source && strcmp(loss->source, SAMPLER) == 0
-               ? "Raise collectors." SAMPLER ".gpu_interval, or leave skopa a CPU of its own."
-               : "Sample the GPU less often, or leave skopa a CPU of its own.";
+    /* Where a setting helps, the reason names it. */
+    return "The shares are of the other samples.";
 }
 
 static void add_losses(struct findings *findings, const struct profile *profile)

@@ -158,7 +158,7 @@ TEST(pc_shows_lost_and_invalid_samples)
     CHECK_CONTAINS(text, "note: pcsample: 220 GPU samples were lost: they were invalid\n"
                          "  The shares are of the other samples.\n"
                          "note: pcsample: 1 GPU sample was lost: a buffer was full\n"
-                         "  Raise collectors.pcsample.gpu_interval");
+                         "  The shares are of the other samples.\n");
 }
 
 TEST(pc_says_how_to_get_gpu_samples)

@@ -12,7 +12,7 @@
 
 static const char *const loss_reasons[UNUSED_CAUSE_COUNT] = {
     [UNUSED_INVALID] = "the GPU marked them as invalid",
-    [UNUSED_OVERFLOW] = "the GPU's buffer was full; try a longer gpu_interval",
+    [UNUSED_OVERFLOW] = "the GPU's buffer was full; raise collectors.pcsample.gpu_interval",
     [UNUSED_OTHER_QUEUE] = "they fell in a queue that is not traced, such as the runtime's own",
     [UNUSED_NO_DISPATCH] = "no dispatch of their queue was running at their time"};
 
@@ -165,8 +165,8 @@ static bool open_channel(struct gpu_sampler *sampler, skopa_error *error)
         .context = sampler,
         .message = take_message,
         .module = GPU_CHANNEL,
-        .why_full = "samples came faster than skopa read; try a longer gpu_interval or a larger "
-                    "gpu_buffer_size"};
+        .why_full = "samples came faster than skopa read; raise collectors.pcsample.gpu_interval "
+                    "or gpu_buffer_size"};
     sampler->channel = channels->open(host, &info, error);
     return sampler->channel != NULL;
 }
