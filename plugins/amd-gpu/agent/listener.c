@@ -33,6 +33,11 @@ static queue_get_info_call *queue_get_info;
 
 static any_call *find_function(const char *name)
 {
+    /* The listener's memory is not the program's, so it gets past the hooks. */
+    if (strcmp(name, "hsa_memory_allocate") == 0)
+        return (any_call *)runtime.memory_allocate;
+    if (strcmp(name, "hsa_memory_free") == 0)
+        return (any_call *)runtime.memory_free;
     void *library = dlopen(runtime.path, RTLD_LAZY | RTLD_NOLOAD);
     void *address = library ? dlsym(library, name) : NULL;
     if (library)

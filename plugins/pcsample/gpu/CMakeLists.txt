@@ -20,6 +20,7 @@ skopa_add_agent_module(pcsample-gpu
   image.c
   methods.c
   module/choice.c
+  module/clearing.c
   module/code_objects.c
   module/entry.c
   module/ledger.c

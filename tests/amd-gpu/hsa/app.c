@@ -308,6 +308,35 @@ static void scene_lockstep(void)
     CALL(hsa_signal_destroy(done));
 }
 
+static hsa_status_t keep_fine_grained(hsa_amd_memory_pool_t pool, void *kept)
+{
+    uint32_t flags = 0;
+    (void)hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS, &flags);
+    if (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED)
+        *(hsa_amd_memory_pool_t *)kept = pool;
+    return HSA_STATUS_SUCCESS;
+}
+
+/* Leaves a gap before live fine-grained memory, and makes a GPU's first queue. Prints whether the
+ * gap is still free: ROCr 6's sample buffer fits it, but what it clears from there does not. */
+static void scene_gap(void)
+{
+    enum { GAP = 300 << 10, BUFFER = 260 << 10 };
+
+    hsa_amd_memory_pool_t pool = {0};
+    CALL(hsa_amd_agent_iterate_memory_pools(host_gpus[1]->agent, keep_fine_grained, &pool));
+    void *gap, *live, *again;
+    CALL(hsa_amd_memory_pool_allocate(pool, GAP, 0, &gap));
+    CALL(hsa_amd_memory_pool_allocate(pool, GAP, 0, &live));
+    CALL(hsa_amd_memory_pool_free(gap));
+    struct queue other = queue_create(host_gpus[1]);
+    CALL(hsa_amd_memory_pool_allocate(pool, BUFFER, 0, &again));
+    puts(again == gap ? "free" : "taken");
+    queue_launch(&other, (struct launch){0});
+    queue_finish(&other);
+    queue_destroy(&other);
+}
+
 static uint64_t thread_time(void)
 {
     struct timespec time;
@@ -355,6 +384,7 @@ static const struct {
     {"exit", scene_exit},
     {"few", scene_few},
     {"fork", scene_fork},
+    {"gap", scene_gap},
     {"overlap", scene_overlap},
     {"group-kill", scene_group_kill},
     {"hog", scene_hog},

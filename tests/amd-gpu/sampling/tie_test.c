@@ -98,3 +98,13 @@ TEST(samples_that_a_full_buffer_drops_are_counted_one_by_one)
               " and reason like '%gpu_buffer_size%') from gpu_samples"),
         "3200");
 }
+
+TEST(what_rocm_6_clears_past_its_buffer_is_not_the_programs_memory)
+{
+    plant_one_in_each();
+    setenv("HSA_FORCE_FINE_GRAIN_PCIE", "1", 1);
+    struct outcome outcome = sample("gap", "", "");
+    SUCCEED(outcome);
+    CHECK_TEXT(outcome.out, "free\n");
+    check_one_in_each(1);
+}

@@ -23,7 +23,8 @@ typedef struct skopa_gpu_runtime {
      * the core table, from its header on. */
     void *table;
 
-    /* [`started`] A function that the runtime exports, or NULL. It takes the loader's lock. */
+    /* [`started`] A function that the runtime exports, or NULL. It takes the loader's lock.
+     * What is allocated through HSA's hsa_memory_allocate from here is not traced. */
     void (*(*function)(const char *name))(void);
 
     /* [any thread; not in `placed` or `finished`] Calls `finished` for what has finished by now. */

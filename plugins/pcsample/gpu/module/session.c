@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "choice.h"
+#include "clearing.h"
 #include "code_objects.h"
 #include "queues.h"
 
@@ -10,8 +11,7 @@
 /* The GPU fills two halves of this in turn. */
 #define BUFFER_SIZE (4 << 20)
 
-/* ROCr 6 clears four times as much of the GPU's memory as it takes for the buffer. It cuts that
- * from a block of 2 MiB, so with this size the excess falls in the block's unused rest. */
+/* Four times this must fit one of the runtime's blocks of 2 MiB: see clearing.h. */
 #define BUFFER_SIZE_ROCM_6 (256 << 10)
 
 #define LATENCY_MICROSECONDS 1000
@@ -34,7 +34,7 @@ static struct {
 void session_connect(void)
 {
     pcs.is_whole = FIND(iterate_configuration) && FIND(create) && FIND(start) && FIND(stop) &&
-                   FIND(flush) && FIND(destroy);
+                   FIND(flush) && FIND(destroy) && clearing_connect();
     pcs.is_rocm_7 = gpu_module.runtime->function(SIGN_OF_ROCM_7) != NULL;
 }
 
@@ -97,12 +97,17 @@ static enum gpu_outcome start(struct session *session)
     session->format = wave_choose_format(is_stochastic, status->architecture);
     session->last_delivery = module_now();
     session->records = malloc(BUFFER_SIZE);
-    if (!session->records)
+    struct clearing clearing = {0};
+    if (!session->records ||
+        (!pcs.is_rocm_7 && !clearing_make(&clearing, session->device, BUFFER_SIZE_ROCM_6))) {
+        clearing_release(&clearing);
         return GPU_NO_RESOURCES;
+    }
     status->failure = pcs.create(
         session->device, is_stochastic ? PCS_STOCHASTIC : PCS_HOST_TRAP,
         is_stochastic ? PCS_CYCLES : PCS_MICROSECONDS, status->interval, LATENCY_MICROSECONDS,
         pcs.is_rocm_7 ? BUFFER_SIZE : BUFFER_SIZE_ROCM_6, receive, session, &session->handle);
+    clearing_release(&clearing);
     /* ROCr 6 passes on the driver's refusal of a second setting as an error like any other. */
     if (status->failure != PCS_SUCCESS)
         return status->failure == PCS_BUSY || offers.is_in_use ? GPU_BUSY : GPU_RUNTIME_FAILED;
