@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct outcome sample(const char *scene, const char *tracing, const char *sampling)
 {
@@ -107,4 +108,21 @@ TEST(what_rocm_6_clears_past_its_buffer_is_not_the_programs_memory)
     SUCCEED(outcome);
     CHECK_TEXT(outcome.out, "free\n");
     check_one_in_each(1);
+}
+
+/* Each kernel has twice what a half of the GPU's buffer holds. The stand-in says when it drops one,
+ * and the runtime's count can be lower. */
+TEST(samples_that_the_gpus_buffer_drops_are_reported_as_lost)
+{
+    plant_one_in_each();
+    test_write_file("plan", RUN("sh", "-c", "yes '0 0 1' | head -n 4096").out);
+    struct outcome outcome = sample("timing", "", "");
+    CHECK_EQUAL(outcome.status, 0);
+    unsigned dropped = 0;
+    for (const char *at = outcome.err; (at = strstr(at, "sample dropped")); at++)
+        dropped++;
+    CHECK_TEXT(query(test_format("select total(count) between min(1, %u) and %u from losses"
+                                 " where reason like 'the GPU''s buffer was full%%gpu_interval'",
+                                 dropped, dropped)),
+               "1");
 }
