@@ -218,7 +218,8 @@ static const char *check_cut_stacks(const struct profile *profile, skopa_buffer 
     number_add_count(what, cut);
     skopa_buffer_add_text(what, "), so the totals of outer functions are too low");
     return "They are deeper than a sample can copy, or pass through code with no unwind tables.\n"
-           "Move large local arrays to the heap, or build with -fasynchronous-unwind-tables.";
+           "Copy whole stacks with --set collectors.pcsample.method=timer, or build with "
+           "-fasynchronous-unwind-tables.";
 }
 
 static const char *advise_on_loss(const struct loss *loss)

@@ -25,12 +25,17 @@ add_library(skopa_symbols STATIC
   unwind/aarch64.c
   unwind/cfi.c
   unwind/cfi_program.c
+  unwind/clues.c
   unwind/expression.c
   unwind/frame.c
   unwind/inference.c
+  unwind/joining.c
+  unwind/rummage.c
+  unwind/sites.c
   unwind/space.c
   unwind/tables.c
   unwind/unwinder.c
+  unwind/walk.c
   unwind/x86_64.c
   unwind/x86_64_format.c
 )

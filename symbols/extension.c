@@ -63,6 +63,7 @@ static skopa_value *defer_snapshot(skopa_stream *stream, skopa_schema_id schema,
         return NULL;
     struct snapshot_request *request = room;
     request->header = (struct request){REQUEST_SNAPSHOT, snapshot->pid, snapshot->time};
+    request->tid = snapshot->tid;
     request->flags = snapshot->flags;
     request->stack_size = (uint32_t)(first + second);
     request->pc = snapshot->pc;

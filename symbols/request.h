@@ -32,6 +32,7 @@ struct fork_request {
 
 struct snapshot_request {
     struct request header;
+    int32_t tid;
     uint32_t flags;
     uint32_t stack_size;
     uint64_t pc;

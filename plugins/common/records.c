@@ -78,6 +78,8 @@ bool records_read_sample(const struct ring_record *record, skopa_snapshot *snaps
     if (start.stack_room > 0 &&
         !ring_copy(record, sizeof start + start.stack_room, sizeof filled, &filled))
         return false;
+    if (filled == start.stack_room)
+        snapshot->flags |= SKOPA_SNAPSHOT_PARTIAL;
     return filled <= start.stack_room &&
            ring_span(record, sizeof start, filled, snapshot->stack, snapshot->stack_size);
 }

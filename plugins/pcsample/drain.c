@@ -48,6 +48,10 @@ static void take_sample(struct drain *drain, struct lane *lane, const struct rin
         return;
     }
     snapshot.time = time;
+    if (!drain->joins_stacks)
+        snapshot.flags &= ~(uint32_t)SKOPA_SNAPSHOT_PARTIAL;
+    if (snapshot.flags & SKOPA_SNAPSHOT_PARTIAL)
+        drain->last_partial = time;
     struct tasks *tasks = &drain->tasks;
     const struct thread *thread = tasks_thread(tasks, snapshot.pid, snapshot.tid);
     if (!thread)

@@ -30,6 +30,8 @@ struct drain {
     struct weights weights;
     uint64_t tick;   /* of the scheduler, in nanoseconds */
     bool overflowed; /* a ring has lost records */
+    bool joins_stacks;
+    uint64_t last_partial; /* the time of the last sample that is to be joined, or 0 */
     bool finishing;
 };
 

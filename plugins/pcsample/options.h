@@ -15,6 +15,7 @@ struct options {
     bool frequency_chosen;
     uint32_t stack_size;
     bool stack_size_chosen;
+    bool joins_stacks;
     uint64_t ring_size;
 };
 

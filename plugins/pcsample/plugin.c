@@ -37,6 +37,9 @@ static const skopa_option option_table[] = {
     {"stack_size", SKOPA_OPTION_SIZE, "1MiB",
      "How much of the stack a sample copies, at most; perf stops at 65528", 8, SKOPA_MAX_SNAPSHOT,
      NULL},
+    {"join_stacks", SKOPA_OPTION_BOOL, "true",
+     "Infer the outer part of a stack that is deeper than perf's copy, and mark it as joined", 0, 0,
+     NULL},
     {"ring_size", SKOPA_OPTION_SIZE, "4MiB", "The buffer for each CPU (perf) or thread (timer)",
      RING_LEAST_SIZE, MAX_RING_SIZE, NULL},
     {"gpu_method", SKOPA_OPTION_CHOICE, "off",
@@ -65,6 +68,7 @@ static struct options read_options(const skopa_host *host)
         .frequency_chosen = host->setting(host, "frequency")->chosen,
         .stack_size = (uint32_t)host->setting(host, "stack_size")->integer,
         .stack_size_chosen = host->setting(host, "stack_size")->chosen,
+        .joins_stacks = host->setting(host, "join_stacks")->integer,
         .ring_size = (uint64_t)host->setting(host, "ring_size")->integer,
     };
 }

@@ -9,6 +9,7 @@
 #include "common/event.h"
 #include "common/fact.h"
 #include "common/refusal.h"
+#include "common/seccomp.h"
 #include "common/system.h"
 
 #include <skopa/util/clock.h>
@@ -21,6 +22,9 @@
 /* A child's command line can be read only while it lives. */
 #define CHILD_POLL_TIME (10 * SKOPA_MILLISECOND)
 #define CHILD_WATCH_TIME SKOPA_SECOND
+/* The sooner a deep stack is read on, the likelier it is to be the same. */
+#define JOIN_POLL_TIME (2 * SKOPA_MILLISECOND)
+#define JOIN_WATCH_TIME (100 * SKOPA_MILLISECOND)
 #define CALIBRATION_INTERVAL SKOPA_SECOND
 #define SMALL_RINGS "locked memory (ulimit -l) allows rings of only %" PRIu64 " KiB for each CPU"
 
@@ -168,6 +172,7 @@ bool sampler_attach(struct sampler *sampler, int32_t pid, skopa_error *error)
 {
     (void)system_raise_limits();
     struct perf_event_attr attributes = attributes_for(&sampler->options, sampler->cycles_period);
+    sampler->drain.joins_stacks = sampler->options.joins_stacks && !seccomp_blocks_memory_reads();
     if (!cpu_time_attach(&sampler->cpu_time, pid, error) ||
         !drain_attach(&sampler->drain, &attributes, pid, sampler->options.ring_size, error))
         return false;
@@ -232,6 +237,8 @@ bool sampler_poll(struct sampler *sampler, skopa_error *error)
     uint64_t soon = now + (emptied ? CHILD_POLL_TIME : RETRY_TIME);
     if (soon < next && (!emptied || now < sampler->drain.tasks.last_fork + CHILD_WATCH_TIME))
         next = soon;
+    if (now < sampler->drain.last_partial + JOIN_WATCH_TIME && now + JOIN_POLL_TIME < next)
+        next = now + JOIN_POLL_TIME;
     sampler->host->poll_at(sampler->host, next);
     return true;
 }

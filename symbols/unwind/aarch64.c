@@ -71,6 +71,8 @@ static bool decode_flow(uint32_t word, uint64_t address, struct instruction *ins
                word >> 16 == 0) { /* any other jump to a register, brk, udf */
         instruction->flow = FLOW_STOP;
     }
+    instruction->is_indirect =
+        (word & 0xfe000000) == 0xd6000000 && instruction->flow != FLOW_RETURN;
     instruction->target = address + distance * INSTRUCTION_SIZE;
     return instruction->flow != FLOW_NEXT;
 }

@@ -58,6 +58,7 @@ struct instruction {
     size_t size;
     enum flow flow;
     bool is_padding;
+    bool is_indirect; /* a call or jump whose target is not in the instruction */
     uint64_t target;
     size_t effect_count;
     struct effect effects[4];

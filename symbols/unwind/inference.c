@@ -11,6 +11,7 @@
 #define MAX_INSTRUCTIONS 20000
 #define MAX_WAITING_PATHS 128
 #define MAX_STORES 32
+#define RETURN UINT64_MAX
 
 /* In terms of the registers and the memory where the path began. */
 struct value {
@@ -28,6 +29,7 @@ struct path {
     uint64_t address;
     struct value registers[REGISTER_COUNT];
     struct value stack_at_call; /* the highest stack pointer at which a call was made */
+    struct value last_stack;    /* the stack pointer when it could last be followed */
     size_t store_count;
     struct store stores[MAX_STORES];
 };
@@ -35,6 +37,7 @@ struct path {
 struct search {
     const struct architecture *architecture;
     const struct code *code;
+    uint64_t goal;          /* an address, or RETURN */
     unsigned char *visited; /* a bit for each byte of the code */
     size_t instruction_count;
     SKOPA_ARRAY(struct path) waiting;
@@ -155,10 +158,15 @@ static void leave_waiting(struct search *search, const struct path *path, uint64
     }
 }
 
-/* Whether the path comes to a return. */
+/* Whether the path comes to the goal. */
 static bool follow(struct search *search, struct path *path)
 {
+    const struct value *stack = &path->registers[search->architecture->stack_pointer];
     while (visit(search, path->address)) {
+        if (stack->kind == RECOVER_SUM)
+            path->last_stack = *stack;
+        if (path->address == search->goal)
+            return true;
         struct instruction instruction;
         search->architecture->decode(search->code, path->address, &instruction);
         for (size_t i = 0; i < instruction.effect_count; i++)
@@ -171,30 +179,65 @@ static bool follow(struct search *search, struct path *path)
         else if (instruction.flow == FLOW_JUMP)
             path->address = instruction.target;
         else if (instruction.flow != FLOW_NEXT)
-            return instruction.flow != FLOW_STOP;
+            return search->goal == RETURN && instruction.flow != FLOW_STOP;
     }
     return false;
+}
+
+static struct search begin_search(const struct architecture *architecture, const struct code *code,
+                                  uint64_t from, uint64_t goal)
+{
+    struct search search = {architecture, code, goal, calloc(code->size / 8 + 1, 1), 0, {0}};
+    struct path path = {.stack_at_call = nothing};
+    for (unsigned i = 0; i < REGISTER_COUNT; i++)
+        path.registers[i] = (struct value){RECOVER_SUM, i, 0};
+    if (search.visited)
+        leave_waiting(&search, &path, from);
+    return search;
+}
+
+/* Gives another path that comes to the goal, if there is one. */
+static bool find_path(struct search *search, struct path *path)
+{
+    while (search->waiting.count > 0) {
+        *path = search->waiting.items[--search->waiting.count];
+        if (follow(search, path))
+            return true;
+    }
+    return false;
+}
+
+static void end_search(struct search *search)
+{
+    free(search->visited);
+    SKOPA_ARRAY_FREE(&search->waiting);
 }
 
 bool inference_find_rule(const struct architecture *architecture, const struct code *code,
                          uint64_t address, bool after_call, struct rule *rule)
 {
-    struct search search = {architecture, code, calloc(code->size / 8 + 1, 1), 0, {0}};
-    struct path path = {.address = address, .stack_at_call = nothing};
-    for (unsigned i = 0; i < REGISTER_COUNT; i++)
-        path.registers[i] = (struct value){RECOVER_SUM, i, 0};
-    if (after_call)
-        apply_call(architecture, &path);
+    struct search search = begin_search(architecture, code, address, RETURN);
+    if (after_call && search.waiting.count > 0)
+        apply_call(architecture, search.waiting.items);
     bool found = false;
-    while (search.visited) {
-        found = follow(&search, &path) && conclude(architecture, &path, rule);
-        if (found || search.waiting.count == 0)
-            break;
-        path = search.waiting.items[--search.waiting.count];
-    }
-    free(search.visited);
-    SKOPA_ARRAY_FREE(&search.waiting);
+    for (struct path path; !found && find_path(&search, &path);)
+        found = conclude(architecture, &path, rule);
+    end_search(&search);
     return found;
+}
+
+bool inference_find_height(const struct architecture *architecture, const struct code *code,
+                           uint64_t address, unsigned base, uint64_t *height)
+{
+    struct search search = begin_search(architecture, code, code->address, address);
+    struct path path;
+    bool found = find_path(&search, &path);
+    end_search(&search);
+    if (!found)
+        return false;
+    struct value held = path.registers[base];
+    *height = held.offset - path.last_stack.offset;
+    return held.kind == RECOVER_SUM && held.base == path.last_stack.base && *height <= INT32_MAX;
 }
 
 uint64_t inference_run_start(const struct architecture *architecture, const struct code *code,

@@ -10,6 +10,12 @@
 bool inference_find_rule(const struct architecture *architecture, const struct code *code,
                          uint64_t address, bool after_call, struct rule *rule);
 
+/* Follows the function that `code` begins with as far as `address`. Gives how far `base` points
+ * above the stack pointer there, leaving out what has no fixed size; or false if that cannot be
+ * told. */
+bool inference_find_height(const struct architecture *architecture, const struct code *code,
+                           uint64_t address, unsigned base, uint64_t *height);
+
 /* The start of the run of instructions that leads to `address` with no jump or return. That is the
  * start of its function, or lies inside it. */
 uint64_t inference_run_start(const struct architecture *architecture, const struct code *code,

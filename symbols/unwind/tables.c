@@ -20,7 +20,8 @@ struct tables {
     struct module *module;
     const struct architecture *architecture;
     bool is_native;
-    uint64_t entry; /* where the kernel starts this file, if it can; else 0 */
+    bool is_program; /* one that is linked dynamically */
+    uint64_t entry;  /* where the kernel starts this file, if it can; else 0 */
     SKOPA_ARRAY(Elf64_Phdr) segments;
     SKOPA_ARRAY(struct extent) code_sections;
     struct cfi frames[2]; /* .eh_frame, then .debug_frame */
@@ -28,22 +29,28 @@ struct tables {
     uint64_t code_address;
 };
 
-/* A library's header names an entry too, which is just the start of its code. The loader and static
- * programs need no library, and other programs name the loader. */
-static bool can_be_started(const struct elf_file *file)
+/* Also true if the dynamic section is damaged. */
+static bool has_tag(const struct elf_file *file, uint64_t wanted)
 {
     const Elf64_Phdr *segment = elf_file_segment(file, PT_DYNAMIC);
-    if (!segment || elf_file_segment(file, PT_INTERP))
-        return true;
+    if (!segment)
+        return false;
     struct blob dynamic = elf_file_copy(file, segment->p_offset, segment->p_filesz);
     struct bytes bytes = bytes_of(dynamic.data, dynamic.size);
     uint64_t tag;
     do {
         tag = bytes_unsigned(&bytes, 8);
         bytes_take(&bytes, 8);
-    } while (tag != DT_NULL && tag != DT_NEEDED);
+    } while (tag != DT_NULL && tag != wanted);
     free(dynamic.data);
-    return tag == DT_NULL && !bytes.failed;
+    return tag == wanted || bytes.failed;
+}
+
+/* A library's header names an entry too, which is just the start of its code. The loader and static
+ * programs need no library, and other programs name the loader. */
+static bool can_be_started(const struct elf_file *file)
+{
+    return elf_file_segment(file, PT_INTERP) || !has_tag(file, DT_NEEDED);
 }
 
 static bool copy_layout(struct tables *tables, const struct elf_file *file)
@@ -72,6 +79,7 @@ static int read_tables(struct tables *tables, const struct elf_file *file)
         elf_file_is_64_bit(file) && file->header.e_machine == tables->architecture->machine;
     if (tables->module->kind == MODULE_FILE && can_be_started(file))
         tables->entry = file->header.e_entry;
+    tables->is_program = elf_file_segment(file, PT_INTERP) && !has_tag(file, DT_SONAME);
     cfi_load_eh_frame(&tables->frames[0], file);
     cfi_load_debug_frame(&tables->frames[1], file);
     return elf_file_is_unchanged(file) ? 0 : MODULE_CHANGED;
@@ -258,4 +266,22 @@ bool tables_describe(struct tables *tables, uint64_t offset, bool in_call, struc
     if (rule->flags & RULE_SIGNAL)
         site->address += in_call;
     return true;
+}
+
+struct function_code tables_read_function(struct tables *tables, uint64_t address)
+{
+    for (size_t i = 0; tables->is_native && i < tables->segments.count; i++) {
+        const Elf64_Phdr *segment = &tables->segments.items[i];
+        if (address - segment->p_vaddr >= segment->p_filesz)
+            continue;
+        struct extent region = find_extent(tables, segment, address);
+        struct cfi_entry entry;
+        bool has_entry = find_entry(tables, address, &entry, &region) != NULL;
+        if (address < region.start || address >= region.end)
+            break;
+        struct code code = read_code(tables, segment, region, address);
+        return (struct function_code){code, has_entry && code.size == region.end - region.start,
+                                      tables->is_program};
+    }
+    return (struct function_code){0};
 }

@@ -16,4 +16,14 @@ void tables_free(struct tables *tables);
 bool tables_describe(struct tables *tables, uint64_t offset, bool in_call, struct site *site,
                      struct rule *rule);
 
+/* The code of a function, or of the gap between unwind entries, around some address. */
+struct function_code {
+    struct code code;
+    bool is_whole;      /* it has an unwind entry, and is small enough for all of it to be here */
+    bool is_in_program; /* and not in a library, whose PLT may lead back into it */
+};
+
+/* Empty if it cannot be read. Valid until the next call with these tables. */
+struct function_code tables_read_function(struct tables *tables, uint64_t address);
+
 #endif

@@ -40,6 +40,7 @@ static bool decode_flow(const struct x86_fields *fields, struct instruction *ins
         instruction->flow = fields->operand == X86_RIP_BASE ? FLOW_TAIL_CALL : FLOW_STOP;
     else if (opcode == 0xcc || opcode == 0xf4 || opcode == 0x10b || opcode == 0xc2)
         instruction->flow = FLOW_STOP; /* int3, hlt, ud2, and a return that pops arguments */
+    instruction->is_indirect = opcode == 0xff && instruction->flow != FLOW_NEXT;
     if (instruction->flow == FLOW_RETURN || instruction->flow == FLOW_TAIL_CALL)
         pop(instruction, RIP);
     return instruction->flow != FLOW_NEXT;

@@ -124,7 +124,8 @@ TEST(a_frequency_above_the_kernels_limit_is_refused)
 
 TEST(a_small_stack_size_gives_stacks_that_say_they_are_cut)
 {
-    SUCCEED(PROFILE("pcsample: {stack_size: 20}", WORKLOAD("seventy_thirty"), "0.2"));
+    SUCCEED(PROFILE("pcsample: {stack_size: 20, join_stacks: false}", WORKLOAD("seventy_thirty"),
+                    "0.2"));
     CHECK_BETWEEN(profile_complete_share(), 0, 0.05);
     CHECK(profile_seconds_in("seventy") > 0.1);
 }

@@ -1,12 +1,12 @@
 skopa_add_workload(visitor workloads/visitor.c)
 target_link_libraries(workload_visitor PRIVATE ${CMAKE_DL_LIBS})
 
-foreach(name IN ITEMS acrobat acrobat-static acrobat-debug-frame acrobat-bare)
+foreach(name IN ITEMS acrobat acrobat-static acrobat-debug-frame acrobat-bare acrobat-plain)
   skopa_add_workload(${name} workloads/acrobat.c)
 endforeach()
 target_link_options(workload_acrobat PRIVATE -fPIE -pie LINKER:-z,lazy)
 # Most of a dynamic program's instructions are the loader's, and stepping through those once will do.
-foreach(name IN ITEMS static debug-frame bare)
+foreach(name IN ITEMS static debug-frame bare plain)
   target_link_options(workload_acrobat-${name} PRIVATE -static)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
     target_compile_options(workload_acrobat-${name} PRIVATE -mbranch-protection=standard)
@@ -14,6 +14,7 @@ foreach(name IN ITEMS static debug-frame bare)
 endforeach()
 target_compile_options(workload_acrobat-debug-frame PRIVATE
   -fno-asynchronous-unwind-tables -fno-unwind-tables)
+target_compile_options(workload_acrobat-plain PRIVATE -O0)
 # A frame that is both realigned and of variable size cannot be unwound without tables.
 target_compile_options(workload_acrobat-bare PRIVATE
   -fno-asynchronous-unwind-tables -fno-unwind-tables -g0 -DALIGNMENT=16)
@@ -37,6 +38,6 @@ target_link_options(workload_specimen-other PRIVATE LINKER:--build-id=none)
 
 skopa_add_tests(symbols
   bench.c tracee.c
-  files_test.c frame_test.c inference_test.c libdwfl_test.c naming_test.c recording_test.c
-  space_test.c stepping_test.c
+  files_test.c frame_test.c inference_test.c joining_test.c libdwfl_test.c naming_test.c
+  recording_test.c space_test.c stepping_test.c
   LIBRARIES skopa_symbols PkgConfig::ELFUTILS)

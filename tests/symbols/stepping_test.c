@@ -2,6 +2,7 @@
  * and returns seen on the way are the known answer for the stack at every one of them. */
 #include "files/module.h"
 #include "tracee.h"
+#include "unwind/architecture.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -37,6 +38,8 @@ struct tally {
     long cut;
     long wrong; /* complete, and not the true stack */
     long in_handlers;
+    long blind_doubtful; /* with only the stack pointer and the pc: cut or joined */
+    long blind_wrong;
     skopa_map functions; /* the names of those stepped through */
 };
 
@@ -86,6 +89,19 @@ static bool is_misdescribed(const char *function, const struct site *site)
             (strcmp(function, "_dl_runtime_resolve") == 0 && site->address == site->start));
 }
 
+/* As a waiting thread is seen from outside. */
+static void check_blind_stack(const struct thread *thread)
+{
+    skopa_snapshot snapshot = tracee.snapshot;
+    snapshot.known_registers = UINT64_C(1) << architecture_of_host()->stack_pointer;
+    const struct trace *trace = bench_unwind(&snapshot);
+    bool is_complete = trace->status == SKOPA_STACK_COMPLETE;
+    tally.blind_doubtful += !is_complete;
+    if (is_complete && !is_true(thread, trace) && ++tally.blind_wrong <= MAX_SHOWN)
+        printf("wrong without registers at 0x%" PRIx64 ", %zu calls deep: %s\n",
+               trace->sites[0]->address, thread->depth, bench_describe(bench_name(trace), false));
+}
+
 static void check_stack(const struct thread *thread)
 {
     const struct trace *trace = bench_unwind(&tracee.snapshot);
@@ -102,6 +118,7 @@ static void check_stack(const struct thread *thread)
     if ((is_cut && tally.cut <= MAX_SHOWN) || (is_wrong && tally.wrong <= MAX_SHOWN))
         printf("%s at 0x%" PRIx64 ", %zu calls deep: %s\n", is_cut ? "cut" : "wrong",
                trace->sites[0]->address, thread->depth, bench_describe(stack, false));
+    check_blind_stack(thread);
 }
 
 /* A new thread runs to its end before the one that made it goes on. */
@@ -146,6 +163,9 @@ static void check_every_instruction(const char *workload)
     bench_open();
     step_through(tracee.pid);
     printf("%ld instructions: %ld cut, %ld wrong\n", tally.steps, tally.cut, tally.wrong);
+    printf("without registers: %ld not complete, %ld wrong\n", tally.blind_doubtful,
+           tally.blind_wrong);
+    CHECK_EQUAL(tally.blind_wrong, 0);
     CHECK_EQUAL(tally.wrong, 0);
     CHECK_EQUAL(tally.cut, 0);
     CHECK_EQUAL(tally.in_handlers, 2);
@@ -174,4 +194,11 @@ TEST(every_instruction_has_its_true_stack_from_debug_frame_alone)
 TEST(every_instruction_has_its_true_stack_with_no_unwind_tables)
 {
     check_every_instruction("acrobat-bare");
+}
+
+TEST(frames_that_hang_on_the_frame_pointer_are_found_without_it)
+{
+    check_every_instruction("acrobat-plain");
+    if (CALL_PUSHES > 0) /* or else a leaf's caller is in a register too */
+        CHECK_BETWEEN((double)tally.blind_doubtful / (double)tally.steps, 0, 0.02);
 }

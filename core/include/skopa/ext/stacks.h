@@ -33,7 +33,11 @@ typedef struct skopa_mapping {
 } skopa_mapping;
 
 enum skopa_snapshot_flags {
-    SKOPA_SNAPSHOT_32_BIT = 1 /* of a 32-bit task; only its pc is named */
+    SKOPA_SNAPSHOT_32_BIT = 1, /* of a 32-bit task; only its pc is named */
+    /* The stack goes on past the copy. skopa may read the rest from the thread, or take it from the
+     * thread's earlier snapshots, and then marks the stack as joined. Leave it out under a
+     * seccomp filter that forbids process_vm_readv. */
+    SKOPA_SNAPSHOT_PARTIAL = 2
 };
 
 /* A thread's user-mode state at one moment. */
@@ -46,7 +50,9 @@ typedef struct skopa_snapshot {
     uint64_t pc;
     /* By DWARF number. x86-64: rax rdx rcx rbx rsi rdi rbp rsp r8-r15. AArch64: x0-x30, sp. */
     uint64_t registers[SKOPA_REGISTER_COUNT];
-    uint64_t known_registers; /* bit N: registers[N] holds a value; the stack pointer must */
+    /* Bit N: registers[N] holds a value. The stack pointer must; if the frame pointer does not,
+     * copy the whole stack, since skopa then accepts no frame that does not lead to its root. */
+    uint64_t known_registers;
     /* Memory from the stack pointer upwards, in two pieces since a ring may wrap inside it. */
     const void *stack[2];
     size_t stack_size[2];
