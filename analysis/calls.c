@@ -26,6 +26,7 @@ struct node {
     uint32_t next_sibling;
     uint32_t function;
     uint32_t edge;
+    uint32_t line;
 };
 
 struct walk {
@@ -34,6 +35,7 @@ struct walk {
     struct node *nodes;
     skopa_map functions; /* the ids of name and module to a sum */
     skopa_map edges;     /* an edge to a sum */
+    skopa_map lines;     /* the ids of function and file, and the line, to a sum */
 };
 
 static const skopa_stack *stack_of(const struct walk *walk, skopa_stack_id id)
@@ -82,6 +84,23 @@ static uint32_t find_function(struct walk *walk, uint32_t frame_id)
     return add_function(walk->calls, function) ? id : 0;
 }
 
+/* 0 when out of memory. Until they are sorted, the line with id N is at index N - 1. */
+static uint32_t find_line(struct walk *walk, uint32_t function, uint32_t frame_id)
+{
+    const skopa_catalog *catalog = walk->profile->catalog;
+    const skopa_frame *frame = catalog->frame(catalog, frame_id);
+    uint32_t key[] = {function, frame->file, frame->file ? frame->line : 0};
+    bool added;
+    uint32_t id = skopa_map_intern(&walk->lines, key, sizeof key, &added);
+    if (!added)
+        return id;
+    struct function_line *line = SKOPA_ARRAY_PUSH(&walk->calls->lines);
+    if (line)
+        *line = (struct function_line){
+            .file = catalog->string(catalog, frame->file), .line = key[2], .function = function};
+    return line ? id : 0;
+}
+
 static uint64_t open_sum(struct sum *sum, uint64_t total)
 {
     if (sum->open++ == 0)
@@ -98,7 +117,8 @@ static bool enter_node(struct walk *walk, skopa_stack_id id)
     if (!stack->caller)
         edge.caller = stack->status == SKOPA_STACK_CUT ? CALLER_CUT : CALLER_ROOT;
     node->edge = skopa_map_intern(&walk->edges, &edge, sizeof edge, NULL);
-    if (!node->function || !node->edge)
+    node->line = find_line(walk, node->function, stack->frame);
+    if (!node->function || !node->edge || !node->line)
         return false;
     const struct tally *tally = &walk->profile->stacks.items[id];
     struct function *function = &walk->calls->functions.items[node->function - 1];
@@ -106,6 +126,10 @@ static bool enter_node(struct walk *walk, skopa_stack_id id)
     function->samples += tally->count;
     function->total_ns = open_sum(skopa_map_value(&walk->functions, node->function), node->total);
     (void)open_sum(skopa_map_value(&walk->edges, node->edge), node->total);
+    struct function_line *line = &walk->calls->lines.items[node->line - 1];
+    line->self_ns = number_sum(line->self_ns, tally->weight);
+    line->samples += tally->count;
+    line->total_ns = open_sum(skopa_map_value(&walk->lines, node->line), node->total);
     return true;
 }
 
@@ -116,6 +140,7 @@ static skopa_stack_id leave_nodes(struct walk *walk, skopa_stack_id id)
         const struct node *node = &walk->nodes[id];
         ((struct sum *)skopa_map_value(&walk->functions, node->function))->open--;
         ((struct sum *)skopa_map_value(&walk->edges, node->edge))->open--;
+        ((struct sum *)skopa_map_value(&walk->lines, node->line))->open--;
         if (node->next_sibling)
             return node->next_sibling;
     }
@@ -137,6 +162,16 @@ static int compare_callers(const void *first, const void *second)
         return one->total_ns > other->total_ns ? -1 : 1;
     int order = compare_names(one->name, other->name);
     return order ? order : compare_names(one->module, other->module);
+}
+
+static int compare_lines(const void *first, const void *second)
+{
+    const struct function_line *one = first;
+    const struct function_line *other = second;
+    if (one->function != other->function)
+        return one->function < other->function ? -1 : 1;
+    int order = compare_names(one->file, other->file);
+    return order ? order : (one->line > other->line) - (one->line < other->line);
 }
 
 static int compare_functions(const void *first, const void *second)
@@ -176,13 +211,24 @@ static bool list_callers(struct walk *walk)
     return true;
 }
 
+static void list_lines(struct calls *calls)
+{
+    SKOPA_ARRAY_SORT(&calls->lines, compare_lines);
+    for (size_t i = 0; i < calls->lines.count; i++) {
+        struct function *function = &calls->functions.items[calls->lines.items[i].function - 1];
+        if (function->line_count++ == 0)
+            function->lines = &calls->lines.items[i];
+    }
+}
+
 static bool add_sampled_functions(struct calls *calls, const struct profile *profile)
 {
     struct walk walk = {.profile = profile,
                         .calls = calls,
                         .nodes = calloc(profile->stacks.count, sizeof(struct node)),
                         .functions.value_size = sizeof(struct sum),
-                        .edges.value_size = sizeof(struct sum)};
+                        .edges.value_size = sizeof(struct sum),
+                        .lines.value_size = sizeof(struct sum)};
     if (!walk.nodes)
         return false;
     link_nodes(&walk);
@@ -190,7 +236,10 @@ static bool add_sampled_functions(struct calls *calls, const struct profile *pro
     while (id && enter_node(&walk, id))
         id = walk.nodes[id].first_child ? walk.nodes[id].first_child : leave_nodes(&walk, id);
     bool good = id == 0 && list_callers(&walk);
+    if (good)
+        list_lines(calls);
     free(walk.nodes);
+    skopa_map_free(&walk.lines);
     skopa_map_free(&walk.functions);
     skopa_map_free(&walk.edges);
     return good;
@@ -225,4 +274,5 @@ void calls_free(struct calls *calls)
 {
     SKOPA_ARRAY_FREE(&calls->functions);
     SKOPA_ARRAY_FREE(&calls->callers);
+    SKOPA_ARRAY_FREE(&calls->lines);
 }

@@ -1,4 +1,4 @@
-/* The call graph: each function's own and total time, and who calls it.
+/* The call graph: each function's own and total time, who calls it, and its lines.
  *
  * A function is a name in a module, and an inlined one counts like any other. A sample counts once
  * for a function, and once for a call, however often recursion repeats them in its stack. */
@@ -15,6 +15,15 @@ struct caller {
     uint32_t callee;
 };
 
+struct function_line {
+    const char *file; /* or NULL; the same pointer for the same file */
+    uint32_t line;    /* or 0 */
+    uint32_t function;
+    uint64_t self_ns;
+    uint64_t total_ns;
+    uint64_t samples;
+};
+
 struct function {
     const char *name;
     const char *symbol; /* or NULL */
@@ -26,12 +35,15 @@ struct function {
     uint64_t samples;             /* with it as the leaf */
     const struct caller *callers; /* the largest first */
     size_t caller_count;
+    const struct function_line *lines; /* by file and line */
+    size_t line_count;
 };
 
 struct calls {
     struct cpu_time time;
     SKOPA_ARRAY(struct function) functions; /* by self time, which adds up to time.total */
     SKOPA_ARRAY(struct caller) callers;
+    SKOPA_ARRAY(struct function_line) lines;
 };
 
 /* Free `calls` even when this fails. */

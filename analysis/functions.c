@@ -1,4 +1,4 @@
-/* Tables of functions and their callers. */
+/* Tables of functions, their callers and their lines. */
 #include "functions.h"
 
 bool functions_write(const struct calls *calls, size_t limit, struct table_sink *sink,
@@ -44,6 +44,31 @@ bool functions_write_callers(const struct function *const *functions, size_t cou
                 cell_text(function->name),       cell_text(function->module),
                 cell_text(caller->name),         cell_text(caller->module),
                 cell_unsigned(caller->total_ns), cell_share(caller->total_ns, function->total_ns)};
+            good = sink->row(sink, cells, error);
+        }
+    }
+    return good && sink->end(sink, error);
+}
+
+bool functions_write_lines(const struct function *const *functions, size_t count,
+                           struct table_sink *sink, skopa_error *error)
+{
+    static const struct column columns[] = {
+        {"function", CELL_TEXT, NULL},       {"module", CELL_TEXT, NULL},
+        {"file", CELL_TEXT, NULL},           {"line", CELL_UNSIGNED, NULL},
+        {"self_ns", CELL_UNSIGNED, "ns"},    {"total_ns", CELL_UNSIGNED, "ns"},
+        {"samples", CELL_UNSIGNED, "count"}, {"share", CELL_REAL, "share"}};
+    static const struct table table = TABLE("function_lines", columns);
+    bool good = sink->begin(sink, &table, error);
+    for (size_t i = 0; good && i < count; i++) {
+        const struct function *function = functions[i];
+        for (size_t j = 0; good && j < function->line_count; j++) {
+            const struct function_line *line = &function->lines[j];
+            const struct cell cells[] = {
+                cell_text(function->name),    cell_text(function->module),
+                cell_text(line->file),        cell_if(line->line > 0, cell_unsigned(line->line)),
+                cell_unsigned(line->self_ns), cell_unsigned(line->total_ns),
+                cell_unsigned(line->samples), cell_share(line->total_ns, function->total_ns)};
             good = sink->row(sink, cells, error);
         }
     }

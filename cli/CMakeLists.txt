@@ -14,6 +14,8 @@ add_executable(skopa
   survey.c
   view.c
   view_callers.c
+  view_choice.c
+  view_source.c
   view_counters.c
   view_estimates.c
   view_function_metrics.c

@@ -11,6 +11,7 @@ static const char help[] =
     "  --view NAME       summary    the run, its hottest functions and its counters (default)\n"
     "                    functions  each function's own and total CPU time\n"
     "                    callers    who calls each hot function\n"
+    "                    source     each hot function's time by source line\n"
     "                    counters   each event's total, or why it is missing\n"
     "                    metrics    the top-down tree, the bottleneck, and the other metrics\n"
     "                    regions    each marked region's times and hottest functions\n"
@@ -19,7 +20,8 @@ static const char help[] =
     "                    pc         the instructions and lines of GPU kernels, and why they wait\n"
     "                    gpu-counters  each GPU kernel's hardware counters and metrics\n"
     "  --format FORMAT   text (default), csv or json\n"
-    "  --function NAME   show the callers of this function\n"
+    "  --function NAME   show the callers or the source of this function\n"
+    "  --source-dir DIR  in the view source: look for the files beneath this folder first\n"
     "  --kernel KERNEL   in the view pc: only the kernel with this index, or those with this\n"
     "                    text or pattern in their names\n"
     "  --sort ORDER      in the view pc: offset (default) or count\n"
@@ -38,11 +40,17 @@ static const char help[] =
 static const struct {
     const char *name;
     view_function *render;
-} views[] = {{"summary", view_summary},           {"functions", view_functions},
-             {"callers", view_callers},           {"counters", view_counters},
-             {"regions", view_regions},           {"region-functions", view_region_functions},
-             {"kernels", view_kernels},           {"metrics", view_metrics},
-             {"gpu-counters", view_gpu_counters}, {"pc", view_pc}};
+} views[] = {{"summary", view_summary},
+             {"functions", view_functions},
+             {"callers", view_callers},
+             {"source", view_source},
+             {"counters", view_counters},
+             {"regions", view_regions},
+             {"region-functions", view_region_functions},
+             {"kernels", view_kernels},
+             {"metrics", view_metrics},
+             {"gpu-counters", view_gpu_counters},
+             {"pc", view_pc}};
 
 enum {
     OPTION_VIEW = 256,
@@ -51,6 +59,7 @@ enum {
     OPTION_LIMIT,
     OPTION_FROM,
     OPTION_TO,
+    OPTION_SOURCE_FOLDER,
     OPTION_KERNEL,
     OPTION_SORT,
     OPTION_GROUP
@@ -141,6 +150,9 @@ static bool parse_option(int option, const char *value, struct request *request,
     case OPTION_FUNCTION:
         options->function = value;
         return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
+    case OPTION_SOURCE_FOLDER:
+        options->source_folder = value;
+        return true;
     case OPTION_LIMIT:
         return parse_limit(value, &options->limit, error);
     case OPTION_KERNEL:
@@ -156,17 +168,19 @@ static bool parse_option(int option, const char *value, struct request *request,
 /* Returns 0, or the exit status after a complaint. */
 static int parse_arguments(int count, char **arguments, struct request *request)
 {
-    static const struct option options[] = {{"view", required_argument, NULL, OPTION_VIEW},
-                                            {"format", required_argument, NULL, OPTION_FORMAT},
-                                            {"function", required_argument, NULL, OPTION_FUNCTION},
-                                            {"limit", required_argument, NULL, OPTION_LIMIT},
-                                            {"from", required_argument, NULL, OPTION_FROM},
-                                            {"to", required_argument, NULL, OPTION_TO},
-                                            {"kernel", required_argument, NULL, OPTION_KERNEL},
-                                            {"sort", required_argument, NULL, OPTION_SORT},
-                                            {"group", required_argument, NULL, OPTION_GROUP},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"view", required_argument, NULL, OPTION_VIEW},
+        {"format", required_argument, NULL, OPTION_FORMAT},
+        {"function", required_argument, NULL, OPTION_FUNCTION},
+        {"limit", required_argument, NULL, OPTION_LIMIT},
+        {"from", required_argument, NULL, OPTION_FROM},
+        {"to", required_argument, NULL, OPTION_TO},
+        {"source-dir", required_argument, NULL, OPTION_SOURCE_FOLDER},
+        {"kernel", required_argument, NULL, OPTION_KERNEL},
+        {"sort", required_argument, NULL, OPTION_SORT},
+        {"group", required_argument, NULL, OPTION_GROUP},
+        {"help", no_argument, NULL, 'h'},
+        {0}};
     const struct command *command = &report_command;
     for (int option; (option = cli_next_option(command, count, arguments, "", options)) != -1;) {
         skopa_error error;
@@ -183,13 +197,17 @@ static int parse_arguments(int count, char **arguments, struct request *request)
         !run_argument_parse_window(command, request->from, request->to, &request->options.read))
         return EXIT_USAGE;
     if (!request->render)
-        request->render = request->options.function ? view_callers
-                          : request->pc_option      ? view_pc
-                                                    : view_summary;
+        request->render = request->options.source_folder ? view_source
+                          : request->options.function    ? view_callers
+                          : request->pc_option           ? view_pc
+                                                         : view_summary;
     if (request->pc_option && request->render != view_pc)
         return cli_usage_error(command, "--%s goes with --view pc", request->pc_option);
-    if (request->options.function && request->render != view_callers)
-        return cli_usage_error(command, "--function goes with --view callers");
+    if (request->options.function && request->render != view_callers &&
+        request->render != view_source)
+        return cli_usage_error(command, "--function goes with --view callers or --view source");
+    if (request->options.source_folder && request->render != view_source)
+        return cli_usage_error(command, "--source-dir goes with --view source");
     return 0;
 }
 

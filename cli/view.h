@@ -17,7 +17,8 @@ struct view_options {
     enum table_format format;
     size_t limit;         /* of rows or functions; SIZE_MAX for all, 0 for the view's own choice */
     const char *function; /* or NULL */
-    const char *kernel;   /* an index or a pattern, or NULL */
+    const char *source_folder; /* or NULL */
+    const char *kernel;        /* an index or a pattern, or NULL */
     enum pc_level level;
     enum pc_order order;
 };
@@ -46,6 +47,7 @@ typedef bool view_function(struct view *view, skopa_error *error);
 view_function view_summary;
 view_function view_functions;
 view_function view_callers;
+view_function view_source;
 view_function view_counters;
 view_function view_metrics;
 view_function view_pc;
@@ -81,6 +83,18 @@ void view_add_notices(struct view *view, const char *subject, const char *headin
 
 /* Appends the findings from the kind `first` on, to the text or else to the aside. */
 void view_add_findings(struct view *view, enum finding_kind first);
+
+/* A view that shows functions one by one. */
+struct function_view {
+    size_t usual_count;
+    bool (*add_text)(struct view *view, const struct function *function, skopa_error *error);
+    bool (*write)(const struct function *const *functions, size_t count, struct table_sink *sink,
+                  skopa_error *error);
+};
+
+/* Appends the functions that were asked for by name, or else the hottest; and the findings. */
+bool view_add_functions(struct view *view, const struct function_view *parts, skopa_error *error);
+void view_add_function_heading(struct view *view, const struct function *function);
 
 /* Appends the first counters as text: a table, then the missing ones grouped by their reason. Of
  * those that belong to a kind of core, it shows at most `core_limit`. */

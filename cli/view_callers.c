@@ -1,69 +1,8 @@
-/* The view `callers`, for the hottest functions or for those of one name. */
+/* The view `callers`. */
 #include "view.h"
-
-#include "base/suggest.h"
-#include "escape.h"
-#include "number.h"
 
 #define USUAL_FUNCTIONS 10
 #define USUAL_CALLERS 5
-#define MOST_SUGGESTIONS 5
-#define SUGGESTION_WIDTH 160
-
-static void advise_name(const char *opening, const char *name, skopa_error *error)
-{
-    skopa_buffer escaped = {0};
-    skopa_buffer fitted = {0};
-    escape_terminal(&escaped, name);
-    (void)escape_add_fitted(&fitted, skopa_buffer_text(&escaped), SUGGESTION_WIDTH);
-    skopa_advise(error, "%s '%s'?", opening, skopa_buffer_text(&fitted));
-    skopa_buffer_free(&escaped);
-    skopa_buffer_free(&fitted);
-}
-
-/* Suggests the nearest spelling, and the hottest names that contain what was typed. */
-static bool fail_unknown_function(const struct view *view, skopa_error *error)
-{
-    const char *typed = view->options.function;
-    struct suggestion suggestion = {.typed = typed};
-    size_t suggested = 0;
-    skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "no sampled stack holds a function named '%s'", typed);
-    for (size_t i = 0; i < view->calls.functions.count; i++) {
-        const struct function *function = &view->calls.functions.items[i];
-        char bare[SUGGEST_MAX_NAME + 2];
-        if (function->caller_count == 0)
-            continue;
-        (void)snprintf(bare, sizeof bare, "%.*s", (int)strcspn(function->name, "("),
-                       function->name);
-        if (!strcasestr(function->name, typed))
-            suggest_consider(&suggestion, bare);
-        else if (suggested++ < MOST_SUGGESTIONS)
-            advise_name(suggested == 1 ? "Did you mean" : "Or", function->name, error);
-    }
-    if (suggestion.nearest[0])
-        advise_name(suggested ? "Or" : "Did you mean", suggestion.nearest, error);
-    return skopa_advise(error, "To list them all: --view functions --limit 0");
-}
-
-static void add_heading(struct view *view, const struct function *function)
-{
-    skopa_buffer *out = &view->out;
-    skopa_buffer name = {0};
-    escape_terminal(&name, function->name);
-    if (function->module) {
-        skopa_buffer_add_text(&name, " in ");
-        escape_terminal(&name, function->module);
-    }
-    skopa_buffer_add_text(&name, ": self ");
-    table_add_readable(&name, cell_share(function->self_ns, view->calls.time.total), "share");
-    skopa_buffer_add_text(&name, ", total ");
-    table_add_readable(&name, cell_share(function->total_ns, view->calls.time.total), "share");
-    view_add_gap(out);
-    (void)escape_add_fitted(out, skopa_buffer_text(&name), view->width ? view->width : SIZE_MAX);
-    skopa_buffer_add_char(out, '\n');
-    out->failed |= name.failed;
-    skopa_buffer_free(&name);
-}
 
 static bool add_callers(struct view *view, const struct function *function, skopa_error *error)
 {
@@ -74,7 +13,7 @@ static bool add_callers(struct view *view, const struct function *function, skop
     static const struct table table = TABLE("callers", columns);
     struct table_sink *sink = &view->renderer.sink;
     size_t limit = view->options.function ? SIZE_MAX : USUAL_CALLERS;
-    add_heading(view, function);
+    view_add_function_heading(view, function);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < function->caller_count && i < limit; i++) {
         const struct caller *caller = &function->callers[i];
@@ -90,35 +29,8 @@ static bool add_callers(struct view *view, const struct function *function, skop
     return good;
 }
 
-static bool is_wanted(const struct view *view, const struct function *function)
-{
-    if (function->caller_count == 0)
-        return false;
-    if (view->options.function)
-        return function_is_named(function, view->options.function);
-    return function->samples > 0 || view_limit(view, USUAL_FUNCTIONS) == SIZE_MAX;
-}
-
 bool view_callers(struct view *view, skopa_error *error)
 {
-    const struct calls *calls = &view->calls;
-    const struct function **chosen = calloc(calls->functions.count, sizeof(struct function *));
-    if (!chosen)
-        return skopa_fail_memory(error);
-    size_t count = 0;
-    for (size_t i = 0; i < calls->functions.count && count < view_limit(view, USUAL_FUNCTIONS);
-         i++) {
-        if (is_wanted(view, &calls->functions.items[i]))
-            chosen[count++] = &calls->functions.items[i];
-    }
-    bool good = true;
-    if (count == 0 && view->options.function && view->profile.samples.count > 0)
-        good = fail_unknown_function(view, error);
-    else if (view->options.format != TABLE_TEXT)
-        good = functions_write_callers(chosen, count, &view->renderer.sink, error);
-    for (size_t i = 0; good && view->options.format == TABLE_TEXT && i < count; i++)
-        good = add_callers(view, chosen[i], error);
-    free((void *)chosen);
-    view_add_findings(view, FINDING_NO_SAMPLES);
-    return good;
+    const struct function_view parts = {USUAL_FUNCTIONS, add_callers, functions_write_callers};
+    return view_add_functions(view, &parts, error);
 }

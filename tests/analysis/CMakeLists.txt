@@ -1,7 +1,7 @@
 skopa_add_tests(table abridge_test.c table_test.c LIBRARIES skopa_analysis)
 skopa_add_tests(report
   counters_test.c functions_test.c kernels_test.c metrics_test.c report_test.c reports.c
-  pc_test.c summary_test.c topdown_test.c
+  pc_test.c source_test.c summary_test.c topdown_test.c
   gpu_counters_test.c
   LIBRARIES test_fixture)
 add_dependencies(test_report skopa)

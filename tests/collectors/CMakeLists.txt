@@ -1,4 +1,4 @@
-foreach(name deep deny_perf family reload seventy_thirty short_threads stall timed touch_pages)
+foreach(name deep deny_perf family reload seventy_thirty short_threads stall timed touch_pages two_lines)
   skopa_add_workload(${name} ../workloads/${name}.c)
   target_link_libraries(workload_${name} PRIVATE ${CMAKE_DL_LIBS})
 endforeach()
@@ -24,8 +24,8 @@ target_link_libraries(test_profile PUBLIC test_support)
 
 skopa_add_tests(perf_events refusal_test.c rings_test.c LIBRARIES pcsample_parts)
 skopa_add_tests(pcsample
-  accuracy_test.c deep_test.c drain_test.c limits_test.c procfs_test.c tasks_test.c
-  weights_test.c
+  accuracy_test.c deep_test.c drain_test.c limits_test.c lines_test.c procfs_test.c
+  tasks_test.c weights_test.c
   LIBRARIES pcsample_parts test_profile)
 if(TARGET cpu-perf)
   skopa_add_tests(cpu_perf counting_test.c names_test.c LIBRARIES cpu_perf_parts test_profile)
