@@ -154,6 +154,10 @@ static bool add_record(struct profile *profile, const skopa_record *record)
     case PUBLISHED_GPU_ALLOCATIONS:
     case PUBLISHED_GPU_MEMORY:
     case PUBLISHED_GPU_TELEMETRY:
+    case PUBLISHED_THREAD_STATES:
+    case PUBLISHED_WAITS:
+    case PUBLISHED_PROCESS_MEMORY:
+    case PUBLISHED_PROCESS_IO:
     case PUBLISHED_MARKS:
     case PUBLISHED_MARK_COUNTERS:
     case PUBLISHED_NONE:

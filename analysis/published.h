@@ -6,6 +6,7 @@
 #include <skopa/metrics.h>
 #include <skopa/omissions.h>
 #include <skopa/schemas.h>
+#include <skopa/threads.h>
 
 enum published {
     PUBLISHED_SAMPLES,
@@ -34,6 +35,10 @@ enum published {
     PUBLISHED_GPU_SAMPLES,
     PUBLISHED_GPU_COUNTER_EVENTS,
     PUBLISHED_GPU_COUNTER_READINGS,
+    PUBLISHED_THREAD_STATES,
+    PUBLISHED_WAITS,
+    PUBLISHED_PROCESS_MEMORY,
+    PUBLISHED_PROCESS_IO,
     PUBLISHED_NONE /* and so the number of the others */
 };
 

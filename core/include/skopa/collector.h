@@ -47,6 +47,7 @@ typedef struct skopa_stream_info {
 #define SKOPA_SUBJECT_SAMPLES "samples"   /* of CPU stacks */
 #define SKOPA_SUBJECT_COUNTERS "counters" /* their readings and slices */
 #define SKOPA_SUBJECT_COUNTER_SAMPLES "counter samples"
+#define SKOPA_SUBJECT_THREADS "threads" /* their states and waits */
 #define SKOPA_SUBJECT_MARKERS "markers"
 #define SKOPA_SUBJECT_GPU_WORK "GPU work"     /* kernels, copies, allocations and calls */
 #define SKOPA_SUBJECT_GPU_COPIES "GPU copies" /* for an omission of them all */
