@@ -70,10 +70,19 @@ static bool append_to_variable(const skopa_launch *launch, const char *name, con
     return good;
 }
 
+static bool check_module(const skopa_channel *api, skopa_error *error)
+{
+    if (access(api->module_path, R_OK) == 0)
+        return true;
+    skopa_fail_errno(error, errno, "cannot open %s", api->module_path);
+    return skopa_advise(error,
+                        "It is part of the plugin. Install that again, with its folder agents.");
+}
+
 static bool preload(skopa_channel *api, const skopa_launch *launch, skopa_error *error)
 {
-    if (access(api->module_path, R_OK) != 0)
-        return skopa_fail_errno(error, errno, "cannot open %s", api->module_path);
+    if (!check_module(api, error))
+        return false;
     if (strpbrk(api->module_path, ": ")) {
         skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "LD_PRELOAD cannot name %s", api->module_path);
         return skopa_advise(error, "Move it to a folder with no space or colon in its path.");
@@ -178,7 +187,7 @@ static skopa_channel *open_channel(const skopa_host *api, const skopa_channel_in
     channel->owner = host;
     channel->info = info;
     describe(channel, host->plugin);
-    if (!open_stream(channel, error)) {
+    if ((info.module && !check_module(&channel->api, error)) || !open_stream(channel, error)) {
         channel_free(channel);
         return NULL;
     }

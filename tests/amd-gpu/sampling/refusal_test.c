@@ -63,3 +63,13 @@ TEST(settings_that_cannot_work_are_refused_before_the_program_starts)
                                  "collectors.pcsample.gpu_method=host_trap", "--", "touch", "ran")),
                    "needs the collector amd-gpu");
 }
+
+TEST(a_pcsample_that_was_copied_without_its_gpu_module_says_so)
+{
+    amd_rig_use_stand_in(AMD_ROCR_6);
+    SUCCEED(RUN("mkdir", "copied"));
+    SUCCEED(RUN("cp", test_stage("lib/skopa/pcsample.so"), "copied"));
+    const char *said = RUN_PRESET("--set", "plugin_path=copied", "--", "true").err;
+    CHECK_CONTAINS(said, "copied/agents/pcsample-gpu.so");
+    CHECK_CONTAINS(said, "with its folder agents");
+}
