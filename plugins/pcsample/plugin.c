@@ -76,6 +76,12 @@ static struct options read_options(const skopa_host *host)
 static uint32_t claim(const skopa_host *host, const char *resource)
 {
     struct options options = read_options(host);
+    skopa_error ignored;
+    if (strcmp(resource, SKOPA_RESOURCE_BIRTHS) == 0)
+        return (options.method == METHOD_AUTO || options.method == METHOD_PERF) &&
+                       event_check_access(&ignored)
+                   ? SKOPA_CLAIM_ESSENTIAL
+                   : SKOPA_CLAIM_NONE;
     bool wants_cycles = options.event == EVENT_CYCLES &&
                         (options.method == METHOD_AUTO || options.method == METHOD_PERF);
     return wants_cycles && strcmp(resource, SKOPA_RESOURCE_PMU) == 0 ? SKOPA_CLAIM_CHOSEN

@@ -29,7 +29,10 @@ static inline const skopa_schema *skopa_schema_thread_states(void)
 
 /* A stretch of waiting in which the thread was looked at, on its track: why and where it waited. A
  * wait that ended too soon for that has only its row of `thread_states`. `call` is the system
- * call's name, and is missing outside one, as in a page fault. The stack may be missing too. */
+ * call's name, and is missing outside one, as in a page fault. The stack may be missing too.
+ *
+ * The shorter a wait, the likelier it is missed. `weight_ns` is the waiting time that the row
+ * stands for, with the missed waits like it: add up that, not the duration, to compare stacks. */
 #define SKOPA_WAIT_FOR_LOCK "lock"
 #define SKOPA_WAIT_FOR_IO "I/O"
 #define SKOPA_WAIT_FOR_SLEEP "sleep"
@@ -37,7 +40,13 @@ static inline const skopa_schema *skopa_schema_thread_states(void)
 #define SKOPA_WAIT_FOR_CHILD "child"
 #define SKOPA_WAIT_FOR_OTHER "other"
 
-enum { SKOPA_WAIT_REASON, SKOPA_WAIT_DURATION, SKOPA_WAIT_CALL, SKOPA_WAIT_STACK };
+enum {
+    SKOPA_WAIT_REASON,
+    SKOPA_WAIT_DURATION,
+    SKOPA_WAIT_CALL,
+    SKOPA_WAIT_STACK,
+    SKOPA_WAIT_WEIGHT
+};
 
 static inline const skopa_schema *skopa_schema_waits(void)
 {
@@ -46,6 +55,7 @@ static inline const skopa_schema *skopa_schema_waits(void)
         {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
         {"call", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
         {"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0},
+        {"weight_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("waits", SKOPA_SHAPE_SLICE, fields);
     return &schema;

@@ -12,6 +12,8 @@
 
 #define SKOPA_RESOURCE_PMU "pmu"
 #define SKOPA_RESOURCE_EVENT "event:" /* and a name: the `counter_readings` of that name */
+/* Telling of the births of tasks, which only one stream may: see SKOPA_TRACK_BORN. */
+#define SKOPA_RESOURCE_BIRTHS "births"
 /* And a GPU runtime's name: its hook, whose holder serves <skopa/ext/dispatches.h>. */
 #define SKOPA_RESOURCE_DISPATCHES "dispatches:"
 
