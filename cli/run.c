@@ -22,6 +22,7 @@ static const char help[] =
     "      --set KEY=VALUE       override one key of the config; may be repeated\n"
     "      --delay TIME          keep nothing from before this time, such as 30s\n"
     "      --duration TIME       then record for so long; the program runs on to its end\n"
+    "      --wait-for-children   record until the processes that it leaves have ended too\n"
     "      --force               replace an earlier run in the output folder\n"
     "      --strict              exit 125 instead of 0 if a plugin or an output failed\n"
     "  -q, --quiet               print only what went wrong\n"
@@ -48,13 +49,14 @@ struct run_options {
 static bool parse(int count, char **arguments, const char **assignments,
                   struct run_options *options)
 {
-    enum { SET = 256, DELAY, DURATION, FORCE, STRICT };
+    enum { SET = 256, DELAY, DURATION, FORCE, STRICT, WAIT };
     static const struct option known[] = {{"config", required_argument, NULL, 'c'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"exporters", required_argument, NULL, 'e'},
                                           {"set", required_argument, NULL, SET},
                                           {"delay", required_argument, NULL, DELAY},
                                           {"duration", required_argument, NULL, DURATION},
+                                          {"wait-for-children", no_argument, NULL, WAIT},
                                           {"force", no_argument, NULL, FORCE},
                                           {"strict", no_argument, NULL, STRICT},
                                           {"quiet", no_argument, NULL, 'q'},
@@ -77,6 +79,8 @@ static bool parse(int count, char **arguments, const char **assignments,
             options->config.duration = optarg;
         if (option == SET)
             *assignments++ = optarg;
+        if (option == WAIT)
+            *assignments++ = "wait_for_children=true";
         options->force |= option == FORCE;
         options->strict |= option == STRICT;
         options->quiet |= option == 'q';

@@ -115,6 +115,14 @@ static bool apply_plugin_timeout(const struct layer *layer, struct node *node)
            place_fail(&node->place, layer->error, "plugin_timeout must be at least 1ms");
 }
 
+static bool apply_wait_for_children(const struct layer *layer, struct node *node)
+{
+    bool *waits = &layer->config->wait_for_children;
+    *waits = false;
+    return node_expect(node, NODE_TEXT, node->key, layer->error) &&
+           (node->kind == NODE_NULL || node_to_bool(node, waits, layer->error));
+}
+
 static bool apply_selection(const struct layer *layer, struct node *node)
 {
     return selection_apply(layer->config, node, layer->error);
@@ -140,6 +148,7 @@ static const struct {
     {"output", apply_output},
     {"plugin_path", apply_plugin_path},
     {"plugin_timeout", apply_plugin_timeout},
+    {"wait_for_children", apply_wait_for_children},
     {"regions", apply_selection},
     {"region_scope", apply_selection},
     {"start_paused", apply_selection},

@@ -51,6 +51,7 @@ struct config {
     const char *output;             /* a pattern */
     const char *const *plugin_path; /* absolute, with SKOPA_PLUGIN_PATH's; ends with NULL */
     uint64_t plugin_timeout;        /* nanoseconds */
+    bool wait_for_children;
     struct config_selection selection;
     struct config_plugins collectors;
     struct config_plugins exporters;

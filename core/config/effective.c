@@ -113,6 +113,8 @@ bool effective_write(const char *path, const struct config *config,
     scalar_add_all(&yaml, NULL, config->plugin_path);
     skopa_buffer_add_text(&yaml, "\nplugin_timeout: ");
     units_add_duration(&yaml, config->plugin_timeout);
+    skopa_buffer_printf(&yaml, "\nwait_for_children: %s",
+                        config->wait_for_children ? "true" : "false");
     selection_add_keys(&yaml, &config->selection);
     add_plugins(&yaml, "collectors", &config->collectors, used, count);
     add_plugins(&yaml, "exporters", &config->exporters, used, count);

@@ -26,6 +26,9 @@ struct board {
     char folder[PATH_MAX];
     bool exporter_loads[MAX_EXPORTERS]; /* by its index in the config */
     struct ending ending;
+    /* The recording goes on after the program while it has descendants. The supervisor may
+     * clear it. */
+    atomic_bool awaits_children;
     bool capture_finished;
     bool plugin_failed;
     int refusal_status;

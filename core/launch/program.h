@@ -29,7 +29,7 @@ struct program {
 struct ending {
     atomic_bool ended; /* publishes the next two */
     int wait_status;
-    uint64_t time;
+    _Atomic uint64_t time; /* moves on while the recording waits for children */
     /* Of the program and of every other process that came to us to be reaped. */
     uint64_t user_time;
     uint64_t kernel_time;

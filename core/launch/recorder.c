@@ -60,14 +60,25 @@ static bool wait_for_work(struct recorder *recorder)
     return !atomic_load(&board->ending.ended);
 }
 
-static void note_survivors(struct pipeline *pipeline)
+/* Asked once the program has ended. Its orphans are our children. */
+static bool children_run_on(const struct recorder *recorder)
+{
+    struct board *board = recorder->board;
+    if (!recorder->request->config->wait_for_children)
+        return false;
+    board->ending.time = clock_now();
+    return atomic_load(&board->awaits_children) && child_find_ended() >= 0;
+}
+
+static void note_survivors(struct pipeline *pipeline, bool were_awaited)
 {
     if (child_find_ended() < 0)
         return;
     skopa_error notice;
-    skopa_fail(&notice, SKOPA_OK,
-               "the program left processes running, and the recording ended with it");
-    skopa_advise(&notice, "To record them to their end, have the program wait for them.");
+    skopa_fail(&notice, SKOPA_OK, "the program left processes running, and the recording ended %s",
+               were_awaited ? "before them" : "with it");
+    if (!were_awaited)
+        skopa_advise(&notice, "To record them to their end, add --wait-for-children.");
     pipeline_notice(pipeline, "", &notice);
 }
 
@@ -78,7 +89,7 @@ static void collect(struct recorder *recorder)
     struct collectors *collectors = &recorder->collectors;
     struct pipeline *pipeline = collectors->services.pipeline;
     pipeline_flush(pipeline);
-    while (pipeline_is_sound(pipeline) && wait_for_work(recorder) &&
+    while (pipeline_is_sound(pipeline) && (wait_for_work(recorder) || children_run_on(recorder)) &&
            selector_answer(&recorder->selector)) {
         collectors_poll(collectors);
         selector_report(&recorder->selector);
@@ -87,7 +98,7 @@ static void collect(struct recorder *recorder)
     bool has_ended = atomic_load(&board->ending.ended);
     selector_finish(&recorder->selector, has_ended ? board->ending.time : clock_now());
     if (has_ended)
-        note_survivors(pipeline);
+        note_survivors(pipeline, recorder->request->config->wait_for_children);
     collectors_stop(collectors, recorder->request->config->plugin_timeout / 2);
     board->plugin_failed = collectors->any_failed;
 }

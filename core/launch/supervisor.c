@@ -32,6 +32,7 @@ struct supervisor {
 static bool start_recorder(struct supervisor *supervisor, skopa_error *error)
 {
     memset(supervisor->board, 0, sizeof *supervisor->board);
+    supervisor->board->awaits_children = supervisor->request->config->wait_for_children;
     supervisor->watchdog = (struct watchdog){0};
     pid_t child = watch_fork(error);
     if (child == 0) {
@@ -159,9 +160,13 @@ static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
 {
     const struct ending *ending = &supervisor->board->ending;
     supervisor->saw_ctrl_c |= signal_is_ctrl_c(signal);
+    int number = signal->si_signo;
+    /* Whoever asks the job to end does not want to wait for a daemon that never hears of it. */
+    bool ends_wait = (number == SIGINT || number == SIGTERM || number == SIGQUIT) &&
+                     atomic_exchange(&supervisor->board->awaits_children, false);
     if (!atomic_load(&ending->ended))
         relay_hold(&supervisor->relay, signal);
-    else if (signal->si_signo == SIGINT && supervisor->recorder &&
+    else if (number == SIGINT && !ends_wait && supervisor->recorder &&
              clock_now() - ending->time > IMPATIENCE)
         (void)kill(supervisor->recorder, SIGKILL);
 }
