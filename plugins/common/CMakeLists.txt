@@ -2,7 +2,9 @@ add_library(skopa_perf STATIC
   container.c
   cpus.c
   event.c
+  following.c
   inspect.c
+  lineage.c
   merge.c
   pmu.c
   procfs.c
@@ -12,6 +14,7 @@ add_library(skopa_perf STATIC
   ring_plan.c
   rings.c
   seccomp.c
+  spread.c
   system.c
   tasks.c
   timebase.c

@@ -3,6 +3,8 @@
  * does the asking: the kernel remembers the request, and the program would inherit it. */
 #include "common/cpus.h"
 
+#include <skopa/util/proc.h>
+
 #include <pthread.h>
 #include <sched.h>
 
@@ -40,7 +42,30 @@ static bool read_affinity(void *context)
     return sched_getaffinity(0, sizeof *mask, mask->parts) == 0;
 }
 
+static void read_family_affinity(int pid, cpu_mask *all)
+{
+    skopa_proc_ids processes = {0};
+    skopa_proc_ids threads = {0};
+    memset(all, 0, sizeof *all);
+    skopa_proc_list_family(pid, &processes);
+    for (size_t i = 0; i < processes.count; i++) {
+        skopa_proc_list_threads(processes.items[i], &threads);
+        for (size_t j = 0; j < threads.count; j++) {
+            cpu_mask one;
+            if (sched_getaffinity(threads.items[j], sizeof one, one.parts) == 0)
+                CPU_OR_S(sizeof one, all->parts, all->parts, one.parts);
+        }
+    }
+    SKOPA_ARRAY_FREE(&threads);
+    SKOPA_ARRAY_FREE(&processes);
+}
+
 bool cpus_find(cpu_list *cpus, skopa_error *error)
+{
+    return cpus_find_of(0, cpus, error);
+}
+
+bool cpus_find_of(int pid, cpu_list *cpus, skopa_error *error)
 {
     cpu_mask home;
     if (!read_affinity(&home))
@@ -51,6 +76,10 @@ bool cpus_find(cpu_list *cpus, skopa_error *error)
     /* Where we may not widen the affinity, the program may not either. */
     if (!send_errand(&errand))
         allowed = home;
+    if (pid) {
+        read_family_affinity(pid, &home);
+        CPU_OR_S(sizeof home, allowed.parts, allowed.parts, home.parts);
+    }
     for (size_t number = 0; number < MAX_CPUS; number++) {
         if (!CPU_ISSET_S(number, sizeof allowed, allowed.parts))
             continue;

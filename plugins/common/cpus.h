@@ -15,6 +15,9 @@ typedef SKOPA_ARRAY(struct cpu) cpu_list;
 /* Appends the online CPUs of our cpuset: a program may widen its affinity to any of them. */
 bool cpus_find(cpu_list *cpus, skopa_error *error);
 
+/* The same for a running process, whose cpuset may be another: its threads' CPUs are its home. */
+bool cpus_find_of(int pid, cpu_list *cpus, skopa_error *error);
+
 /* Runs `work` on one CPU, in a thread of its own, and gives its result. */
 bool cpus_run_on(int cpu, bool (*work)(void *context), void *context);
 

@@ -44,6 +44,19 @@ int event_open_in_group(const struct perf_event_attr *attributes, pid_t pid, int
                         PERF_FLAG_FD_CLOEXEC);
 }
 
+int event_open_compatibly(struct perf_event_attr *attributes, pid_t pid, int cpu)
+{
+    int descriptor = event_open(attributes, pid, cpu);
+#ifdef PERF_RECORD_MISC_MMAP_BUILD_ID
+    /* Before Linux 5.12 a mapping comes with its inode instead. */
+    if (descriptor < 0 && errno == EINVAL && attributes->build_id) {
+        attributes->build_id = 0;
+        descriptor = event_open(attributes, pid, cpu);
+    }
+#endif
+    return descriptor;
+}
+
 bool event_check_access(skopa_error *error)
 {
     struct perf_event_attr attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);

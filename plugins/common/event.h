@@ -24,7 +24,10 @@ bool event_is_hardware(const struct perf_event_attr *attributes);
  */
 int event_open(const struct perf_event_attr *attributes, pid_t pid, int cpu);
 
-/* The same, as a member of the group that `leader` is the first of. */
+/* The same, and takes out of `attributes` what an older kernel lacks and we can do without. */
+int event_open_compatibly(struct perf_event_attr *attributes, pid_t pid, int cpu);
+
+/* As event_open, as a member of the group that `leader` is the first of. */
 int event_open_in_group(const struct perf_event_attr *attributes, pid_t pid, int cpu, int leader);
 
 /* Whether perf events can be opened at all. */

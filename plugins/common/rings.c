@@ -69,19 +69,6 @@ static bool map_ring(struct ring *ring)
     return true;
 }
 
-static int open_event(struct perf_event_attr *attributes, pid_t pid, int cpu)
-{
-    int descriptor = event_open(attributes, pid, cpu);
-#ifdef PERF_RECORD_MISC_MMAP_BUILD_ID
-    /* Before Linux 5.12 a mapping comes with its inode instead. */
-    if (descriptor < 0 && errno == EINVAL && attributes->build_id) {
-        attributes->build_id = 0;
-        descriptor = event_open(attributes, pid, cpu);
-    }
-#endif
-    return descriptor;
-}
-
 /* `ring` has its CPU and size. */
 static enum attempt open_ring(struct ring *ring, struct perf_event_attr attributes, pid_t pid,
                               skopa_error *error)
@@ -92,7 +79,7 @@ static enum attempt open_ring(struct ring *ring, struct perf_event_attr attribut
     ring->largest =
         RECORD_OVERHEAD +
         (attributes.sample_stack_user > PATH_MAX ? attributes.sample_stack_user : PATH_MAX);
-    ring->descriptor = open_event(&attributes, pid, ring->cpu);
+    ring->descriptor = event_open_compatibly(&attributes, pid, ring->cpu);
     if (ring->descriptor < 0) {
         refusal_report(REFUSED_OPEN, errno, &attributes, "a perf event on each CPU", error);
         return ATTEMPT_FAILED;
@@ -152,11 +139,12 @@ static bool open_largest(struct rings *rings, const cpu_list *cpus,
     }
 }
 
-bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, pid_t pid,
-                uint64_t size, skopa_error *error)
+/* `running` is the process whose CPUs need rings, or 0 for a child of ours. */
+static bool open_for(struct rings *rings, const struct perf_event_attr *attributes, pid_t pid,
+                     pid_t running, uint64_t size, skopa_error *error)
 {
     cpu_list cpus = {0};
-    bool good = cpus_find(&cpus, error);
+    bool good = running ? cpus_find_of(running, &cpus, error) : cpus_find(&cpus, error);
     if (good) {
         *rings = (struct rings){.items = calloc(cpus.count + 1, sizeof *rings->items)};
         good = rings->items ? open_largest(rings, &cpus, attributes, pid, size, error)
@@ -166,6 +154,22 @@ bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, p
         rings_close(rings);
     SKOPA_ARRAY_FREE(&cpus);
     return good;
+}
+
+bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, pid_t pid,
+                uint64_t size, skopa_error *error)
+{
+    return open_for(rings, attributes, pid, 0, size, error);
+}
+
+bool rings_open_idle(struct rings *rings, const struct perf_event_attr *attributes, pid_t running,
+                     uint64_t size, skopa_error *error)
+{
+    struct perf_event_attr idle = *attributes;
+    idle.disabled = 1;
+    idle.enable_on_exec = 0;
+    idle.inherit = 0;
+    return open_for(rings, &idle, 0, running, size, error);
 }
 
 bool rings_add(struct rings *rings, int descriptor, uint64_t size)
@@ -190,6 +194,8 @@ void rings_remove(struct rings *rings, size_t index)
 
 void rings_disable(const struct rings *rings)
 {
+    for (size_t i = 0; i < rings->feeders.descriptors.count; i++)
+        (void)ioctl(rings->feeders.descriptors.items[i], PERF_EVENT_IOC_DISABLE, 0);
     for (size_t i = 0; i < rings->count; i++)
         (void)ioctl(rings->items[i].descriptor, PERF_EVENT_IOC_DISABLE, 0);
 }
@@ -224,6 +230,7 @@ bool rings_settle_losses(const struct rings *rings)
 
 void rings_close(struct rings *rings)
 {
+    spread_close(&rings->feeders);
     close_all(rings);
     free(rings->items);
     *rings = (struct rings){0};

@@ -6,6 +6,7 @@
 #include "common/cpus.h"
 #include "common/ring.h"
 #include "common/ring_plan.h"
+#include "common/spread.h"
 
 #include <sys/types.h>
 
@@ -14,7 +15,8 @@ struct rings {
     struct ring *items;
     size_t count;
     struct ring_plan plan;
-    bool refused; /* the kernel gave less than the limits promise */
+    bool refused;          /* the kernel gave less than the limits promise */
+    struct spread feeders; /* on a running process: for each thread, an event for each ring */
 };
 
 /* The sizes that the limits promise for rings of `size` bytes. */
@@ -24,6 +26,10 @@ bool rings_foresee(uint64_t size, struct ring_plan *plan, skopa_error *error);
  * the clock and the watermark, and in a small ring copies less stack. */
 bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, pid_t pid,
                 uint64_t size, skopa_error *error);
+
+/* The same for the CPUs of a running process, on events of our own that never write. */
+bool rings_open_idle(struct rings *rings, const struct perf_event_attr *attributes, pid_t running,
+                     uint64_t size, skopa_error *error);
 
 /* What any other event needs to write to these rings, and to own one of `size` bytes. */
 void rings_set_layout(struct perf_event_attr *attributes);

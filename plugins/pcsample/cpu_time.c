@@ -14,7 +14,8 @@
 bool cpu_time_init(struct cpu_time *cpu_time, const skopa_host *host, skopa_stream *stream,
                    skopa_error *error)
 {
-    *cpu_time = (struct cpu_time){.stream = stream, .descriptor = -1};
+    *cpu_time =
+        (struct cpu_time){.stream = stream, .descriptor = -1, .is_attached = host->attached_pid};
     cpu_time->schema = host->define_schema(host, skopa_schema_cpu_time(), error);
     return cpu_time->schema != 0;
 }
@@ -23,6 +24,9 @@ bool cpu_time_attach(struct cpu_time *cpu_time, int32_t pid, skopa_error *error)
 {
     struct perf_event_attr attributes =
         event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+    if (cpu_time->is_attached)
+        return spread_open(&cpu_time->spread, &(struct spread_event){attributes, -1}, 1, pid,
+                           error);
     cpu_time->descriptor = event_open(&attributes, pid, -1);
     return cpu_time->descriptor >= 0 ||
            refusal_report(REFUSED_OPEN, errno, &attributes, "perf events", error);
@@ -32,6 +36,10 @@ void cpu_time_start(struct cpu_time *cpu_time, uint64_t now)
 {
     cpu_time->from = cpu_time->read_at = now;
     usage_start(&cpu_time->usage);
+    struct event_count before;
+    skopa_error ignored; /* the next read tells it */
+    if (spread_read(&cpu_time->spread, &before, &ignored))
+        cpu_time->written = before.value;
 }
 
 uint64_t cpu_time_due(const struct cpu_time *cpu_time)
@@ -41,6 +49,8 @@ uint64_t cpu_time_due(const struct cpu_time *cpu_time)
 
 static bool read_used(struct cpu_time *cpu_time, struct event_count *count, skopa_error *error)
 {
+    if (cpu_time->is_attached)
+        return spread_read(&cpu_time->spread, count, error);
     if (cpu_time->descriptor >= 0)
         return event_read(cpu_time->descriptor, count, error);
     usage_update(&cpu_time->usage, false);
@@ -78,4 +88,5 @@ void cpu_time_close(struct cpu_time *cpu_time)
     if (cpu_time->descriptor >= 0)
         (void)close(cpu_time->descriptor);
     cpu_time->descriptor = -1;
+    spread_close(&cpu_time->spread);
 }

@@ -2,6 +2,7 @@
 #ifndef PCSAMPLE_CPU_TIME_H
 #define PCSAMPLE_CPU_TIME_H
 
+#include "common/spread.h"
 #include "common/usage.h"
 
 #include <skopa/collector.h>
@@ -10,9 +11,11 @@ struct cpu_time {
     skopa_stream *stream;
     skopa_schema_id schema;
     int descriptor;
-    struct usage usage; /* serves where there is no descriptor */
-    uint64_t written;   /* the CPU time in the records so far */
-    uint64_t from;      /* where the next record's interval starts */
+    bool is_attached;
+    struct spread spread; /* serves then */
+    struct usage usage;   /* serves where there is no descriptor */
+    uint64_t written;     /* the CPU time in the records so far */
+    uint64_t from;        /* where the next record's interval starts */
     uint64_t read_at;
 };
 

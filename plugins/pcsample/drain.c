@@ -1,6 +1,7 @@
 /* Moves the rings' records into the stream. Times are on skopa's clock from `take` on. */
 #include "drain.h"
 
+#include "common/following.h"
 #include "common/inspect.h"
 
 #include "common/merge.h"
@@ -32,10 +33,10 @@ bool drain_init(struct drain *drain, const skopa_host *host, skopa_stream *strea
 bool drain_attach(struct drain *drain, const struct perf_event_attr *attributes, int32_t pid,
                   uint64_t ring_size, skopa_error *error)
 {
-    if (!rings_open(&drain->rings, attributes, pid, ring_size, error))
+    if (!following_attach(drain->host, &drain->tasks, &drain->rings, attributes, pid, ring_size,
+                          error))
         return false;
     drain->lanes = calloc(drain->rings.count, sizeof *drain->lanes);
-    tasks_begin(&drain->tasks, pid);
     return (drain->lanes && !drain->tasks.out_of_memory) || skopa_fail_memory(error);
 }
 

@@ -61,8 +61,9 @@ struct pcsample {
 
 static struct options read_options(const skopa_host *host)
 {
+    enum method method = (enum method)host->setting(host, "method")->integer;
     return (struct options){
-        .method = (enum method)host->setting(host, "method")->integer,
+        .method = method == METHOD_AUTO && host->attached_pid ? METHOD_PERF : method,
         .event = (enum sample_event)host->setting(host, "event")->integer,
         .frequency = (uint64_t)host->setting(host, "frequency")->integer,
         .frequency_chosen = host->setting(host, "frequency")->chosen,
@@ -139,6 +140,8 @@ static uint32_t probe_cpu(const skopa_host *host, skopa_error *why)
     bool as_asked = settle(&options, &concession);
     enum skopa_availability answer =
         options.method == METHOD_TIMER ? timer_probe(&options, why) : sampler_probe(&options, why);
+    if (host->attached_pid && answer == SKOPA_UNAVAILABLE && why->code == SKOPA_ERROR_DENIED)
+        skopa_advise(why, "Only attaching needs perf events: skopa run -- PROGRAM does without.");
     if (as_asked)
         return answer;
     if (answer == SKOPA_AVAILABLE)
@@ -148,9 +151,23 @@ static uint32_t probe_cpu(const skopa_host *host, skopa_error *why)
     return answer == SKOPA_AVAILABLE ? SKOPA_DEGRADED : answer;
 }
 
+static bool can_attach(const skopa_host *host, skopa_error *why)
+{
+    bool is_timed = read_options(host).method == METHOD_TIMER;
+    if (!is_timed && gpu_read_setup(host).method == GPU_OFF)
+        return true;
+    skopa_fail(why, SKOPA_ERROR_UNSUPPORTED,
+               "%s needs code inside the program, so it cannot attach to a running process",
+               is_timed ? "method: timer" : "GPU sampling");
+    return skopa_advise(why, "Start the program under skopa, or use: --set collectors.pcsample.%s",
+                        is_timed ? "method=perf" : "gpu_method=off");
+}
+
 /* In a run, `create` tells what the GPUs lack, as a notice about their samples. */
 static uint32_t probe(const skopa_host *host, skopa_error *why)
 {
+    if (host->attached_pid && !can_attach(host, why))
+        return SKOPA_UNAVAILABLE;
     skopa_error gpu_why;
     uint32_t gpu = gpu_probe(host, &gpu_why);
     if (gpu == SKOPA_DEGRADED && host->is_for_run)
@@ -216,13 +233,10 @@ static bool attach(void *self, const skopa_target *target, skopa_error *error)
 
 static bool start(void *self, skopa_error *error)
 {
-    (void)error;
     struct pcsample *pcsample = self;
-    if (pcsample->sampler)
-        sampler_start(pcsample->sampler);
     if (pcsample->timer)
         timer_start(pcsample->timer);
-    return true;
+    return !pcsample->sampler || sampler_start(pcsample->sampler, error);
 }
 
 static bool poll(void *self, skopa_error *error)
@@ -270,6 +284,7 @@ static const skopa_collector collector = {
     .poll = poll,
     .stop = stop,
     .destroy = destroy,
+    .flags = SKOPA_COLLECTOR_ATTACHES,
 };
 
 const skopa_plugin skopa_plugin_entry = {

@@ -8,6 +8,7 @@
 
 #include "common/event.h"
 #include "common/fact.h"
+#include "common/following.h"
 #include "common/refusal.h"
 #include "common/seccomp.h"
 #include "common/system.h"
@@ -185,12 +186,17 @@ bool sampler_attach(struct sampler *sampler, int32_t pid, skopa_error *error)
     return true;
 }
 
-void sampler_start(struct sampler *sampler)
+bool sampler_start(struct sampler *sampler, skopa_error *error)
 {
+    struct drain *drain = &sampler->drain;
+    if (!following_start(sampler->host, &drain->tasks, &drain->rings, drain->timebase.offset,
+                         error))
+        return false;
     uint64_t now = sampler->host->now(sampler->host);
     sampler->calibrated_at = now;
     cpu_time_start(&sampler->cpu_time, now);
     sampler->host->poll_at(sampler->host, cpu_time_due(&sampler->cpu_time));
+    return true;
 }
 
 /* Rings that seemed large enough may still turn out to matter. */

@@ -10,7 +10,7 @@ enum skopa_availability sampler_probe(const struct options *options, skopa_error
 struct sampler *sampler_create(const skopa_host *host, skopa_stream *stream,
                                const struct options *options, skopa_error *error);
 bool sampler_attach(struct sampler *sampler, int32_t pid, skopa_error *error);
-void sampler_start(struct sampler *sampler);
+bool sampler_start(struct sampler *sampler, skopa_error *error);
 bool sampler_poll(struct sampler *sampler, skopa_error *error);
 bool sampler_cut(struct sampler *sampler, uint64_t time, skopa_error *error);
 bool sampler_stop(struct sampler *sampler, skopa_error *error);

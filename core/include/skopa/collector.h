@@ -114,6 +114,9 @@ struct skopa_host {
 
     /* As `notice`, with a subject of its own, or NULL for none. */
     void (*notice_about)(const skopa_host *host, const char *subject, const skopa_error *notice);
+
+    /* Under `run --pid`, the process that runs already; else 0. See SKOPA_COLLECTOR_ATTACHES. */
+    int32_t attached_pid;
 };
 
 /* The program's environment, before it is started. */
@@ -132,13 +135,20 @@ struct skopa_launch {
 
 typedef struct skopa_target {
     uint32_t size;
-    int32_t pid; /* a child of the recorder, with one thread, that waits just before its exec */
+    /* A child of the recorder, with one thread, that waits just before its exec; or else the host's
+     * `attached_pid`. */
+    int32_t pid;
 } skopa_target;
 
 enum skopa_collector_flags {
     /* It records nothing for most programs. From a preset, it is not reason enough to start a run
      * in which no other collector works. */
-    SKOPA_COLLECTOR_AUXILIARY = 1
+    SKOPA_COLLECTOR_AUXILIARY = 1,
+    /* It can record a process that runs already; no other collector is even probed for one. That
+     * process has threads and children, no exec to wait for, and is no child of the recorder. It
+     * must be left as it is: no signal, no stop, no code. `prepare` is not called, channels get no
+     * messages, and the process may run on after `stop`. */
+    SKOPA_COLLECTOR_ATTACHES = 2
 };
 
 typedef struct skopa_collector {

@@ -14,13 +14,16 @@ typedef SKOPA_ARRAY(int32_t) skopa_proc_ids;
 /* Times are in nanoseconds, but advance in steps of 10 ms. "Children" are those waited for. */
 typedef struct skopa_proc_stat {
     char name[16];
+    char state; /* R, S, D, Z and so on */
     int32_t parent;
     bool is_fork;        /* it has not called exec */
     uint64_t start_time; /* since boot; tells it from a later task with its number */
     uint64_t user_time;
     uint64_t kernel_time;
     uint64_t children_time;
-    uint64_t minor_faults; /* both with the children's */
+    uint64_t children_kernel_time; /* a part of that */
+    uint64_t thread_count;         /* of its process */
+    uint64_t minor_faults;         /* both with the children's */
     uint64_t major_faults;
     uint64_t blocked;    /* bit N - 1 for signal N, up to 31 */
     uint64_t code_start; /* 0 during an exec and after the end; 1 where we may not see it */
@@ -57,6 +60,7 @@ static inline bool skopa_proc_parse_stat(const char *text, uint64_t tick, skopa_
         return false;
     (void)snprintf(stat->name, sizeof stat->name, "%.*s", (int)(at - name - 1), name + 1);
     uint64_t fields[33]; /* by their numbers in proc(5) */
+    stat->state = at[2];
     at += 3;
     for (size_t i = 4; i < sizeof fields / sizeof fields[0]; i++) {
         char *end;
@@ -72,6 +76,8 @@ static inline bool skopa_proc_parse_stat(const char *text, uint64_t tick, skopa_
     stat->user_time = fields[14] * tick;
     stat->kernel_time = fields[15] * tick;
     stat->children_time = (fields[16] + fields[17]) * tick;
+    stat->children_kernel_time = fields[17] * tick;
+    stat->thread_count = fields[20];
     stat->start_time = fields[22] * tick;
     stat->code_start = fields[26];
     stat->stack_start = fields[28];
@@ -87,6 +93,12 @@ static inline bool skopa_proc_read_stat(int32_t pid, int32_t tid, skopa_proc_sta
                 skopa_proc_parse_stat(skopa_buffer_text(&content), tick, stat);
     skopa_buffer_free(&content);
     return good;
+}
+
+/* The first thread stays listed after its end, while other threads run or nobody has waited. */
+static inline bool skopa_proc_has_ended(const skopa_proc_stat *stat)
+{
+    return stat->state == 'Z' || stat->state == 'X';
 }
 
 static inline void skopa_proc_add_id(skopa_proc_ids *ids, long id)
@@ -114,9 +126,12 @@ static inline void skopa_proc_list_threads(int32_t pid, skopa_proc_ids *threads)
     skopa_proc_list_folder(path, threads);
 }
 
-/* A child that changes its parent meanwhile can be seen twice. */
+/* A child that changes its parent meanwhile can be seen twice. The caller's parent is left out,
+ * with all below it: that is skopa, when it is attached to the shell that started it. */
 static inline void skopa_proc_add_child(skopa_proc_ids *found, long pid)
 {
+    if (pid == getppid())
+        return;
     for (size_t i = 0; i < found->count; i++) {
         if (found->items[i] == pid)
             return;
@@ -162,17 +177,32 @@ static inline void skopa_proc_search_children(int32_t root, skopa_proc_ids *foun
     SKOPA_ARRAY_FREE(&all);
 }
 
-/* Replaces the array's content with the caller's descendants, parents before their children. For a
- * collector those are the program's processes, orphans and those not yet waited for included. */
-static inline void skopa_proc_list_descendants(skopa_proc_ids *found)
+static inline void skopa_proc_list_below(int32_t root, skopa_proc_ids *found)
 {
     found->count = 0;
     if (!skopa_proc_is_ours())
         return;
     if (access("/proc/thread-self/children", F_OK) == 0)
-        skopa_proc_follow_children(getpid(), found);
+        skopa_proc_follow_children(root, found);
     else
-        skopa_proc_search_children(getpid(), found);
+        skopa_proc_search_children(root, found);
+}
+
+/* Replaces the array's content with `root` and its descendants, parents before their children. */
+static inline void skopa_proc_list_family(int32_t root, skopa_proc_ids *found)
+{
+    skopa_proc_list_below(root, found);
+    if (!SKOPA_ARRAY_RESIZE(found, found->count + 1))
+        return;
+    memmove(found->items + 1, found->items, (found->count - 1) * sizeof *found->items);
+    found->items[0] = root;
+}
+
+/* Replaces the array's content with the caller's descendants, parents before their children. For a
+ * collector those are the program's processes, orphans and those not yet waited for included. */
+static inline void skopa_proc_list_descendants(skopa_proc_ids *found)
+{
+    skopa_proc_list_below(getpid(), found);
 }
 
 #endif
