@@ -14,7 +14,7 @@
 #define SKOPA_STATE_WAITING "waiting"
 #define SKOPA_STATE_UNKNOWN "unknown" /* its records were lost */
 
-enum { SKOPA_STATE_NAME, SKOPA_STATE_DURATION, SKOPA_STATE_CPU };
+enum { SKOPA_STATE_NAME, SKOPA_STATE_DURATION, SKOPA_STATE_CPU, SKOPA_STATE_UNSELECTED };
 
 static inline const skopa_schema *skopa_schema_thread_states(void)
 {
@@ -22,6 +22,7 @@ static inline const skopa_schema *skopa_schema_thread_states(void)
         {"state", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
         {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
         {"cpu", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},
+        {"unselected_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_UNSELECTED, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("thread_states", SKOPA_SHAPE_SLICE, fields);
     return &schema;
@@ -45,7 +46,8 @@ enum {
     SKOPA_WAIT_DURATION,
     SKOPA_WAIT_CALL,
     SKOPA_WAIT_STACK,
-    SKOPA_WAIT_WEIGHT
+    SKOPA_WAIT_WEIGHT,
+    SKOPA_WAIT_UNSELECTED
 };
 
 static inline const skopa_schema *skopa_schema_waits(void)
@@ -56,6 +58,7 @@ static inline const skopa_schema *skopa_schema_waits(void)
         {"call", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
         {"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0},
         {"weight_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
+        {"unselected_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_UNSELECTED, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("waits", SKOPA_SHAPE_SLICE, fields);
     return &schema;
@@ -80,7 +83,8 @@ enum {
     SKOPA_IO_READ,
     SKOPA_IO_WRITTEN,
     SKOPA_IO_STORAGE_READ,
-    SKOPA_IO_STORAGE_WRITTEN
+    SKOPA_IO_STORAGE_WRITTEN,
+    SKOPA_IO_UNSELECTED
 };
 
 static inline const skopa_schema *skopa_schema_process_io(void)
@@ -91,6 +95,7 @@ static inline const skopa_schema *skopa_schema_process_io(void)
         {"written_bytes", "bytes", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_VALUE, 0},
         {"storage_read_bytes", "bytes", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_VALUE, 0},
         {"storage_written_bytes", "bytes", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_VALUE, 0},
+        {"unselected_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_UNSELECTED, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("process_io", SKOPA_SHAPE_COUNTER, fields);
     return &schema;
