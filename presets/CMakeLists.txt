@@ -4,6 +4,7 @@ set(presets
   gpu-pc.yaml
   hotspots.yaml
   overview.yaml
+  threading.yaml
   topdown.yaml
 )
 skopa_stage_files(${SKOPA_DATA_FOLDER}/presets ${presets})

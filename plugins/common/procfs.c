@@ -1,6 +1,8 @@
 /* What /proc says about a task now. Formats: proc(5). */
 #include "common/procfs.h"
 
+#include "common/system.h"
+
 #include <skopa/util/proc.h>
 
 #define PATH_SIZE 64
@@ -8,6 +10,16 @@
 static bool read_file(int32_t pid, int32_t tid, const char *file, skopa_buffer *content)
 {
     return skopa_proc_read(pid, tid, file, content) && content->size > 0;
+}
+
+int procfs_read_start(int32_t pid, int32_t tid, const char *file, char *text, size_t size)
+{
+    char path[PATH_SIZE];
+    if (tid)
+        (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, file);
+    else
+        (void)snprintf(path, sizeof path, "/proc/%d/%s", pid, file);
+    return system_read_start(path, text, size);
 }
 
 bool procfs_read_name(int32_t pid, int32_t tid, char name[TASK_NAME_SIZE])

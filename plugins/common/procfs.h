@@ -7,6 +7,9 @@
 
 #include <skopa/util/buffer.h>
 
+/* As system_read_start, for a small file that is read often. A `tid` of 0 is the process. */
+int procfs_read_start(int32_t pid, int32_t tid, const char *file, char *text, size_t size);
+
 bool procfs_read_name(int32_t pid, int32_t tid, char name[TASK_NAME_SIZE]);
 bool procfs_read_parent(int32_t pid, int32_t *parent);
 

@@ -1,0 +1,176 @@
+/* The system calls that a thread can wait in. The format is that of proc_pid_syscall(5). */
+#include "calls.h"
+
+#include <skopa/plugin.h>
+#include <skopa/threads.h>
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+
+#define CALL(name, reason) [SYS_##name] = {#name, SKOPA_WAIT_FOR_##reason}
+
+static const struct call_kind kinds[] = {
+    CALL(futex, LOCK),
+    CALL(flock, LOCK),
+    CALL(semop, LOCK),
+    CALL(semtimedop, LOCK),
+    CALL(read, IO),
+    CALL(readv, IO),
+    CALL(pread64, IO),
+    CALL(preadv, IO),
+    CALL(preadv2, IO),
+    CALL(write, IO),
+    CALL(writev, IO),
+    CALL(pwrite64, IO),
+    CALL(pwritev, IO),
+    CALL(pwritev2, IO),
+    CALL(openat, IO),
+    CALL(close, IO),
+    CALL(fsync, IO),
+    CALL(fdatasync, IO),
+    CALL(sync, IO),
+    CALL(syncfs, IO),
+    CALL(sync_file_range, IO),
+    CALL(msync, IO),
+    CALL(fallocate, IO),
+    CALL(ftruncate, IO),
+    CALL(truncate, IO),
+    CALL(readahead, IO),
+    CALL(sendfile, IO),
+    CALL(splice, IO),
+    CALL(tee, IO),
+    CALL(vmsplice, IO),
+    CALL(copy_file_range, IO),
+    CALL(fstat, IO),
+    CALL(newfstatat, IO),
+    CALL(statx, IO),
+    CALL(statfs, IO),
+    CALL(faccessat, IO),
+    CALL(getdents64, IO),
+    CALL(readlinkat, IO),
+    CALL(mkdirat, IO),
+    CALL(unlinkat, IO),
+    CALL(renameat, IO),
+    CALL(renameat2, IO),
+    CALL(linkat, IO),
+    CALL(symlinkat, IO),
+    CALL(accept, IO),
+    CALL(accept4, IO),
+    CALL(connect, IO),
+    CALL(recvfrom, IO),
+    CALL(recvmsg, IO),
+    CALL(recvmmsg, IO),
+    CALL(sendto, IO),
+    CALL(sendmsg, IO),
+    CALL(sendmmsg, IO),
+    CALL(msgrcv, IO),
+    CALL(msgsnd, IO),
+    CALL(mq_timedreceive, IO),
+    CALL(mq_timedsend, IO),
+    CALL(io_getevents, IO),
+    CALL(io_pgetevents, IO),
+    CALL(io_submit, IO),
+    CALL(nanosleep, SLEEP),
+    CALL(clock_nanosleep, SLEEP),
+    CALL(rt_sigsuspend, SLEEP),
+    CALL(rt_sigtimedwait, SLEEP),
+    CALL(ppoll, POLL),
+    CALL(pselect6, POLL),
+    CALL(epoll_pwait, POLL),
+    CALL(wait4, CHILD),
+    CALL(waitid, CHILD),
+    CALL(clone, CHILD),
+    CALL(fcntl, OTHER),
+    CALL(ioctl, OTHER),
+    CALL(restart_syscall, OTHER),
+    CALL(execve, OTHER),
+    CALL(execveat, OTHER),
+    CALL(exit, OTHER),
+    CALL(exit_group, OTHER),
+    CALL(mmap, OTHER),
+    CALL(munmap, OTHER),
+    CALL(mremap, OTHER),
+    CALL(mprotect, OTHER),
+    CALL(madvise, OTHER),
+    CALL(brk, OTHER),
+    CALL(mlock, OTHER),
+    CALL(mlockall, OTHER),
+    CALL(membarrier, OTHER),
+    CALL(sched_setaffinity, OTHER),
+    CALL(getrandom, OTHER),
+    /* Old headers lack these, whose numbers are the same on every architecture. */
+    [449] = {"futex_waitv", SKOPA_WAIT_FOR_LOCK},
+    [455] = {"futex_wait", SKOPA_WAIT_FOR_LOCK},
+    [437] = {"openat2", SKOPA_WAIT_FOR_IO},
+    [426] = {"io_uring_enter", SKOPA_WAIT_FOR_IO},
+    [441] = {"epoll_pwait2", SKOPA_WAIT_FOR_POLL},
+    [435] = {"clone3", SKOPA_WAIT_FOR_CHILD},
+#if defined(__x86_64__)
+    CALL(open, IO),
+    CALL(creat, IO),
+    CALL(stat, IO),
+    CALL(lstat, IO),
+    CALL(access, IO),
+    CALL(readlink, IO),
+    CALL(mkdir, IO),
+    CALL(rmdir, IO),
+    CALL(unlink, IO),
+    CALL(rename, IO),
+    CALL(pause, SLEEP),
+    CALL(poll, POLL),
+    CALL(select, POLL),
+    CALL(epoll_wait, POLL),
+    CALL(vfork, CHILD),
+    CALL(fork, CHILD),
+#endif
+};
+
+static bool parse_word(const char **text, uint64_t *word)
+{
+    char *end;
+    *word = strtoull(*text, &end, 16);
+    bool good = end != *text;
+    *text = end;
+    return good;
+}
+
+bool call_parse(const char *text, struct call *call)
+{
+    char *end;
+    *call = (struct call){.number = strtoll(text, &end, 10)};
+    if (end == text)
+        return false;
+    text = end;
+    if (call->number < 0)
+        call->number = CALL_NONE;
+    for (size_t i = 0; call->number != CALL_NONE && i < CALL_ARGUMENTS; i++) {
+        if (!parse_word(&text, &call->arguments[i]))
+            return false;
+    }
+    return parse_word(&text, &call->sp) && parse_word(&text, &call->pc);
+}
+
+/* Whether a call of the poll family watches no descriptor, which is an old way to sleep. */
+static bool watches_nothing(const struct call *call)
+{
+#if defined(__x86_64__)
+    if (call->number == SYS_poll || call->number == SYS_select)
+        return (uint32_t)call->arguments[call->number == SYS_poll] == 0;
+#endif
+    return (call->number == SYS_ppoll || call->number == SYS_pselect6) &&
+           (uint32_t)call->arguments[call->number == SYS_ppoll] == 0;
+}
+
+struct call_kind call_classify(const struct call *call)
+{
+    if ((uint64_t)call->number >= SKOPA_COUNT_OF(kinds) || !kinds[call->number].name)
+        return (struct call_kind){NULL, SKOPA_WAIT_FOR_OTHER};
+    struct call_kind kind = kinds[call->number];
+    uint32_t command = (uint32_t)call->arguments[1];
+    if (call->number == SYS_fcntl && (command == F_SETLKW || command == F_OFD_SETLKW))
+        kind.reason = SKOPA_WAIT_FOR_LOCK;
+    else if (watches_nothing(call))
+        kind.reason = SKOPA_WAIT_FOR_SLEEP;
+    return kind;
+}

@@ -1,0 +1,29 @@
+/* The system calls that a thread can wait in, and what it then waits for. Pure. */
+#ifndef THREADS_CALLS_H
+#define THREADS_CALLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CALL_ARGUMENTS 6
+#define CALL_NONE (-1)
+
+/* What /proc/PID/task/TID/syscall says of a sleeping thread. */
+struct call {
+    int64_t number; /* CALL_NONE outside a system call, and then there are no arguments */
+    uint64_t arguments[CALL_ARGUMENTS];
+    uint64_t sp;
+    uint64_t pc;
+};
+
+struct call_kind {
+    const char *name;   /* NULL for a call that is not known to wait, or none */
+    const char *reason; /* a SKOPA_WAIT_FOR_* */
+};
+
+/* False for a thread that does not sleep. */
+bool call_parse(const char *text, struct call *call);
+
+struct call_kind call_classify(const struct call *call);
+
+#endif
