@@ -1,6 +1,7 @@
 add_executable(skopa
   cli.c
   doctor.c
+  doctor_attach.c
   export.c
   inquiry.c
   list.c

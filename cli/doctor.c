@@ -1,5 +1,6 @@
 /* skopa doctor: the facts of this machine that decide what can be recorded, and each plugin's own
  * verdict. skopa draws none itself: only a plugin knows what it needs. */
+#include "doctor_attach.h"
 #include "escape.h"
 #include "inquiry.h"
 #include "list_counters.h"
@@ -79,6 +80,7 @@ static bool add_machine(struct inquiry *inquiry)
 {
     struct utsname system = {0};
     (void)uname(&system);
+    struct attach_limits attach = attach_limits_read();
     const struct fact facts[] = {
         {"skopa_version", cell_text(SKOPA_VERSION), NULL},
         {"kernel", cell_text(system.release), NULL},
@@ -93,6 +95,9 @@ static bool add_machine(struct inquiry *inquiry)
         {"locked_memory_hard_limit", read_limit(RLIMIT_MEMLOCK, true), "bytes"},
         {"descriptor_limit", read_limit(RLIMIT_NOFILE, false), NULL},
         {"descriptor_hard_limit", read_limit(RLIMIT_NOFILE, true), NULL},
+        {"yama_ptrace_scope",
+         cell_if(attach.yama_scope != YAMA_ABSENT, cell_signed(attach.yama_scope)), NULL},
+        {"attach_thread_limit", cell_unsigned(attach_limits_threads(&attach)), NULL},
     };
     if (inquiry->renderer.format == TABLE_JSON)
         skopa_buffer_add_text(&inquiry->out, "{\"machine\": {\n");
@@ -182,8 +187,11 @@ static bool examine_all(struct examination *examination)
 
 static void add_verdict(skopa_buffer *out, struct examination *examination)
 {
-    skopa_buffer_printf(out, "%s%s\n", skopa_buffer_text(&examination->cores),
+    skopa_buffer_printf(out, "%s%s", skopa_buffer_text(&examination->cores),
                         skopa_buffer_text(&examination->explanations));
+    struct attach_limits attach = attach_limits_read();
+    attach_limits_explain(&attach, out);
+    skopa_buffer_add_char(out, '\n');
     if (examination->can_record)
         skopa_buffer_printf(out, "skopa can record here%s.\n",
                             skopa_buffer_text(&examination->lacking));

@@ -11,10 +11,13 @@
 
 static const char help[] =
     "usage: skopa run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+    "       skopa run [OPTION...] --pid PID\n"
     "\n"
     "Runs the program, records it and all its children, writes the outputs, and prints a\n"
     "summary to stderr. The program keeps stdin and stdout, and signals are passed on to it.\n"
     "\n"
+    "      --pid PID             record a running process, and leave it as it is; until it ends,\n"
+    "                            --duration is over, or Ctrl-C\n"
     "  -c, --config FILE|PRESET  what to collect and export (default: overview)\n"
     "  -o, --output DIR          the output folder (default: " PATTERN_DEFAULT ")\n"
     "                            %n name, %t time, %h host, %p pid, %r rank, %j job, %q{VAR}\n"
@@ -31,15 +34,18 @@ static const char help[] =
     "\n"
     "Exit status: the program's, or 128+N if signal N ended it. Before it has started: 125 if\n"
     "skopa cannot record, 126 if the program cannot be executed, 127 if it is not found.\n"
+    "With --pid: 0, or 125 if skopa cannot record.\n"
     "\n"
     "Examples:\n"
     "  skopa run -- ./solver --size 4096\n"
     "  skopa run -c hotspots --set collectors.pcsample.frequency=4000 -o out -- make -j\n"
+    "  skopa run --pid 4242 --duration 10s\n"
     "\n"
     "See also: skopa list presets, skopa list options, skopa doctor\n";
 
 struct run_options {
     struct config_request config;
+    const char *pid; /* or NULL */
     bool force;
     bool strict;
     bool quiet;
@@ -49,7 +55,7 @@ struct run_options {
 static bool parse(int count, char **arguments, const char **assignments,
                   struct run_options *options)
 {
-    enum { SET = 256, DELAY, DURATION, FORCE, STRICT, WAIT };
+    enum { SET = 256, DELAY, DURATION, FORCE, STRICT, WAIT, PID };
     static const struct option known[] = {{"config", required_argument, NULL, 'c'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"exporters", required_argument, NULL, 'e'},
@@ -57,6 +63,7 @@ static bool parse(int count, char **arguments, const char **assignments,
                                           {"delay", required_argument, NULL, DELAY},
                                           {"duration", required_argument, NULL, DURATION},
                                           {"wait-for-children", no_argument, NULL, WAIT},
+                                          {"pid", required_argument, NULL, PID},
                                           {"force", no_argument, NULL, FORCE},
                                           {"strict", no_argument, NULL, STRICT},
                                           {"quiet", no_argument, NULL, 'q'},
@@ -77,6 +84,12 @@ static bool parse(int count, char **arguments, const char **assignments,
             options->config.delay = optarg;
         if (option == DURATION)
             options->config.duration = optarg;
+        if (option == PID && options->pid) {
+            (void)cli_usage_error(&run_command, "--pid takes one process, and got several");
+            return false;
+        }
+        if (option == PID)
+            options->pid = optarg;
         if (option == SET)
             *assignments++ = optarg;
         if (option == WAIT)
@@ -87,6 +100,13 @@ static bool parse(int count, char **arguments, const char **assignments,
     }
     if (optind < count)
         options->config.command = (const char *const *)arguments + optind;
+    if (optind < count && options->pid) {
+        (void)cli_usage_error(&run_command,
+                              "--pid records one process that runs already, so leave out either "
+                              "it or '%s'",
+                              arguments[optind]);
+        return false;
+    }
     return true;
 }
 
@@ -125,9 +145,10 @@ static bool present(struct run_result *result, bool quiet)
 }
 
 static int record(const struct run_options *options, const struct config *config,
-                  const char *folder)
+                  const struct target *target, const char *folder)
 {
     struct run_request request = {.config = config,
+                                  .target = target,
                                   .folder = folder,
                                   .force = options->force,
                                   .number_folder = strcmp(config->output, PATTERN_DEFAULT) == 0 &&
@@ -155,15 +176,20 @@ static int run_with(const struct run_options *options)
     char *folder = NULL;
     int status = EXIT_CANNOT_START;
     bool loaded = config_load(&config, &options->config, &error);
-    if (loaded && !config.command)
+    struct target target = {0};
+    if (loaded && options->pid)
+        loaded = target_find(&target, options->pid, &error) &&
+                 target_configure(&target, &config, &error);
+    if (loaded && !config.command && !options->pid)
         cli_usage_error(&run_command,
                         "name the program to run: skopa run -- PROGRAM [ARGUMENT...]");
     else if (loaded && (folder = pattern_output_folder(&config, &error)))
-        status = record(options, &config, folder);
+        status = record(options, &config, options->pid ? &target : NULL, folder);
     else
         cli_print_error(NULL, &error);
     free(folder);
     config_free(&config);
+    target_free(&target);
     return status;
 }
 

@@ -37,8 +37,28 @@ static void add_command(struct view *view)
     skopa_buffer_free(&line);
 }
 
+static void add_attachment(skopa_buffer *out, const skopa_catalog *catalog)
+{
+    static const char *const ends[][2] = {{"duration", ", and left it running"},
+                                          {"signal", ", and left it running"},
+                                          {"exit", " until it ended"}};
+    const char *pid = catalog->find_fact(catalog, "pid");
+    const char *cause = catalog->find_fact(catalog, "detached_by");
+    skopa_buffer_add_text(out, "  attached to process ");
+    escape_terminal(out, pid ? pid : "?");
+    for (size_t i = 0; cause && i < sizeof ends / sizeof ends[0]; i++) {
+        if (strcmp(cause, ends[i][0]) == 0)
+            skopa_buffer_add_text(out, ends[i][1]);
+    }
+    skopa_buffer_add_char(out, '\n');
+}
+
 static void add_ending(skopa_buffer *out, const skopa_catalog *catalog)
 {
+    if (catalog->find_fact(catalog, "attached")) {
+        add_attachment(out, catalog);
+        return;
+    }
     const char *status = catalog->find_fact(catalog, "exit_status");
     const char *signal = catalog->find_fact(catalog, "signal");
     uint64_t bytes;

@@ -57,6 +57,7 @@ add_library(skopa_core STATIC
   export/folder.c
   export/worker.c
 
+  launch/attachment.c
   launch/environment.c
   launch/facts.c
   launch/program.c
@@ -64,6 +65,7 @@ add_library(skopa_core STATIC
   launch/relay.c
   launch/setup.c
   launch/supervisor.c
+  launch/target.c
 
   loader/descriptor.c
   loader/install.c

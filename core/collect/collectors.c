@@ -131,9 +131,21 @@ static bool do_without(struct collectors *collectors, struct collector *collecto
     return true;
 }
 
+/* One that a preset has only in case it is of use is left out in silence. */
+static bool refuse_to_attach(struct collector *collector, skopa_error *error)
+{
+    collector->left_out = collector->host.is_incidental;
+    skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "it cannot attach to a running process");
+    skopa_advise(error, "Start the program under skopa, or do without it: --set collectors.%s=off",
+                 collector->entry->name);
+    return collector->left_out;
+}
+
 static bool prepare(struct collectors *collectors, struct collector *collector,
                     const skopa_launch *launch, skopa_error *error)
 {
+    if (!launch && !(functions(collector)->flags & SKOPA_COLLECTOR_ATTACHES))
+        return refuse_to_attach(collector, error);
     enter(collectors, collector, "probe", error);
     enum skopa_availability availability = host_probe(&collector->host, error);
     bool is_optional = collector->entry->optional;
@@ -151,7 +163,7 @@ static bool prepare(struct collectors *collectors, struct collector *collector,
     if (!leave(collectors, collector->self != NULL))
         return false;
 
-    if (!functions(collector)->prepare)
+    if (!launch || !functions(collector)->prepare)
         return true;
     enter(collectors, collector, "prepare", error);
     return leave(collectors, functions(collector)->prepare(collector->self, launch, error));

@@ -42,7 +42,7 @@ void collectors_report_skipped(struct collectors *collectors, const char *name,
 /* Whether those that are not left out are worth a run. */
 bool collectors_suffice(const struct collectors *collectors);
 
-/* Probes, creates and prepares. */
+/* Probes, creates and prepares. `launch` is NULL for a process that runs already. */
 bool collectors_prepare(struct collectors *collectors, const skopa_launch *launch,
                         skopa_error *error);
 

@@ -126,6 +126,7 @@ void host_configure(struct host *host, const struct config *config,
     bool from_preset = entry && entry->from_preset;
     bool is_auxiliary = host->plugin->collector.flags & SKOPA_COLLECTOR_AUXILIARY;
     host->config = config;
+    host->api.attached_pid = config ? config->attached_pid : 0;
     host->api.is_optional = entry && entry->optional;
     host->is_chosen = !from_preset;
     host->is_incidental = host->api.is_optional || (from_preset && is_auxiliary);

@@ -47,6 +47,8 @@ struct config_selection {
 
 struct config {
     const char *const *command; /* ends with NULL; NULL when none was given */
+    int32_t attached_pid;       /* under --pid, in place of a command; no file has these two */
+    const char *attached_name;
     SKOPA_ARRAY(struct config_variable) env;
     const char *output;             /* a pattern */
     const char *const *plugin_path; /* absolute, with SKOPA_PLUGIN_PATH's; ends with NULL */

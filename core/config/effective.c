@@ -104,8 +104,10 @@ bool effective_write(const char *path, const struct config *config,
                      const struct settings *const *used, size_t count, skopa_error *error)
 {
     skopa_buffer yaml = {0};
-    skopa_buffer_add_text(&yaml, "# What skopa " SKOPA_VERSION " ran. To run it again: "
-                                 "skopa run -c FOLDER/" EFFECTIVE_FILE_NAME "\n");
+    skopa_buffer_printf(&yaml,
+                        "# What skopa " SKOPA_VERSION " ran. To run it again: "
+                        "skopa run -c FOLDER/" EFFECTIVE_FILE_NAME "%s\n",
+                        config->attached_pid ? " --pid PID" : "");
     bool good = !config->command || add_command(&yaml, config->command, error);
     add_env(&yaml, config);
     add_output(&yaml, config->output);

@@ -76,7 +76,7 @@ static const char *field_value(const struct config *config, const char *field, s
     char stamp[32] = "";
     switch (field[1]) {
     case 'n':
-        return basename(config->command[0]);
+        return config->attached_pid ? config->attached_name : basename(config->command[0]);
     case 't':
         (void)strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
         return pool_printf(pool, error, "%s", stamp);

@@ -29,6 +29,7 @@ struct board {
     /* The recording goes on after the program while it has descendants. The supervisor may
      * clear it. */
     atomic_bool awaits_children;
+    atomic_bool wants_detachment; /* the supervisor sets this one */
     bool capture_finished;
     bool plugin_failed;
     int refusal_status;

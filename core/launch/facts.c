@@ -55,12 +55,22 @@ void facts_add_start(struct encoder *encoder, const char *command, pid_t pid, ui
 void facts_add_end(struct encoder *encoder, const struct ending *ending, uint64_t origin,
                    bool complete)
 {
-    encoder_number_fact(encoder, "exit_status", (uint64_t)ending_exit_status(ending));
+    static const char *const causes[] = {[DETACHED_BY_DURATION] = "duration",
+                                         [DETACHED_BY_SIGNAL] = "signal",
+                                         [DETACHED_BY_EXIT] = "exit",
+                                         [DETACHED_BY_FAILURE] = "failure"};
+    if (ending->detachment)
+        encoder_fact(encoder, "detached_by", causes[ending->detachment]);
+    else
+        encoder_number_fact(encoder, "exit_status", (uint64_t)ending_exit_status(ending));
     if (WIFSIGNALED(ending->wait_status))
         encoder_fact(encoder, "signal", signal_name(WTERMSIG(ending->wait_status)));
     encoder_number_fact(encoder, "complete", complete);
     encoder_number_fact(encoder, "duration_ns", ending->time - origin);
+    if (ending->detachment && !ending->has_times)
+        return;
     encoder_number_fact(encoder, "user_ns", ending->user_time);
     encoder_number_fact(encoder, "kernel_ns", ending->kernel_time);
-    encoder_number_fact(encoder, "max_rss_bytes", ending->largest_resident_size);
+    if (!ending->detachment)
+        encoder_number_fact(encoder, "max_rss_bytes", ending->largest_resident_size);
 }

@@ -223,6 +223,14 @@ void child_reap(pid_t child, pid_t program, struct ending *ending)
         ending->largest_resident_size = resident_size;
 }
 
+void ending_detach(struct ending *ending, enum detachment cause)
+{
+    ending->detachment = cause;
+    ending->time = clock_now();
+    /* Pairs with every load of `ended`, in either process. */
+    atomic_store(&ending->ended, true);
+}
+
 int ending_exit_status(const struct ending *ending)
 {
     int status = ending->wait_status;

@@ -26,14 +26,25 @@ struct program {
     int gate;
 };
 
+/* Why the recording of a process that skopa did not start is over. */
+enum detachment {
+    NOT_DETACHED,
+    DETACHED_BY_DURATION,
+    DETACHED_BY_SIGNAL,
+    DETACHED_BY_EXIT,
+    DETACHED_BY_FAILURE
+};
+
 struct ending {
-    atomic_bool ended; /* publishes the next two */
+    atomic_bool ended; /* publishes the next three */
+    enum detachment detachment;
     int wait_status;
     _Atomic uint64_t time; /* moves on while the recording waits for children */
     /* Of the program and of every other process that came to us to be reaped. */
     uint64_t user_time;
     uint64_t kernel_time;
     uint64_t largest_resident_size;
+    bool has_times; /* after a detachment: the two times are known */
 };
 
 void inheritance_save(struct inheritance *inheritance);
@@ -62,6 +73,9 @@ pid_t child_find_ended(void);
 /* Reaps that child and adds it to `ending`. If it is `program`, its status is noted before the
  * zombie is gone, so that one of skopa's processes can always learn it. */
 void child_reap(pid_t child, pid_t program, struct ending *ending);
+
+/* Ends the run now, with status 0. */
+void ending_detach(struct ending *ending, enum detachment cause);
 
 int ending_exit_status(const struct ending *ending);
 

@@ -1,6 +1,6 @@
 /* The recorder's main thread, which is the collector thread. Whatever goes wrong with the
  * recording, it stays until the program ends: it is the program's parent, and the witness of its
- * signals. */
+ * signals. A process that ran before it is just left. */
 #include "launch/recorder.h"
 
 #include "base/clock.h"
@@ -41,6 +41,17 @@ static bool open_services(struct recorder *recorder, skopa_error *error)
     return services->pipeline != NULL;
 }
 
+static void look_at_target(struct recorder *recorder)
+{
+    struct attachment *attachment = &recorder->attachment;
+    struct host_services *services = &recorder->collectors.services;
+    if (atomic_load(&recorder->board->wants_detachment))
+        attachment_end(attachment, DETACHED_BY_SIGNAL, &recorder->board->ending);
+    attachment_look(attachment, &recorder->board->ending);
+    if (attachment->deadline < services->next_poll)
+        services->next_poll = attachment->deadline;
+}
+
 /* Waits for a watched descriptor, a signal or the next poll. Returns whether the program runs on.
  */
 static bool wait_for_work(struct recorder *recorder)
@@ -55,6 +66,8 @@ static bool wait_for_work(struct recorder *recorder)
     if (clock_now() >= services->next_poll)
         services->next_poll = UINT64_MAX;
     witness_look(&board->witness, recorder->signals);
+    if (recorder->request->target)
+        look_at_target(recorder);
     for (pid_t child; (child = child_find_ended()) > 0;)
         child_reap(child, board->program, &board->ending);
     return !atomic_load(&board->ending.ended);
@@ -95,6 +108,10 @@ static void collect(struct recorder *recorder)
         selector_report(&recorder->selector);
         pipeline_flush(pipeline);
     }
+    if (recorder->request->target)
+        attachment_end(&recorder->attachment,
+                       pipeline_is_sound(pipeline) ? DETACHED_BY_DURATION : DETACHED_BY_FAILURE,
+                       &board->ending);
     bool has_ended = atomic_load(&board->ending.ended);
     selector_finish(&recorder->selector, has_ended ? board->ending.time : clock_now());
     if (has_ended)
@@ -158,6 +175,7 @@ static void clear_up(struct recorder *recorder)
     if (recorder->resolver.self)
         recorder->request->destroy_resolver(&recorder->resolver);
     capture_writer_destroy(recorder->writer);
+    attachment_free(&recorder->attachment);
     environment_free(&recorder->environment);
     for (size_t i = 0; i < MAX_EXPORTERS; i++)
         settings_free(recorder->exporter_settings[i]);

@@ -4,6 +4,7 @@
 #define LAUNCH_RECORDER_H
 
 #include "collect/collectors.h"
+#include "launch/attachment.h"
 #include "launch/board.h"
 #include "launch/run.h"
 #include "select/selector.h"
@@ -17,6 +18,7 @@ struct recorder {
     const casualty_list *casualties; /* plugins to do without */
     struct board *board;
     uint64_t origin;
+    pid_t supervisor;
 
     int signals; /* a signalfd */
     struct resolver resolver;
@@ -25,12 +27,14 @@ struct recorder {
     const struct plugin *exporters[MAX_EXPORTERS]; /* NULL for one that is left out */
     struct settings *exporter_settings[MAX_EXPORTERS];
     struct environment environment;
-    struct program program;
+    struct program program; /* one of these two */
+    struct attachment attachment;
+    struct config_selection selection;
     struct capture_writer *writer;
     bool made_folder;
 };
 
-/* Does all of it, for a recorder whose first five members are set, and leaves the result on the
+/* Does all of it, for a recorder whose first six members are set, and leaves the result on the
  * board. */
 void recorder_run(struct recorder *recorder);
 

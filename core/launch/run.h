@@ -3,10 +3,12 @@
 #define LAUNCH_RUN_H
 
 #include "collect/host.h"
+#include "launch/target.h"
 #include "pipeline/resolver.h"
 
 struct run_request {
     const struct config *config;
+    const struct target *target; /* NULL to start the config's command */
     const char *folder;
     bool force;         /* replace an earlier run in the folder */
     bool number_folder; /* if the folder is taken, use FOLDER-2, FOLDER-3 and so on */

@@ -149,12 +149,12 @@ static bool write_effective_config(const struct recorder *recorder, skopa_error 
 
 /* Names the program's process and main thread, so that they have names whatever the collectors. */
 static void add_program_tracks(struct encoder *encoder, pid_t pid, const char *path,
-                               const char *command)
+                               const char *command, bool is_born)
 {
-    const char *slash = strrchr(path, '/');
+    const char *slash = is_born ? strrchr(path, '/') : NULL;
     skopa_track_info track = {.size = sizeof track,
                               .kind = SKOPA_TRACK_PROCESS,
-                              .flags = SKOPA_TRACK_BORN,
+                              .flags = is_born ? SKOPA_TRACK_BORN : 0,
                               .number = (uint64_t)pid,
                               .name = slash ? slash + 1 : path,
                               .command = command};
@@ -166,18 +166,22 @@ static void add_program_tracks(struct encoder *encoder, pid_t pid, const char *p
 
 static bool write_first_chunk(struct recorder *recorder, skopa_error *error)
 {
+    const struct target *target = recorder->request->target;
     const char *const *words = recorder->request->config->command;
+    pid_t pid = target ? target->pid : recorder->program.pid;
     struct encoder *encoder = capture_writer_encoder(recorder->writer);
-    char *command = facts_quote_command(words);
+    char *command = target ? strdup(target->command) : facts_quote_command(words);
     skopa_buffer names = {0};
     collectors_list(&recorder->collectors, &names);
     if (!command || names.failed) {
         encoder_fail(encoder);
     } else {
-        facts_add_start(encoder, command, recorder->program.pid, recorder->origin);
+        facts_add_start(encoder, command, pid, recorder->origin);
+        if (target)
+            encoder_number_fact(encoder, "attached", 1);
         encoder_fact(encoder, "collectors", skopa_buffer_text(&names));
         encoder_number_fact(encoder, "program_start_ns", clock_now() - recorder->origin);
-        add_program_tracks(encoder, recorder->program.pid, words[0], command);
+        add_program_tracks(encoder, pid, target ? target->name : words[0], command, !target);
     }
     free(command);
     skopa_buffer_free(&names);
@@ -205,22 +209,52 @@ static void remove_output(struct recorder *recorder)
         (void)rmdir(recorder->board->folder);
 }
 
-static int begin_recording(struct recorder *recorder, skopa_error *error)
+static bool open_output(struct recorder *recorder, skopa_error *error)
 {
     if (!make_folder(recorder, error) || !clear_folder(recorder, error) ||
         !create_capture(recorder, error) || !write_effective_config(recorder, error) ||
         !write_first_chunk(recorder, error) ||
         !pipeline_start(recorder->collectors.services.pipeline, recorder->writer, error))
-        return STATUS_CANNOT_START;
+        return false;
     selector_start(&recorder->selector);
+    return true;
+}
+
+static int begin_recording(struct recorder *recorder, skopa_error *error)
+{
+    if (!open_output(recorder, error))
+        return STATUS_CANNOT_START;
     recorder->board->program = recorder->program.pid;
     /* Pairs with the supervisor's loads of the phase. */
     atomic_store(&recorder->board->phase, PHASE_RELEASED);
     return program_release(&recorder->program, recorder->request->config->command[0], error);
 }
 
+/* With no delay, `duration` is the length of the whole run, and selects nothing from it. */
+static bool attach(struct recorder *recorder, skopa_error *error)
+{
+    const struct run_request *request = recorder->request;
+    struct collectors *collectors = &recorder->collectors;
+    recorder->selection = request->config->selection;
+    uint64_t duration = recorder->selection.delay ? 0 : recorder->selection.duration;
+    recorder->selection.duration -= duration;
+    if (!load_plugins(recorder, error) || !collectors_prepare(collectors, NULL, error) ||
+        !selector_prepare(&recorder->selector, &recorder->selection, collectors, error) ||
+        !collectors_start(collectors, request->target->pid, error) ||
+        !selector_check(&recorder->selector, error))
+        return false;
+    inheritance_release_pipes(recorder->inheritance);
+    attachment_begin(&recorder->attachment, request->target, recorder->supervisor, duration);
+    if (open_output(recorder, error))
+        return true;
+    remove_output(recorder);
+    return false;
+}
+
 int recorder_set_up(struct recorder *recorder, skopa_error *error)
 {
+    if (recorder->request->target)
+        return attach(recorder, error) ? 0 : STATUS_CANNOT_START;
     struct environment *environment = &recorder->environment;
     if (!load_plugins(recorder, error) ||
         !environment_init(environment, recorder->request->config, error))

@@ -27,6 +27,7 @@ struct supervisor {
     struct watchdog watchdog;
     bool knows_folder;
     bool saw_ctrl_c;
+    bool wants_detachment;
 };
 
 static bool start_recorder(struct supervisor *supervisor, skopa_error *error)
@@ -34,13 +35,16 @@ static bool start_recorder(struct supervisor *supervisor, skopa_error *error)
     memset(supervisor->board, 0, sizeof *supervisor->board);
     supervisor->board->awaits_children = supervisor->request->config->wait_for_children;
     supervisor->watchdog = (struct watchdog){0};
+    supervisor->board->wants_detachment = supervisor->wants_detachment;
+    pid_t self = getpid();
     pid_t child = watch_fork(error);
     if (child == 0) {
         struct recorder recorder = {.request = supervisor->request,
                                     .inheritance = &supervisor->inheritance,
                                     .casualties = &supervisor->casualties,
                                     .board = supervisor->board,
-                                    .origin = supervisor->origin};
+                                    .origin = supervisor->origin,
+                                    .supervisor = self};
         recorder_run(&recorder);
         watch_enter(&supervisor->board->watch, "", "unloading");
         exit(EXIT_SUCCESS);
@@ -156,6 +160,19 @@ static void learn_folder(struct supervisor *supervisor)
     start_exporters(supervisor, true);
 }
 
+/* No signal is passed on to a process that skopa did not start. */
+static void take_own_signal(struct supervisor *supervisor, int number)
+{
+    bool is_hangup = number == SIGHUP && sigismember(&supervisor->inheritance.ignored, SIGHUP) != 1;
+    if (number != SIGINT && number != SIGTERM && number != SIGQUIT && !is_hangup)
+        return;
+    supervisor->wants_detachment = true;
+    atomic_store(&supervisor->board->wants_detachment, true);
+    /* It only wakes the recorder. */
+    if (supervisor->recorder)
+        (void)kill(supervisor->recorder, SIGCHLD);
+}
+
 static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
 {
     const struct ending *ending = &supervisor->board->ending;
@@ -164,7 +181,9 @@ static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
     /* Whoever asks the job to end does not want to wait for a daemon that never hears of it. */
     bool ends_wait = (number == SIGINT || number == SIGTERM || number == SIGQUIT) &&
                      atomic_exchange(&supervisor->board->awaits_children, false);
-    if (!atomic_load(&ending->ended))
+    if (!atomic_load(&ending->ended) && supervisor->request->target)
+        take_own_signal(supervisor, number);
+    else if (!atomic_load(&ending->ended))
         relay_hold(&supervisor->relay, signal);
     else if (number == SIGINT && !ends_wait && supervisor->recorder &&
              clock_now() - ending->time > IMPATIENCE)
@@ -190,8 +209,12 @@ static void supervise(struct supervisor *supervisor, const sigset_t *signals)
         int phase = atomic_load(&board->phase);
         if (phase == PHASE_RUNNING)
             learn_folder(supervisor);
-        if (phase >= PHASE_RELEASED && !atomic_load(&board->ending.ended))
+        if (phase < PHASE_RELEASED || atomic_load(&board->ending.ended))
+            continue;
+        if (!supervisor->request->target)
             relay_settle(&supervisor->relay, board->program, supervisor->recorder);
+        else if (!supervisor->recorder)
+            ending_detach(&board->ending, DETACHED_BY_FAILURE);
     }
 }
 

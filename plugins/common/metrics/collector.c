@@ -1,6 +1,7 @@
 /* Software events are read as they are, and hardware events go through the multiplexer. */
 #include "common/metrics/collector.h"
 
+#include "common/event.h"
 #include "common/metrics/diagnosis.h"
 #include "common/metrics/listing.h"
 #include "common/metrics/ownership.h"
@@ -20,7 +21,8 @@ struct collector {
  * to be its own, it leaves the rest to `create`, whose failures and notices are. */
 static uint32_t examine(struct request *request, const skopa_host *host, skopa_error *why)
 {
-    if (!request_open(request, host, NULL, why))
+    /* What serves in their place, wait4, tells nothing of a process that is no child. */
+    if ((host->attached_pid && !event_check_access(why)) || !request_open(request, host, NULL, why))
         return SKOPA_UNAVAILABLE;
     if (host->is_optional && host->is_for_run)
         return SKOPA_AVAILABLE;
@@ -135,4 +137,5 @@ const skopa_collector metrics_collector = {
     .poll = poll,
     .stop = stop,
     .destroy = destroy,
+    .flags = SKOPA_COLLECTOR_ATTACHES,
 };

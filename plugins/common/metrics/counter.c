@@ -59,8 +59,9 @@ static bool open_from_usage(struct counter *counter, const struct encoding *enco
     return counter->is_from_usage;
 }
 
-bool counter_open(struct counter *counter, const struct encoding *encoding, pid_t pid,
-                  skopa_error *why)
+/* `used` becomes the attributes that the kernel took. */
+static bool open_on(struct counter *counter, const struct encoding *encoding, pid_t pid,
+                    struct perf_event_attr *used, skopa_error *why)
 {
     struct perf_event_attr attributes = encoding->attributes;
     *counter = (struct counter){.unit = is_clock(&attributes) ? "ns" : NULL};
@@ -78,6 +79,7 @@ bool counter_open(struct counter *counter, const struct encoding *encoding, pid_
         opened = open_one(counter, &attributes, pid);
     }
     int failure = errno;
+    *used = attributes;
     if (!opened)
         return (failure != EMFILE && open_from_usage(counter, encoding)) ||
                refusal_report(REFUSED_OPEN, failure, &attributes, NULL, why);
@@ -88,6 +90,23 @@ bool counter_open(struct counter *counter, const struct encoding *encoding, pid_
     return true;
 }
 
+bool counter_open(struct counter *counter, const struct encoding *encoding, pid_t pid,
+                  skopa_error *why)
+{
+    struct perf_event_attr used;
+    return open_on(counter, encoding, pid, &used, why);
+}
+
+/* A trial on ourselves settles the modes. */
+bool counter_attach(struct counter *counter, const struct encoding *encoding, pid_t pid,
+                    skopa_error *why)
+{
+    struct spread_event event = {.cpu = -1};
+    bool good = open_on(counter, encoding, 0, &event.attributes, why);
+    counter_close(counter);
+    return good && spread_open(&counter->spread, &event, 1, pid, why);
+}
+
 bool counter_read(const struct counter *counter, const struct usage *usage,
                   struct event_count *count, skopa_error *error)
 {
@@ -96,6 +115,8 @@ bool counter_read(const struct counter *counter, const struct usage *usage,
         count->value = usage->totals[counter->usage_kind];
         count->enabled = count->running = usage->totals[USAGE_CPU_TIME];
     }
+    if (counter->spread.descriptors.count > 0)
+        return spread_read(&counter->spread, count, error);
     return !counter->has_descriptor || event_read(counter->descriptor, count, error);
 }
 
@@ -104,4 +125,5 @@ void counter_close(struct counter *counter)
     if (counter->has_descriptor)
         (void)close(counter->descriptor);
     counter->has_descriptor = false;
+    spread_close(&counter->spread);
 }

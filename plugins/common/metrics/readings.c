@@ -88,11 +88,19 @@ static void declare(const struct readings *readings, const struct series *series
 void readings_attach(struct readings *readings, pid_t pid)
 {
     (void)system_raise_limits();
+    bool has_reported = false;
     for (size_t i = 0; i < readings->series.count; i++) {
         const struct encoding *event = &readings->events->items[i];
         struct series *series = &readings->series.items[i];
         skopa_error why;
-        bool counts = counter_open(&series->counter, event, pid, &why);
+        bool counts = readings->host->attached_pid
+                          ? counter_attach(&series->counter, event, pid, &why)
+                          : counter_open(&series->counter, event, pid, &why);
+        if (counts && !has_reported) {
+            const struct spread *spread = &series->counter.spread;
+            spread_report(spread, readings->host);
+            has_reported = spread->is_doubtful || spread->barred > 0;
+        }
         series->name = skopa_stream_text(readings->stream, event->name);
         series->unit = skopa_stream_text(readings->stream, series->counter.unit);
         declare(readings, series, counts ? NULL : why.what);
@@ -102,8 +110,12 @@ void readings_attach(struct readings *readings, pid_t pid)
 void readings_start(struct readings *readings)
 {
     uint64_t now = readings->host->now(readings->host);
-    for (size_t i = 0; i < readings->series.count; i++)
-        readings->series.items[i].from = now;
+    for (size_t i = 0; i < readings->series.count; i++) {
+        struct series *series = &readings->series.items[i];
+        skopa_error ignored; /* the next read tells it */
+        series->from = now;
+        (void)spread_read(&series->counter.spread, &series->written, &ignored);
+    }
     usage_start(&readings->usage);
     readings->due = now + readings->interval;
     readings->host->poll_at(readings->host, readings->due);
