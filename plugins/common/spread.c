@@ -15,7 +15,8 @@
 /* For the recorder's own files. */
 #define SPARE_DESCRIPTORS 32
 #define PATIENCE SKOPA_SECOND
-#define PAUSE_MICROSECONDS 500
+/* A task inherits at the start of its birth, and is listed only at the end. */
+#define BIRTH_MICROSECONDS 2000
 
 enum outcome { OUTCOME_SETTLED, OUTCOME_UNSETTLED, OUTCOME_UNCLEAR, OUTCOME_FAILED };
 
@@ -153,11 +154,13 @@ static enum outcome attempt(struct sweep *sweep)
     bool good = list_tasks(sweep);
     for (size_t i = 0; good && i < sweep->tasks.count; i++)
         good = cover(sweep, sweep->tasks.items[i]);
-    enum outcome outcome = good ? cover_newcomers(sweep) : OUTCOME_FAILED;
-    while (outcome == OUTCOME_UNSETTLED && has_time(sweep)) {
-        (void)usleep(PAUSE_MICROSECONDS);
+    if (!good)
+        return OUTCOME_FAILED;
+    enum outcome outcome;
+    do {
+        (void)usleep(BIRTH_MICROSECONDS);
         outcome = cover_newcomers(sweep);
-    }
+    } while (outcome == OUTCOME_UNSETTLED && has_time(sweep));
     return outcome;
 }
 

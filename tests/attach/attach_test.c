@@ -133,6 +133,27 @@ TEST(the_recorder_closes_the_capture_when_skopa_alone_is_killed)
     subject_kill(subject);
 }
 
+TEST(a_process_in_other_namespaces_is_named_from_its_own_files)
+{
+    process_needs("unshare");
+    if (RUN("unshare", "-Urmpf", "true").status != 0)
+        test_skip("this machine denies user namespaces");
+    const char *script = "mkdir inside && mount -t tmpfs none inside && cp \"$0\" inside/hidden && "
+                         "exec inside/hidden";
+    struct process subject =
+        subject_start(ARGUMENTS("unshare", "-Urmpf", "sh", "-c", script, WORKLOAD("resident")));
+    struct process skopa = ATTACH(subject, "-e", "sqlite", ROOMY);
+    test_write_file("go", "");
+    (void)subject_hear(subject, "used");
+    REQUIRE(kill(skopa.pid, SIGTERM) == 0);
+    SUCCEED(process_wait(skopa));
+    CHECK(!test_exists("inside/hidden"));
+    check_workers();
+    CHECK_TEXT(QUERY("SELECT command FROM processes WHERE parent_pid = %d", subject.pid),
+               "inside/hidden");
+    subject_kill(subject);
+}
+
 TEST(attached_to_its_own_shell_skopa_leaves_itself_out)
 {
     profile_configure("pcsample: {}");
