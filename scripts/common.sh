@@ -84,11 +84,12 @@ install_rigs() {
         say "This is not Debian 12: tests in the Arm guest will be skipped."
     fi
     if ! command -v micromamba >/dev/null; then
-        say "micromamba is not on the PATH: tests that need Perfetto, NVTX or ROCm 6 will be skipped."
+        say "micromamba is not on the PATH: tests that need Perfetto, NVTX, Python 3.12 or ROCm 6 will be skipped."
         return
     fi
     "$root/tests/rigs/perfetto/install" "$rigs/perfetto"
     "$root/tests/rigs/nvtx/install" "$rigs/nvtx"
+    "$root/tests/rigs/python/install" "$rigs/python"
     "$root/tests/rigs/amd/install" "$shared/amd"
     if [[ ! -e $rigs/amd/rocm6 ]]; then
         mkdir -p "$rigs/amd"

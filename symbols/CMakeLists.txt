@@ -11,9 +11,16 @@ add_library(skopa_symbols STATIC
   files/elf_file.c
   files/module.c
 
+  jit/advice.c
+  jit/jit.c
+  jit/map_file.c
+  jit/perf_map.c
+  jit/python.c
+
   naming/debug_file.c
   naming/demangling.c
   naming/dwarf_image.c
+  naming/jit_name.c
   naming/namer.c
   naming/names.c
   naming/plt.c

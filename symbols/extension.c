@@ -44,6 +44,11 @@ static void defer_exit(skopa_stream *stream, uint64_t time, int32_t pid)
     defer_plain(stream, REQUEST_EXIT, time, pid);
 }
 
+static void defer_removal(skopa_stream *stream)
+{
+    defer_plain(stream, REQUEST_REMOVE_PYTHON_MAPS, 0, 0);
+}
+
 static size_t piece_size(const skopa_snapshot *snapshot, int piece, size_t room)
 {
     size_t size = snapshot->stack[piece] ? snapshot->stack_size[piece] : 0;
@@ -83,4 +88,5 @@ const skopa_stacks symbols_stacks_extension = {
     .exec = defer_exec,
     .exit = defer_exit,
     .add = defer_snapshot,
+    .remove_python_maps = defer_removal,
 };

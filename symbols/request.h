@@ -10,7 +10,8 @@ enum request_kind {
     REQUEST_EXEC,
     REQUEST_EXIT,
     REQUEST_SNAPSHOT,
-    REQUEST_CALLERS
+    REQUEST_CALLERS,
+    REQUEST_REMOVE_PYTHON_MAPS
 };
 
 struct request {

@@ -3,6 +3,7 @@
  *   *extension.c  [a collector's thread]  copy mappings, snapshots and callers into requests
  *   unwind/       [the unwind thread]     keeps address spaces, and turns a snapshot into a trace
  *   naming/       [the store thread]      turns a trace into a stack of the capture
+ *   jit/          [the unwind thread]     reads the names of code that is made at run time
  *   files/        [either]                finds and reads ELF files
  *
  * No file is read before a snapshot needs it. */

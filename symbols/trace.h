@@ -6,6 +6,8 @@
 #ifndef SYMBOLS_TRACE_H
 #define SYMBOLS_TRACE_H
 
+#include <skopa/error.h>
+
 #include <stdint.h>
 
 #define TRACE_MAX_DEPTH 16384
@@ -13,6 +15,7 @@
 enum site_kind {
     SITE_FUNCTION, /* in the function that begins at `start`, as its unwind entry says */
     SITE_GAP,      /* in code with no unwind entry, which begins at `start` */
+    SITE_JIT,      /* in code that a perf map names; `start` only tells names apart */
     SITE_UNKNOWN   /* anywhere in a module that has no file, or whose file cannot be read */
 };
 
@@ -23,6 +26,7 @@ struct site {
     uint64_t start;
     uint64_t label; /* what to name it by if it has no symbol: an address in the same function */
     const struct rule *rule;
+    const char *name; /* from the perf map, or NULL */
     enum site_kind kind;
 
     /* [store thread] Where the namer keeps the site's frames. The count is 0 until then. */
@@ -31,9 +35,10 @@ struct site {
 };
 
 struct trace {
-    uint32_t status;      /* a skopa_stack_status */
-    uint32_t count;       /* at least 1 */
-    struct site *sites[]; /* the leaf first */
+    uint32_t status;           /* a skopa_stack_status */
+    uint32_t count;            /* at least 1 */
+    const skopa_error *notice; /* for the user, or NULL */
+    struct site *sites[];      /* the leaf first */
 };
 
 #endif

@@ -18,6 +18,7 @@
 #define MAX_RING_SIZE (1 << 30)
 #define MAX_PERF_STACK_SIZE 65528 /* the size of a perf record is 16 bits */
 #define MAX_FREQUENCY 100000      /* the kernel's timers tick no faster */
+#define PYTHON_VARIABLE "PYTHONPERFSUPPORT"
 
 static const char *const methods[] = {[METHOD_AUTO] = "auto",
                                       [METHOD_PERF] = "perf",
@@ -40,6 +41,8 @@ static const skopa_option option_table[] = {
     {"join_stacks", SKOPA_OPTION_BOOL, "true",
      "Infer the outer part of a stack that is deeper than perf's copy, and mark it as joined", 0, 0,
      NULL},
+    {"python", SKOPA_OPTION_BOOL, "true",
+     "Have Python 3.12 and later name its functions, by setting PYTHONPERFSUPPORT", 0, 0, NULL},
     {"ring_size", SKOPA_OPTION_SIZE, "4MiB", "The buffer for each CPU (perf) or thread (timer)",
      RING_LEAST_SIZE, MAX_RING_SIZE, NULL},
     {"gpu_method", SKOPA_OPTION_CHOICE, "off",
@@ -57,6 +60,8 @@ struct pcsample {
     struct sampler *sampler;
     struct timer *timer;
     struct gpu_sampler *gpu;
+    const skopa_host *host;
+    skopa_stream *stream;
 };
 
 static struct options read_options(const skopa_host *host)
@@ -215,13 +220,30 @@ static void *create(const skopa_host *host, skopa_error *error)
         destroy(pcsample);
         return NULL;
     }
+    pcsample->host = host;
+    pcsample->stream = stream;
     stream->fact(stream, "method", methods[options.method]);
     return pcsample;
+}
+
+/* A value that the user has set, even 0, is left alone, and so are the files that it causes. */
+static bool switch_python_on(const struct pcsample *pcsample, const skopa_launch *launch,
+                             skopa_error *error)
+{
+    const skopa_host *host = pcsample->host;
+    if (!host->setting(host, "python")->integer || launch->get_variable(launch, PYTHON_VARIABLE) ||
+        launch->get_variable(launch, "PYTHON_PERF_JIT_SUPPORT"))
+        return true;
+    const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
+    stacks->remove_python_maps(pcsample->stream);
+    return launch->set_variable(launch, PYTHON_VARIABLE, "1", error);
 }
 
 static bool prepare(void *self, const skopa_launch *launch, skopa_error *error)
 {
     struct pcsample *pcsample = self;
+    if ((pcsample->sampler || pcsample->timer) && !switch_python_on(pcsample, launch, error))
+        return false;
     return !pcsample->timer || timer_prepare(pcsample->timer, launch, error);
 }
 

@@ -2,6 +2,7 @@
  * that all the instructions of a source line are one frame, and stacks repeat. */
 #include "naming/namer.h"
 
+#include "naming/jit_name.h"
 #include "naming/names.h"
 #include "naming/spelling.h"
 
@@ -109,6 +110,17 @@ static bool add_unknown_frame(struct namer *namer, struct module *module)
     return add_frame(namer, &frame);
 }
 
+static bool add_jit_frame(struct namer *namer, const char *name)
+{
+    skopa_frame_info frame = {.size = sizeof frame};
+    namer->function.size = 0;
+    skopa_buffer_append(&namer->function, name, strlen(name) + 1);
+    if (namer->function.failed)
+        return false;
+    jit_name_parse(namer->function.data, &frame);
+    return add_frame(namer, &frame);
+}
+
 /* Sets the frame's function and symbol. With no symbol, its module and address make the name. */
 static void spell(struct namer *namer, const char *symbol, bool is_stub, skopa_frame_info *frame)
 {
@@ -162,6 +174,7 @@ static bool name_site(struct namer *namer, struct site *site)
 {
     size_t first = namer->frames.count;
     if (!(site->kind == SITE_UNKNOWN ? add_unknown_frame(namer, site->module)
+          : site->kind == SITE_JIT   ? add_jit_frame(namer, site->name)
                                      : add_frames(namer, site)))
         return false;
     site->first_frame = (uint32_t)first;
@@ -172,6 +185,8 @@ static bool name_site(struct namer *namer, struct site *site)
 skopa_stack_id namer_name(struct namer *namer, const struct trace *trace, struct encoder *encoder)
 {
     namer->encoder = encoder;
+    if (trace->notice)
+        encoder_notice(encoder, "", trace->notice);
     size_t shared = 0;
     while (trace->status == namer->latest_status && shared < namer->latest.count &&
            shared < trace->count &&

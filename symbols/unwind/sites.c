@@ -1,14 +1,20 @@
 /* Makes each site once. */
 #include "unwind/sites.h"
 
+#include "jit/python.h"
 #include "unwind/frame.h"
 
 const struct rule frame_pointer_rule = {.kind = RULE_FRAME_POINTER};
 
-void sites_init(struct sites *sites, const struct architecture *architecture)
+void sites_init(struct sites *sites, const struct architecture *architecture,
+                const struct spaces *spaces)
 {
+    jit_init(&sites->jit, spaces);
     sites->architecture = architecture;
     sites->all.value_size = sizeof(struct site);
+    sites->unreported.kind = MODULE_ANONYMOUS;
+    sites->unreported.path = "[anonymous]";
+    sites->unreported.unreadable = true;
     sites->nowhere.kind = SITE_UNKNOWN;
 }
 
@@ -19,6 +25,8 @@ void sites_free(struct sites *sites)
     SKOPA_ARRAY_FREE(&sites->shelf.modules);
     skopa_map_free(&sites->all);
     skopa_map_free(&sites->rules);
+    skopa_map_free(&sites->jit_names);
+    jit_free(&sites->jit);
 }
 
 static struct tables *reach_tables(struct sites *sites, struct module *module)
@@ -43,16 +51,11 @@ static struct tables *reach_tables(struct sites *sites, struct module *module)
     return module->tables;
 }
 
-/* NULL if the module has no code there that can be read. */
-static struct site *add_site(struct sites *sites, const struct site_key *key)
+static struct site *keep_site(struct sites *sites, const struct site_key *key, struct site site,
+                              struct rule *rule)
 {
-    struct tables *tables = reach_tables(sites, key->module);
-    struct site site;
-    struct rule rule = {0};
-    if (!tables || !tables_describe(tables, key->offset, key->in_call, &site, &rule))
-        return NULL;
-    rule_finish(sites->architecture, &rule);
-    uint32_t id = skopa_map_intern(&sites->rules, &rule, sizeof rule, NULL);
+    rule_finish(sites->architecture, rule);
+    uint32_t id = skopa_map_intern(&sites->rules, rule, sizeof *rule, NULL);
     struct site *added = id ? skopa_map_put(&sites->all, key, sizeof *key, NULL) : NULL;
     if (!added) {
         sites->failed = true;
@@ -63,9 +66,50 @@ static struct site *add_site(struct sites *sites, const struct site_key *key)
     return added;
 }
 
+/* NULL if the module has no code there that can be read. */
+static struct site *add_site(struct sites *sites, const struct site_key *key)
+{
+    struct tables *tables = reach_tables(sites, key->module);
+    struct site site = {0};
+    struct rule rule = {0};
+    if (!tables || !tables_describe(tables, key->offset, key->in_call, &site, &rule))
+        return NULL;
+    return keep_site(sites, key, site, &rule);
+}
+
+/* A name has one site, wherever its code lies; but Python's have one for each rule. NULL if
+ * the code has no name. */
+static struct site *reach_jit_site(const struct scene *scene, struct module *module, uint64_t pc,
+                                   bool in_call)
+{
+    struct sites *sites = scene->sites;
+    struct jit_code code = jit_find(&sites->jit, scene->space, pc - in_call, scene->time);
+    uint32_t name =
+        code.name ? skopa_map_intern(&sites->jit_names, code.name, strlen(code.name), NULL) : 0;
+    if (name == 0)
+        return NULL;
+    bool is_trampoline = python_is_name(code.name) && code.size <= UINT8_MAX;
+    uint64_t place = is_trampoline ? code.size << 8 | (pc - code.start) : 0;
+    struct site_key key = {module, (uint64_t)name << 16 | place, is_trampoline && in_call};
+    struct site *site = skopa_map_get(&sites->all, &key, sizeof key);
+    if (site)
+        return site;
+    struct rule rule = {0};
+    if (!is_trampoline ||
+        !python_find_rule(sites->architecture, code.size, pc - code.start, in_call, &rule))
+        rule = frame_pointer_rule;
+    struct site added = {.module = module,
+                         .start = name,
+                         .name = skopa_map_key(&sites->jit_names, name),
+                         .kind = SITE_JIT};
+    return keep_site(sites, &key, added, &rule);
+}
+
 struct site *sites_reach(struct sites *sites, const struct site_key *key, int32_t pid,
                          int32_t parent)
 {
+    if (key->module->kind == MODULE_ANONYMOUS)
+        return &key->module->unknown;
     struct site *site = skopa_map_get(&sites->all, key, sizeof *key);
     if (!site) {
         atomic_store(&key->module->pid, pid);
@@ -81,8 +125,13 @@ struct site *scene_find(const struct scene *scene, uint64_t pc, bool in_call)
     uint64_t address = pc - in_call;
     const struct mapping *mapping =
         space && space->layout ? layout_find(space->layout, address, scene->time) : NULL;
+    /* A collector that reads the loader's list knows of files alone. */
     if (!mapping)
-        return NULL;
+        return space ? reach_jit_site(scene, &scene->sites->unreported, pc, in_call) : NULL;
+    if (mapping->module->kind == MODULE_ANONYMOUS) {
+        struct site *site = reach_jit_site(scene, mapping->module, pc, in_call);
+        return site ? site : &mapping->module->unknown;
+    }
     struct site_key key = {mapping->module, address - mapping->start + mapping->file_offset,
                            in_call};
     return sites_reach(scene->sites, &key, (int32_t)space->pid, space->parent);

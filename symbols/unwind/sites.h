@@ -3,6 +3,7 @@
 #ifndef UNWIND_SITES_H
 #define UNWIND_SITES_H
 
+#include "jit/jit.h"
 #include "unwind/space.h"
 #include "unwind/tables.h"
 
@@ -26,6 +27,9 @@ struct sites {
     struct shelf shelf;
     skopa_map all;   /* site_key to site */
     skopa_map rules; /* a set */
+    struct jit jit;
+    skopa_map jit_names;      /* a set */
+    struct module unreported; /* of such code outside the known mappings */
     struct site nowhere;
     bool failed; /* for want of memory */
     struct cache_entry cache[1 << CACHE_BITS];
@@ -42,7 +46,8 @@ struct scene {
 extern const struct rule frame_pointer_rule;
 
 /* `sites` is all zero before. */
-void sites_init(struct sites *sites, const struct architecture *architecture);
+void sites_init(struct sites *sites, const struct architecture *architecture,
+                const struct spaces *spaces);
 void sites_free(struct sites *sites);
 
 /* A site that is new is read by way of the process `pid` or its parent. */
@@ -74,6 +79,8 @@ static inline const struct cache_entry *scene_look_up(const struct scene *scene,
     struct site *site = scene_find(scene, pc, in_call);
     if (!site)
         return NULL;
+    /* Code made at run time changes its meaning with no change of mappings. */
+    tag = site->module->kind == MODULE_ANONYMOUS ? 0 : tag;
     *entry = (struct cache_entry){pc, tag, site, rule_of(site)->shortcut};
     return entry;
 }

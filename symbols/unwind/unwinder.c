@@ -1,6 +1,7 @@
 /* Keeps the address spaces, and chooses the means by which each stack is unwound. */
 #include "unwind/unwinder.h"
 
+#include "jit/python.h"
 #include "unwind/joining.h"
 #include "unwind/rummage.h"
 
@@ -22,7 +23,7 @@ struct unwinder *unwinder_create(struct modules *modules, const struct architect
         return NULL;
     unwinder->address_mask = architecture->address_mask();
     unwinder->modules = modules;
-    sites_init(&unwinder->sites, architecture);
+    sites_init(&unwinder->sites, architecture, &unwinder->spaces);
     clues_init(&unwinder->clues);
     return unwinder;
 }
@@ -104,7 +105,11 @@ static void unwind(struct unwinder *unwinder, const struct snapshot_request *sna
     if (!walk.trace)
         return;
     walk.trace->count = 0;
-    end_trace(output, walk.trace, find_callers(unwinder, &scene, snapshot, &walk));
+    enum skopa_stack_status status = find_callers(unwinder, &scene, snapshot, &walk);
+    walk.trace->notice = jit_review(&unwinder->sites.jit, scene.space, walk.trace);
+    if (skopa_map_count(&unwinder->sites.jit_names) > 0)
+        python_fold(walk.trace);
+    end_trace(output, walk.trace, status);
 }
 
 static struct module *find_module(struct unwinder *unwinder, const struct caller *caller,
@@ -133,6 +138,7 @@ static void follow_callers(struct unwinder *unwinder, const struct callers_reque
     uint32_t code = 0;
     trace->sites[0] = &unwinder->sites.nowhere;
     trace->count = 1;
+    trace->notice = NULL;
     for (uint32_t i = 0; i < request->count && i < TRACE_MAX_DEPTH; i++) {
         if ((!module || caller->code != code) && !(module = find_module(unwinder, caller, pid))) {
             unwinder->failed = true;
@@ -159,7 +165,23 @@ static bool add_mapping(struct unwinder *unwinder, const struct map_request *req
     struct mapping mapping = {
         given.start, given.start + given.length, given.file_offset, given.time, FOREVER, NULL};
     mapping.module = modules_find(unwinder->modules, &given, space ? space->parent : 0);
-    return mapping.module && spaces_map(&unwinder->spaces, given.pid, &mapping);
+    if (!mapping.module || !spaces_map(&unwinder->spaces, given.pid, &mapping))
+        return false;
+    if (mapping.module->kind == MODULE_ANONYMOUS && strcmp(given.path, "[vsyscall]") != 0)
+        jit_expect(&unwinder->sites.jit, spaces_find(&unwinder->spaces, given.pid, given.time));
+    return true;
+}
+
+static bool begin_space(struct unwinder *unwinder, const struct request *request)
+{
+    struct spaces *spaces = &unwinder->spaces;
+    const struct fork_request *fork = (const void *)request;
+    if (!(request->kind == REQUEST_FORK
+              ? spaces_fork(spaces, request->time, fork->parent, request->pid)
+              : spaces_exec(spaces, request->time, request->pid)))
+        return false;
+    jit_begin(&unwinder->sites.jit, spaces_find(spaces, request->pid, request->time));
+    return true;
 }
 
 void unwinder_take(struct unwinder *unwinder, const struct request *request, skopa_buffer *trace)
@@ -172,11 +194,10 @@ void unwinder_take(struct unwinder *unwinder, const struct request *request, sko
         follow_callers(unwinder, whole, trace);
     else if (request->kind == REQUEST_MAP)
         unwinder->failed |= !add_mapping(unwinder, whole);
-    else if (request->kind == REQUEST_FORK)
-        unwinder->failed |= !spaces_fork(
-            spaces, request->time, ((const struct fork_request *)whole)->parent, request->pid);
-    else if (request->kind == REQUEST_EXEC)
-        unwinder->failed |= !spaces_exec(spaces, request->time, request->pid);
+    else if (request->kind == REQUEST_FORK || request->kind == REQUEST_EXEC)
+        unwinder->failed |= !begin_space(unwinder, request);
+    else if (request->kind == REQUEST_REMOVE_PYTHON_MAPS)
+        unwinder->sites.jit.removes_pythons_maps = true;
     else
         spaces_exit(spaces, request->time, request->pid);
     trace->failed |= unwinder->failed || unwinder->sites.failed;

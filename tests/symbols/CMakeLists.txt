@@ -39,5 +39,5 @@ target_link_options(workload_specimen-other PRIVATE LINKER:--build-id=none)
 skopa_add_tests(symbols
   bench.c tracee.c
   files_test.c frame_test.c inference_test.c joining_test.c libdwfl_test.c naming_test.c
-  recording_test.c space_test.c stepping_test.c
+  perf_map_test.c recording_test.c runtimes_test.c space_test.c stepping_test.c
   LIBRARIES skopa_symbols PkgConfig::ELFUTILS)

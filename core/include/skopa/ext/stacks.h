@@ -73,6 +73,10 @@ typedef struct skopa_stacks {
     /* Like skopa_stream.add, and skopa fills the field in the STACK role from `snapshot`. */
     skopa_value *(*add)(skopa_stream *stream, skopa_schema_id schema, skopa_track_id track,
                         uint64_t time, const skopa_snapshot *snapshot);
+
+    /* For a collector that has switched Python's perf support on: skopa removes the files that this
+     * leaves in /tmp, of the processes that it has heard of and that have ended. */
+    void (*remove_python_maps)(skopa_stream *stream);
 } skopa_stacks;
 
 #endif
