@@ -5,9 +5,11 @@
 #include <skopa/threads.h>
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 
+#define LEAST_ADDRESS 65536
 #define CALL(name, reason) [SYS_##name] = {#name, SKOPA_WAIT_FOR_##reason}
 
 static const struct call_kind kinds[] = {
@@ -162,6 +164,22 @@ static bool watches_nothing(const struct call *call)
            (uint32_t)call->arguments[call->number == SYS_ppoll] == 0;
 }
 
+/* After a stop, a timed futex, nanosleep, clock_nanosleep or poll goes on as restart_syscall. Its
+ * number is gone, but its arguments are still in their registers, and differ in kind. */
+static const char *restarted_reason(const struct call *call)
+{
+    bool first_is_address = call->arguments[0] >= LEAST_ADDRESS;
+    uint64_t second = call->arguments[1];
+    if (!first_is_address || second >= LEAST_ADDRESS)
+        return SKOPA_WAIT_FOR_SLEEP;
+    /* A count of descriptors may look like an operation, but hardly like a private one. */
+    uint64_t operation = second & ~(uint64_t)FUTEX_CLOCK_REALTIME;
+    if (operation == FUTEX_WAIT_PRIVATE || operation == FUTEX_WAIT_BITSET_PRIVATE ||
+        (operation == FUTEX_WAIT_BITSET && (uint32_t)call->arguments[5] == FUTEX_BITSET_MATCH_ANY))
+        return SKOPA_WAIT_FOR_LOCK;
+    return second > 0 ? SKOPA_WAIT_FOR_POLL : SKOPA_WAIT_FOR_OTHER;
+}
+
 struct call_kind call_classify(const struct call *call)
 {
     if ((uint64_t)call->number >= SKOPA_COUNT_OF(kinds) || !kinds[call->number].name)
@@ -170,6 +188,8 @@ struct call_kind call_classify(const struct call *call)
     uint32_t command = (uint32_t)call->arguments[1];
     if (call->number == SYS_fcntl && (command == F_SETLKW || command == F_OFD_SETLKW))
         kind.reason = SKOPA_WAIT_FOR_LOCK;
+    else if (call->number == SYS_restart_syscall)
+        kind.reason = restarted_reason(call);
     else if (watches_nothing(call))
         kind.reason = SKOPA_WAIT_FOR_SLEEP;
     return kind;

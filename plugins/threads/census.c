@@ -93,6 +93,9 @@ static void account(struct census *census, struct life *life, bool sleeps, uint6
     bool slept = life->current.state == STATE_WAITING;
     uint64_t time = slept ? life->visited_at : life->current.from;
     uint64_t rest = now - time;
+    /* What was written in pieces meanwhile was written as runnable. */
+    if (life->current.state == STATE_RUNNABLE)
+        life->totals.delay += life->current.from - life->entered_at;
     uint64_t running = draw(&life->totals.run_time, life->reading.run_time, &rest);
     uint64_t runnable = draw(&life->totals.delay, life->reading.delay, &rest);
     uint64_t lag = now - life->visited_at;

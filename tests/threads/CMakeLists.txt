@@ -8,3 +8,6 @@ target_compile_definitions(workload_waiter_alloca PRIVATE WITH_ALLOCA)
 foreach(name crowd waiter_O0 waiter_O2 waiter_frames waiter_alloca)
   target_link_libraries(workload_${name} PRIVATE skopa_sdk)
 endforeach()
+
+skopa_add_tests(threads calls_test.c gauges_test.c states_test.c waits_test.c
+  LIBRARIES threads_parts test_profile)

@@ -1,7 +1,9 @@
 /* Threads in numbers, and waits that are short.
  *
  *   crowd idle THREADS MS      that many threads sleep for that long
- *   crowd storm ROUNDS         two threads pass a byte to and fro; prints the context switches
+ *   crowd storm ROUNDS [PID]   two threads pass a byte to and fro, while that process is stopped;
+ *                              prints the context switches
+ *   crowd closed               sleeps with PR_SET_DUMPABLE off
  *   crowd uneven ROUNDS        naps of 0.4 ms in one function, and a tenth as many of 4 ms in
  *                              another; prints the share of the first in the time asleep
  *   crowd queue                sleeps and spins beside spinners on one CPU; prints its tid and the
@@ -10,11 +12,13 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <skopa/util/clock.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -60,17 +64,21 @@ static void *echo(void *unused)
     return unused;
 }
 
-static int storm(long rounds)
+static int storm(long rounds, pid_t stopped)
 {
     if (pipe(there) != 0 || pipe(back) != 0)
         return 1;
     start(idle, 1);
     start(echo, 1);
+    if (stopped > 0 && kill(stopped, SIGSTOP) != 0)
+        return 1;
     for (char byte = 0; rounds > 0; rounds--) {
         if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
             return 1;
     }
-    usleep(200000);
+    if (stopped > 0)
+        kill(stopped, SIGCONT);
+    usleep(500000);
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("%ld\n", usage.ru_nvcsw + usage.ru_nivcsw);
@@ -166,7 +174,9 @@ int main(int count, char **arguments)
         return usleep((useconds_t)strtol(arguments[3], NULL, 10) * 1000);
     }
     if (strcmp(mode, "storm") == 0)
-        return storm(number);
+        return storm(number, count > 3 ? (pid_t)strtol(arguments[3], NULL, 10) : 0);
+    if (strcmp(mode, "closed") == 0)
+        return prctl(PR_SET_DUMPABLE, 0L) || usleep(300000);
     if (strcmp(mode, "uneven") == 0)
         return uneven(number);
     if (strcmp(mode, "queue") == 0)
