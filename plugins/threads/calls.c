@@ -180,9 +180,15 @@ static const char *restarted_reason(const struct call *call)
     return second > 0 ? SKOPA_WAIT_FOR_POLL : SKOPA_WAIT_FOR_OTHER;
 }
 
+bool call_is_32_bit(const struct call *call)
+{
+    return call->sp != 0 && (call->sp | call->pc) <= UINT32_MAX;
+}
+
 struct call_kind call_classify(const struct call *call)
 {
-    if ((uint64_t)call->number >= SKOPA_COUNT_OF(kinds) || !kinds[call->number].name)
+    if ((uint64_t)call->number >= SKOPA_COUNT_OF(kinds) || !kinds[call->number].name ||
+        call_is_32_bit(call))
         return (struct call_kind){NULL, SKOPA_WAIT_FOR_OTHER};
     struct call_kind kind = kinds[call->number];
     uint32_t command = (uint32_t)call->arguments[1];

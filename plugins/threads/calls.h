@@ -24,6 +24,9 @@ struct call_kind {
 /* False for a thread that does not sleep. */
 bool call_parse(const char *text, struct call *call);
 
+/* A 32-bit process numbers its calls in another way. */
+bool call_is_32_bit(const struct call *call);
+
 struct call_kind call_classify(const struct call *call);
 
 #endif

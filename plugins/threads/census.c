@@ -8,6 +8,11 @@
 #include "common/inspect.h"
 #include "common/procfs.h"
 
+struct code_mark {
+    uint64_t value;
+    uint64_t census; /* in which it was read, as census.taken_at then stood */
+};
+
 static const struct rings no_rings;
 
 static uint64_t present(const struct census *census)
@@ -20,7 +25,7 @@ void census_attach(struct census *census, struct lives *lives, const skopa_targe
     *census = (struct census){.lives = lives,
                               .first_pid = target->pid,
                               .has_schedstat = schedstat_exists(),
-                              .code_marks.value_size = sizeof(uint64_t)};
+                              .code_marks.value_size = sizeof(struct code_mark)};
     tasks_begin(&lives->tasks, target->pid);
 }
 
@@ -47,12 +52,15 @@ static void refresh_mappings(struct census *census, const struct life *life)
 {
     struct tasks *tasks = &census->lives->tasks;
     struct process *process = life->thread->process;
-    uint64_t *mark = skopa_map_put(&census->code_marks, &life->pid, sizeof life->pid, NULL);
-    uint64_t fresh = read_code_mark(life);
+    struct code_mark *mark = skopa_map_put(&census->code_marks, &life->pid, sizeof life->pid, NULL);
     tasks->out_of_memory |= !mark;
-    if (!mark || (*mark == fresh && process->gaps_seen == tasks->gap_count))
+    bool is_mapped = process->gaps_seen == tasks->gap_count;
+    if (!mark || (is_mapped && mark->census == census->taken_at))
         return;
-    *mark = fresh;
+    uint64_t old = mark->value;
+    *mark = (struct code_mark){read_code_mark(life), census->taken_at};
+    if (is_mapped && mark->value == old)
+        return;
     process->refresh_at = 0;
     inspect_mappings(tasks, &no_rings, life->thread, present(census), 0);
 }
@@ -167,7 +175,8 @@ static void visit(struct census *census, int32_t pid, int32_t tid)
     lives_flush(lives, life, life->held.count);
 }
 
-/* Those not seen since `time` ended at some point after their last visit. */
+/* Those not seen since `time` ended after their last visit, and a sleeper, on average,
+ * halfway to this one. */
 static void bury(struct census *census, uint64_t time)
 {
     struct lives *lives = census->lives;
@@ -176,7 +185,8 @@ static void bury(struct census *census, uint64_t time)
         struct task_record task = {.pid = life->pid, .tid = life->tid};
         if (life->visited_at >= time)
             continue;
-        lives_end(lives, life, life->visited_at);
+        bool sleeps = life->current.state == STATE_WAITING;
+        lives_end(lives, life, life->visited_at + (sleeps ? (time - life->visited_at) / 2 : 0));
         tasks_exit(&lives->tasks, time, &task);
     }
 }

@@ -78,6 +78,7 @@ enum look_outcome look_take(const struct looker *looker, int32_t pid, int32_t ti
 
 void look_fill(const struct look *look, skopa_snapshot *snapshot)
 {
+    snapshot->flags = call_is_32_bit(&look->call) ? SKOPA_SNAPSHOT_32_BIT : 0;
     snapshot->pc = look->call.pc;
     snapshot->registers[REGISTERS_DWARF_SP] = look->call.sp;
     snapshot->known_registers = REGISTERS_BIT(REGISTERS_DWARF_SP);

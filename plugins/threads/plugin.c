@@ -15,6 +15,7 @@
 /* Reading /proc takes no more than about this part of a CPU for visits, and again for gauges. */
 #define VISIT_SHARE 10
 #define GAUGE_SHARE 100
+#define LONGEST_REST (500 * SKOPA_MILLISECOND) /* after a census, unless that took half as long */
 /* The part of the locked memory that is ours where it is scarce. Samples need it more. */
 #define RING_SHARE 4
 
@@ -181,7 +182,9 @@ static void visit(struct threads *threads, uint64_t now)
     } else {
         uint64_t before = cpu_time();
         census_take(&threads->census);
-        pause = later_of(pause, (cpu_time() - before) * VISIT_SHARE);
+        uint64_t cost = cpu_time() - before;
+        uint64_t rest = cost * VISIT_SHARE < LONGEST_REST ? cost * VISIT_SHARE : LONGEST_REST;
+        pause = later_of(pause, later_of(rest, 2 * cost));
     }
     threads->visit_at = now + pause;
 }

@@ -37,7 +37,8 @@ bool switches_attach(struct switches *switches, struct lives *lives, const skopa
         if (!lives->host->watch(lives->host, switches->rings.items[i].descriptor, error))
             return false;
     }
-    return true;
+    switches->spots = calloc(switches->rings.count + 1, sizeof *switches->spots);
+    return switches->spots || skopa_fail_memory(error);
 }
 
 bool switches_start(struct switches *switches, skopa_error *error)
@@ -154,6 +155,7 @@ static void note_gap(void *context)
     struct ring_record next;
     if (ring_peek(ring, ring->tail, ring_head(ring), &next))
         until = next.time + switches->timebase.offset;
+    switches->spots[ring - switches->rings.items] = (struct blind_spot){switches->last_time, until};
     go_blind(switches, switches->last_time, until);
 }
 
@@ -163,10 +165,13 @@ static void take_loss(struct switches *switches, const struct ring_record *recor
     uint64_t count;
     if (!records_read_loss(record, &count))
         return;
-    uint64_t from = switches->last_time < time ? switches->last_time : time;
-    stream->lose(stream, count, from, time, REASON_FULL);
-    if (switches->blind_until < from)
-        go_blind(switches, from, time);
+    struct blind_spot *spot = &switches->spots[record->ring - switches->rings.items];
+    if (spot->from == 0) {
+        *spot = (struct blind_spot){switches->last_time < time ? switches->last_time : time, time};
+        go_blind(switches, spot->from, spot->to);
+    }
+    stream->lose(stream, count, spot->from, spot->to, REASON_FULL);
+    spot->from = 0;
 }
 
 static void take_task(struct switches *switches, const struct ring_record *record, uint64_t time)
@@ -348,4 +353,6 @@ void switches_finish(struct switches *switches)
 void switches_close(struct switches *switches)
 {
     rings_close(&switches->rings);
+    free(switches->spots);
+    switches->spots = NULL;
 }

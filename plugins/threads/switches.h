@@ -7,10 +7,17 @@
 #include "common/rings.h"
 #include "common/timebase.h"
 
+/* Where a ring last was full, until the kernel says how much it lost. */
+struct blind_spot {
+    uint64_t from; /* or 0 */
+    uint64_t to;
+};
+
 /* All zero may be closed. */
 struct switches {
     struct lives *lives;
     struct rings rings;
+    struct blind_spot *spots; /* one for each ring */
     struct timebase timebase;
     const struct ring *last_ring; /* that a record was taken from */
     uint64_t last_time;           /* of that record */

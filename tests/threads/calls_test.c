@@ -36,6 +36,8 @@ TEST(a_calls_arguments_can_decide_its_reason)
     CHECK_TEXT(reason(SYS_wait4, 0, 0), "child");
     CHECK_TEXT(reason(CALL_NONE, 0, 0), "other");
     CHECK_TEXT(reason(100000, 0, 0), "other");
+    struct call narrow = {.number = SYS_read, .sp = 0xffffd000, .pc = 0xf7fc0000};
+    CHECK_TEXT(call_classify(&narrow).reason, "other");
 }
 
 TEST(a_restarted_call_is_known_by_the_arguments_that_it_keeps)

@@ -92,24 +92,26 @@ TEST(waits_shorter_than_the_interval_get_their_fair_share)
     CHECK_BETWEEN(brief / (brief + longer), share - 0.25, share + 0.25);
 }
 
+static bool holds_an_idle_wait(const char *capture)
+{
+    return SKOPA("export", "-e", "sqlite", "-o", "seen", capture).status == 0 &&
+           strtol(RUN("sqlite3", "seen/profile.sqlite",
+                      "SELECT count(*) FROM waits WHERE " STACK_HAS("'idle'"))
+                      .out,
+                  NULL, 10) > 0;
+}
+
 TEST(a_wait_that_is_open_when_skopa_is_killed_is_in_the_capture)
 {
     profile_configure("threads: {}");
     struct process skopa =
         process_start(ARGUMENTS(SKOPA_RUN, WORKLOAD("crowd"), "idle", "1", "60000"));
     (void)process_await_text(skopa.out_path, "ready");
-    bool is_there = false;
-    for (int i = 0; i < 100 && !is_there; i++) {
+    for (int i = 0; i < 100 && !holds_an_idle_wait("out/capture.skopa"); i++)
         (void)usleep(300000);
-        is_there =
-            RUN("cp", "out/capture.skopa", "copy.skopa").status == 0 &&
-            SKOPA("export", "-e", "sqlite", "-o", "copy", "copy.skopa").status == 0 &&
-            process_query_number("copy/profile.sqlite",
-                                 "SELECT count(*) FROM waits WHERE " STACK_HAS("'idle'")) > 0;
-    }
     REQUIRE(kill(-skopa.pid, SIGKILL) == 0);
     (void)process_wait(skopa);
-    CHECK(is_there);
+    CHECK(holds_an_idle_wait("out/capture.skopa"));
 }
 
 TEST(threads_that_slept_before_an_attach_get_their_waits)
