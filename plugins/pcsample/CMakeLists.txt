@@ -1,9 +1,12 @@
 # A library apart from the descriptor, so that tests can link it.
 add_library(pcsample_parts STATIC
   cpu_time.c
+  crowding.c
   cycles.c
   drain.c
+  pressure.c
   sampler.c
+  standby.c
   timer/images.c
   timer/silence.c
   timer/timer.c

@@ -40,18 +40,32 @@ bool drain_attach(struct drain *drain, const struct perf_event_attr *attributes,
     return (drain->lanes && !drain->tasks.out_of_memory) || skopa_fail_memory(error);
 }
 
+static enum gear gear_of(const struct lane *lane, const struct ring_record *record)
+{
+    for (enum gear gear = GEAR_SHALLOW; gear < GEAR_COUNT; gear++) {
+        if (record->header.size == lane->sample_sizes[gear])
+            return gear;
+    }
+    return GEAR_FULL;
+}
+
 static void take_sample(struct drain *drain, struct lane *lane, const struct ring_record *record,
                         uint64_t time)
 {
     skopa_snapshot snapshot;
     if (!records_read_sample(record, &snapshot)) {
+        drain->lost_time += drain->weights.ceiling * gear_periods(drain->pace.gear);
         drain->stream->lose(drain->stream, 1, time, time, REASON_NO_STATE);
         return;
     }
+    enum gear gear = gear_of(lane, record);
+    uint64_t periods = pace_of_sample(&drain->pace, gear, time);
+    if (periods == 0)
+        return;
     snapshot.time = time;
     if (!drain->joins_stacks)
         snapshot.flags &= ~(uint32_t)SKOPA_SNAPSHOT_PARTIAL;
-    if (snapshot.flags & SKOPA_SNAPSHOT_PARTIAL)
+    if ((snapshot.flags & SKOPA_SNAPSHOT_PARTIAL) && gear == GEAR_FULL)
         drain->last_partial = time;
     struct tasks *tasks = &drain->tasks;
     const struct thread *thread = tasks_thread(tasks, snapshot.pid, snapshot.tid);
@@ -59,12 +73,15 @@ static void take_sample(struct drain *drain, struct lane *lane, const struct rin
         return;
     if (thread->process->gaps_seen != tasks->gap_count)
         inspect_mappings(tasks, &drain->rings, thread, time, drain->timebase.offset);
-    uint64_t weight = weights_weigh(&drain->weights, &lane->gaps, snapshot.tid, time);
+    uint64_t weight = weights_weigh(&drain->weights, &lane->gaps, snapshot.tid, time, periods);
     skopa_value *values =
         tasks->stacks->add(drain->stream, drain->schema, thread->track, time, &snapshot);
     if (values) {
         values[SKOPA_SAMPLE_WEIGHT].u = weight;
         values[SKOPA_SAMPLE_CPU].u = (uint64_t)record->ring->cpu;
+    } else {
+        drain->lost_time += weight;
+        drain->dropped = true;
     }
 }
 
@@ -74,7 +91,13 @@ static void take_loss(struct drain *drain, const struct lane *lane,
     uint64_t count;
     if (!records_read_loss(record, &count))
         return;
-    drain->stream->lose(drain->stream, count, lane->time ? lane->time : time, time, REASON_FULL);
+    uint64_t from = lane->time ? lane->time : time;
+    drain->stream->lose(drain->stream, count, from, time, REASON_FULL);
+    /* The count includes records that are not samples, but a CPU has no more time than passed. */
+    uint64_t worth = (uint64_t)((double)(count * drain->weights.ceiling) *
+                                pace_of_loss(&drain->pace, from, time));
+    uint64_t passed = time > from ? time - from : 0;
+    drain->lost_time += worth < passed ? worth : passed;
     drain->overflowed = true;
 }
 
@@ -87,6 +110,7 @@ static void end_throttling(struct drain *drain, struct lane *lane, uint64_t time
         return;
     uint64_t length = time - from < drain->tick ? time - from : drain->tick;
     lane->throttled_time += length;
+    drain->lost_time += length;
     drain->stream->lose(drain->stream, lane->throttled_time / drain->weights.ceiling, from,
                         from + length, REASON_THROTTLED);
     lane->throttled_time %= drain->weights.ceiling;
@@ -98,6 +122,21 @@ static bool should_wait(const struct drain *drain)
 {
     return !drain->finishing && drain->stream->congested(drain->stream) &&
            !merge_is_pressing(&drain->rings);
+}
+
+/* While two events run, each tells of every task, one right after the other. */
+static void take_news(struct drain *drain, struct lane *lane, const struct ring_record *record,
+                      uint64_t time)
+{
+    struct task_record task;
+    int32_t before = lane->born;
+    bool is_birth = record->header.type == PERF_RECORD_FORK && records_read_task(record, &task);
+    lane->born = is_birth ? task.tid : 0;
+    if (is_birth && lane->born == before)
+        return;
+    drain->task_count += is_birth;
+    drain->task_count -= record->header.type == PERF_RECORD_EXIT && drain->task_count > 0;
+    tasks_follow(&drain->tasks, record, time);
 }
 
 static bool take(void *context, const struct ring_record *record)
@@ -120,10 +159,10 @@ static bool take(void *context, const struct ring_record *record)
         lane->throttled_at = record->header.type == PERF_RECORD_THROTTLE ? time : 0;
         break;
     default:
-        tasks_follow(&drain->tasks, record, time);
+        take_news(drain, lane, record, time);
         break;
     }
-    lane->time = time;
+    lane->time = drain->read_until = time;
     return true;
 }
 
@@ -144,7 +183,10 @@ static bool read_until(struct drain *drain, uint64_t horizon)
 
 bool drain_round(struct drain *drain, bool *emptied, skopa_error *error)
 {
+    uint64_t now = drain->host->now(drain->host);
     *emptied = read_until(drain, timebase_now(&drain->timebase));
+    if (*emptied)
+        drain->read_until = now;
     return !drain->tasks.out_of_memory || skopa_fail_memory(error);
 }
 

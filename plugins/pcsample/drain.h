@@ -3,6 +3,7 @@
 #define PCSAMPLE_DRAIN_H
 
 #include "common/tasks.h"
+#include "pace.h"
 #include "weights.h"
 
 #include "common/rings.h"
@@ -14,8 +15,10 @@
 struct lane {
     uint64_t time; /* of the last record */
     struct gaps gaps;
-    uint64_t throttled_at;   /* or 0 */
-    uint64_t throttled_time; /* not yet reported, being less than one sample */
+    uint64_t throttled_at;             /* or 0 */
+    uint64_t throttled_time;           /* not yet reported, being less than one sample */
+    uint64_t sample_sizes[GEAR_COUNT]; /* by which a standby event is known; else 0 */
+    int32_t born; /* the task that the last record, if it was a fork, told of */
 };
 
 /* All zero may be freed. */
@@ -30,6 +33,11 @@ struct drain {
     struct weights weights;
     uint64_t tick;   /* of the scheduler, in nanoseconds */
     bool overflowed; /* a ring has lost records */
+    struct pace pace;
+    uint64_t read_until; /* every record before this time has been read */
+    uint64_t task_count; /* births less ends, as far as their records were kept */
+    uint64_t lost_time;  /* the CPU time that the lost samples stand for */
+    bool dropped;        /* the pipeline was full; its reader clears this */
     bool joins_stacks;
     uint64_t last_partial; /* the time of the last sample that is to be joined, or 0 */
     bool finishing;

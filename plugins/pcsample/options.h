@@ -13,6 +13,7 @@ struct options {
     enum sample_event event;
     uint64_t frequency;
     bool frequency_chosen;
+    bool sheds_load;
     uint32_t stack_size;
     bool stack_size_chosen;
     bool joins_stacks;

@@ -5,6 +5,7 @@
 #include "cpu_time.h"
 #include "cycles.h"
 #include "drain.h"
+#include "standby.h"
 
 #include "common/event.h"
 #include "common/fact.h"
@@ -36,7 +37,9 @@ struct sampler {
     uint64_t cycles_period; /* 0 when sampling on the CPU clock */
     uint64_t calibrated_at;
     bool advised_on_rings;
+    uint64_t lost_time; /* as last told */
     struct drain drain;
+    struct standby standby;
     struct cpu_time cpu_time;
 };
 
@@ -182,6 +185,9 @@ bool sampler_attach(struct sampler *sampler, int32_t pid, skopa_error *error)
         if (!sampler->host->watch(sampler->host, rings->items[i].descriptor, error))
             return false;
     }
+    if (sampler->options.sheds_load && !sampler->host->attached_pid)
+        standby_open(&sampler->standby, &sampler->drain, attributes, pid,
+                     sampler->options.frequency);
     advise_on_refusal(sampler);
     return true;
 }
@@ -213,6 +219,14 @@ static void advise_on_loss(struct sampler *sampler)
     sampler->host->notice(sampler->host, &notice);
 }
 
+static void tell_lost_time(struct sampler *sampler)
+{
+    if (sampler->lost_time == sampler->drain.lost_time)
+        return;
+    sampler->lost_time = sampler->drain.lost_time;
+    fact_set_number(sampler->stream, "lost_ns", sampler->lost_time);
+}
+
 /* Gaps longer than the ceiling mean time in the kernel, or that the cores have slowed down since
  * the calibration. Only another one can tell. */
 static void recalibrate(struct sampler *sampler, uint64_t now)
@@ -230,9 +244,12 @@ static void recalibrate(struct sampler *sampler, uint64_t now)
 
 bool sampler_poll(struct sampler *sampler, skopa_error *error)
 {
+    /* First, since a starved recorder may not get to the end of the round for seconds. */
+    standby_review(&sampler->standby, &sampler->drain);
     bool emptied;
     if (!drain_round(&sampler->drain, &emptied, error))
         return false;
+    tell_lost_time(sampler);
     advise_on_loss(sampler);
     uint64_t now = sampler->host->now(sampler->host);
     if (now >= cpu_time_due(&sampler->cpu_time) && !cpu_time_write(&sampler->cpu_time, now, error))
@@ -257,8 +274,10 @@ bool sampler_cut(struct sampler *sampler, uint64_t time, skopa_error *error)
 bool sampler_stop(struct sampler *sampler, skopa_error *error)
 {
     rings_disable(&sampler->drain.rings);
+    standby_stop(&sampler->standby, &sampler->drain);
     bool timed = cpu_time_write(&sampler->cpu_time, sampler->host->now(sampler->host), error);
     bool drained = drain_finish(&sampler->drain, error);
+    tell_lost_time(sampler);
     advise_on_loss(sampler);
     return timed && drained;
 }
@@ -267,6 +286,7 @@ void sampler_destroy(struct sampler *sampler)
 {
     if (!sampler)
         return;
+    standby_close(&sampler->standby);
     drain_free(&sampler->drain);
     cpu_time_close(&sampler->cpu_time);
     free(sampler);

@@ -17,16 +17,17 @@ static uint64_t second_shortest(const struct gaps *gaps)
     return second;
 }
 
-uint64_t weights_weigh(struct weights *weights, struct gaps *gaps, int32_t tid, uint64_t time)
+uint64_t weights_weigh(struct weights *weights, struct gaps *gaps, int32_t tid, uint64_t time,
+                       uint64_t periods)
 {
     if (!weights->varies)
-        return weights->ceiling;
+        return periods * weights->ceiling;
     if (tid == gaps->tid && time > gaps->time)
-        gaps->recent[gaps->count++ % WEIGHTS_WINDOW] = time - gaps->time;
+        gaps->recent[gaps->count++ % WEIGHTS_WINDOW] = (time - gaps->time) / periods;
     gaps->tid = tid;
     gaps->time = time;
     uint64_t gap = second_shortest(gaps);
     if (gap > weights->ceiling + weights->ceiling / TOLERANCE_DIVISOR)
         weights->capped = true;
-    return gap < weights->ceiling ? gap : weights->ceiling;
+    return periods * (gap < weights->ceiling ? gap : weights->ceiling);
 }

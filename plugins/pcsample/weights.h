@@ -26,6 +26,8 @@ struct gaps {
     uint64_t recent[WEIGHTS_WINDOW];
 };
 
-uint64_t weights_weigh(struct weights *weights, struct gaps *gaps, int32_t tid, uint64_t time);
+/* For a sample that comes after so many periods. */
+uint64_t weights_weigh(struct weights *weights, struct gaps *gaps, int32_t tid, uint64_t time,
+                       uint64_t periods);
 
 #endif

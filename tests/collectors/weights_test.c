@@ -17,7 +17,7 @@ static struct core make_core(void)
 
 static uint64_t sample_after(struct core *core, uint64_t gap, int32_t tid)
 {
-    return weights_weigh(&core->weights, &core->gaps, tid, core->time += gap);
+    return weights_weigh(&core->weights, &core->gaps, tid, core->time += gap, 1);
 }
 
 TEST(weights_follow_a_core_that_speeds_up_and_slows_down)

@@ -288,6 +288,13 @@ static void *work_outside(void *unused)
     return unused;
 }
 
+static void fail_inside(void)
+{
+    SKOPA_BEGIN("solve");
+    SPIN(100);
+    exit(43);
+}
+
 static void work(void)
 {
     SKOPA_SCOPE("all");
@@ -306,6 +313,7 @@ int main(int count, char **arguments)
     } ways[] = {{"nest", nest},
                 {"flood-and-die", flood_and_die},
                 {"crash", crash},
+                {"fail-inside", fail_inside},
                 {"exec", replace},
                 {"stray", stray},
                 {"fork", split},

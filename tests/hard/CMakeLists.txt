@@ -1,0 +1,1 @@
+skopa_add_workload(crowd crowd.c)
