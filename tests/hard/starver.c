@@ -1,4 +1,4 @@
-/* crowd THREADS BUSY ALONE: keeps that many threads in `crowded` for BUSY seconds by the wall
+/* starver THREADS BUSY ALONE: keeps that many threads in `crowded` for BUSY seconds by the wall
  * clock, and then spends ALONE seconds of CPU time in `alone`, with pauses. It keeps to two CPUs,
  * and puts its parent's threads there too. Prints the CPU time of each part in nanoseconds. */
 #include "../workloads/burn.h"
