@@ -1,6 +1,8 @@
 /* Tables of functions, their callers and their lines. */
 #include "functions.h"
 
+#include "escape.h"
+
 bool functions_write(const struct calls *calls, size_t limit, struct table_sink *sink,
                      skopa_error *error)
 {
@@ -75,11 +77,26 @@ bool functions_write_lines(const struct function *const *functions, size_t count
     return good && sink->end(sink, error);
 }
 
-bool function_is_named(const struct function *function, const char *name)
+static bool matches(const char *full, const char *name)
 {
     size_t length = strlen(name);
-    if (function->symbol && strcmp(function->symbol, name) == 0)
+    return strncmp(full, name, length) == 0 && (full[length] == '\0' || full[length] == '(');
+}
+
+bool function_is_named(const struct function *function, const char *name)
+{
+    if (matches(function->name, name) || (function->symbol && strcmp(function->symbol, name) == 0))
         return true;
-    return strncmp(function->name, name, length) == 0 &&
-           (function->name[length] == '\0' || function->name[length] == '(');
+    if (!strchr(name, '\\'))
+        return false;
+    /* A name that is copied from a report or a table has its odd bytes spelt out. */
+    skopa_buffer full = {0};
+    skopa_buffer typed = {0};
+    escape_terminal(&full, function->name);
+    escape_terminal(&typed, name);
+    bool is_named = !full.failed && !typed.failed &&
+                    matches(skopa_buffer_text(&full), skopa_buffer_text(&typed));
+    skopa_buffer_free(&full);
+    skopa_buffer_free(&typed);
+    return is_named;
 }

@@ -125,7 +125,9 @@ TEST(the_rows_add_up_for_a_thousand_short_processes)
 
 TEST(the_rows_add_up_for_ten_thousand_short_threads)
 {
-    check_rows_add_up(PROFILE(ROOMY, WORKLOAD("timed"), WORKLOAD("short_threads"), "10000"));
+    struct outcome outcome = PROFILE(ROOMY, WORKLOAD("timed"), WORKLOAD("short_threads"), "10000");
+    check_rows_add_up(outcome);
+    CHECK_CONTAINS(outcome.err, "short-lived threads or processes, sample faster");
     CHECK_EQUAL(NUMBER("SELECT count(*) FROM threads WHERE name = 'short_threads'"), 10001);
 }
 

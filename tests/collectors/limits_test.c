@@ -16,6 +16,9 @@ static void check_all_are_accounted_for(double seconds)
 {
     CHECK(lost() > 800);
     CHECK_BETWEEN(lost() + NUMBER("SELECT count(*) FROM samples"), 900 * seconds, 1100 * seconds);
+    CHECK_BETWEEN(NUMBER("SELECT value + (SELECT total(weight_ns) FROM samples) FROM run "
+                         "WHERE key = 'pcsample.lost_ns'"),
+                  0.9e9 * seconds, 1.1e9 * seconds);
     CHECK_CONTAINS(QUERY("SELECT reason FROM losses"), "ring was full");
 }
 

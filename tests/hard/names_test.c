@@ -51,7 +51,6 @@ TEST(odd_function_names_reach_every_output_and_view_whole)
 {
     process_needs("objcopy");
     process_needs("python3");
-    /* Names from the debug information would take the place of these. */
     SUCCEED(RUN("objcopy", "--redefine-sym", "with_quotes=" QUOTES, "--redefine-sym",
                 "with_bytes=" BYTES, WORKLOAD("odd_names"), "odd"));
     check_text_has_all(SUCCEED(PROFILE("pcsample: {stack_size: 2KiB}", "./odd")).err);
@@ -62,7 +61,7 @@ TEST(odd_function_names_reach_every_output_and_view_whole)
     check_view("callers");
     check_view("source");
 
-    const char *const typed[] = {TEMPLATE, QUOTES, BYTES, BYTES_IN_TEXT};
+    const char *const typed[] = {TEMPLATE, QUOTES, BYTES, BYTES_IN_TABLES, BYTES_IN_TEXT};
     for (size_t i = 0; i < sizeof typed / sizeof *typed; i++) {
         CHECK_CONTAINS(SUCCEED(SKOPA("report", "out", "--function", typed[i])).out, "main");
         CHECK_CONTAINS(

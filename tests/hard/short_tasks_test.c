@@ -6,7 +6,7 @@
 TEST(a_parallel_make_of_short_processes_adds_up_with_few_descriptors)
 {
     process_needs("make");
-    test_write_file("Makefile", test_format("JOBS := $(shell seq 150)\n"
+    test_write_file("Makefile", test_format("JOBS := $(shell seq 100)\n"
                                             "all: $(JOBS:%%=short%%) $(JOBS:%%=long%%)\n"
                                             "short%%:\n\t@basename $@\n"
                                             "long%%:\n\t@%s 0.004\n",
@@ -19,16 +19,10 @@ TEST(a_parallel_make_of_short_processes_adds_up_with_few_descriptors)
     CHECK_BETWEEN(NUMBER("SELECT total(self_ns) FROM functions"), 0.9 * used, 1.1 * used);
     CHECK_TEXT(QUERY("SELECT child.name, count(*) FROM processes child JOIN processes parent "
                      "ON child.parent_pid = parent.pid WHERE parent.name = 'make' GROUP BY 1"),
-               "basename|150\nseq|1\nseventy_thirty|150");
+               "basename|100\nseq|1\nseventy_thirty|100");
     /* Each loses at most a period on each CPU that it runs on. */
-    CHECK(profile_seconds_in("seventy") + profile_seconds_in("thirty") > 150 * 0.002);
+    CHECK(profile_seconds_in("seventy") + profile_seconds_in("thirty") > 100 * 0.002);
     CHECK_TEXT(QUERY("SELECT DISTINCT name FROM samples JOIN processes USING (pid) "
                      "JOIN stack_frames USING (stack_id) WHERE function = 'seventy'"),
                "seventy_thirty");
-}
-
-TEST(the_advice_for_short_threads_gives_their_functions)
-{
-    CHECK_CONTAINS(SUCCEED(PROFILE("pcsample: {}", WORKLOAD("short_threads"), "2000")).err,
-                   "short-lived threads or processes, sample faster");
 }

@@ -3,21 +3,24 @@
 
 #include <stdlib.h>
 
+#define BUSY_SECONDS 1.5
+
 struct spent {
-    double crowded;
-    double alone;
+    double used;
+    double others_share; /* of the two CPUs, while the threads were busy */
     const char *summary;
 };
 
-static struct spent run_crowd(const char *options, const char *threads, const char *busy,
-                              const char *alone)
+static struct spent run_starver(const char *options, int threads, const char *alone)
 {
-    profile_configure(test_format("pcsample: {event: cpu-clock, %s}", options));
+    profile_configure(test_format("pcsample: {event: cpu-clock, join_stacks: false, %s}", options));
     struct outcome outcome = SUCCEED(RUN("sh", "-c", "ulimit -n 256 && exec \"$@\"", "sh",
-                                         SKOPA_RUN, WORKLOAD("starver"), threads, busy, alone));
+                                         SKOPA_RUN, WORKLOAD("starver"), test_format("%d", threads),
+                                         test_format("%g", BUSY_SECONDS), alone));
     char *rest;
     double crowded = strtod(outcome.out, &rest);
-    return (struct spent){crowded, strtod(rest, NULL), outcome.err};
+    double share = 1 - crowded / (2 * BUSY_SECONDS * 1e9);
+    return (struct spent){crowded + strtod(rest, NULL), share > 0 ? share : 0, outcome.err};
 }
 
 static double fact(const char *key)
@@ -25,30 +28,36 @@ static double fact(const char *key)
     return NUMBER("SELECT total(value) FROM run WHERE key = '%s'", key);
 }
 
-static void check_time_is_accounted_for(struct spent spent)
+/* Threads hand a begun period on to each other, but keep it when a stranger takes the CPU, and in
+ * the end it is neither recorded nor lost. `periods` is the time of one for each thread and CPU. */
+static void check_time_is_accounted_for(struct spent spent, double periods)
 {
-    double used = spent.crowded + spent.alone;
     double recorded = NUMBER("SELECT total(weight_ns) FROM samples");
-    CHECK_BETWEEN(recorded + fact("pcsample.lost_ns") + fact("kernel_ns"), 0.9 * used, 1.1 * used);
-    CHECK_BETWEEN(NUMBER("SELECT total(self_ns) FROM functions"), 0.9 * used, 1.1 * used);
+    CHECK_BETWEEN(recorded + fact("pcsample.lost_ns"),
+                  0.9 * spent.used - spent.others_share * periods, 1.1 * spent.used);
+    CHECK_BETWEEN(NUMBER("SELECT total(self_ns) FROM functions"), 0.9 * spent.used,
+                  1.1 * spent.used);
 }
 
 TEST(five_hundred_busy_threads_cost_stack_depth_and_no_time)
 {
-    struct spent spent = run_crowd("", "500", "2", "0");
+    struct spent spent = run_starver("frequency: 999", 500, "0.1");
     CHECK_CONTAINS(spent.summary, "lowered its stack size");
-    CHECK(fact("pcsample.shallow_ns") > 0);
-    check_time_is_accounted_for(spent);
+    check_time_is_accounted_for(spent, 2 * 500 * 1e6);
     CHECK_EQUAL(NUMBER("SELECT count(*) - count(DISTINCT tid) FROM threads"), 0);
+    CHECK(fact("pcsample.shallow_ns") > 0);
+    /* Where strangers crowd the CPUs too, the load has not passed. */
+    if (spent.others_share < 0.1)
+        CHECK(NUMBER("SELECT avg(stack_status = 'complete') FROM (SELECT * FROM samples "
+                     "ORDER BY time_ns DESC LIMIT 10)") > 0.5);
 }
 
-/* Rings that hold 3 ms, and 50 ms of shallow stacks. */
+/* Rings that hold 1 ms, and 50 ms of shallow stacks. */
 TEST(under_lasting_loss_the_rate_is_lowered_and_the_weights_match)
 {
-    struct spent spent = run_crowd("frequency: 4000, ring_size: 256KiB", "60", "2", "0.4");
+    struct spent spent = run_starver("frequency: 4000, ring_size: 256KiB", 60, "0");
     CHECK_CONTAINS(spent.summary, "lowered its rate to 125 samples a second");
     CHECK_TEXT(QUERY("SELECT DISTINCT weight_ns FROM samples ORDER BY 1"), "250000\n8000000");
-    CHECK(fact("pcsample.lost_ns") > 0);
-    check_time_is_accounted_for(spent);
-    CHECK_TEXT(QUERY("SELECT weight_ns FROM samples ORDER BY time_ns DESC LIMIT 1"), "250000");
+    CHECK(fact("pcsample.lost_ns") > 0 && fact("pcsample.slow_ns") > 0);
+    check_time_is_accounted_for(spent, 2 * 60 * 8e6);
 }

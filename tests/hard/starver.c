@@ -35,7 +35,11 @@ DISTINCT static void *crowded(void *unused)
 
 DISTINCT static void alone(double seconds)
 {
+    /* Deeper than a shallow sample reaches. */
+    volatile char frame[4096];
+    frame[0] = 0;
     BURN(seconds);
+    (void)frame[0];
 }
 
 /* So that a large machine is as crowded as a small one. */
@@ -75,7 +79,7 @@ int main(int count, char **arguments)
     double rest = strtod(arguments[3], NULL);
     for (int part = 0; part < 20 && rest > 0; part++) {
         alone(rest / 20);
-        usleep(60000);
+        usleep(70000);
     }
     printf("%.0f %.0f\n", together * 1e9, (seconds_on(CLOCK_PROCESS_CPUTIME_ID) - together) * 1e9);
     return 0;
