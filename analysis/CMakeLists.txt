@@ -10,6 +10,7 @@ add_library(skopa_analysis STATIC
   enclosure.c
   escape.c
   estimate.c
+  excerpt.c
   facts.c
   findings.c
   function_counts.c
@@ -32,6 +33,7 @@ add_library(skopa_analysis STATIC
   metric_findings.c
   metrics.c
   number.c
+  parallelism.c
   pc_findings.c
   pc_report.c
   pc_tables.c
@@ -42,11 +44,18 @@ add_library(skopa_analysis STATIC
   regions.c
   rocpd.c
   rows.c
+  runtimes.c
   series.c
   slices.c
   stacks.c
   table.c
+  teams.c
+  thread_findings.c
+  thread_report.c
+  thread_tables.c
+  thread_times.c
   topdown.c
+  waits.c
 )
 target_include_directories(skopa_analysis PUBLIC .)
 target_link_libraries(skopa_analysis PUBLIC skopa_sdk m PRIVATE skopa_flags)

@@ -12,6 +12,7 @@
 #include "published.h"
 #include "region_tables.h"
 #include "rows.h"
+#include "thread_tables.h"
 
 #include <skopa/ext/rereading.h>
 
@@ -51,6 +52,7 @@ struct dataset {
     struct table_sink *computed[COMPUTED_TABLES];
     struct table_sink *gpu[SKOPA_COUNT_OF(gpu_tables)];
     struct table_sink *pc[PC_TABLES];
+    struct table_sink *threads[THREAD_TABLES];
     struct gpu_readings readings;
     struct table_sink *kernel_counters;
     struct record_table dispatch_counters; /* it has no layout */
@@ -191,6 +193,8 @@ bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_er
     }
     if (good && gpu_samples_are_present(&dataset->profile.gpu_samples))
         good = promise(dataset, PUBLISHED_GPU_SAMPLES, error);
+    if (good && dataset->profile.threads.has_states)
+        good = promise(dataset, PUBLISHED_WAITS, error);
     return good && (!gpu_totals_are_present(&dataset->profile.gpu) ||
                     (promise(dataset, PUBLISHED_KERNELS, error) &&
                      promise(dataset, PUBLISHED_MEMORY_COPIES, error)));
@@ -231,6 +235,19 @@ static bool write_gpu_counters(struct dataset *dataset, skopa_error *error)
             kernel_counters_write(&dataset->profile, SIZE_MAX, dataset->kernel_counters, error));
 }
 
+static bool write_threads(struct dataset *dataset, skopa_error *error)
+{
+    if (!dataset->profile.threads.has_states)
+        return true;
+    struct thread_report report;
+    bool good = thread_report_build(&report, &dataset->profile, error);
+    for (size_t i = 0; good && i < THREAD_TABLES; i++)
+        good = (dataset->threads[i] || open_sink(dataset, &dataset->threads[i], error)) &&
+               thread_tables[i].write(&report, SIZE_MAX, dataset->threads[i], error);
+    thread_report_free(&report);
+    return good;
+}
+
 static bool write_regions(struct dataset *dataset, skopa_error *error)
 {
     struct table_sink **sinks = dataset->computed;
@@ -268,6 +285,7 @@ static bool update(struct dataset *dataset, const struct rereader *rereader, sko
     return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&
            write_gpu(dataset, rereader, error) && write_estimates(dataset, error) &&
            write_gpu_samples(dataset, error) && write_gpu_counters(dataset, error) &&
+           write_threads(dataset, error) &&
            facts_write_processes(catalog, sinks[PROCESSES], error) &&
            facts_write_threads(catalog, sinks[THREADS], error) &&
            facts_write_notices(catalog, sinks[NOTICES], error) &&

@@ -332,6 +332,11 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_INCONSISTENT_METRICS] = "inconsistent_metrics",
                                         [FINDING_BURSTY_METRICS] = "bursty_metrics",
                                         [FINDING_FEW_SLICES] = "few_slices",
+                                        [FINDING_NO_THREADS] = "no_threads",
+                                        [FINDING_SAMPLED_THREADS] = "sampled_threads",
+                                        [FINDING_IMBALANCE] = "imbalance",
+                                        [FINDING_LOCK_WAITS] = "lock_waits",
+                                        [FINDING_FEW_CPUS] = "few_cpus",
                                         [FINDING_LOSS] = "loss",
                                         [FINDING_MISSING_COUNTERS] = "missing_counters",
                                         [FINDING_NOTICE] = "notice"};

@@ -5,6 +5,7 @@
 
 #include "gpu_timeline.h"
 #include "metrics.h"
+#include "thread_report.h"
 
 enum finding_kind {
     FINDING_MISSING_COUNTERS, /* a notice that gives the remedy for a missing counter's reason */
@@ -25,6 +26,11 @@ enum finding_kind {
     FINDING_INCONSISTENT_METRICS,
     FINDING_BURSTY_METRICS,
     FINDING_FEW_SLICES,
+    FINDING_NO_THREADS,
+    FINDING_SAMPLED_THREADS,
+    FINDING_IMBALANCE,
+    FINDING_LOCK_WAITS,
+    FINDING_FEW_CPUS,
     FINDING_LOSS,
     FINDING_NOTICE
 };
@@ -60,6 +66,10 @@ bool findings_add_gpu_counters(struct findings *findings, const struct profile *
 /* Adds each core's bottleneck, and the doubts about the metrics. */
 bool findings_add_metrics(struct findings *findings, const struct metrics *metrics,
                           skopa_error *error);
+
+/* Adds those about threads. A reader who expects their states is told why there are none. */
+bool findings_add_threads(struct findings *findings, const struct thread_report *report,
+                          bool expects_states, skopa_error *error);
 
 /* Whether it is, or any is, a notice with that subject. */
 bool finding_is_about(const struct finding *finding, const char *subject);

@@ -25,18 +25,22 @@ static const char *const own_tables[] = {"callers",
                                          "gpu_sample_kernels",
                                          "gpu_sample_lines",
                                          "gpu_sample_stalls",
+                                         "imbalance",
                                          "kernel_counters",
                                          "kernel_totals",
                                          "metrics",
                                          "notices",
+                                         "parallelism",
+                                         "process_totals",
                                          "processes",
                                          "region_functions",
                                          "region_totals",
                                          "run",
                                          "stack_frames",
+                                         "thread_totals",
                                          "threads",
                                          "top_kernels",
-                                         "waits"};
+                                         "wait_totals"};
 
 /* Looking past earlier prefixes keeps a renamed table from meeting one that was so named. */
 static bool is_reserved(const char *name)

@@ -18,6 +18,7 @@ struct profile profile_make(const skopa_catalog *catalog)
                             .definitions = definitions_make(catalog),
                             .function_counts = function_counts_make(catalog),
                             .regions = regions_make(catalog),
+                            .threads = thread_times_make(catalog),
                             .gpu_samples = gpu_samples_make(),
                             .gpu = gpu_totals_make(catalog),
                             .gpu_counts = gpu_counts_make(catalog),
@@ -34,6 +35,7 @@ void profile_free(struct profile *profile)
     definitions_free(&profile->definitions);
     function_counts_free(&profile->function_counts);
     regions_free(&profile->regions);
+    thread_times_free(&profile->threads);
     gpu_samples_free(&profile->gpu_samples);
     gpu_totals_free(&profile->gpu);
     gpu_counts_free(&profile->gpu_counts);
@@ -109,7 +111,8 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         *kind = (uint8_t)(published_identify(catalog->schema(catalog, record->schema)) + 1);
     switch ((enum published)(*kind - 1)) {
     case PUBLISHED_SAMPLES:
-        return add_sample(profile, skopa_record_values(record));
+        return add_sample(profile, skopa_record_values(record)) &&
+               thread_times_add(&profile->threads, PUBLISHED_SAMPLES, record);
     case PUBLISHED_CPU_TIME:
         add_cpu_time(profile, record->time, skopa_record_values(record));
         break;
@@ -135,6 +138,11 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         break;
     case PUBLISHED_REGIONS:
         return regions_add(&profile->regions, record);
+    case PUBLISHED_THREAD_STATES:
+    case PUBLISHED_WAITS:
+    case PUBLISHED_PROCESS_MEMORY:
+    case PUBLISHED_PROCESS_IO:
+        return thread_times_add(&profile->threads, profile_kind(profile, record->schema), record);
     case PUBLISHED_GPU_SAMPLING:
         return gpu_samples_add_method(&profile->gpu_samples, record);
     case PUBLISHED_GPU_SAMPLES:
@@ -154,10 +162,6 @@ static bool add_record(struct profile *profile, const skopa_record *record)
     case PUBLISHED_GPU_ALLOCATIONS:
     case PUBLISHED_GPU_MEMORY:
     case PUBLISHED_GPU_TELEMETRY:
-    case PUBLISHED_THREAD_STATES:
-    case PUBLISHED_WAITS:
-    case PUBLISHED_PROCESS_MEMORY:
-    case PUBLISHED_PROCESS_IO:
     case PUBLISHED_MARKS:
     case PUBLISHED_MARK_COUNTERS:
     case PUBLISHED_NONE:

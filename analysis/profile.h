@@ -12,6 +12,7 @@
 #include "published.h"
 #include "regions.h"
 #include "slices.h"
+#include "thread_times.h"
 
 #include <skopa/collector.h>
 
@@ -43,6 +44,7 @@ struct profile {
     struct definitions definitions;
     struct function_counts function_counts;
     struct regions regions;
+    struct thread_times threads;
     struct gpu_samples gpu_samples;
     struct gpu_totals gpu;
     struct gpu_counts gpu_counts;

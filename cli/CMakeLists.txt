@@ -27,6 +27,8 @@ add_executable(skopa
   view_metrics.c
   view_pc.c
   view_regions.c
+  view_threads.c
+  view_waits.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
 target_link_libraries(skopa PRIVATE skopa_analysis skopa_symbols skopa_core skopa_flags)

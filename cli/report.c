@@ -12,6 +12,7 @@ static const char help[] =
     "                    functions  each function's own and total CPU time\n"
     "                    callers    who calls each hot function\n"
     "                    source     each hot function's time by source line\n"
+    "                    threads    when each thread ran, where it waited, and load imbalance\n"
     "                    counters   each event's total, or why it is missing\n"
     "                    metrics    the top-down tree, the bottleneck, and the other metrics\n"
     "                    regions    each marked region's times and hottest functions\n"
@@ -40,17 +41,12 @@ static const char help[] =
 static const struct {
     const char *name;
     view_function *render;
-} views[] = {{"summary", view_summary},
-             {"functions", view_functions},
-             {"callers", view_callers},
-             {"source", view_source},
-             {"counters", view_counters},
-             {"regions", view_regions},
-             {"region-functions", view_region_functions},
-             {"kernels", view_kernels},
-             {"metrics", view_metrics},
-             {"gpu-counters", view_gpu_counters},
-             {"pc", view_pc}};
+} views[] = {{"summary", view_summary},           {"functions", view_functions},
+             {"callers", view_callers},           {"source", view_source},
+             {"threads", view_threads},           {"counters", view_counters},
+             {"regions", view_regions},           {"region-functions", view_region_functions},
+             {"kernels", view_kernels},           {"metrics", view_metrics},
+             {"gpu-counters", view_gpu_counters}, {"pc", view_pc}};
 
 enum {
     OPTION_VIEW = 256,

@@ -195,6 +195,7 @@ static bool add_text(struct view *view, skopa_error *error)
     add_times(&view->out, profile, &view->calls.time);
     view_add_no_kernels(view);
     bool good = (profile->samples.count == 0 || add_functions(view, error)) &&
+                view_add_threads(view, error) &&
                 view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&
                 view_add_pc(view, error) &&
                 view_add_gpu_counters(view, view_limit(view, USUAL_COUNTED_KERNELS), error) &&
@@ -263,6 +264,8 @@ static bool add_csv(struct view *view, skopa_error *error)
     return sink->begin(sink, &table, error) &&
            facts_write_run(view->profile.catalog, &flat.sink, error) &&
            functions_write(&view->calls, table_limit(view), &flat.sink, error) &&
+           threads_write_totals(&view->threads, table_limit(view), &flat.sink, error) &&
+           threads_write_waits(&view->threads, table_limit(view), &flat.sink, error) &&
            gpu_write_kernel_totals(&view->gpu, table_limit(view), &flat.sink, error) &&
            gpu_write_busy(&view->gpu, SIZE_MAX, &flat.sink, error) &&
            pc_table_write(&view->pc, PC_TABLE_KERNELS, PC_DROP_EMPTY_COLUMNS, &flat.sink, error) &&
@@ -279,6 +282,11 @@ static bool add_json(struct view *view, skopa_error *error)
         facts_write_run(view->profile.catalog, view_add_member(view, "run"), error) &&
         functions_write(&view->calls, table_limit(view), view_add_member(view, "functions"),
                         error) &&
+        (view->threads.threads.count == 0 ||
+         (threads_write_totals(&view->threads, table_limit(view),
+                               view_add_member(view, "thread_totals"), error) &&
+          threads_write_waits(&view->threads, table_limit(view),
+                              view_add_member(view, "wait_totals"), error))) &&
         (!gpu_totals_are_present(&view->profile.gpu) ||
          (gpu_write_kernel_totals(&view->gpu, table_limit(view),
                                   view_add_member(view, "kernel_totals"), error) &&
@@ -320,7 +328,7 @@ bool view_summary(struct view *view, skopa_error *error)
         [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
     return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
            gather_gpu(view, error) && view_gather_pc(view, error) &&
-           view_gather_metrics(view, error) &&
+           view_gather_metrics(view, error) && view_gather_threads(view, false, error) &&
            counters_build(&view->counters, &view->profile, error) &&
            formats[view->options.format](view, error);
 }

@@ -164,6 +164,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     skopa_buffer_free(&view.aside);
     findings_free(&view.findings);
     SKOPA_ARRAY_FREE(&view.regions.list);
+    thread_report_free(&view.threads);
     pc_report_free(&view.pc);
     gpu_report_free(&view.gpu);
     metrics_free(&view.metrics);

@@ -9,6 +9,7 @@
 #include "gpu_tables.h"
 #include "pc_report.h"
 #include "region_tables.h"
+#include "thread_tables.h"
 
 #define VIEW_INDENT 2
 
@@ -33,10 +34,11 @@ struct view {
     struct findings findings;
     struct interiors interiors; /* these two after view_gather_regions */
     struct region_rows regions;
-    struct gpu_report gpu;    /* after view_gather_gpu */
-    struct pc_report pc;      /* after view_gather_pc */
-    struct metrics metrics;   /* after view_gather_metrics */
-    struct counters counters; /* built by the views that show them */
+    struct gpu_report gpu;        /* after view_gather_gpu */
+    struct pc_report pc;          /* after view_gather_pc */
+    struct metrics metrics;       /* after view_gather_metrics */
+    struct counters counters;     /* built by the views that show them */
+    struct thread_report threads; /* after view_gather_threads */
     skopa_buffer out;
     struct table_renderer renderer; /* into `out`, in the format asked for */
     skopa_buffer aside;             /* what stderr gets, so that CSV and JSON stay clean */
@@ -53,6 +55,7 @@ view_function view_metrics;
 view_function view_pc;
 view_function view_regions;
 view_function view_region_functions;
+view_function view_threads;
 view_function view_kernels;
 view_function view_gpu_counters;
 
@@ -111,6 +114,15 @@ bool view_gather_regions(struct view *view, bool with_interiors, skopa_error *er
 
 /* Appends the first regions as text, in brief. There must be some. */
 bool view_add_regions(struct view *view, size_t limit, skopa_error *error);
+
+/* Fills `threads`, and adds its findings. */
+bool view_gather_threads(struct view *view, bool expects_states, skopa_error *error);
+
+/* Appends the threads' states and top waits as text, in brief, if there are any. */
+bool view_add_threads(struct view *view, skopa_error *error);
+
+/* Appends the first waits as text. */
+bool view_add_waits(struct view *view, size_t limit, bool is_brief, skopa_error *error);
 
 /* Fills `pc`, and adds its findings. */
 bool view_gather_pc(struct view *view, skopa_error *error);

@@ -6,7 +6,7 @@ endif()
 
 skopa_add_plugin(perfetto
   arguments.c counters.c events.c gpu_counters.c
-  lanes.c plugin.c run.c samples.c stacks.c stand_ins.c tasks.c
+  lanes.c plugin.c run.c samples.c stacks.c stand_ins.c switches.c tasks.c
   trace.c tracks.c turns.c)
 target_include_directories(perfetto PRIVATE ../common)
 target_link_libraries(perfetto PRIVATE skopa_analysis ZLIB::ZLIB)

@@ -35,7 +35,7 @@ void events_free(struct events *events)
 
 static bool is_argument(const skopa_schema *schema, const skopa_field *field)
 {
-    return field->role != SKOPA_ROLE_NAME &&
+    return field->role != SKOPA_ROLE_NAME && field->role != SKOPA_ROLE_UNSELECTED &&
            !(field->role == SKOPA_ROLE_DURATION && schema->shape == SKOPA_SHAPE_SLICE);
 }
 

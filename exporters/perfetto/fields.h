@@ -5,6 +5,7 @@
 enum { TRACE_PACKET = 1 };
 
 enum {
+    PACKET_FTRACE_EVENTS = 1,
     PACKET_PROCESS_TREE = 2,
     PACKET_TIMESTAMP = 8,
     PACKET_SEQUENCE = 10,
@@ -80,6 +81,12 @@ enum {
     ARGUMENT_NAME = 10,
     ARGUMENT_TEXT_ID = 17
 };
+
+enum { BUNDLE_CPU = 1, BUNDLE_EVENT = 2 };
+enum { FTRACE_TIME = 1, FTRACE_PID = 2, FTRACE_SWITCH = 4, FTRACE_WAKING = 20 };
+/* A task is three fields in a row: its name, its id and its priority. */
+enum { SWITCH_PREVIOUS = 1, SWITCH_PREVIOUS_STATE = 4, SWITCH_NEXT = 5 };
+enum { WAKING_TASK = 1, WAKING_SUCCESS = 4 };
 
 enum { SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_CALLSTACK = 4 };
 

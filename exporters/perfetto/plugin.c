@@ -3,6 +3,7 @@
 #include "events.h"
 #include "gpu_counters.h"
 #include "samples.h"
+#include "switches.h"
 #include "turns.h"
 
 #include <skopa/exporter.h>
@@ -21,11 +22,13 @@ struct exporter {
     struct turns turns;
     struct gpu_counters gpu_counters;
     struct samples samples;
+    struct switches switches;
 };
 
 static void destroy(void *self)
 {
     struct exporter *exporter = self;
+    switches_free(&exporter->switches);
     samples_free(&exporter->samples);
     gpu_counters_free(&exporter->gpu_counters);
     turns_free(&exporter->turns);
@@ -56,6 +59,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     gpu_counters_init(&exporter->gpu_counters, &exporter->counters);
     turns_init(&exporter->turns, &exporter->counters);
     samples_init(&exporter->samples, &exporter->tracks);
+    exporter->switches.tracks = &exporter->tracks;
     return exporter;
 }
 
@@ -63,7 +67,10 @@ static void draw(struct exporter *exporter, const struct layout *layout, const s
 {
     switch (layout->schema->shape) {
     case SKOPA_SHAPE_SLICE:
-        events_add_slice(&exporter->events, layout, record);
+        if (layout->kind == PUBLISHED_THREAD_STATES)
+            switches_add(&exporter->switches, record);
+        else
+            events_add_slice(&exporter->events, layout, record);
         break;
     case SKOPA_SHAPE_COUNTER:
         if (layout->kind == PUBLISHED_COUNTER_SLICES)
@@ -125,6 +132,7 @@ static void warn_of_size(const struct exporter *exporter)
 static bool finish(void *self, skopa_error *error)
 {
     struct exporter *exporter = self;
+    switches_finish(&exporter->switches);
     turns_finish(&exporter->turns);
     counters_finish(&exporter->counters, run_end_time(&exporter->run));
     tracks_finish(&exporter->tracks);
