@@ -17,7 +17,7 @@ static bool open_feeders(struct rings *rings, const struct perf_event_attr *attr
     if (!events)
         return skopa_fail_memory(error);
     for (size_t i = 0; i < rings->count; i++) {
-        events[i] = (struct spread_event){*attributes, rings->items[i].cpu};
+        events[i] = (struct spread_event){.attributes = *attributes, .cpu = rings->items[i].cpu};
         rings_set_layout(&events[i].attributes);
         events[i].attributes.sample_stack_user =
             ring_plan_stack_size(rings->items[i].size, attributes->sample_stack_user);

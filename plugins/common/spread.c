@@ -14,7 +14,10 @@
 
 /* For the recorder's own files. */
 #define SPARE_DESCRIPTORS 32
+#define GROUP_TRIES 8
 #define PATIENCE SKOPA_SECOND
+/* A collector may spread dozens of groups in one callback, which must not time out. */
+#define PLUGIN_PATIENCE (3 * SKOPA_SECOND)
 /* A task inherits at the start of its birth, and is listed only at the end. */
 #define BIRTH_MICROSECONDS 2000
 
@@ -67,13 +70,18 @@ static void close_from(struct spread *spread, size_t first)
 /* 0, or an errno. */
 static int open_events(struct sweep *sweep, int32_t tid)
 {
+    int leader = -1;
     for (size_t i = 0; i < sweep->count; i++) {
-        struct perf_event_attr attributes = sweep->events[i].attributes;
-        attributes.disabled = 0;
+        const struct spread_event *event = &sweep->events[i];
+        struct perf_event_attr attributes = event->attributes;
+        attributes.disabled = event->is_off;
         attributes.enable_on_exec = 0;
-        int descriptor = event_open_compatibly(&attributes, tid, sweep->events[i].cpu);
+        int descriptor = event->is_member
+                             ? event_open_in_group(&attributes, tid, event->cpu, leader)
+                             : event_open_compatibly(&attributes, tid, event->cpu);
         if (descriptor < 0)
             return errno;
+        leader = i == 0 ? descriptor : leader;
         int *slot = SKOPA_ARRAY_PUSH(&sweep->spread->descriptors);
         if (!slot) {
             (void)close(descriptor);
@@ -84,6 +92,19 @@ static int open_events(struct sweep *sweep, int32_t tid)
             return EMFILE;
     }
     return 0;
+}
+
+/* A thread may trade its events for the copies of a child that it has just started, and the kernel
+ * then takes the group's leader for another task's. */
+static int open_events_anew(struct sweep *sweep, int32_t tid)
+{
+    size_t first = sweep->spread->descriptors.count;
+    int failure = EINVAL;
+    for (int tries = 0; failure == EINVAL && tries < GROUP_TRIES; tries++) {
+        close_from(sweep->spread, first);
+        failure = open_events(sweep, tid);
+    }
+    return failure;
 }
 
 static int mark(const struct sweep *sweep, enum lineage_side side, int32_t tid)
@@ -102,7 +123,7 @@ static bool cover(struct sweep *sweep, struct task task)
 {
     size_t first = sweep->spread->descriptors.count;
     int failure = mark(sweep, LINEAGE_BEFORE, task.tid);
-    failure = failure ? failure : open_events(sweep, task.tid);
+    failure = failure ? failure : open_events_anew(sweep, task.tid);
     failure = failure ? failure : mark(sweep, LINEAGE_AFTER, task.tid);
     if (failure)
         close_from(sweep->spread, first);
@@ -174,6 +195,19 @@ static enum outcome attempt_with_lineage(struct sweep *sweep)
     return outcome;
 }
 
+static enum outcome insist(struct sweep *sweep)
+{
+    static uint64_t time_spent;
+    uint64_t start = skopa_clock_read(CLOCK_MONOTONIC);
+    sweep->deadline = time_spent < PLUGIN_PATIENCE ? start + PATIENCE : start;
+    enum outcome outcome = OUTCOME_UNCLEAR;
+    while (outcome == OUTCOME_UNCLEAR && has_time(sweep))
+        outcome = attempt_with_lineage(sweep);
+    time_spent += skopa_clock_read(CLOCK_MONOTONIC) - start;
+    /* The witnesses take descriptors and locked memory, which may be lacking. */
+    return outcome == OUTCOME_FAILED ? attempt(sweep) : outcome;
+}
+
 static bool explain(const struct sweep *sweep, skopa_error *error)
 {
     if (sweep->failure != EMFILE)
@@ -202,14 +236,8 @@ bool spread_open(struct spread *spread, const struct spread_event *events, size_
                           .pid = pid,
                           .descriptor_limit = system_limit(RLIMIT_NOFILE)};
     enum outcome outcome = attempt(&sweep);
-    sweep.deadline = skopa_clock_read(CLOCK_MONOTONIC) + PATIENCE;
-    if (outcome == OUTCOME_UNCLEAR) {
-        while (outcome == OUTCOME_UNCLEAR && has_time(&sweep))
-            outcome = attempt_with_lineage(&sweep);
-        /* The witnesses take descriptors and locked memory, which may be lacking. */
-        if (outcome == OUTCOME_FAILED)
-            outcome = attempt(&sweep);
-    }
+    if (outcome == OUTCOME_UNCLEAR)
+        outcome = insist(&sweep);
     spread->is_doubtful = outcome != OUTCOME_SETTLED;
     if (outcome == OUTCOME_FAILED) {
         spread_close(spread);

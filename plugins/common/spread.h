@@ -1,5 +1,6 @@
 /* Perf events on every thread of a process that runs already, and of its descendants. Later tasks
- * inherit them, and no task has them twice. They count from the moment they are opened. */
+ * inherit them, and no task has them twice. They count from the moment they are opened, unless
+ * they are to be switched. */
 #ifndef COMMON_SPREAD_H
 #define COMMON_SPREAD_H
 
@@ -10,7 +11,9 @@
 
 struct spread_event {
     struct perf_event_attr attributes;
-    int cpu; /* or -1 for any */
+    int cpu;        /* or -1 for any */
+    bool is_member; /* of the group that the first event leads */
+    bool is_off;
 };
 
 /* All zero is a closed one. */

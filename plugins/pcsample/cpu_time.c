@@ -25,7 +25,8 @@ bool cpu_time_attach(struct cpu_time *cpu_time, int32_t pid, skopa_error *error)
     struct perf_event_attr attributes =
         event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
     if (cpu_time->is_attached)
-        return spread_open(&cpu_time->spread, &(struct spread_event){attributes, -1}, 1, pid,
+        return spread_open(&cpu_time->spread,
+                           &(struct spread_event){.attributes = attributes, .cpu = -1}, 1, pid,
                            error);
     cpu_time->descriptor = event_open(&attributes, pid, -1);
     return cpu_time->descriptor >= 0 ||

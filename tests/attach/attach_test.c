@@ -1,4 +1,5 @@
 /* skopa run --pid: what it records, how it ends, and that the process never notices. */
+#include "breeder.h"
 #include "subject.h"
 
 #include <glob.h>
@@ -152,6 +153,27 @@ TEST(a_process_in_other_namespaces_is_named_from_its_own_files)
     CHECK_TEXT(QUERY("SELECT command FROM processes WHERE parent_pid = %d", subject.pid),
                "inside/hidden");
     subject_kill(subject);
+}
+
+/* The rotor's three groups are software events, whose second members all count page faults. */
+TEST(groups_of_counters_take_turns_on_every_thread)
+{
+    test_write_file("rotor.yaml", test_format("plugin_path: [%s]\n"
+                                              "collectors: {rotor: {slice: 20ms}}\n"
+                                              "exporters: {sqlite: {}}\n",
+                                              test_stage("tests/plugins")));
+    struct process subject = subject_start(ARGUMENTS(WORKLOAD("breeder")));
+    test_write_file("stop", "");
+    double faults = PAGES * subject_hear(subject, "threads");
+    struct process skopa = ATTACH(subject, "-c", "rotor.yaml");
+    test_write_file("go", "");
+    (void)subject_hear(subject, "touched");
+    REQUIRE(kill(skopa.pid, SIGTERM) == 0);
+    SUCCEED(process_wait(skopa));
+    subject_kill(subject);
+    /* Changes of turn lose some, and on a busy machine many. */
+    CHECK_BETWEEN(NUMBER("SELECT sum(count_1) FROM counter_slices"), faults / 10, faults + PAGES);
+    CHECK_EQUAL(NUMBER("SELECT count(*) FROM counter_slices WHERE running_ns > enabled_ns"), 0);
 }
 
 TEST(attached_to_its_own_shell_skopa_leaves_itself_out)

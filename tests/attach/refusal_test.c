@@ -68,15 +68,6 @@ TEST(what_cannot_attach_is_refused_if_the_user_named_it)
     subject_kill(subject);
 }
 
-TEST(hardware_events_are_left_out_with_the_reason)
-{
-    struct process subject = subject_start(ARGUMENTS(WORKLOAD("resident")));
-    struct outcome outcome = SUCCEED(
-        RUN(RUN_ON(PID_OF(subject)), "--set", "collectors.cpu-perf.events=cycles,task-clock"));
-    CHECK_CONTAINS(outcome.err, "cannot be counted with --pid");
-    subject_kill(subject);
-}
-
 TEST(doctor_tells_how_many_threads_the_descriptors_allow)
 {
     const char *limit = test_format("%ld", 64 + 41 * (sysconf(_SC_NPROCESSORS_ONLN) + 3));

@@ -7,8 +7,8 @@
 
 TEST(threads_born_while_attaching_get_each_event_once)
 {
-    struct spread_event faults = {event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS),
-                                  -1};
+    struct spread_event faults = {
+        .attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS), .cpu = -1};
     const struct spread_event events[] = {faults, faults};
     struct process subject = subject_start(ARGUMENTS(WORKLOAD("breeder")));
     struct spread spread;

@@ -71,7 +71,8 @@ static const skopa_collector collector = {.size = sizeof collector,
                                           .start = start,
                                           .poll = poll,
                                           .stop = stop,
-                                          .destroy = destroy};
+                                          .destroy = destroy,
+                                          .flags = SKOPA_COLLECTOR_ATTACHES};
 
 const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
                                          .abi_version = SKOPA_ABI_VERSION,

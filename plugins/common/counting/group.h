@@ -2,6 +2,8 @@
 #ifndef COUNTING_GROUP_H
 #define COUNTING_GROUP_H
 
+#include "common/spread.h"
+
 #include <skopa/metrics.h>
 
 #include <linux/perf_event.h>
@@ -18,6 +20,7 @@ struct group_counts {
 struct group {
     size_t count;
     int descriptors[SKOPA_MAX_GROUP];
+    struct spread spread;     /* in their place, on a running process */
     struct group_counts seen; /* the sum of what group_take has given */
 };
 
@@ -28,6 +31,9 @@ enum group_start { GROUP_OFF, GROUP_ON_AT_EXEC };
  * with errno set, and nothing open. */
 bool group_open(struct group *group, const struct perf_event_attr *members, size_t count, pid_t pid,
                 enum group_start start);
+/* The same on a process that runs already, and off. */
+bool group_attach(struct group *group, const struct perf_event_attr *members, size_t count,
+                  pid_t pid, skopa_error *error);
 void group_close(struct group *group);
 
 void group_switch(const struct group *group, bool on);

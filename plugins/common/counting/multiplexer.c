@@ -77,8 +77,13 @@ static void create_attribution(struct multiplexer *multiplexer)
     double cycle_rate = 0;
     size_t count = choose_sampled(multiplexer, groups, &cycle_rate);
     skopa_error why;
-    multiplexer->attribution =
-        attribution_create(multiplexer->host, groups, count, cycle_rate, &why);
+    if (multiplexer->host->attached_pid) {
+        skopa_fail(&why, SKOPA_ERROR_UNSUPPORTED, "with --pid there are no metrics by function");
+        skopa_advise(&why, "For those, start the program under skopa.");
+    } else {
+        multiplexer->attribution =
+            attribution_create(multiplexer->host, groups, count, cycle_rate, &why);
+    }
     if (!multiplexer->attribution)
         give_up_attribution(multiplexer, &why);
 }
@@ -116,6 +121,19 @@ void multiplexer_destroy(struct multiplexer *multiplexer)
     free(multiplexer);
 }
 
+static void report_doubts(const struct multiplexer *multiplexer)
+{
+    for (size_t i = 0; i < multiplexer->plan_count; i++) {
+        const struct plan *plan = &multiplexer->plans[i];
+        for (size_t group = 0; group < plan_group_count(plan); group++) {
+            if (plan->groups[group].spread.is_doubtful) {
+                spread_report(&plan->groups[group].spread, multiplexer->host);
+                return;
+            }
+        }
+    }
+}
+
 bool multiplexer_attach(struct multiplexer *multiplexer, const skopa_target *target,
                         skopa_error *error)
 {
@@ -127,12 +145,14 @@ bool multiplexer_attach(struct multiplexer *multiplexer, const skopa_target *tar
             !attribution_attach(multiplexer->attribution, target->pid, &why))
             give_up_attribution(multiplexer, &why);
         const struct rotation_settings settings = {read_setting(multiplexer, "slice"),
-                                                   read_setting(multiplexer, "interval")};
+                                                   read_setting(multiplexer, "interval"),
+                                                   multiplexer->host->attached_pid != 0};
         multiplexer->rotation =
             rotation_create(multiplexer->plans, multiplexer->plan_count, multiplexer->attribution,
                             settings, target->pid, error);
         if (!multiplexer->rotation)
             return false;
+        report_doubts(multiplexer);
         round_length = rotation_round_length(multiplexer->rotation);
     }
     for (size_t i = 0; i < multiplexer->plan_count; i++)

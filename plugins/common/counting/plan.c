@@ -29,14 +29,16 @@ struct attribution_group plan_describe(const struct plan *plan, size_t group)
     return description;
 }
 
-bool plan_open(struct plan *plan, pid_t pid, size_t first)
+bool plan_open(struct plan *plan, pid_t pid, bool is_running, size_t first)
 {
     bool is_counted[ORDER_MAX_EVENTS] = {false};
     skopa_error why = {0};
     for (size_t i = 0; i < plan_group_count(plan); i++) {
         struct attribution_group group = plan_describe(plan, i);
-        if (!group_open(&plan->groups[i], group.members, group.count, pid,
-                        i == first ? GROUP_ON_AT_EXEC : GROUP_OFF))
+        if (is_running)
+            (void)group_attach(&plan->groups[i], group.members, group.count, pid, &why);
+        else if (!group_open(&plan->groups[i], group.members, group.count, pid,
+                             i == first ? GROUP_ON_AT_EXEC : GROUP_OFF))
             refusal_report(REFUSED_OPEN, errno, &group.members[0], NULL, &why);
         for (size_t member = 0; member < plan->groups[i].count; member++)
             is_counted[plan->packing.groups.items[i].events[member]] = true;

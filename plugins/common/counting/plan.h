@@ -31,9 +31,10 @@ static inline const struct members *plan_members(const struct plan *plan, size_t
     return group < plan_group_count(plan) ? &plan->packing.groups.items[group] : &cycles;
 }
 
-/* The group at `first` starts with the exec. One that cannot be opened stays closed and counts
- * nothing, and events that are in no other become unusable. False when out of memory. */
-bool plan_open(struct plan *plan, pid_t pid, size_t first);
+/* The group at `first` starts with the exec; on a running process all are off. One that cannot be
+ * opened stays closed and counts nothing, and events that are in no other become unusable. False
+ * when out of memory. */
+bool plan_open(struct plan *plan, pid_t pid, bool is_running, size_t first);
 
 struct attribution_group plan_describe(const struct plan *plan, size_t group);
 

@@ -36,7 +36,9 @@ struct rotation {
     size_t turn;
     uint64_t round;
     uint64_t slice_start;
-    int clock; /* the software event */
+    bool is_attached;
+    int clock;            /* the software event */
+    struct spread clocks; /* in its place, on a running process */
     uint64_t task_time;
     uint64_t task_time_given;     /* to slices so far */
     double shares[PMU_MAX_KINDS]; /* of the task time, as last seen on each kind of core */
@@ -80,7 +82,8 @@ static void read_task_time(struct rotation *rotation)
 {
     struct event_count count;
     skopa_error ignored;
-    if (event_read(rotation->clock, &count, &ignored))
+    if (rotation->is_attached ? spread_read(&rotation->clocks, &count, &ignored)
+                              : event_read(rotation->clock, &count, &ignored))
         (void)event_advance_total(&rotation->task_time, count.enabled);
 }
 
@@ -245,21 +248,31 @@ static bool open_plan(struct rotation *rotation, struct plan *plan, pid_t pid)
 {
     int spares[SPARE_DESCRIPTORS];
     size_t count = 0;
-    while (count < SPARE_DESCRIPTORS &&
+    while (!rotation->is_attached && count < SPARE_DESCRIPTORS &&
            (spares[count] = fcntl(rotation->clock, F_DUPFD_CLOEXEC, 0)) >= 0)
         count++;
-    bool good = plan_open(plan, pid, group_at(rotation, plan, rotation->turn));
+    bool good =
+        plan_open(plan, pid, rotation->is_attached, group_at(rotation, plan, rotation->turn));
     while (count > 0)
         (void)close(spares[--count]);
     return good;
 }
 
-static bool open_all(struct rotation *rotation, pid_t pid, skopa_error *error)
+static bool open_clock(struct rotation *rotation, pid_t pid, skopa_error *error)
 {
     const struct perf_event_attr clock = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+    if (rotation->is_attached)
+        return spread_open(&rotation->clocks,
+                           &(struct spread_event){.attributes = clock, .cpu = -1}, 1, pid, error);
     rotation->clock = event_open(&clock, pid, -1);
-    if (rotation->clock < 0)
-        return refusal_report(REFUSED_OPEN, errno, &clock, "the program's clock", error);
+    return rotation->clock >= 0 ||
+           refusal_report(REFUSED_OPEN, errno, &clock, "the program's clock", error);
+}
+
+static bool open_all(struct rotation *rotation, pid_t pid, skopa_error *error)
+{
+    if (!open_clock(rotation, pid, error))
+        return false;
     rotation->turn = schedule_next(&rotation->schedule);
     for (size_t i = 0; i < rotation->plan_count; i++) {
         struct plan *plan = &rotation->plans[i];
@@ -299,6 +312,7 @@ struct rotation *rotation_create(struct plan *plans, size_t plan_count,
                                   .plan_count = plan_count,
                                   .attribution = attribution,
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .is_attached = settings.is_attached,
                                   .clock = -1};
     pthread_condattr_t monotonic;
     (void)pthread_condattr_init(&monotonic);
@@ -331,6 +345,7 @@ void rotation_destroy(struct rotation *rotation)
     end_thread(rotation);
     if (rotation->clock >= 0)
         (void)close(rotation->clock);
+    spread_close(&rotation->clocks);
     (void)pthread_cond_destroy(&rotation->stopping);
     schedule_close(&rotation->schedule);
     SKOPA_ARRAY_FREE(&rotation->slices);
@@ -348,6 +363,11 @@ uint64_t rotation_round_length(const struct rotation *rotation)
 
 bool rotation_start(struct rotation *rotation, skopa_error *error)
 {
+    if (rotation->is_attached) {
+        read_task_time(rotation);
+        rotation->task_time_given = rotation->task_time;
+        switch_turn(rotation, rotation->turn, true);
+    }
     rotation->account.duration = rotation->slice_start = now();
     int failure = pthread_create(&rotation->thread, NULL, rotate, rotation);
     rotation->has_thread = failure == 0;

@@ -24,6 +24,7 @@ typedef SKOPA_ARRAY(struct slice) slice_list;
 struct rotation_settings {
     uint64_t slice;
     uint64_t interval; /* serves instead where there is only one turn */
+    bool is_attached;  /* the process runs already */
 };
 
 struct rotation_account {
@@ -34,8 +35,8 @@ struct rotation_account {
 
 struct rotation;
 
-/* Opens the plans' groups for `pid`, which waits before its exec. It borrows the plans, which must
- * have some group, and the attribution, which may be NULL. */
+/* Opens the plans' groups for `pid`, which waits before its exec or runs already. It borrows the
+ * plans, which must have some group, and the attribution, which may be NULL. */
 struct rotation *rotation_create(struct plan *plans, size_t plan_count,
                                  struct attribution *attribution, struct rotation_settings settings,
                                  pid_t pid, skopa_error *error);

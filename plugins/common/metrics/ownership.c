@@ -31,7 +31,7 @@ static uint32_t weigh(const struct request *request, const skopa_host *host, con
     if (strncmp(resource, SKOPA_RESOURCE_EVENT, prefix) == 0)
         return encodings_find(&request->software, resource + prefix) ? SKOPA_CLAIM_ESSENTIAL
                                                                      : SKOPA_CLAIM_NONE;
-    if (strcmp(resource, SKOPA_RESOURCE_PMU) != 0 || !wants_pmu(request) || host->attached_pid)
+    if (strcmp(resource, SKOPA_RESOURCE_PMU) != 0 || !wants_pmu(request))
         return SKOPA_CLAIM_NONE;
     if (is_asked_for(host) || host->setting(host, "formulas")->count > 0)
         return SKOPA_CLAIM_ESSENTIAL;
@@ -83,24 +83,9 @@ static void yield_order(struct request_part *part, struct order *order)
     order->event_count = 0;
 }
 
-/* The multiplexer switches one group for all tasks, and a running process would need one for each
- * of its threads. */
-static bool yield_to_attachment(struct request *request, const skopa_host *host, skopa_error *why)
-{
-    bool is_missed = wants_pmu(request) && (request->kinds.has_pmu || is_asked_for(host));
-    for (size_t i = 0; i < request->kinds.count; i++)
-        yield_order(&request->parts[i], &request->orders[i]);
-    skopa_fail(why, SKOPA_ERROR_UNSUPPORTED,
-               "hardware events and their metrics are left out: they cannot be counted with --pid");
-    skopa_advise(why, "To count them, start the program under skopa.");
-    return !is_missed;
-}
-
 bool ownership_yield(struct request *request, const skopa_host *host, skopa_error *why)
 {
     yield_software(&request->software, host);
-    if (host->attached_pid)
-        return yield_to_attachment(request, host, why);
     const char *rival = wants_pmu(request) ? skopa_find_rival(host, SKOPA_RESOURCE_PMU) : NULL;
     if (!rival)
         return true;
