@@ -104,5 +104,6 @@ skopa_add_guest(skopa_agent libskopa-agent ${SKOPA_SUPPORT_FOLDER}
   agent/shared.c
   agent/slots.c
   agent/stream.c
+  agent/trampolines.c
 )
 install(TARGETS skopa_agent LIBRARY DESTINATION ${SKOPA_SUPPORT_FOLDER})

@@ -50,7 +50,7 @@ struct caller {
     uint64_t inode;
     uint32_t build_id_size;
     uint8_t build_id[SKOPA_MAX_BUILD_ID];
-    char path[]; /* empty outside any file */
+    char path[]; /* outside any file, "//anon" with the address as the offset; or empty */
 };
 
 /* The callers follow, the innermost first. There may be none. */

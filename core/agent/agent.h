@@ -135,4 +135,15 @@ void shared_promise(const skopa_outlet *api, int32_t change);
 skopa_stream *agent_stream_open(const skopa_outlet *api);
 void agent_stream_close(skopa_stream *api);
 
+/* trampolines.c */
+
+/* Once the C library has loaded its unwinder. It takes the loader's lock. */
+void trampolines_connect(void);
+
+/* For the last address of a backtrace: whether it can go on. Never on AArch64. */
+bool trampoline_is_at(const void *address);
+
+/* As backtrace, after trampoline_is_at. */
+size_t trampolines_backtrace(void **addresses, size_t capacity);
+
 #endif

@@ -15,6 +15,9 @@
 /* In place of an id, once half of the table of names is used. The rest is left for names. */
 #define CALLERS_NOT_KEPT (ARENA_NAME_SLOTS + 1)
 
+/* The path of code outside any file, whose offset is its address and whose inode is its pid. */
+#define CALLER_MEMORY "//anon"
+
 /* An executable segment of a file. The path follows, with no zero byte. */
 struct interned_code {
     uint64_t file_offset;
@@ -26,7 +29,7 @@ struct interned_code {
 };
 
 struct interned_caller {
-    uint32_t code;   /* an interned_code, or 0 outside any file */
+    uint32_t code;   /* an interned_code, or 0 */
     uint32_t offset; /* of the byte before the return address, within the segment */
 };
 

@@ -103,15 +103,25 @@ static uint32_t identify(void *const *addresses, size_t count)
     return id;
 }
 
+__attribute__((always_inline)) /* a frame of its own would count towards the limit */
+static inline int
+unwind(void **addresses, int capacity)
+{
+    int count = backtrace(addresses, capacity);
+    if (count <= 0 || count == capacity || !trampoline_is_at(addresses[count - 1]))
+        return count;
+    return (int)trampolines_backtrace(addresses, (size_t)capacity);
+}
+
 static uint32_t take(void)
 {
     int saved_errno = errno;
     void *shallow[SHALLOW];
     (void)pthread_rwlock_rdlock(&fork_lock);
-    int count = backtrace(shallow, SHALLOW);
+    int count = unwind(shallow, SHALLOW);
     void **deep = count == SHALLOW ? malloc(MAX_CALLERS * sizeof *deep) : NULL;
     if (deep)
-        count = backtrace(deep, MAX_CALLERS);
+        count = unwind(deep, MAX_CALLERS);
     uint32_t id = count > 0 ? identify(deep ? deep : shallow, (size_t)count) : 0;
     free(deep);
     (void)pthread_rwlock_unlock(&fork_lock);
@@ -119,20 +129,21 @@ static uint32_t take(void)
     return id;
 }
 
-static void guard_forks(void)
+static void set_up(void)
 {
+    trampolines_connect();
     (void)pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 const void *callers_connect(void)
 {
     static const skopa_callers callers = {.size = sizeof callers, .take = take};
-    static pthread_once_t guarded = PTHREAD_ONCE_INIT;
+    static pthread_once_t is_set_up = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     void *address;
     /* Its first call loads the unwinder, which `take` must not have to. */
     bool can_unwind = backtrace(&address, 1) == 1;
-    (void)pthread_once(&guarded, guard_forks);
+    (void)pthread_once(&is_set_up, set_up);
     errno = saved_errno;
     return can_unwind ? &callers : NULL;
 }

@@ -123,6 +123,16 @@ static int search_object(struct dl_phdr_info *object, size_t size, void *search)
     return 0;
 }
 
+static struct interned_caller locate_in_memory(struct search *search, uintptr_t address)
+{
+    uint32_t offset = (uint32_t)address;
+    search->file.code =
+        (struct interned_code){.file_offset = address - offset, .inode = (uint64_t)getpid()};
+    memcpy(search->file.path, CALLER_MEMORY, sizeof CALLER_MEMORY);
+    size_t size = sizeof search->file.code + strlen(CALLER_MEMORY);
+    return (struct interned_caller){names_intern(NULL, &search->file, size), offset};
+}
+
 size_t code_locate(void *const *addresses, size_t count, struct interned_caller *callers)
 {
     /* Not on the stack, of which a runtime's thread may have little. */
@@ -133,6 +143,10 @@ size_t code_locate(void *const *addresses, size_t count, struct interned_caller 
     search->count = count;
     search->callers = callers;
     (void)dl_iterate_phdr(search_object, search);
+    for (size_t i = 0; i < count; i++) {
+        if (callers[i].code == 0)
+            callers[i] = locate_in_memory(search, (uintptr_t)addresses[i] - 1);
+    }
     free(search);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {

@@ -119,6 +119,16 @@ struct site *sites_reach(struct sites *sites, const struct site_key *key, int32_
     return site ? site : &key->module->unknown;
 }
 
+struct site *sites_reach_memory(struct sites *sites, const struct site_key *key, int32_t pid)
+{
+    const struct space unreported = {.pid = (uint32_t)pid};
+    const struct space *space = spaces_find(sites->jit.spaces, pid, FOREVER);
+    const struct scene scene = {sites, space ? space : &unreported, clock_now(), 0};
+    struct site *site =
+        reach_jit_site(&scene, key->module, key->offset + key->in_call, key->in_call);
+    return site ? site : &key->module->unknown;
+}
+
 struct site *scene_find(const struct scene *scene, uint64_t pc, bool in_call)
 {
     const struct space *space = scene->space;

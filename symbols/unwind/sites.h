@@ -57,6 +57,9 @@ struct site *sites_reach(struct sites *sites, const struct site_key *key, int32_
 /* NULL if nothing executable is mapped there. */
 struct site *scene_find(const struct scene *scene, uint64_t pc, bool in_call);
 
+/* For code outside any file, whether or not the process's mappings are known. */
+struct site *sites_reach_memory(struct sites *sites, const struct site_key *key, int32_t pid);
+
 /* As tables_read_function, in the module of `site`. */
 struct function_code scene_read_function(const struct scene *scene, const struct site *site,
                                          uint64_t address);

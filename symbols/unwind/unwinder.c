@@ -147,11 +147,14 @@ static void follow_callers(struct unwinder *unwinder, const struct callers_reque
         code = caller->code;
         bool is_interrupted = rule->flags & RULE_SIGNAL;
         struct site_key key = {module, caller->offset + is_interrupted, !is_interrupted};
-        trace->sites[i] = sites_reach(&unwinder->sites, &key, pid, 0);
+        trace->sites[i] = module->kind == MODULE_ANONYMOUS
+                              ? sites_reach_memory(&unwinder->sites, &key, pid)
+                              : sites_reach(&unwinder->sites, &key, pid, 0);
         trace->count = i + 1;
         rule = rule_of(trace->sites[i]);
         caller = (const void *)((const char *)caller + caller->size);
     }
+    python_fold(trace);
     end_trace(output, trace, rule->kind == RULE_ROOT ? SKOPA_STACK_COMPLETE : SKOPA_STACK_CUT);
 }
 

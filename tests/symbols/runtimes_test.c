@@ -76,6 +76,18 @@ TEST(python_functions_are_the_same_with_the_timer)
     check_python(RECORD("pcsample: {method: timer}", python(), "work.py"));
 }
 
+TEST(a_waiting_thread_has_pythons_functions)
+{
+    RECORD("threads: {}, pcsample: {}", python(), "-c",
+           "import time\ndef nap(): time.sleep(0.5)\ndef main(): nap()\nmain()\n");
+    CHECK_CONTAINS(process_query("out/profile.sqlite",
+                                 "SELECT stack_status, group_concat(function, ';') FROM (SELECT * "
+                                 "FROM (SELECT * FROM waits ORDER BY duration_ns DESC LIMIT 1) "
+                                 "JOIN stack_frames USING (stack_id) WHERE module = '<string>' "
+                                 "ORDER BY depth DESC)"),
+                   "complete|<module>;main;nap");
+}
+
 TEST(a_python_with_its_own_pids_and_tmp_is_named)
 {
     const char *program = python();

@@ -76,6 +76,25 @@ TEST(pythons_stack_is_whole_through_many_calls_from_c)
     CHECK_TEXT(query(DEPTH_SQL("_PyEval_EvalFrameDefault")), "complete|301");
 }
 
+TEST(a_stack_has_pythons_functions_through_its_trampolines)
+{
+    if (!test_exists(test_stage("tests/rigs/python/installed")))
+        test_needs("Python 3.12, which tests/rigs/python/install gets with micromamba");
+#ifndef __x86_64__
+    test_skip("a module's stack passes Python's trampolines only on x86-64");
+#endif
+    SUCCEED(RUN(WITNESS_RUN("pcsample: {}"), test_stage("tests/rigs/python/prefix/bin/python3"),
+                "-c",
+                "import ctypes, os\n"
+                "note = ctypes.CDLL(os.environ['" WITNESS_VARIABLE "']).witness_note\n"
+                "def launch(): note(b'deep')\n"
+                "def descend(n): descend(n - 1) if n else launch()\n"
+                "descend(300)\n"));
+    CHECK_TEXT(query(DEPTH_SQL("descend")), "complete|301");
+    CHECK_CONTAINS(query(STACKS_SQL), " launch descend descend ");
+    CHECK_CONTAINS(query(STACKS_SQL), " descend <module> ");
+}
+
 TEST(a_child_can_load_a_library_though_another_thread_was_taking_a_stack_at_the_fork)
 {
     SUCCEED(RUN(WITNESS_RUN(""), DESCENDER, "fork", WORKLOAD("relay-first.so")));
