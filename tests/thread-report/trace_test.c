@@ -11,6 +11,15 @@ TEST(states_fill_perfettos_own_tables)
     struct fixture *fixture = states_begin_pair("perf");
     states_add(fixture, fixture_thread(fixture, 7, 9, "mover"), 0, "1023:10 2:10 u10 2:10");
     states_add(fixture, fixture_thread(fixture, 7, 9000, "far"), 0, "5000:10");
+    skopa_track_info reborn = {.size = sizeof reborn,
+                               .kind = SKOPA_TRACK_THREAD,
+                               .parent = fixture_process(fixture, 7, 0, NULL, NULL),
+                               .flags = SKOPA_TRACK_BORN,
+                               .number = 10,
+                               .name = "elder"};
+    states_add(fixture, encoder_track(fixture->encoder, &reborn), 0, "r5 3:10");
+    reborn.name = "heir";
+    states_add(fixture, encoder_track(fixture->encoder, &reborn), 50, "3:20");
     fixture_finish(fixture);
     PERFETTO_CHECK(
         perfetto_export("run"),
@@ -25,6 +34,9 @@ TEST(states_fill_perfettos_own_tables)
          "category = 'waits' and name = 'I/O'",
          "I/O|500|read <- fetch <- clone"},
         {"select name from slice where category = 'thread_states'", "running"},
+        {"select name, dur / 1000000 from sched join thread using (utid) where tid = 10 order by "
+         "ts",
+         "elder|10\nheir|20"},
         {"select count(*) from perf_sample", "0"},
         {"select t.name, max(value) from counter join process_counter_track t on t.id = track_id "
          "where t.name glob '*.re*' group by 1",
