@@ -12,6 +12,8 @@
 #define PIECE_MARGIN (50 * SKOPA_MILLISECOND)
 /* A thread is closed to us for a moment as it ends, which is not worth a notice. */
 #define LEAST_DENIED_WAIT (50 * SKOPA_MILLISECOND)
+#define LONGEST_FIRST 16
+#define SHORTEST_CLASS UINT64_C(16000) /* nanoseconds; each further class is twice as long */
 
 bool lives_init(struct lives *lives, const skopa_host *host, size_t stack_size, skopa_error *error)
 {
@@ -79,7 +81,15 @@ static void tell_of_denial(struct lives *lives, const struct life *life, const s
     lives->host->notice(lives->host, &notice);
 }
 
-static void write_wait(struct lives *lives, const struct life *life, const struct stretch *row,
+static uint64_t *unseen_like(struct life *life, uint64_t length)
+{
+    size_t kind = 0;
+    while (kind + 1 < LIFE_LENGTH_CLASSES && length > SHORTEST_CLASS << kind)
+        kind++;
+    return &life->unseen[kind];
+}
+
+static void write_wait(struct lives *lives, struct life *life, const struct stretch *row,
                        bool is_last)
 {
     struct look *look = row->look;
@@ -106,12 +116,17 @@ static void write_wait(struct lives *lives, const struct life *life, const struc
         lives->tasks.stacks->add(lives->stream, lives->waits, life->track, row->from, &snapshot);
     if (!values)
         return;
-    /* A short wait was seen with the chance length / odds_time, and so stands for odds_time. */
-    bool was_lucky = is_last && look->written < look->odds_time;
     values[SKOPA_WAIT_REASON].u = reason;
     values[SKOPA_WAIT_DURATION].u = length;
     values[SKOPA_WAIT_CALL].u = name;
-    values[SKOPA_WAIT_WEIGHT].u = length + (was_lucky ? look->odds_time - look->written : 0);
+    values[SKOPA_WAIT_WEIGHT].u = length;
+    /* The chance of a look depends on a wait's length, and under load on when the recorder gets a
+     * CPU. Among waits of about one length it is even, so a seen one stands for those before it. */
+    if (is_last) {
+        uint64_t *unseen = unseen_like(life, look->written);
+        values[SKOPA_WAIT_WEIGHT].u += *unseen;
+        *unseen = 0;
+    }
 }
 
 static uint64_t next_edge(const struct lives *lives, uint64_t from, uint64_t to)
@@ -140,6 +155,8 @@ void lives_flush(struct lives *lives, struct life *life, size_t count)
         struct stretch delay = {
             .state = STATE_RUNNABLE, .from = stretch.to - stretch.delay, .to = stretch.to};
         stretch.to = delay.from;
+        if (stretch.state == STATE_WAITING && !stretch.look && lives->has_true_waits)
+            *unseen_like(life, stretch.to - stretch.from) += stretch.to - stretch.from;
         write_stretch(lives, life, stretch, true);
         write_stretch(lives, life, delay, true);
         free(stretch.look);
@@ -158,9 +175,25 @@ static uint64_t room_for_delay(const struct stretch *stretch)
     return stretch->to - (was_seen ? look->time : stretch->from) - stretch->delay;
 }
 
-/* Each wait gets an equal share, and what a short one has no room for goes to the others. */
+/* Returns the part of `delay` for which it has no room. */
+static uint64_t delay_longest(struct life *life, size_t count, uint64_t delay)
+{
+    struct stretch *longest = life->held.items;
+    for (size_t i = 1; i < count; i++) {
+        if (room_for_delay(&life->held.items[i]) > room_for_delay(longest))
+            longest = &life->held.items[i];
+    }
+    uint64_t part = room_for_delay(longest) < delay ? room_for_delay(longest) : delay;
+    longest->delay += part;
+    return delay - part;
+}
+
+/* Most wake-ups get a CPU at once and a few wait long, so the longest waits take what they can. In
+ * a storm of waits the others then share the rest equally. */
 void life_spread_delay(struct life *life, size_t count, uint64_t delay)
 {
+    for (size_t i = 0; i < count && i < LONGEST_FIRST && delay > 0; i++)
+        delay = delay_longest(life, count, delay);
     while (delay > 0) {
         uint64_t takers = 0;
         for (size_t i = 0; i < count; i++)

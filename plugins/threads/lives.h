@@ -13,6 +13,7 @@
 #include <skopa/collector.h>
 
 #define LIVES_EDGES 16
+#define LIFE_LENGTH_CLASSES 16
 
 enum state { STATE_UNKNOWN, STATE_RUNNING, STATE_RUNNABLE, STATE_WAITING, STATE_COUNT };
 
@@ -35,6 +36,7 @@ struct life {
     uint64_t entered_at;    /* the current state */
     uint64_t written_to;
     SKOPA_ARRAY(struct stretch) held;
+    uint64_t unseen[LIFE_LENGTH_CLASSES]; /* the time of waits with no look, by their length */
 
     /* For the method that follows it. */
     uint64_t visited_at;
@@ -58,6 +60,7 @@ struct lives {
     skopa_map all; /* by tid; an entry is reused with its tid */
     SKOPA_ARRAY(struct life *) living;
     uint64_t edges[LIVES_EDGES]; /* the selection's latest, oldest first; no row straddles one */
+    bool has_true_waits; /* each waiting stretch is one wait, so its length says something */
     bool told_of_denial;
 };
 
@@ -80,7 +83,7 @@ void lives_end_all(struct lives *lives, uint64_t time);
 void lives_enter(struct lives *lives, struct life *life, enum state state, uint32_t cpu,
                  uint64_t time);
 
-/* Pure. Spreads `delay` over the ends of the waits among the first `count` held stretches. */
+/* Spreads `delay` over the ends of the waits among the first `count` held stretches. */
 void life_spread_delay(struct life *life, size_t count, uint64_t delay);
 
 /* Writes the first `count` held stretches. */

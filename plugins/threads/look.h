@@ -14,7 +14,6 @@ struct look {
     struct call call;
     uint64_t time;      /* the wait must last until then for the look to count */
     uint64_t mapped_at; /* a time at which the mappings for its stack are known */
-    uint64_t odds_time; /* a wait of this length was sure to be seen; 0 if the wait is a sample */
     uint64_t written;   /* how much of the wait is in the stream */
     int denial;         /* an errno, and then nothing was seen; or 0 */
     size_t stack_size;

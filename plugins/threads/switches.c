@@ -47,7 +47,8 @@ bool switches_start(struct switches *switches, skopa_error *error)
     if (!following_start(lives->host, &lives->tasks, &switches->rings, switches->timebase.offset,
                          error))
         return false;
-    switches->visited_at = switches->blind_until = present(switches);
+    switches->blind_until = present(switches);
+    lives->has_true_waits = true;
     const skopa_map *threads = &lives->tasks.threads;
     for (uint32_t id = 1; lives->host->attached_pid && id <= skopa_map_count(threads); id++) {
         const struct thread *thread = skopa_map_value(threads, id);
@@ -252,7 +253,7 @@ static void settle(struct switches *switches, struct life *life)
     lives_flush(switches->lives, life, count);
 }
 
-static void look_at(struct switches *switches, struct life *life, uint64_t odds_time)
+static void look_at(struct switches *switches, struct life *life)
 {
     struct lives *lives = switches->lives;
     struct look *look = NULL;
@@ -263,10 +264,8 @@ static void look_at(struct switches *switches, struct life *life, uint64_t odds_
     enum look_outcome outcome = look_take(&lives->looker, life->pid, life->tid, &look);
     life->seems_gone = outcome == LOOK_GONE;
     lives->tasks.out_of_memory |= outcome == LOOK_TAKEN && !look;
-    if (look) {
+    if (look)
         look->time = look->mapped_at = present(switches);
-        look->odds_time = odds_time;
-    }
     life->current.look = look;
     /* The next thread is chosen by its state now, not by what it was before this look. */
     switches_drain(switches);
@@ -292,9 +291,9 @@ static void identify(struct switches *switches, struct life *life)
 }
 
 /* Returns whether it read /proc. Any step may end the life, or another. */
-static bool visit(struct switches *switches, struct life *life, uint64_t round_before)
+static bool visit(struct switches *switches, struct life *life)
 {
-    uint64_t gap = switches->known_to - (life->visited_at ? life->visited_at : round_before);
+    uint64_t gap = switches->known_to - life->visited_at;
     life->visited_at = switches->known_to;
     if (life->seems_gone && gap >= LEAST_SILENCE) {
         struct task_record task = {.pid = life->pid, .tid = life->tid};
@@ -308,7 +307,7 @@ static bool visit(struct switches *switches, struct life *life, uint64_t round_b
         identify(switches, life);
     bool wants_look = life->thread && life->current.state == STATE_WAITING && !life->current.look;
     if (wants_look)
-        look_at(switches, life, gap);
+        look_at(switches, life);
     bool wants_reading =
         life->thread && switches->has_schedstat && (holds_a_wait(life) || !life->has_totals);
     if (wants_reading)
@@ -324,15 +323,12 @@ void switches_visit(struct switches *switches, uint64_t budget)
     struct lives *lives = switches->lives;
     switches_drain(switches);
     inspect_commands(&lives->tasks, &switches->rings);
-    uint64_t round_before = switches->visited_at;
-    switches->visited_at = switches->known_to;
     uint64_t limit = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) + budget;
     for (size_t left = lives->living.count; left > 0 && lives->living.count > 0; left--) {
         struct life *life = lives->living.items[switches->next_visit++ % lives->living.count];
         if (!lives->tasks.has_procfs)
             lives_flush(lives, life, life->held.count);
-        else if (visit(switches, life, round_before) &&
-                 skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) > limit)
+        else if (visit(switches, life) && skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) > limit)
             break;
     }
     lives_write_pieces(lives, switches->known_to);

@@ -23,8 +23,7 @@ struct switches {
     uint64_t last_time;           /* of that record */
     uint64_t known_to;            /* all records up to this time are read */
     uint64_t blind_until;         /* records may be missing before this */
-    uint64_t visited_at;
-    size_t next_visit; /* a place in lives.living */
+    size_t next_visit;            /* a place in lives.living */
     bool has_schedstat;
 };
 

@@ -81,7 +81,7 @@ TEST(a_process_that_is_closed_to_us_keeps_its_states_and_gets_a_notice)
     CHECK(NUMBER("SELECT total(duration_ns) FROM thread_states WHERE state = 'waiting'") > 0.25e9);
 }
 
-/* By their durations alone the brief naps would get a tenth of the time, not half. */
+/* By their durations alone the brief naps would get far less than their half. */
 TEST(waits_shorter_than_the_interval_get_their_fair_share)
 {
     struct outcome run =
@@ -89,7 +89,7 @@ TEST(waits_shorter_than_the_interval_get_their_fair_share)
     double brief = NUMBER("SELECT total(weight_ns) FROM waits WHERE " STACK_HAS("'nap_briefly'"));
     double longer = NUMBER("SELECT total(weight_ns) FROM waits WHERE " STACK_HAS("'nap_longer'"));
     double share = strtod(run.out, NULL);
-    CHECK_BETWEEN(brief / (brief + longer), share - 0.25, share + 0.25);
+    CHECK_BETWEEN(brief / (brief + longer), share - 0.17, share + 0.17);
 }
 
 static bool holds_an_idle_wait(const char *capture)
