@@ -11,6 +11,7 @@
 #define MAX_ANCESTORS 16
 /* Before any advice: a build runs many scripts that nobody cares about. */
 #define HOT_STACKS 100
+#define START_UP_TIME (100 * SKOPA_MILLISECOND) /* in which a Python has no map yet */
 #define HOT_ANONYMOUS_STACKS 30
 
 struct process {
@@ -190,13 +191,18 @@ struct jit_code jit_find(struct jit *jit, const struct space *space, uint64_t ad
     return (struct jit_code){0};
 }
 
-const skopa_error *jit_review(struct jit *jit, const struct space *space, const struct trace *trace)
+const skopa_error *jit_review(struct jit *jit, const struct space *space, const struct trace *trace,
+                              uint64_t time)
 {
     struct process *process = space ? reach_process(jit, space) : NULL;
     if (process && !process->has_names) {
         const struct module *leaf = trace->sites[0]->module;
-        if (++process->stacks == HOT_STACKS)
-            advise(jit, advice_choose(space->layout, false), process->owner.pid);
+        if (time - space->from > START_UP_TIME && ++process->stacks == HOT_STACKS) {
+            /* Its native threads may have had all the samples. */
+            refresh(jit, process, time);
+            if (!process->map)
+                advise(jit, advice_choose(space->layout, false), process->owner.pid);
+        }
         if ((!leaf || leaf->kind == MODULE_ANONYMOUS) &&
             ++process->anonymous_stacks == HOT_ANONYMOUS_STACKS)
             advise(jit, advice_choose(space->layout, true), process->owner.pid);

@@ -42,7 +42,7 @@ struct jit_code jit_find(struct jit *jit, const struct space *space, uint64_t ad
                          uint64_t time);
 
 /* Sees each finished trace, and gives a notice that is due, or NULL. `space` may be NULL. */
-const skopa_error *jit_review(struct jit *jit, const struct space *space,
-                              const struct trace *trace);
+const skopa_error *jit_review(struct jit *jit, const struct space *space, const struct trace *trace,
+                              uint64_t time);
 
 #endif

@@ -106,7 +106,7 @@ static void unwind(struct unwinder *unwinder, const struct snapshot_request *sna
         return;
     walk.trace->count = 0;
     enum skopa_stack_status status = find_callers(unwinder, &scene, snapshot, &walk);
-    walk.trace->notice = jit_review(&unwinder->sites.jit, scene.space, walk.trace);
+    walk.trace->notice = jit_review(&unwinder->sites.jit, scene.space, walk.trace, scene.time);
     if (skopa_map_count(&unwinder->sites.jit_names) > 0)
         python_fold(walk.trace);
     end_trace(output, walk.trace, status);
