@@ -52,12 +52,12 @@ TEST(five_hundred_busy_threads_cost_stack_depth_and_no_time)
                      "ORDER BY time_ns DESC LIMIT 10)") > 0.5);
 }
 
-/* Rings that hold 1 ms, and 50 ms of shallow stacks. */
+/* Rings that hold under 1 ms, and 25 ms of shallow stacks. */
 TEST(under_lasting_loss_the_rate_is_lowered_and_the_weights_match)
 {
-    struct spent spent = run_starver("frequency: 4000, ring_size: 256KiB", 60, "0");
-    CHECK_CONTAINS(spent.summary, "lowered its rate to 125 samples a second");
-    CHECK_TEXT(QUERY("SELECT DISTINCT weight_ns FROM samples ORDER BY 1"), "250000\n8000000");
+    struct spent spent = run_starver("frequency: 8000, ring_size: 256KiB", 140, "0");
+    CHECK_CONTAINS(spent.summary, "lowered its rate to 250 samples a second");
+    CHECK_TEXT(QUERY("SELECT DISTINCT weight_ns FROM samples ORDER BY 1"), "125000\n4000000");
     CHECK(fact("pcsample.lost_ns") > 0 && fact("pcsample.slow_ns") > 0);
-    check_time_is_accounted_for(spent, 2 * 60 * 8e6);
+    check_time_is_accounted_for(spent, 2 * 140 * 4e6);
 }
