@@ -208,6 +208,29 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
                                                 TIMER_MISSES);
 }
 
+static bool ran_python(const skopa_catalog *catalog)
+{
+    for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_FRAMES); id++) {
+        if (strcmp(catalog->string(catalog, catalog->frame(catalog, id)->function), "<module>") ==
+            0)
+            return true;
+    }
+    return false;
+}
+
+/* Python's trampolines are the one thing of skopa's that can make a sound program fail. */
+static const char *check_python(const struct profile *profile, skopa_buffer *what)
+{
+    const skopa_catalog *catalog = profile->catalog;
+    uint64_t status;
+    if (!facts_number(catalog, "exit_status", &status) || status != 1 ||
+        !catalog->find_fact(catalog, "pcsample.python") || !ran_python(catalog))
+        return NULL;
+    skopa_buffer_add_text(what, "to name Python's functions, skopa limits their recursion to a "
+                                "depth of about 5,000");
+    return "If the program failed with a RecursionError: --set collectors.pcsample.python=false";
+}
+
 static const char *check_cut_stacks(const struct profile *profile, skopa_buffer *what)
 {
     uint64_t cut = profile_count_stacks(profile, SKOPA_STACK_CUT);
@@ -262,11 +285,9 @@ static enum finding_kind classify_notice(const struct profile *profile, const sk
 bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error)
 {
     static const char *(*const checks[])(const struct profile *, skopa_buffer *) = {
-        [FINDING_NO_SAMPLES] = check_no_samples,
-        [FINDING_FEW_SAMPLES] = check_few_samples,
-        [FINDING_KERNEL] = check_kernel,
-        [FINDING_UNSAMPLED] = check_unsampled,
-        [FINDING_CUT_STACKS] = check_cut_stacks};
+        [FINDING_NO_SAMPLES] = check_no_samples, [FINDING_FEW_SAMPLES] = check_few_samples,
+        [FINDING_KERNEL] = check_kernel,         [FINDING_UNSAMPLED] = check_unsampled,
+        [FINDING_PYTHON_FAILED] = check_python,  [FINDING_CUT_STACKS] = check_cut_stacks};
     const skopa_catalog *catalog = profile->catalog;
     skopa_buffer what = {0};
     *findings = (struct findings){0};
@@ -319,6 +340,7 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_KERNEL] = "kernel",
                                         [FINDING_FEW_SAMPLES] = "few_samples",
                                         [FINDING_UNSAMPLED] = "unsampled",
+                                        [FINDING_PYTHON_FAILED] = "python_failed",
                                         [FINDING_CUT_STACKS] = "cut_stacks",
                                         [FINDING_NO_KERNELS] = "no_kernels",
                                         [FINDING_NO_GPU_SAMPLES] = "no_gpu_samples",

@@ -239,6 +239,7 @@ static bool switch_python_on(const struct pcsample *pcsample, const skopa_launch
         return true;
     const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
     stacks->remove_python_maps(pcsample->stream);
+    pcsample->stream->fact(pcsample->stream, "python", "1");
     return launch->set_variable(launch, PYTHON_VARIABLE, "1", error);
 }
 

@@ -148,3 +148,16 @@ TEST(node_has_names_with_the_options_that_the_notice_gives)
                              "SELECT DISTINCT line FROM stack_frames WHERE function = 'outer'"),
                "2");
 }
+
+TEST(a_python_that_recurses_too_deeply_for_its_trampolines_is_told_the_remedy)
+{
+    test_write_file("deep.py", "import sys, time\n"
+                               "sys.setrecursionlimit(10**6)\n"
+                               "def down(n): return n and down(n - 1)\n"
+                               "while time.thread_time() < 0.1: pass\n"
+                               "down(50000)\n");
+    struct outcome run = SKOPA("run", "-c", "hotspots", "-o", "out", "--", python(), "deep.py");
+    CHECK_EQUAL(run.status, 1);
+    CHECK_CONTAINS(run.err, "RecursionError: --set collectors.pcsample.python=false");
+    CHECK_LACKS(RECORD("pcsample: {python: false}", python(), "deep.py").err, "RecursionError");
+}
