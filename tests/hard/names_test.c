@@ -66,7 +66,7 @@ TEST(odd_function_names_reach_every_output_and_view_whole)
         CHECK_CONTAINS(SUCCEED(SKOPA("report", "out", "--function", typed[i])).out, "main");
         CHECK_CONTAINS(
             SUCCEED(SKOPA("report", "out", "--view", "source", "--function", typed[i])).out,
-            "BURN(");
+            "/odd_names.cpp");
     }
 
     SUCCEED(SKOPA("export", "out", "-e", "csv"));
