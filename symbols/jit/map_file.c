@@ -87,6 +87,9 @@ int map_file_open(const struct map_owner *owner, bool *is_foreign)
 
 bool map_file_remove_pythons(const struct map_owner *owner)
 {
+    /* In our /tmp, a number from another pid namespace may be any process's. */
+    if (owner->inner_pid != owner->pid)
+        return true;
     if (kill(owner->pid, 0) == 0 || errno != ESRCH)
         return false;
     char path[PATH_SIZE];

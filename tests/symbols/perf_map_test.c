@@ -2,6 +2,7 @@
 #include "bench.h"
 
 #include "base/clock.h"
+#include "jit/map_file.h"
 #include "jit/python.h"
 
 #include <fcntl.h>
@@ -98,6 +99,17 @@ TEST(a_file_older_than_the_process_and_a_link_are_not_believed)
 }
 
 /* The sizes and the places of the calls are those of CPython's asm_trampoline.S. */
+TEST(a_process_with_pids_of_its_own_never_costs_its_namesake_the_map)
+{
+    const char *path = begin();
+    struct map_owner ended = map_owner_assume(INT32_MAX, 0, clock_now() - SKOPA_SECOND);
+    ended.inner_pid = getpid();
+    append(path, "10000 b py::main:/app.py\n");
+    CHECK(map_file_remove_pythons(&ended));
+    CHECK(access(path, F_OK) == 0);
+    end(path);
+}
+
 TEST(every_known_trampoline_has_a_frame_of_two_words_at_its_call)
 {
     const struct {
