@@ -128,6 +128,16 @@ static bool add_listing(struct view *view, struct listing listing, skopa_error *
                               "install the debug package.\n");
         return true;
     }
+    /* Only a script is its functions' module. */
+    const char *module = listing.function->module;
+    const char *slash = strrchr(path, '/');
+    if (listing.count == 1 && listing.lines->line == 0 && module &&
+        strcmp(slash ? slash + 1 : path, module) == 0) {
+        escape_terminal(&view->out, path);
+        skopa_buffer_add_text(&view->out,
+                              " has no time by line: its runtime names whole functions only.\n");
+        return true;
+    }
     bool found = find_source(&listing.source, path, view->options.source_folder);
     escape_terminal(&view->out, path);
     skopa_buffer_printf(&view->out, "%s\n", doubt_source(view, &listing, found));

@@ -68,6 +68,8 @@ TEST(python_functions_stand_above_native_frames_also_in_a_forked_worker)
 {
     write_script();
     check_python(RECORD("pcsample: {}", python(), "work.py"));
+    CHECK_CONTAINS(SUCCEED(SKOPA("report", "out", "--view", "source", "--function", "squeeze")).out,
+                   "work.py has no time by line");
 }
 
 TEST(python_functions_are_the_same_with_the_timer)
