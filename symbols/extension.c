@@ -20,11 +20,21 @@ static void defer_map(skopa_stream *stream, const skopa_mapping *mapping)
     request->path[length] = '\0';
 }
 
-static void defer_fork(skopa_stream *stream, uint64_t time, int32_t parent, int32_t child)
+static void defer_child(skopa_stream *stream, struct request header, int32_t parent)
 {
     struct fork_request *request = stream_defer(stream, sizeof *request);
     if (request)
-        *request = (struct fork_request){{REQUEST_FORK, child, time}, parent};
+        *request = (struct fork_request){header, parent};
+}
+
+static void defer_fork(skopa_stream *stream, uint64_t time, int32_t parent, int32_t child)
+{
+    defer_child(stream, (struct request){REQUEST_FORK, child, time}, parent);
+}
+
+static void defer_enter(skopa_stream *stream, uint64_t time, int32_t parent, int32_t pid)
+{
+    defer_child(stream, (struct request){REQUEST_ENTER, pid, time}, parent);
 }
 
 static void defer_plain(skopa_stream *stream, enum request_kind kind, uint64_t time, int32_t pid)
@@ -42,6 +52,11 @@ static void defer_exec(skopa_stream *stream, uint64_t time, int32_t pid)
 static void defer_exit(skopa_stream *stream, uint64_t time, int32_t pid)
 {
     defer_plain(stream, REQUEST_EXIT, time, pid);
+}
+
+static void defer_leave(skopa_stream *stream, uint64_t time, int32_t pid)
+{
+    defer_plain(stream, REQUEST_LEAVE, time, pid);
 }
 
 static void defer_removal(skopa_stream *stream)
@@ -89,4 +104,6 @@ const skopa_stacks symbols_stacks_extension = {
     .exit = defer_exit,
     .add = defer_snapshot,
     .remove_python_maps = defer_removal,
+    .enter = defer_enter,
+    .leave = defer_leave,
 };

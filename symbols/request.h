@@ -9,6 +9,8 @@ enum request_kind {
     REQUEST_FORK,
     REQUEST_EXEC,
     REQUEST_EXIT,
+    REQUEST_ENTER,
+    REQUEST_LEAVE,
     REQUEST_SNAPSHOT,
     REQUEST_CALLERS,
     REQUEST_REMOVE_PYTHON_MAPS
@@ -26,6 +28,7 @@ struct map_request {
     char path[];
 };
 
+/* Also for REQUEST_ENTER. */
 struct fork_request {
     struct request header; /* of the child */
     int32_t parent;

@@ -95,19 +95,9 @@ static void take_switch(struct switches *switches, const struct ring_record *rec
     }
 }
 
-/* A sampler inside the program begins a new, empty address space for each process, and fills it
- * only when it takes a sample. So unless the run's sampler is perf, the first look reads the
- * mappings. */
-static void doubt_mappings(const struct lives *lives, const struct life *life)
-{
-    if (life && life->pid == life->tid && !lives->tasks.is_quiet)
-        life->thread->process->gaps_seen = lives->tasks.gap_count - 1;
-}
-
 static void take_birth(struct switches *switches, const struct task_record *task, uint64_t time)
 {
     struct life *life = lives_begin(switches->lives, task->pid, task->tid, time);
-    doubt_mappings(switches->lives, life);
     if (life && time >= switches->blind_until) {
         lives_enter(switches->lives, life, STATE_RUNNABLE, 0, time);
         life->has_totals = true;
@@ -128,7 +118,6 @@ static void take_exec(struct switches *switches, const struct ring_record *recor
     }
     struct life *life = lives_find(lives, name.tid);
     life = life ? life : lives_begin(lives, name.pid, name.tid, time);
-    doubt_mappings(lives, life);
     if (life && life->current.state == STATE_UNKNOWN && time >= switches->blind_until)
         lives_enter(lives, life, STATE_RUNNING, (uint32_t)record->ring->cpu, time);
 }

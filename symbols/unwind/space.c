@@ -241,11 +241,33 @@ static struct space *begin(struct spaces *spaces, uint64_t time, int32_t pid, in
     size_t at = position(spaces, (uint32_t)pid, time);
     struct space *space = &spaces->all.items[at];
     memmove(space + 1, space, (spaces->all.count++ - at) * sizeof *space);
-    *space = (struct space){(uint32_t)pid, time, FOREVER, parent, layout};
+    *space = (struct space){(uint32_t)pid, time, FOREVER, parent, layout, false};
     if (at + 1 < spaces->all.count && space[1].pid == space->pid)
         space->until = space[1].from;
     return at > 0 && space[-1].pid == space->pid && !take_over(spaces, space, space - 1) ? NULL
                                                                                          : space;
+}
+
+/* If the next space of this pid was only entered, it is this one, as seen from inside. */
+static bool follow(struct spaces *spaces, struct space *space)
+{
+    if (!space)
+        return false;
+    space->is_followed = true;
+    struct space *next = space + 1;
+    size_t later = (size_t)(spaces->all.items + spaces->all.count - next);
+    if (later == 0 || next->pid != space->pid || next->is_followed || space->until < next->from)
+        return true;
+    struct space entered = *next;
+    memmove(next, next + 1, (later - 1) * sizeof *next);
+    spaces->all.count--;
+    space->until = later > 1 && next->pid == space->pid ? next->from : FOREVER;
+    space->parent = space->parent ? space->parent : entered.parent;
+    bool good = true;
+    for (size_t i = 0; good && entered.layout && i < entered.layout->current.count; i++)
+        good = space_add(spaces, space, &entered.layout->current.items[i]);
+    layout_release(entered.layout);
+    return good;
 }
 
 bool spaces_fork(struct spaces *spaces, uint64_t time, int32_t parent, int32_t child)
@@ -254,13 +276,22 @@ bool spaces_fork(struct spaces *spaces, uint64_t time, int32_t parent, int32_t c
     struct layout *layout = original ? original->layout : NULL;
     if (layout)
         layout->users++;
-    return begin(spaces, time, child, parent, layout);
+    return follow(spaces, begin(spaces, time, child, parent, layout));
 }
 
 bool spaces_exec(struct spaces *spaces, uint64_t time, int32_t pid)
 {
     const struct space *before = spaces_find(spaces, pid, time);
-    return begin(spaces, time, pid, before ? before->parent : 0, NULL);
+    return follow(spaces, begin(spaces, time, pid, before ? before->parent : 0, NULL));
+}
+
+bool spaces_enter(struct spaces *spaces, uint64_t time, int32_t parent, int32_t pid)
+{
+    struct space *known = spaces_find(spaces, pid, time);
+    if (!known || !known->is_followed || known->until <= time)
+        return begin(spaces, time, pid, parent, NULL);
+    known->parent = known->parent ? known->parent : parent;
+    return true;
 }
 
 void spaces_exit(struct spaces *spaces, uint64_t time, int32_t pid)
@@ -268,6 +299,13 @@ void spaces_exit(struct spaces *spaces, uint64_t time, int32_t pid)
     struct space *space = spaces_find(spaces, pid, time);
     if (space && time < space->until)
         space->until = time;
+}
+
+void spaces_leave(struct spaces *spaces, uint64_t time, int32_t pid)
+{
+    const struct space *space = spaces_find(spaces, pid, time);
+    if (space && !space->is_followed)
+        spaces_exit(spaces, time, pid);
 }
 
 bool spaces_map(struct spaces *spaces, int32_t pid, const struct mapping *mapping)

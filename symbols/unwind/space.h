@@ -2,7 +2,8 @@
  *
  * A space is one process from its fork or exec to its next exec or exit. Streams do not keep step
  * with each other, so what has ended is remembered for SPACE_MEMORY, and two streams may report the
- * same change. */
+ * same change. One that is only entered gives way to one that is followed, whichever comes first.
+ */
 #ifndef UNWIND_SPACE_H
 #define UNWIND_SPACE_H
 
@@ -36,6 +37,7 @@ struct space {
     uint64_t until;
     int32_t parent;
     struct layout *layout; /* NULL while nothing is mapped */
+    bool is_followed;      /* its fork or exec was reported, so its end will be */
 };
 
 /* All zero is empty. */
@@ -49,9 +51,11 @@ void spaces_free(struct spaces *spaces);
 /* These give false when out of memory. */
 bool spaces_fork(struct spaces *spaces, uint64_t time, int32_t parent, int32_t child);
 bool spaces_exec(struct spaces *spaces, uint64_t time, int32_t pid);
+bool spaces_enter(struct spaces *spaces, uint64_t time, int32_t parent, int32_t pid);
 bool spaces_map(struct spaces *spaces, int32_t pid, const struct mapping *mapping);
 
 void spaces_exit(struct spaces *spaces, uint64_t time, int32_t pid);
+void spaces_leave(struct spaces *spaces, uint64_t time, int32_t pid);
 
 /* These give NULL when there is none. Both results are valid until the next change. */
 struct space *spaces_find(const struct spaces *spaces, int32_t pid, uint64_t time);

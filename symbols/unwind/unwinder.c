@@ -179,12 +179,16 @@ static bool begin_space(struct unwinder *unwinder, const struct request *request
 {
     struct spaces *spaces = &unwinder->spaces;
     const struct fork_request *fork = (const void *)request;
-    if (!(request->kind == REQUEST_FORK
-              ? spaces_fork(spaces, request->time, fork->parent, request->pid)
-              : spaces_exec(spaces, request->time, request->pid)))
-        return false;
-    jit_begin(&unwinder->sites.jit, spaces_find(spaces, request->pid, request->time));
-    return true;
+    bool good;
+    if (request->kind == REQUEST_FORK)
+        good = spaces_fork(spaces, request->time, fork->parent, request->pid);
+    else if (request->kind == REQUEST_ENTER)
+        good = spaces_enter(spaces, request->time, fork->parent, request->pid);
+    else
+        good = spaces_exec(spaces, request->time, request->pid);
+    if (good)
+        jit_begin(&unwinder->sites.jit, spaces_find(spaces, request->pid, request->time));
+    return good;
 }
 
 void unwinder_take(struct unwinder *unwinder, const struct request *request, skopa_buffer *trace)
@@ -197,10 +201,13 @@ void unwinder_take(struct unwinder *unwinder, const struct request *request, sko
         follow_callers(unwinder, whole, trace);
     else if (request->kind == REQUEST_MAP)
         unwinder->failed |= !add_mapping(unwinder, whole);
-    else if (request->kind == REQUEST_FORK || request->kind == REQUEST_EXEC)
+    else if (request->kind == REQUEST_FORK || request->kind == REQUEST_EXEC ||
+             request->kind == REQUEST_ENTER)
         unwinder->failed |= !begin_space(unwinder, request);
     else if (request->kind == REQUEST_REMOVE_PYTHON_MAPS)
         unwinder->sites.jit.removes_pythons_maps = true;
+    else if (request->kind == REQUEST_LEAVE)
+        spaces_leave(spaces, request->time, request->pid);
     else
         spaces_exit(spaces, request->time, request->pid);
     trace->failed |= unwinder->failed || unwinder->sites.failed;

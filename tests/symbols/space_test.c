@@ -111,6 +111,42 @@ TEST(an_exec_reported_again_by_a_slower_stream_loses_no_mapping)
     finish();
 }
 
+TEST(a_collector_inside_the_program_wipes_nothing_of_one_that_follows_it)
+{
+    /* The follower's reports come before, amid and after the other's. */
+    for (int turn = 0; turn < 4; turn++) {
+        for (int step = 0; step < 4; step++) {
+            if (step == turn) {
+                REQUIRE(spaces_exec(&spaces, 10, 2));
+                map(2, 11, 0, 1, 0);
+            }
+            if (step == 0)
+                REQUIRE(spaces_enter(&spaces, 20, 1, 2));
+            else if (step == 1)
+                map(2, 30, 1, 1, 1);
+            else if (step == 2)
+                spaces_leave(&spaces, 31, 2);
+        }
+        map(2, 40, 2, 1, 2);
+        for (int page = 0; page < 3; page++)
+            CHECK_EQUAL(module_at(2, 50, (uint64_t)page), page);
+        CHECK_EQUAL(spaces_find(&spaces, 2, 50)->parent, 1);
+        finish();
+    }
+}
+
+TEST(a_process_that_nobody_follows_starts_afresh_when_it_is_entered_again)
+{
+    REQUIRE(spaces_enter(&spaces, 10, 1, 2));
+    map(2, 11, 0, 1, 0);
+    REQUIRE(spaces_enter(&spaces, 20, 1, 2));
+    spaces_leave(&spaces, 30, 2);
+    CHECK_EQUAL(module_at(2, 15, 0), 0);
+    CHECK_EQUAL(module_at(2, 25, 0), -1);
+    CHECK_EQUAL(spaces_find(&spaces, 2, 25)->until, 30);
+    finish();
+}
+
 TEST(what_has_ended_is_forgotten_so_memory_stays_flat)
 {
     const uint64_t step = 10 * SKOPA_MILLISECOND;

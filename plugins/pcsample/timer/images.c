@@ -39,10 +39,8 @@ static struct image *reach_image(struct images *images, const skopa_source *sour
                             .threads.value_size = sizeof(struct coverage)};
     /* The image reports all its mappings itself. Its parent is a way to their files once it has
      * ended. */
-    skopa_stream *stream = images->channel->stream;
-    if (message->parent_pid > 0)
-        images->stacks->fork(stream, start - 1, message->parent_pid, image->pid);
-    images->stacks->exec(stream, start, image->pid);
+    images->stacks->enter(images->channel->stream, start,
+                          message->parent_pid > 0 ? message->parent_pid : 0, image->pid);
     return *slot = image;
 }
 
@@ -174,7 +172,7 @@ void images_close(void *context, skopa_source *source, uint64_t time)
     if (!image || --image->ring_count > 0)
         return;
     /* Not at `time`, when the pid may have its next image already. */
-    images->stacks->exit(images->channel->stream, image->latest + 1, image->pid);
+    images->stacks->leave(images->channel->stream, image->latest + 1, image->pid);
     size_t index = 0;
     while (images->all.items[index] != image)
         index++;

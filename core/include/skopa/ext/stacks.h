@@ -77,6 +77,12 @@ typedef struct skopa_stacks {
     /* For a collector that has switched Python's perf support on: skopa removes the files that this
      * leaves in /tmp, of the processes that it has heard of and that have ended. */
     void (*remove_python_maps)(skopa_stream *stream);
+
+    /* In place of fork, exec and exit, for a collector that hears from inside a program, and so
+     * only some time after its start and before its end. They do as `exec` and `exit` do, unless
+     * another collector follows the process. `parent` may be 0. */
+    void (*enter)(skopa_stream *stream, uint64_t time, int32_t parent, int32_t pid);
+    void (*leave)(skopa_stream *stream, uint64_t time, int32_t pid);
 } skopa_stacks;
 
 #endif
