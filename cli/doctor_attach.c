@@ -60,7 +60,7 @@ void attach_limits_explain(const struct attach_limits *limits, skopa_buffer *out
     explain_yama(limits->yama_scope, out);
     skopa_buffer_printf(
         out,
-        "  It takes threads x (%" PRIu64 " CPUs + %d) descriptors, so ulimit -Hn %" PRIu64
-        " allows about %" PRIu64 " threads.\n",
+        "  The default preset takes threads x (%" PRIu64
+        " CPUs + %d) descriptors, so ulimit -Hn %" PRIu64 " allows about %" PRIu64 " threads.\n",
         limits->cpu_count, COUNTERS_PER_THREAD, limits->descriptors, attach_limits_threads(limits));
 }

@@ -7,6 +7,7 @@
 #define USUAL_FRAMES 6
 #define BRIEF_FRAMES 3
 #define NAME_WIDTH 60
+#define UNSEEN "[too short to be looked at, or closed to skopa]"
 
 /* The runtime whose name stands for a frame: one of its own that has no symbol, or lies around the
  * program's code. */
@@ -64,7 +65,7 @@ static bool add_wait(struct view *view, const struct wait_row *row, size_t frame
     const struct cell cells[] = {cell_text(skopa_buffer_text(&time)),
                                  cell_share(row->ns, view->threads.waited),
                                  cell_text(skopa_buffer_text(&reason)),
-                                 cell_text(row->kind == WAIT_UNSEEN ? "[too short to be looked at]"
+                                 cell_text(row->kind == WAIT_UNSEEN ? UNSEEN
                                            : row->stack             ? skopa_buffer_text(&where)
                                                                     : "[no stack]")};
     bool good = view->renderer.sink.row(&view->renderer.sink, cells, error);

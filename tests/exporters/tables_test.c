@@ -118,6 +118,11 @@ TEST(a_table_name_that_is_taken_gets_a_prefix)
                                            {"run", "plugin_run"},
                                            {"samples", "plugin_samples"},
                                            {"stack_frames", "plugin_stack_frames"},
+                                           {"thread_totals", "plugin_thread_totals"},
+                                           {"parallelism", "plugin_parallelism"},
+                                           {"imbalance", "plugin_imbalance"},
+                                           {"wait_totals", "plugin_wait_totals"},
+                                           {"process_totals", "plugin_process_totals"},
                                            {"sqlite_master", "plugin_sqlite_master"},
                                            {"plugin_free", "plugin_free"},
                                            {"select", "select"}};

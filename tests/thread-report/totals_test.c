@@ -33,9 +33,10 @@ TEST(the_view_and_the_summary_say_where_threads_waited)
     CHECK_CONTAINS(view, "Threads (2 in 1.00 s, 1 migration)\n"
                          "  on average 0.52 working, 0.03 runnable, 1.15 waiting\n");
     CHECK_CONTAINS(view, "   330 ms   20.0 ms   650 ms           1    7    7  app\n");
-    CHECK_CONTAINS(view, "   600 ms  52.2%  lock (futex)  pthread_mutex_lock <- update <- main\n"
-                         "   500 ms  43.5%  I/O (read)    read <- fetch\n"
-                         "  50.0 ms   4.3%  unseen        [too short to be looked at]\n");
+    CHECK_CONTAINS(
+        view, "   600 ms  52.2%  lock (futex)  pthread_mutex_lock <- update <- main\n"
+              "   500 ms  43.5%  I/O (read)    read <- fetch\n"
+              "  50.0 ms   4.3%  unseen        [too short to be looked at, or closed to skopa]\n");
     CHECK_CONTAINS(view, "    252 ms     0.00      0.00     2.00\n");
     CHECK_CONTAINS(view, "note: threads waited 600 ms to take locks, and worked 520 ms; they "
                          "waited longest in update\n");
