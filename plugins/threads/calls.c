@@ -185,6 +185,16 @@ bool call_is_32_bit(const struct call *call)
     return call->sp != 0 && (call->sp | call->pc) <= UINT32_MAX;
 }
 
+/* A join waits for the kernel to clear a word that holds the tid, and that wake is not private. */
+int32_t call_awaited_tid(const struct call *call)
+{
+    uint32_t operation = (uint32_t)call->arguments[1] & ~(uint32_t)FUTEX_CLOCK_REALTIME;
+    int32_t value = (int32_t)call->arguments[2];
+    bool is_shared_wait = (call->number == SYS_futex || call->number == SYS_restart_syscall) &&
+                          (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET);
+    return is_shared_wait && value > 0 ? value : 0;
+}
+
 struct call_kind call_classify(const struct call *call)
 {
     if ((uint64_t)call->number >= SKOPA_COUNT_OF(kinds) || !kinds[call->number].name ||
@@ -192,7 +202,9 @@ struct call_kind call_classify(const struct call *call)
         return (struct call_kind){NULL, SKOPA_WAIT_FOR_OTHER};
     struct call_kind kind = kinds[call->number];
     uint32_t command = (uint32_t)call->arguments[1];
-    if (call->number == SYS_fcntl && (command == F_SETLKW || command == F_OFD_SETLKW))
+    if (call->is_join)
+        kind.reason = SKOPA_WAIT_FOR_CHILD;
+    else if (call->number == SYS_fcntl && (command == F_SETLKW || command == F_OFD_SETLKW))
         kind.reason = SKOPA_WAIT_FOR_LOCK;
     else if (call->number == SYS_restart_syscall)
         kind.reason = restarted_reason(call);

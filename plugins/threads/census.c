@@ -8,6 +8,11 @@
 #include "common/inspect.h"
 #include "common/procfs.h"
 
+#include <skopa/util/clock.h>
+
+/* A CPU with no tick brings the totals up to date once a second. */
+#define LONGEST_LAG SKOPA_SECOND
+
 struct code_mark {
     uint64_t value;
     uint64_t census; /* in which it was read, as census.taken_at then stood */
@@ -143,6 +148,15 @@ static struct life *welcome(struct census *census, int32_t pid, int32_t tid,
     return life;
 }
 
+/* Totals that fall or outrun the clock are another thread's, such as one that called exec. */
+static bool has_changed_hands(const struct life *life, const struct schedstat *reading,
+                              uint64_t now)
+{
+    const struct schedstat *last = &life->reading;
+    return reading->arrivals < last->arrivals || reading->run_time < last->run_time ||
+           reading->run_time - last->run_time > now - life->visited_at + LONGEST_LAG;
+}
+
 static void visit(struct census *census, int32_t pid, int32_t tid)
 {
     struct lives *lives = census->lives;
@@ -156,6 +170,8 @@ static void visit(struct census *census, int32_t pid, int32_t tid)
         life->visited_at = now;
         return;
     }
+    if (life && has_changed_hands(life, &reading, now))
+        life->totals = reading;
     uint32_t cpu;
     char letter = schedstat_read_state(pid, tid, &cpu);
     if (!letter || (!life && !(life = welcome(census, pid, tid, &reading, now))))

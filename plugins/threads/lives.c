@@ -136,11 +136,21 @@ static uint64_t next_edge(const struct lives *lives, uint64_t from, uint64_t to)
     return to;
 }
 
+/* No wait may stand for those on the other side of an edge of the selection. */
+static void forget_unseen(const struct lives *lives, struct life *life, uint64_t time)
+{
+    if (next_edge(lives, life->unseen_since, UINT64_MAX) > time)
+        return;
+    memset(life->unseen, 0, sizeof life->unseen);
+    life->unseen_since = time;
+}
+
 static void write_stretch(struct lives *lives, struct life *life, struct stretch stretch,
                           bool has_ended)
 {
     for (struct stretch row = stretch; row.from < stretch.to; row.from = row.to) {
         row.to = next_edge(lives, row.from, stretch.to);
+        forget_unseen(lives, life, row.from);
         if (write_state(lives, life, &row) && row.look)
             write_wait(lives, life, &row, has_ended && row.to == stretch.to);
     }
@@ -275,6 +285,16 @@ struct life *lives_begin(struct lives *lives, int32_t pid, int32_t tid, uint64_t
                           .current.from = time,
                           .entered_at = time,
                           .written_to = time};
+    return life;
+}
+
+struct life *lives_meet(struct lives *lives, int32_t pid, int32_t tid, uint64_t time)
+{
+    const struct life *first = pid == tid ? skopa_map_get(&lives->all, &tid, sizeof tid) : NULL;
+    bool goes_on = first && !first->thread && first->pid == pid;
+    struct life *life = lives_begin(lives, pid, tid, goes_on ? first->written_to : time);
+    if (life)
+        lives_enter(lives, life, STATE_UNKNOWN, 0, time);
     return life;
 }
 

@@ -37,6 +37,7 @@ struct life {
     uint64_t written_to;
     SKOPA_ARRAY(struct stretch) held;
     uint64_t unseen[LIFE_LENGTH_CLASSES]; /* the time of waits with no look, by their length */
+    uint64_t unseen_since;
 
     /* For the method that follows it. */
     uint64_t visited_at;
@@ -73,6 +74,10 @@ struct life *lives_find(const struct lives *lives, int32_t tid);
 /* Begins the life of a thread in an unknown state, and ends any other that had its number. NULL
  * when out of memory. */
 struct life *lives_begin(struct lives *lives, int32_t pid, int32_t tid, uint64_t time);
+
+/* For a thread that shows up with no birth. One that calls exec takes the number of its process's
+ * first thread, which has ended, and so goes on with that life after an unknown stretch. */
+struct life *lives_meet(struct lives *lives, int32_t pid, int32_t tid, uint64_t time);
 
 /* Writes the rest of it. The last of `living` takes its place. */
 void lives_end(struct lives *lives, struct life *life, uint64_t time);

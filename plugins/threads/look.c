@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #define NO_WAITS "where and why threads wait is not recorded"
+#define JOIN_WORD_REACH 64
 
 /* By DWARF number. */
 #if defined(__x86_64__)
@@ -32,14 +33,32 @@ void looker_free(struct looker *looker)
     free(looker->room);
 }
 
-/* A copy ends where memory does, but a thread's stack may lie right under other memory. The C
- * library keeps a thread's list of robust mutexes just above its stack, and tells the kernel. */
-static size_t stack_extent(int32_t tid, uint64_t sp, size_t most)
+/* The C library keeps a thread's list of robust mutexes in the thread's descriptor, just above its
+ * stack, and tells the kernel. 0 if it is not known. */
+static uint64_t robust_list(int32_t tid)
 {
     uint64_t list = 0;
     size_t size;
-    bool is_above = syscall(SYS_get_robust_list, (long)tid, &list, &size) == 0 && list > sp;
-    return is_above && list - sp < most ? list - sp : most;
+    return syscall(SYS_get_robust_list, (long)tid, &list, &size) == 0 ? list : 0;
+}
+
+/* A copy ends where memory does, but a thread's stack may lie right under other memory. */
+static size_t stack_extent(int32_t tid, uint64_t sp, size_t most)
+{
+    uint64_t list = robust_list(tid);
+    return list > sp && list - sp < most ? list - sp : most;
+}
+
+/* Any shared lock may hold a number that is some tid. But a join's word is in the descriptor of
+ * that very thread, just before the list. A thread that has not yet run has no list. */
+static bool is_join(int32_t pid, const struct call *call)
+{
+    char name[TASK_NAME_SIZE];
+    int32_t tid = call_awaited_tid(call);
+    if (!tid || !procfs_read_name(pid, tid, name))
+        return false;
+    uint64_t list = robust_list(tid);
+    return list == 0 || (list > call->arguments[0] && list - call->arguments[0] <= JOIN_WORD_REACH);
 }
 
 static size_t copy_stack(const struct looker *looker, int32_t tid, uint64_t sp)
@@ -66,6 +85,7 @@ enum look_outcome look_take(const struct looker *looker, int32_t pid, int32_t ti
         return LOOK_AWAKE;
     if (denial == 0 && call.sp == 0)
         return LOOK_GONE;
+    call.is_join = is_join(pid, &call);
     size_t size = denial == 0 ? copy_stack(looker, tid, call.sp) : 0;
     *look = malloc(sizeof **look + size);
     if (*look) {

@@ -72,7 +72,7 @@ static void take_switch(struct switches *switches, const struct ring_record *rec
     if (!ring_copy(record, 0, sizeof task, task) || task[0] <= 0 || task[1] <= 0)
         return;
     struct life *life = lives_find(lives, task[1]);
-    if ((!life || life->pid != task[0]) && !(life = lives_begin(lives, task[0], task[1], time)))
+    if ((!life || life->pid != task[0]) && !(life = lives_meet(lives, task[0], task[1], time)))
         return;
     life->seems_gone = false;
     life->seen = STATE_UNKNOWN;
@@ -117,7 +117,7 @@ static void take_exec(struct switches *switches, const struct ring_record *recor
             lives_end(lives, other, time);
     }
     struct life *life = lives_find(lives, name.tid);
-    life = life ? life : lives_begin(lives, name.pid, name.tid, time);
+    life = life ? life : lives_meet(lives, name.pid, name.tid, time);
     if (life && life->current.state == STATE_UNKNOWN && time >= switches->blind_until)
         lives_enter(lives, life, STATE_RUNNING, (uint32_t)record->ring->cpu, time);
 }

@@ -44,8 +44,8 @@ TEST(a_restarted_call_is_known_by_the_arguments_that_it_keeps)
 {
     struct call call = {.number = SYS_restart_syscall, .arguments = {CLOCK_REALTIME, 0, 0x7ffc10}};
     CHECK_TEXT(call_classify(&call).reason, "sleep");
-    call = (struct call){
-        SYS_restart_syscall, {0x5500aa10, FUTEX_WAIT_BITSET_PRIVATE, 0, 0x7ffc10}, 0, 0};
+    call = (struct call){.number = SYS_restart_syscall,
+                         .arguments = {0x5500aa10, FUTEX_WAIT_BITSET_PRIVATE, 0, 0x7ffc10}};
     CHECK_TEXT(call_classify(&call).reason, "lock");
     call = (struct call){.number = SYS_restart_syscall, .arguments = {0x5500aa10, 2, 5000}};
     CHECK_TEXT(call_classify(&call).reason, "poll");

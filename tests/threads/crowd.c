@@ -8,8 +8,13 @@
  *                              another; prints the share of the first in the time asleep
  *   crowd queue                sleeps and spins beside spinners on one CPU; prints its tid and the
  *                              scheduler's delay
+ *   crowd heir                 spins, and joins a thread that naps and then execs `crowd spin`
+ *   crowd spin                 uses 0.2 s of CPU time, and naps
+ *   crowd decoy                joins a thread that seems not to have run yet, and that sleeps on
+ *                              a shared futex which holds the number of a thread
  *   crowd heavy                holds 64 MiB, and has a child write 32 MiB */
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -20,6 +25,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -163,6 +169,42 @@ static int heavy(void)
     return usleep(300000);
 }
 
+static int spin_briefly(void)
+{
+    uint64_t end = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) + SKOPA_SECOND / 5;
+    while (skopa_clock_read(CLOCK_THREAD_CPUTIME_ID) < end)
+        continue;
+    return usleep(100000);
+}
+
+static void *take_over(void *program)
+{
+    usleep(300000);
+    execl(program, program, "spin", (char *)NULL);
+    _exit(1);
+}
+
+static int heir(char *program)
+{
+    pthread_t thread;
+    return spin_briefly() || pthread_create(&thread, NULL, take_over, program) ||
+           pthread_join(thread, NULL);
+}
+
+static void *feign_a_join(void *unused)
+{
+    pid_t word = getpid();
+    syscall(SYS_set_robust_list, NULL, sizeof(struct robust_list_head));
+    syscall(SYS_futex, &word, FUTEX_WAIT, word, &(struct timespec){0, 300000000});
+    return unused;
+}
+
+static int decoy(void)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, feign_a_join, NULL) || pthread_join(thread, NULL);
+}
+
 int main(int count, char **arguments)
 {
     const char *mode = count > 1 ? arguments[1] : "";
@@ -179,6 +221,12 @@ int main(int count, char **arguments)
         return prctl(PR_SET_DUMPABLE, 0L) || usleep(300000);
     if (strcmp(mode, "uneven") == 0)
         return uneven(number);
+    if (strcmp(mode, "heir") == 0)
+        return heir(arguments[0]);
+    if (strcmp(mode, "spin") == 0)
+        return spin_briefly();
+    if (strcmp(mode, "decoy") == 0)
+        return decoy();
     if (strcmp(mode, "queue") == 0)
         return queue();
     return strcmp(mode, "heavy") == 0 ? heavy() : 2;

@@ -47,6 +47,19 @@ TEST(lost_switches_leave_unknown_time_and_then_states_return)
         3);
 }
 
+TEST(a_thread_that_calls_exec_goes_on_as_the_first_one_which_was_joining_it)
+{
+    static const char *const methods[] = {"threads: {method: perf}", "threads: {method: proc}"};
+    for (size_t i = 0; i < 2; i++) {
+        profile_configure(methods[i]);
+        SUCCEED(SKOPA("run", "-c", "profile.yaml", "-o", "out", "--force", "--", WORKLOAD("crowd"),
+                      "heir"));
+        recording_check_continuity();
+        CHECK(NUMBER("SELECT total(running_ns) FROM thread_totals WHERE tid = pid") > 0.3e9);
+        CHECK_TEXT(QUERY("SELECT reason FROM wait_totals WHERE call = 'futex' LIMIT 1"), "child");
+    }
+}
+
 TEST(no_stretch_reaches_outside_the_selection)
 {
     profile_configure("threads: {}");

@@ -92,6 +92,28 @@ TEST(waits_shorter_than_the_interval_get_their_fair_share)
     CHECK_BETWEEN(brief / (brief + longer), share - 0.17, share + 0.17);
 }
 
+/* Whether a wait is seen in so short a time is chance, hence the rounds. */
+TEST(no_wait_stands_for_those_before_the_selection)
+{
+    profile_configure("threads: {interval: 20ms}");
+    for (int round = 0; round < 4; round++) {
+        SUCCEED(SKOPA("run", "-c", "profile.yaml", "-o", "out", "--force", "--delay", "200ms",
+                      "--duration", "25ms", "--", WORKLOAD("crowd"), "uneven", "30"));
+        CHECK(NUMBER("SELECT total(weight_ns) FROM waits") <=
+              NUMBER("SELECT total(duration_ns) FROM thread_states WHERE state = 'waiting'"));
+    }
+}
+
+TEST(a_newborn_thread_can_be_joined_and_a_futex_that_holds_a_tid_is_no_join)
+{
+    struct outcome run =
+        SUCCEED(PROFILE("threads: {}, pcsample: {frequency: 1}", WORKLOAD("crowd"), "decoy"));
+    CHECK_TEXT(
+        QUERY("SELECT DISTINCT tid = pid, reason FROM waits WHERE call = 'futex' ORDER BY 1"),
+        "0|lock\n1|child");
+    CHECK_LACKS(run.err, "-c threading");
+}
+
 static bool holds_an_idle_wait(const char *capture)
 {
     return SKOPA("export", "-e", "sqlite", "-o", "seen", capture).status == 0 &&
