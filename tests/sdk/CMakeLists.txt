@@ -15,6 +15,7 @@ endforeach()
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/util/file.h.c
   ${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/util/clock.h.c
   ${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/util/proc.h.c
+  ${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/util/source.h.c
   ${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/agent.h.c
   PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
 

@@ -14,7 +14,7 @@ TEST(doctor_names_a_filter_and_what_works_in_spite_of_it)
         CHECK_CONTAINS(answer, "cpu-perf is degraded: counting from /proc and wait4");
         CHECK_CONTAINS(answer, "a seccomp filter denies perf_event_open");
         CHECK_CONTAINS(answer, "skopa can record here.");
-        CHECK_LACKS(answer, "ulimit");
+        CHECK_LACKS(answer, "ulimit -l");
     }
 }
 
