@@ -19,5 +19,6 @@ if(TARGET arm_build)
 endif()
 
 add_library(test_arm_for_lint OBJECT EXCLUDE_FROM_ALL
-  workloads/alternating.c workloads/hold_counters.c workloads/kernel_scaling.c workloads/locked.c)
+  workloads/alternating.c workloads/hold_counters.c workloads/kernel_scaling.c
+  workloads/leaf_sleeper.c workloads/locked.c)
 target_link_libraries(test_arm_for_lint PRIVATE skopa_warnings)

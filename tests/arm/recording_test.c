@@ -74,3 +74,45 @@ TEST(a_capture_gives_the_same_tables_on_either_architecture)
         CHECK_TEXT(process_query(topdown.database, tables), there);
     }
 }
+
+TEST(deep_stacks_are_joined)
+{
+    FOR_EACH_KERNEL (kernel)
+        CHECK_TEXT(QUERY(guest_recording(kernel, "deep"),
+                         "select distinct stack_status, count(*) filter (where function = 'right')"
+                         " from (select distinct stack_id, stack_status from samples)"
+                         " join stack_frames using (stack_id) group by stack_id"
+                         " having max(function = 'bottom_0')"),
+                   "joined|201");
+}
+
+/* The status and the program's own frames of the waits beneath a function. */
+static const char *waits_in(struct recording recording, const char *function)
+{
+    return QUERY(recording,
+                 "select distinct stack_status, (select group_concat(function, ' ') from (select *"
+                 " from stack_frames where stack_id = waits.stack_id and module != 'libc.so.6'"
+                 " order by depth)) from waits join stack_frames using (stack_id)"
+                 " where function = '%s'",
+                 function);
+}
+
+TEST(waiting_stacks_unwind_with_no_frame_pointer_and_no_link_register)
+{
+    FOR_EACH_KERNEL (kernel) {
+        struct recording waits = guest_recording(kernel, "waits");
+        CHECK_TEXT(waits_in(waits, "take_mutex"), "complete|take_mutex main _start");
+        CHECK_TEXT(waits_in(waits, "read_pipe"), "complete|read_pipe main _start");
+        CHECK_TEXT(waits_in(waits, "syscall"), "joined|doze main _start");
+    }
+}
+
+TEST(under_yama_an_attached_process_has_its_states_and_the_cause_of_no_waits)
+{
+    FOR_EACH_KERNEL (kernel) {
+        struct recording yama = guest_recording(kernel, "yama");
+        CHECK(NUMBER(yama, "select sum(duration_ns) from thread_states where state = 'waiting'") >
+              0);
+        CHECK_CONTAINS(QUERY(yama, "select what from notices"), "ptrace_scope");
+    }
+}
