@@ -116,7 +116,7 @@ TEST(short_children_and_their_loaded_code_are_named_with_or_without_pcsample)
 /* Other processes of the same user may hold the allowance for a while. */
 static bool both_get_rings(const char *method)
 {
-    for (int attempt = 0; attempt < 30; attempt++) {
+    for (int attempt = 0; attempt < 10; attempt++) {
         record("ulimit -l 0;", "pcsample: {method: perf, optional: true},", method, seesaw(1, 60));
         if (number("select count(*) from samples") > 0 &&
             number("select count(value) from function_metrics where name = 'faults'") > 0)

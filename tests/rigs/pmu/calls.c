@@ -103,8 +103,11 @@ EXPORT int ioctl(int descriptor, unsigned long request, ...)
 EXPORT void *mmap(void *address, size_t size, int protection, int flags, int descriptor,
                   off_t offset)
 {
+    bool may_be_ring = (flags & MAP_SHARED) && opens_events;
+    if (may_be_ring && !address)
+        address = rings_place(size);
     void *memory = NEXT(mmap)(address, size, protection, flags, descriptor, offset);
-    if (memory != MAP_FAILED && (flags & MAP_SHARED) && opens_events) {
+    if (memory != MAP_FAILED && may_be_ring) {
         (void)pthread_mutex_lock(&lock);
         rings_note(descriptor, memory, size);
         if (groups_has(descriptor))

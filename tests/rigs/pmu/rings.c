@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,6 +29,17 @@ static atomic_int replaced_count;
 bool rings_are_replaced(void)
 {
     return replaced_count > 0;
+}
+
+/* Far below where the kernel puts things, so that no other thread takes a ring's place while it is
+ * being replaced. */
+void *rings_place(size_t size)
+{
+    static atomic_uintptr_t next = UINT64_C(1) << 45;
+    uintptr_t number = atomic_fetch_add(&next, size + (size_t)sysconf(_SC_PAGESIZE));
+    void *address;
+    memcpy(&address, &number, sizeof address);
+    return address;
 }
 
 void rings_note(int descriptor, void *address, size_t size)
@@ -62,10 +74,13 @@ void rings_replace(int descriptor, uint64_t sample_type)
         ring = ring->next;
     if (!ring || ring->real)
         return;
-    ring->real = kernel_map(NULL, ring->size, MAP_SHARED, descriptor);
+    /* It is moved, since Linux 7.3 charges a second mapping of a ring to the user's allowance of
+     * locked memory, and gives that back only when the user's last process has ended. */
+    int plain = MAP_PRIVATE | MAP_ANONYMOUS;
+    void *room = kernel_map(NULL, ring->size, plain, -1);
+    ring->real = mremap(ring->shown, ring->size, ring->size, MREMAP_MAYMOVE | MREMAP_FIXED, room);
     if (ring->real == MAP_FAILED ||
-        kernel_map(ring->shown, ring->size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1) ==
-            MAP_FAILED)
+        kernel_map(ring->shown, ring->size, plain | MAP_FIXED_NOREPLACE, -1) != ring->shown)
         abort();
     *ring->shown = *ring->real;
     ring->shown->data_head = ring->shown->data_tail;

@@ -49,6 +49,7 @@ void groups_close(int descriptor);
 /* rings.c: shared mappings, some of which are rings. The lock is needed as above. */
 
 bool rings_are_replaced(void);
+void *rings_place(size_t size); /* a hint for mmap */
 void rings_note(int descriptor, void *address, size_t size);
 void rings_forget(const void *address);
 /* The descriptor's ring will get samples of that type, with counts. */
