@@ -104,9 +104,9 @@ static bool examine(struct target *target, const char *status, skopa_error *erro
                    "process %d has ended, and is a zombie until its parent waits for it", pid);
         return skopa_advise(error, "To record all of its next run: skopa run -- PROGRAM");
     }
-    char path[64];
+    char path[SKOPA_PROC_PATH_SIZE];
     char first;
-    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/exe", pid, tid);
+    skopa_proc_path(path, pid, tid, "exe");
     if (readlink(path, &first, 1) > 0)
         return read_command(target, tid, error);
     if (errno == EACCES || errno == EPERM)

@@ -5,8 +5,6 @@
 
 #include <skopa/util/proc.h>
 
-#define PATH_SIZE 64
-
 static bool read_file(int32_t pid, int32_t tid, const char *file, skopa_buffer *content)
 {
     return skopa_proc_read(pid, tid, file, content) && content->size > 0;
@@ -14,11 +12,8 @@ static bool read_file(int32_t pid, int32_t tid, const char *file, skopa_buffer *
 
 int procfs_read_start(int32_t pid, int32_t tid, const char *file, char *text, size_t size)
 {
-    char path[PATH_SIZE];
-    if (tid)
-        (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, file);
-    else
-        (void)snprintf(path, sizeof path, "/proc/%d/%s", pid, file);
+    char path[SKOPA_PROC_PATH_SIZE];
+    skopa_proc_path(path, pid, tid, file);
     return system_read_start(path, text, size);
 }
 
@@ -64,8 +59,8 @@ bool procfs_read_command(int32_t pid, skopa_buffer *command)
 
 bool procfs_read_maps(int32_t pid, int32_t tid, skopa_buffer *maps, char executable[PATH_MAX])
 {
-    char path[PATH_SIZE];
-    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/exe", pid, tid);
+    char path[SKOPA_PROC_PATH_SIZE];
+    skopa_proc_path(path, pid, tid, "exe");
     ssize_t length = readlink(path, executable, PATH_MAX - 1);
     executable[length > 0 ? length : 0] = '\0';
     return read_file(pid, tid, "maps", maps);

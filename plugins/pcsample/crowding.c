@@ -1,13 +1,13 @@
 /* How hard it is for the recorder to get a CPU, from /proc. */
 #include "crowding.h"
 
+#include "common/system.h"
+
 #include <skopa/util/clock.h>
 
-#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A busy task's turn, unless the tick is longer. */
 #define TURN (3 * SKOPA_MILLISECOND)
@@ -17,12 +17,8 @@
 /* The number after so many spaces, or 0. */
 static uint64_t read_field(const char *path, int spaces)
 {
-    char text[128] = "";
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return 0;
-    const char *field = read(descriptor, text, sizeof text - 1) > 0 ? text : NULL;
-    (void)close(descriptor);
+    char text[128];
+    const char *field = system_read_start(path, text, sizeof text) == 0 && *text ? text : NULL;
     for (; field && spaces > 0; spaces--)
         field = strchr(field + 1, ' ');
     return field ? strtoull(field, NULL, 10) : 0;

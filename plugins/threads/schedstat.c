@@ -3,10 +3,9 @@
 
 #include "common/procfs.h"
 
-#include <unistd.h>
+#include <skopa/util/proc.h>
 
-#define STATE_FIELD 3
-#define CPU_FIELD 39
+#include <unistd.h>
 
 bool schedstat_read(int32_t pid, int32_t tid, struct schedstat *stat)
 {
@@ -29,14 +28,9 @@ bool schedstat_exists(void)
 
 char schedstat_read_state(int32_t pid, int32_t tid, uint32_t *cpu)
 {
-    char text[1024];
-    (void)procfs_read_start(pid, tid, "stat", text, sizeof text);
-    const char *name_end = strrchr(text, ')');
-    if (!name_end || strlen(name_end) < 3 || strchr("ZX", name_end[2]))
+    skopa_proc_stat stat;
+    if (!skopa_proc_read_stat(pid, tid, &stat) || skopa_proc_has_ended(&stat))
         return 0;
-    const char *at = name_end + 1;
-    for (int field = STATE_FIELD; at && field < CPU_FIELD; field++)
-        at = strchr(at + 1, ' ');
-    *cpu = at ? (uint32_t)strtoul(at, NULL, 10) : 0;
-    return name_end[2];
+    *cpu = stat.cpu;
+    return stat.state;
 }

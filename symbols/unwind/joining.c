@@ -72,8 +72,7 @@ static bool is_the_same(const struct walk *walk, uint32_t index, const struct ve
     if (walk->floors[index] != vertebra->floor)
         return false;
     /* A leaf runs on within its frame. */
-    return site == vertebra->site || (index == 0 && site->module == vertebra->site->module &&
-                                      site->start == vertebra->site->start);
+    return site == vertebra->site || (index == 0 && is_same_function(site, vertebra->site));
 }
 
 /* The index in the spine of the walk's last frame, or the spine's length if they do not overlap. */

@@ -30,11 +30,6 @@ static struct site *guess(const struct rummager *rummager, const struct rule *ru
     return entry ? entry->site : NULL;
 }
 
-static bool is_same_function(const struct site *one, const struct site *other)
-{
-    return one->module == other->module && one->start == other->start;
-}
-
 static bool recurs(const struct rummager *rummager)
 {
     const struct trace *trace = rummager->walk->trace;

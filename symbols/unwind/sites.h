@@ -64,6 +64,11 @@ struct site *sites_reach_memory(struct sites *sites, const struct site_key *key,
 struct function_code scene_read_function(const struct scene *scene, const struct site *site,
                                          uint64_t address);
 
+static inline bool is_same_function(const struct site *one, const struct site *other)
+{
+    return one->module == other->module && one->start == other->start;
+}
+
 static inline const struct rule *rule_of(const struct site *site)
 {
     return site->rule ? site->rule : &frame_pointer_rule;

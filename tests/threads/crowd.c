@@ -13,6 +13,8 @@
  *   crowd decoy                joins a thread that seems not to have run yet, and that sleeps on
  *                              a shared futex which holds the number of a thread
  *   crowd heavy                holds 64 MiB, and has a child write 32 MiB */
+#include "delay.h"
+
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -34,17 +36,6 @@
 
 static int there[2];
 static int back[2];
-
-static double delay(void)
-{
-    char text[96] = "";
-    FILE *file = fopen("/proc/thread-self/schedstat", "re");
-    if (!file)
-        return 0;
-    const char *field = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
-    (void)fclose(file);
-    return field ? strtod(field, NULL) : 0;
-}
 
 static void start(void *(*work)(void *), long count)
 {
@@ -93,7 +84,7 @@ static int storm(long rounds, pid_t stopped)
 
 static double not_runnable(void)
 {
-    return (double)skopa_clock_read(CLOCK_MONOTONIC) - delay() -
+    return (double)skopa_clock_read(CLOCK_MONOTONIC) - (double)delay() -
            (double)skopa_clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -140,13 +131,13 @@ static int queue(void)
     if (sched_setaffinity(0, sizeof one, &one) != 0 ||
         sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}) != 0)
         return 1;
-    double before = delay();
+    double before = (double)delay();
     start(spin, 2);
     for (uint64_t end = skopa_clock_read(CLOCK_MONOTONIC) + SKOPA_SECOND / 2;
          skopa_clock_read(CLOCK_MONOTONIC) < end;)
         usleep(1000);
     usleep(100000);
-    printf("%d %f\n", getpid(), delay() - before);
+    printf("%d %f\n", getpid(), (double)delay() - before);
     return 0;
 }
 

@@ -1,6 +1,8 @@
 /* waiter NAME: waits 1 s on a mutex in one function, and then 0.5 s in read in another. It prints,
  * as rows for the table `truth`, how long each took by its own clock, less the time in which it was
  * runnable. */
+#include "delay.h"
+
 #include <alloca.h>
 #include <pthread.h>
 #include <skopa/util/clock.h>
@@ -31,17 +33,6 @@ static uint64_t holder_life;
 static uint64_t now(void)
 {
     return skopa_clock_read(CLOCK_MONOTONIC);
-}
-
-static uint64_t delay(void)
-{
-    char text[96] = "";
-    FILE *file = fopen("/proc/thread-self/schedstat", "re");
-    if (!file)
-        return 0;
-    const char *field = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
-    (void)fclose(file);
-    return field ? strtoull(field, NULL, 10) : 0;
 }
 
 static void *hold(void *unused)

@@ -5,6 +5,8 @@
 #include "probe.h"
 #include "writer.h"
 
+#include "common/fact.h"
+
 #include <skopa/gpu.h>
 #include <skopa/util/map.h>
 
@@ -203,11 +205,8 @@ struct gpu_sampler *gpu_sampler_create(const skopa_host *host, skopa_error *erro
 
 void gpu_sampler_stop(struct gpu_sampler *sampler)
 {
-    if (!sampler->left_out_count)
-        return;
-    char count[24];
-    (void)snprintf(count, sizeof count, "%" PRIu64, sampler->left_out_count);
-    sampler->channel->stream->fact(sampler->channel->stream, "gpu_samples_left_out", count);
+    if (sampler->left_out_count)
+        fact_set_number(sampler->channel->stream, "gpu_samples_left_out", sampler->left_out_count);
 }
 
 void gpu_sampler_destroy(struct gpu_sampler *sampler)

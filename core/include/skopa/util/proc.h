@@ -28,6 +28,7 @@ typedef struct skopa_proc_stat {
     uint64_t blocked;    /* bit N - 1 for signal N, up to 31 */
     uint64_t code_start; /* 0 during an exec and after the end; 1 where we may not see it */
     uint64_t stack_start;
+    uint32_t cpu; /* on which it last ran */
 } skopa_proc_stat;
 
 /* False where /proc is absent or shows another pid namespace, so that its pids are not ours. */
@@ -37,16 +38,24 @@ static inline bool skopa_proc_is_ours(void)
     return readlink("/proc/self", link, sizeof link - 1) > 0 && strtol(link, NULL, 10) == getpid();
 }
 
+#define SKOPA_PROC_PATH_SIZE 96
+
+static inline void skopa_proc_path(char path[SKOPA_PROC_PATH_SIZE], int32_t pid, int32_t tid,
+                                   const char *file)
+{
+    if (tid)
+        (void)snprintf(path, SKOPA_PROC_PATH_SIZE, "/proc/%d/task/%d/%s", pid, tid, file);
+    else
+        (void)snprintf(path, SKOPA_PROC_PATH_SIZE, "/proc/%d/%s", pid, file);
+}
+
 /* Replaces the buffer's content. */
 static inline bool skopa_proc_read(int32_t pid, int32_t tid, const char *file,
                                    skopa_buffer *content)
 {
-    char path[96];
+    char path[SKOPA_PROC_PATH_SIZE];
     skopa_error ignored;
-    if (tid)
-        (void)snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, file);
-    else
-        (void)snprintf(path, sizeof path, "/proc/%d/%s", pid, file);
+    skopa_proc_path(path, pid, tid, file);
     content->size = 0;
     return skopa_file_read(path, (size_t)64 << 20, content, &ignored);
 }
@@ -59,13 +68,13 @@ static inline bool skopa_proc_parse_stat(const char *text, uint64_t tick, skopa_
     if (!name || !at || at < name || strlen(at) < 3)
         return false;
     (void)snprintf(stat->name, sizeof stat->name, "%.*s", (int)(at - name - 1), name + 1);
-    uint64_t fields[33]; /* by their numbers in proc(5) */
+    uint64_t fields[40]; /* by their numbers in proc(5); 0 for those past 32 that are absent */
     stat->state = at[2];
     at += 3;
     for (size_t i = 4; i < sizeof fields / sizeof fields[0]; i++) {
         char *end;
         fields[i] = strtoull(at, &end, 10);
-        if (end == at)
+        if (end == at && i <= 32)
             return false;
         at = end;
     }
@@ -82,6 +91,7 @@ static inline bool skopa_proc_parse_stat(const char *text, uint64_t tick, skopa_
     stat->code_start = fields[26];
     stat->stack_start = fields[28];
     stat->blocked = fields[32];
+    stat->cpu = (uint32_t)fields[39];
     return true;
 }
 
