@@ -77,6 +77,13 @@ static bool is_mostly_kernel(const struct profile *profile)
     return time.kernel > time.total / 2 && time.kernel >= FEW_PERIODS * sampling_period(profile);
 }
 
+static bool is_much_unsampled(const struct profile *profile)
+{
+    struct cpu_time time = profile_cpu_time(profile);
+    return time.unsampled > time.total / LARGE_UNSAMPLED_DIVISOR &&
+           time.unsampled >= FEW_PERIODS * sampling_period(profile);
+}
+
 static const char *explain_by_cpu_time(const struct profile *profile, skopa_buffer *what)
 {
     struct cpu_time time = profile_cpu_time(profile);
@@ -98,7 +105,7 @@ static const char *explain_by_cpu_time(const struct profile *profile, skopa_buff
         return unless_timed(profile, "Give it more work, or sample faster: " SAMPLE_FASTER,
                             "Give it more work.");
     }
-    if (is_mostly_kernel(profile)) {
+    if (is_mostly_kernel(profile) && !is_much_unsampled(profile)) {
         skopa_buffer_add_text(what, ", mostly in the kernel");
         return KERNEL_REMEDY;
     }
@@ -106,7 +113,7 @@ static const char *explain_by_cpu_time(const struct profile *profile, skopa_buff
         what, unless_timed(profile, ", but no thread ran user code for a whole sampling period",
                            ", but no timer fired"));
     return unless_timed(profile,
-                        "To see short-lived threads and processes, sample faster: " SAMPLE_FASTER,
+                        "To see short-lived threads or processes, sample faster: " SAMPLE_FASTER,
                         TIMER_MISSES);
 }
 
@@ -198,8 +205,7 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
                                 : "not known");
         return "";
     }
-    if (time.unsampled <= time.total / LARGE_UNSAMPLED_DIVISOR ||
-        time.unsampled < FEW_PERIODS * sampling_period(profile))
+    if (!is_much_unsampled(profile))
         return NULL;
     number_add_share(what, (double)time.unsampled / (double)time.total);
     skopa_buffer_add_text(what, " of the CPU time is in no sample");

@@ -116,6 +116,7 @@ TEST(a_run_with_no_samples_says_why)
     CHECK_CONTAINS(summary_without_samples("perf", 3000, 1, 1), "waited for the rest");
     CHECK_CONTAINS(summary_without_samples("perf", 900, 1, 800), "mostly in the kernel");
     CHECK_CONTAINS(summary_without_samples("perf", 900, 500, 300), "short-lived threads");
+    CHECK_CONTAINS(summary_without_samples("perf", 900, 400, 500), "short-lived threads");
 }
 
 TEST(an_empty_window_says_so)
