@@ -47,6 +47,7 @@ add_library(skopa_analysis STATIC
   runtimes.c
   series.c
   slices.c
+  stack_totals.c
   stacks.c
   table.c
   teams.c
