@@ -72,10 +72,10 @@ build() {
 }
 
 # install_rigs FOLDER: fetches the outside programs that some tests of that build are judged by. Call
-# it before the build, which links against ROCm. That is large, so all builds share the plain one's,
+# it before the build, which links against ROCm. They are large, so all builds share the plain one's,
 # and only the plain one has the Arm guest.
 install_rigs() {
-    local rigs=$1/stage/tests/rigs shared
+    local rigs=$1/stage/tests/rigs shared rig
     shared=$(build_folder build)/stage/tests/rigs
     umask 022
     if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
@@ -87,14 +87,15 @@ install_rigs() {
         say "micromamba is not on the PATH: tests that need Perfetto, NVTX, Python 3.12 or ROCm 6 will be skipped."
         return
     fi
-    "$root/tests/rigs/perfetto/install" "$rigs/perfetto"
-    "$root/tests/rigs/nvtx/install" "$rigs/nvtx"
-    "$root/tests/rigs/python/install" "$rigs/python"
-    "$root/tests/rigs/amd/install" "$shared/amd"
-    if [[ ! -e $rigs/amd/rocm6 ]]; then
-        mkdir -p "$rigs/amd"
-        ln -sfn "$shared/amd/rocm6" "$rigs/amd/rocm6"
-    fi
+    for rig in perfetto nvtx python amd; do
+        "$root/tests/rigs/$rig/install" "$shared/$rig"
+    done
+    for rig in perfetto/{ui,engine,installed} nvtx python amd/rocm6; do
+        if [[ ! -e $rigs/$rig ]]; then
+            mkdir -p "$(dirname -- "$rigs/$rig")"
+            ln -sfn "$shared/$rig" "$rigs/$rig"
+        fi
+    done
 }
 
 # run_tests FOLDER [CTEST_OPTION...]
