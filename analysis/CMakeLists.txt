@@ -1,5 +1,8 @@
 add_library(skopa_analysis STATIC
   abridge.c
+  call_tree.c
+  call_tree_fit.c
+  call_tree_tables.c
   calls.c
   counted_events.c
   counters.c
