@@ -13,7 +13,7 @@ const fs = require("fs");
 const http = require("http");
 const path = require("path");
 const {setTimeout: sleep} = require("timers/promises");
-const {Browser} = require("./browser");
+const {Browser} = require("../browser/browser");
 
 const WIDTH = 1500;
 const HEIGHT = 1100;

@@ -23,6 +23,7 @@ class Browser {
         this.ended = once(this.child, "close").catch(() => {});
         this.calls = [];
         this.session = undefined;
+        this.onEvent = () => {};
 
         let unread = "";
         this.child.stdio[3].on("error", () => {});
@@ -30,8 +31,7 @@ class Browser {
             const messages = (unread + text).split("\0");
             unread = messages.pop();
             messages.map((message) => JSON.parse(message))
-                .filter((message) => "id" in message)
-                .forEach((reply) => this.calls[reply.id](reply));
+                .forEach((message) => (this.calls[message.id] || this.onEvent)(message));
         });
     }
 

@@ -1,0 +1,13 @@
+set(assets
+  page.css page.js grid.css grid.js sections.js
+)
+add_custom_command(OUTPUT assets.c
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/assets.c "-DFILES=${assets}"
+    -P embed.cmake
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS embed.cmake ${assets}
+  VERBATIM)
+
+add_library(skopa_web STATIC page.c ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+target_include_directories(skopa_web PUBLIC .)
+target_link_libraries(skopa_web PUBLIC skopa_analysis PRIVATE skopa_flags)
