@@ -66,6 +66,11 @@ static void add_shortened(skopa_buffer *out, const char *text, size_t longest)
     skopa_buffer_free(&shortened);
 }
 
+static bool is_packed(const struct column *column)
+{
+    return column->unit && strcmp(column->unit, "packed") == 0;
+}
+
 static bool begin_table(struct table_sink *sink, const struct table *table, skopa_error *error)
 {
     struct page *page = (struct page *)sink;
@@ -79,7 +84,8 @@ static bool begin_table(struct table_sink *sink, const struct table *table, skop
         const struct column *column = &table->columns[i];
         skopa_buffer_add_text(out, i ? ",[" : "[");
         add_string(out, column->name);
-        skopa_buffer_add_text(out, column->type == CELL_TEXT ? ",true," : ",false,");
+        skopa_buffer_add_text(out, column->type == CELL_TEXT && !is_packed(column) ? ",true,"
+                                                                                   : ",false,");
         add_string(out, column->unit ? column->unit : "");
         skopa_buffer_add_char(out, ']');
     }
@@ -111,7 +117,10 @@ static bool add_row(struct table_sink *sink, const struct cell *cells, skopa_err
     skopa_buffer_add_text(&page->pending, page->row_count > 1 ? ",[" : "[");
     for (size_t i = 0; i < page->table->column_count; i++) {
         skopa_buffer_append(&page->pending, ",", i > 0);
-        add_cell(page, cells[i]);
+        if (cells[i].type == CELL_TEXT && is_packed(&page->table->columns[i]))
+            add_string(&page->pending, cells[i].text);
+        else
+            add_cell(page, cells[i]);
     }
     skopa_buffer_add_char(&page->pending, ']');
     return flush(page, FLUSH_SIZE, error);

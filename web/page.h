@@ -1,8 +1,7 @@
 /* One self-contained HTML page: scripts and styles from this folder, and tables for them to draw.
  *
  *   struct page page;
- *   bool good = page_begin(&page, file, "solver", (const char *[]){"flame.css", "flame.js", NULL},
- *                          error) &&
+ *   bool good = page_begin(&page, file, "solver", (const char *[]){FLAME_ASSETS, NULL}, error) &&
  *               functions_write(&calls, SIZE_MAX, &page.sink, error) && page_finish(&page, error);
  *   page_free(&page);
  *
@@ -17,10 +16,14 @@
 #include <skopa/util/map.h>
 
 /* Text is stored once however often it occurs, and loses its middle beyond PAGE_LONGEST_TEXT bytes.
- * Once a page has PAGE_TEXT_BUDGET bytes of it, it does so beyond PAGE_SHORT_TEXT. */
+ * Once a page has PAGE_TEXT_BUDGET bytes of it, it does so beyond PAGE_SHORT_TEXT. Text in a
+ * column with the unit "packed" is not for people, and stays in its row as it is. */
 #define PAGE_LONGEST_TEXT 2000
 #define PAGE_SHORT_TEXT 100
 #define PAGE_TEXT_BUDGET (2 << 20)
+
+/* The section that draws the tables of call_tree_write. */
+#define FLAME_ASSETS "flame.css", "flame_tree.js", "flame_canvas.js", "flame_words.js", "flame.js"
 
 struct page {
     struct table_sink sink; /* one table at a time; it replaces an earlier one of that name */

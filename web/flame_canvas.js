@@ -1,0 +1,230 @@
+// Painting a flame graph's boxes, and telling which one is at a point. The canvas stays the size of
+// the window while the graph scrolls behind it, so that a stack may have any depth.
+"use strict";
+{
+    const {make} = skopa;
+
+    const ROW = 20;
+    const NARROWEST = 2; // pixels; narrower siblings are painted as one strip
+    const PADDING = 4;
+    const MARGIN = 12; // left free below the graph
+    const FEWEST_ROWS = 12;
+    /** For the modules with the most time. Far from the colour of a match. */
+    const HUES = [28, 205, 135, 50, 255, 175, 4, 85];
+
+    const hash = (text) => {
+        let sum = 0;
+        for (let i = 0; i < text.length; i++) {
+            sum = Math.imul(sum ^ text.charCodeAt(i), 0x9e3779b1);
+        }
+        return (sum >>> 8) / 2 ** 24;
+    };
+
+    /** The colours of flame.css, as they are now. */
+    const readPalette = (element, modules) => {
+        const style = getComputedStyle(element);
+        const named = (name) => style.getPropertyValue(`--flame-${name}`).trim();
+        const [saturation, lightness, faint, strong] =
+            ["saturation", "lightness", "faint", "strong"].map(named).map(Number);
+        const hues = new Map(modules.slice(0, HUES.length).map((module, i) => [module, HUES[i]]));
+        const ofModule = (module, shade = 0.5) => `hsl(${hues.get(module) ?? HUES[0]}, ` +
+            `${hues.has(module) ? saturation : 18}%, ${lightness + (shade - 0.5) * 9}%)`;
+        /** From faint for a slight change, to full for one that doubles or halves. */
+        const ofChange = ({base_share: base, new_share: now}) => {
+            const strength = Math.min(2 * Math.abs(now - base) / Math.max(now, base), 1);
+            return `hsl(${now > base ? 4 : 215}, ${saturation + 5}%, ` +
+                `${faint + (strong - faint) * strength}%)`;
+        };
+        const palette = {ofModule, ofChange, font: style.font, coloured: [...hues.keys()]};
+        for (const name of ["text", "plain", "cut", "match", "match-text", "strip", "cursor"]) {
+            palette[name] = named(name);
+        }
+        return palette;
+    };
+
+    const fillOf = (palette, box) => {
+        if (box.change) {
+            return box.change.beyond_noise ? palette.ofChange(box.change) : palette.plain;
+        }
+        if (box.function?.kind === "code") {
+            return palette.ofModule(box.function.module, hash(box.function.function));
+        }
+        return box.function?.kind === "cut" ? palette.cut : palette.plain;
+    };
+
+    /** A name, then without parameters and template arguments, and then without its scopes. */
+    const spellings = (name) => {
+        let bare = name;
+        for (let before = null; bare !== before;) {
+            before = bare;
+            bare = bare.replace(/(?<=[\w\]])(?<!operator)(<[^<>]*>|\([^()]*\)( const)?)/g, "");
+        }
+        const scopes = bare.split("::");
+        return [name, bare, scopes.slice(-2).join("::"), scopes[scopes.length - 1]];
+    };
+
+    const labelOf = (each, room) => {
+        each.spellings = each.spellings || spellings(each.function);
+        return each.spellings.find((spelling) => spelling.length <= room) ||
+            `${each.spellings[each.spellings.length - 1].slice(0, room - 1)}…`;
+    };
+
+    /**
+     * @typedef {Object} Scene
+     * @property {View} view
+     * @property {Box} zoom It fills the width.
+     * @property {?Search} search
+     * @property {string} title The root's label.
+     */
+    class FlameCanvas {
+        /** @param {string[]} modules The first few get colours. */
+        constructor(modules, attributes) {
+            this.modules = modules;
+            this.canvas = make("canvas");
+            this.sheet = make("div", {}, this.canvas);
+            this.element = make("div",
+                {class: "flame", onscroll: () => this.paint(), ...attributes}, this.sheet);
+            this.scene = null;
+            this.cursor = null;
+            this.rows = [];
+            const refresh = () => this.scene && this.element.offsetParent && this.show(this.scene);
+            window.addEventListener("resize", refresh);
+            document.addEventListener("themechange", refresh);
+        }
+
+        /** In pixels; a box above the zoomed one fills the width too. */
+        place(box) {
+            const {zoom} = this.scene;
+            const scale = this.width / zoom.total;
+            return box.depth <= zoom.depth ? {box, x: 0, width: this.width} :
+                {box, x: (box.start - zoom.start) * scale, width: box.total * scale};
+        }
+
+        /** The next row's places. A strip has no box. */
+        placeChildren(row) {
+            const {view, search} = this.scene;
+            const places = [];
+            for (const {box} of row.filter((each) => each.box)) {
+                let strip = null;
+                for (const child of view.children(box)) {
+                    const place = this.place(child);
+                    if (place.width >= NARROWEST) {
+                        places.push(place);
+                        strip = null;
+                        continue;
+                    }
+                    const isMatch = Boolean(search) && view.leadsToMatch(child, search);
+                    if (!strip || (strip.isMatch !== isMatch && strip.width >= 1)) {
+                        strip = {x: place.x, width: 0, isMatch};
+                        places.push(strip);
+                    }
+                    strip.width += place.width;
+                    strip.isMatch = strip.isMatch || isMatch;
+                }
+            }
+            return places;
+        }
+
+        /** @param {Scene} scene */
+        show(scene) {
+            this.scene = scene;
+            this.palette = readPalette(this.element, this.modules);
+            this.width = this.element.clientWidth;
+            this.rows = [];
+            for (let box = scene.zoom; box; box = box.parent) {
+                this.rows[box.depth] = [this.place(box)];
+            }
+            for (let row = this.rows[scene.zoom.depth]; (row = this.placeChildren(row)).length;) {
+                this.rows.push(row);
+            }
+            const top = this.element.getBoundingClientRect().top + window.scrollY;
+            const below = this.element.parentElement.getBoundingClientRect().bottom -
+                this.element.getBoundingClientRect().bottom;
+            const room = Math.floor((window.innerHeight - top - below - MARGIN) / ROW);
+            this.height = Math.min(this.rows.length, Math.max(room, FEWEST_ROWS)) * ROW;
+            this.sheet.style.height = `${this.rows.length * ROW}px`;
+            this.element.style.height = this.canvas.style.height = `${this.height}px`;
+            this.paint();
+        }
+
+        /** The box that shows at a point of the window, even within a strip; or null. */
+        boxAt({clientX, clientY}) {
+            const {view, zoom} = this.scene;
+            const {left, top} = this.sheet.getBoundingClientRect();
+            const depth = Math.floor((clientY - top) / ROW);
+            const at = zoom.start + (clientX - left) / this.width * zoom.total;
+            if (depth < 0 || clientX - left >= this.width) {
+                return null;
+            }
+            let box = this.rows[Math.min(depth, zoom.depth)][0].box;
+            while (box && box.depth < depth) {
+                box = this.place(box).width < NARROWEST ? null :
+                    view.children(box).find((child) => at < child.start + child.total);
+            }
+            return box || null;
+        }
+
+        /** The boxes that are wide enough to show, in one row or in all. */
+        boxes(depth) {
+            const places = depth === undefined ? this.rows.flat() : this.rows[depth] || [];
+            return places.map((place) => place.box).filter(Boolean);
+        }
+
+        /** Scrolls, if need be, to show a box with so many rows below it. */
+        reveal(box, rowsBelow) {
+            const lowest = (box.depth + 1 + rowsBelow) * ROW - this.height;
+            const highest = Math.max(box.depth - 2, 0) * ROW;
+            this.element.scrollTop = Math.min(Math.max(this.element.scrollTop, lowest), highest);
+            this.paint();
+        }
+
+        paintPlace(context, {box, x, width, isMatch}, y) {
+            const {palette, scene: {zoom, search, title}} = this;
+            if (!box) {
+                context.globalAlpha = isMatch ? 0.6 : 1;
+                context.fillStyle = isMatch ? palette.match : palette.strip;
+                context.fillRect(x, y, Math.max(width - 0.5, isMatch ? 1 : width / 2), ROW - 1);
+                return;
+            }
+            const isFound = search && box.function && search.functions[box.function.index];
+            context.globalAlpha = box.depth < zoom.depth || (search && !isFound) ? 0.45 : 1;
+            context.fillStyle = isFound ? palette.match : fillOf(palette, box);
+            context.fillRect(x, y, width - (width > 2 * NARROWEST ? 1 : 0.5), ROW - 1);
+            const room = Math.floor((width - 2 * PADDING) / this.letter);
+            if (room >= 3) {
+                context.globalAlpha = Math.min(context.globalAlpha * 1.8, 1);
+                context.fillStyle = isFound ? palette["match-text"] : palette.text;
+                context.fillText(box.function ? labelOf(box.function, room) : title, x + PADDING,
+                    y + ROW / 2, width - 2 * PADDING);
+            }
+        }
+
+        paint() {
+            const {canvas, palette, width, height, cursor} = this;
+            const top = this.element.scrollTop;
+            canvas.width = Math.round(width * devicePixelRatio);
+            canvas.height = Math.round(height * devicePixelRatio);
+            const context = canvas.getContext("2d");
+            context.scale(devicePixelRatio, devicePixelRatio);
+            context.font = palette.font;
+            context.textBaseline = "middle";
+            this.letter = context.measureText("m").width;
+            const end = Math.min(Math.ceil((top + height) / ROW), this.rows.length);
+            for (let depth = Math.max(Math.floor(top / ROW), 0); depth < end; depth++) {
+                for (const place of this.rows[depth]) {
+                    this.paintPlace(context, place, depth * ROW - top);
+                }
+            }
+            if (cursor && (cursor !== this.scene.zoom || this.element.matches(":focus-visible"))) {
+                const place = this.place(cursor);
+                context.globalAlpha = 1;
+                context.lineWidth = 2;
+                context.strokeStyle = palette.cursor;
+                context.strokeRect(place.x + 1, cursor.depth * ROW - top + 1,
+                    Math.max(place.width - 3, 1), ROW - 3);
+            }
+        }
+    }
+
+    skopa.FlameCanvas = FlameCanvas;
+}
