@@ -17,6 +17,9 @@ void counter_measure(const struct profile *profile, const struct counted_event *
     const struct core_slices core = profile_slices(profile, event->core);
     if (event->refusal)
         measure_refuse(measure, estimate_missing("%s", event->refusal));
+    else if (facts_filter_has_tasks(profile->catalog))
+        measure_refuse(measure,
+                       estimate_missing("counters count all processes and threads together"));
     else if (counter_is_in_groups(profile, event))
         slices_measure(&core, company, formula_name_of(event->name), measure);
     else

@@ -41,6 +41,24 @@ const char *facts_selection(const skopa_catalog *catalog)
     return catalog->find_fact(catalog, "selection");
 }
 
+const char *facts_filter(const skopa_catalog *catalog)
+{
+    return catalog->find_fact(catalog, "filter");
+}
+
+bool facts_filter_has_tasks(const skopa_catalog *catalog)
+{
+    return catalog->find_fact(catalog, "filter_tasks") != NULL;
+}
+
+const char *facts_widening(const skopa_catalog *catalog)
+{
+    if (facts_filter(catalog))
+        return "Choose more with --process, --thread, --region, --from and --to, or leave them "
+               "out.";
+    return facts_window(catalog).is_set ? "Widen --from and --to, or leave them out." : NULL;
+}
+
 uint64_t selected_part(uint64_t duration, uint64_t unselected, uint64_t amount)
 {
     if (unselected == 0)

@@ -25,6 +25,16 @@ uint64_t window_part(const struct window *window, uint64_t time, uint64_t durati
 /* What the run selected, in words, or NULL if it kept everything. */
 const char *facts_selection(const skopa_catalog *catalog);
 
+/* The options by which processes, threads or regions are being read, or NULL. Regions also count as
+ * a selection. */
+const char *facts_filter(const skopa_catalog *catalog);
+
+/* Whether that filter names processes or threads, and so leaves out what counts them all. */
+bool facts_filter_has_tasks(const skopa_catalog *catalog);
+
+/* How to see more, if a window or a filter is set; else NULL. */
+const char *facts_widening(const skopa_catalog *catalog);
+
 /* The selected part of an amount that is spread evenly over an interval. */
 uint64_t selected_part(uint64_t duration, uint64_t unselected, uint64_t amount);
 

@@ -22,7 +22,7 @@
 
 static bool is_our_own(enum finding_kind kind)
 {
-    return kind >= FINDING_NO_SAMPLES && kind < FINDING_LOSS;
+    return kind >= FINDING_NO_SAMPLES && kind < FINDING_FILTER;
 }
 
 void findings_add(struct findings *findings, enum finding_kind kind, const char *source,
@@ -139,9 +139,9 @@ static const char *check_no_samples(const struct profile *profile, skopa_buffer 
         skopa_buffer_add_text(what, "all were lost");
         return "";
     }
-    if (profile->window.is_set) {
+    if (profile->widening) {
         skopa_buffer_add_text(what, "none falls in this part of the run");
-        return "Widen --from and --to, or leave them out.";
+        return profile->widening;
     }
     if (facts_selection(profile->catalog) && (profile->selected == 0 || had_sampler(profile)))
         return explain_by_selection(profile, what);
@@ -179,7 +179,7 @@ static const char *check_few_samples(const struct profile *profile, skopa_buffer
 static const char *check_unsampled(const struct profile *profile, skopa_buffer *what)
 {
     struct cpu_time time = profile_cpu_time(profile);
-    if (profile->samples.count == 0)
+    if (profile->samples.count == 0 || facts_filter(profile->catalog))
         return NULL;
     if (time.has_others) {
         number_add_duration(what, (double)time.others);
@@ -200,7 +200,7 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
     }
     if (!time.is_kernel_known) {
         skopa_buffer_printf(what, "the kernel's share is %s, so [unsampled] includes it",
-                            profile->window.is_set || facts_selection(profile->catalog)
+                            profile->widening || facts_selection(profile->catalog)
                                 ? "known only for a whole run"
                                 : "not known");
         return "";
@@ -253,6 +253,27 @@ static const char *check_cut_stacks(const struct profile *profile, skopa_buffer 
            "-fasynchronous-unwind-tables.";
 }
 
+static const char *check_filter(const struct profile *profile, skopa_buffer *what)
+{
+    uint64_t others = 0;
+    if (!facts_filter(profile->catalog))
+        return NULL;
+    skopa_buffer_printf(what, "filtered by %s", facts_filter(profile->catalog));
+    if (profile->samples.count > 0)
+        skopa_buffer_add_text(what, "; shares are of the sampled time, without the kernel's");
+    if (!facts_filter_has_tasks(profile->catalog) && counted_events_count(&profile->events) > 0)
+        skopa_buffer_add_text(what, "; counters are those of all threads in that time");
+    if (skopa_map_count(&profile->losses) > 0)
+        skopa_buffer_add_text(what, "; losses are those of the whole program");
+    if (!facts_number(profile->catalog, "filter_others_ns", &others))
+        return "";
+    skopa_buffer_add_text(what, "; ");
+    number_add_duration(what, (double)others);
+    skopa_buffer_add_text(what, " sampled meanwhile on other threads is left out");
+    return "If they do the region's work, as with OpenMP, keep theirs too: --region-scope process, "
+           "or for other processes --region-scope run";
+}
+
 static const char *advise_on_loss(const struct loss *loss)
 {
     if (loss_is_about(loss, SKOPA_SUBJECT_SAMPLES))
@@ -300,10 +321,13 @@ bool findings_gather(struct findings *findings, const struct profile *profile, s
     skopa_buffer what = {0};
     *findings = (struct findings){0};
     for (enum finding_kind kind = FINDING_NO_SAMPLES; kind <= FINDING_CUT_STACKS; kind++) {
-        const char *remedy = checks[kind](profile, &what);
-        if (remedy)
-            findings_add(findings, kind, NULL, &what, remedy);
+        const char *advice = checks[kind](profile, &what);
+        if (advice)
+            findings_add(findings, kind, NULL, &what, advice);
     }
+    const char *remedy = check_filter(profile, &what);
+    if (remedy)
+        findings_add(findings, FINDING_FILTER, NULL, &what, remedy);
     add_losses(findings, profile);
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++) {
         const skopa_notice *notice = catalog->notice(catalog, id);
@@ -367,6 +391,7 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_IMBALANCE] = "imbalance",
                                         [FINDING_LOCK_WAITS] = "lock_waits",
                                         [FINDING_FEW_CPUS] = "few_cpus",
+                                        [FINDING_FILTER] = "filter",
                                         [FINDING_LOSS] = "loss",
                                         [FINDING_MISSING_COUNTERS] = "missing_counters",
                                         [FINDING_NOTICE] = "notice"};

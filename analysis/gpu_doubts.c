@@ -28,6 +28,8 @@ static size_t add_causes(skopa_buffer *out, const struct profile *profile)
     count = add_omissions(out, count, profile, SKOPA_SUBJECT_GPU_COPIES);
     if (facts_selection(profile->catalog))
         count = add_cause(out, count, "only work launched in the selection was kept");
+    if (facts_filter_has_tasks(profile->catalog))
+        count = add_cause(out, count, "only the work of the chosen processes and threads was kept");
     if (profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_WORK) > 0)
         count = add_cause(out, count, "records were lost");
     return complete ? count : add_cause(out, count, "the capture is incomplete");

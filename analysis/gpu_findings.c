@@ -18,7 +18,7 @@ static bool has_any_notice(const struct findings *findings)
 
 bool findings_explain_no_kernels(const struct findings *findings, const struct profile *profile)
 {
-    bool may_lie_outside = profile->window.is_set && gpu_totals_are_present(&profile->gpu);
+    bool may_lie_outside = profile->widening && gpu_totals_are_present(&profile->gpu);
     return skopa_map_count(&profile->gpu.kernels) == 0 && !may_lie_outside &&
            findings_have_about(findings, SKOPA_SUBJECT_GPU_WORK);
 }
@@ -38,9 +38,9 @@ static const char *check_no_kernels(const struct findings *findings, const struc
         return "To trace GPUs: skopa run -c gpu -- PROGRAM\n"
                "To see whether this machine allows it: skopa doctor -c gpu";
     }
-    if (profile->window.is_set) {
+    if (profile->widening) {
         skopa_buffer_add_text(what, "none falls in this part of the run");
-        return "Widen --from and --to, or leave them out.";
+        return profile->widening;
     }
     skopa_buffer_add_text(what, "none was recorded");
     if (gpu_doubts_exist(profile)) {
@@ -98,10 +98,10 @@ static const char *check_no_counters(const struct findings *findings, const stru
         cause = "the collector says why";
     } else if (profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_COUNTERS) > 0) {
         cause = "their readings may have been lost";
-    } else if (gpu_readings_are_expected(&profile->gpu_counts.readings) && profile->window.is_set) {
+    } else if (gpu_readings_are_expected(&profile->gpu_counts.readings) && profile->widening) {
         cause = "no counted dispatch falls in this part of the run";
-        remedy = "Widen --from and --to, or leave them out.";
-    } else if (skopa_map_count(&profile->gpu.kernels) == 0 && !profile->window.is_set) {
+        remedy = profile->widening;
+    } else if (skopa_map_count(&profile->gpu.kernels) == 0 && !profile->widening) {
         cause = "no kernel was recorded";
         remedy = "For the reason: skopa report RUN --view kernels";
     } else if (!gpu_readings_are_expected(&profile->gpu_counts.readings)) {

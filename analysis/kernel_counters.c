@@ -89,7 +89,7 @@ static struct estimate explain_absence(const struct profile *profile,
     }
     if (!kernel->has_readings)
         missing = estimate_missing("no dispatch of this kernel was counted");
-    else if (profile->window.is_set)
+    else if (profile->widening)
         missing = estimate_missing(
             "no dispatch in this part of the run had its pass; widen --from and --to");
     else

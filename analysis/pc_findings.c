@@ -46,7 +46,7 @@ static bool has_notices(const struct findings *findings)
 
 bool findings_explain_no_gpu_samples(const struct findings *findings, const struct profile *profile)
 {
-    bool may_lie_outside = profile->window.is_set && gpu_samples_are_present(&profile->gpu_samples);
+    bool may_lie_outside = profile->widening && gpu_samples_are_present(&profile->gpu_samples);
     return profile->gpu_samples.count == 0 && !may_lie_outside &&
            findings_have_about(findings, SKOPA_SUBJECT_GPU_SAMPLES);
 }
@@ -69,9 +69,9 @@ static const char *explain_none(const struct findings *findings, const struct pr
         skopa_buffer_add_text(what, "all were lost or invalid");
         return "";
     }
-    if (profile->window.is_set) {
+    if (profile->widening) {
         skopa_buffer_add_text(what, "none falls in this part of the run");
-        return "Widen --from and --to, or leave them out.";
+        return profile->widening;
     }
     if (skopa_map_count(&profile->gpu.kernels) == 0) {
         skopa_buffer_printf(what, "no kernel was recorded%s", pointer);

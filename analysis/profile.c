@@ -13,6 +13,7 @@ struct profile profile_make(const skopa_catalog *catalog)
 {
     return (struct profile){.catalog = catalog,
                             .window = facts_window(catalog),
+                            .widening = facts_widening(catalog),
                             .events = counted_events_make(catalog),
                             .slices = slices_make(catalog),
                             .definitions = definitions_make(catalog),
@@ -222,7 +223,7 @@ struct cpu_time profile_cpu_time(const struct profile *profile)
 {
     uint64_t user = 0;
     uint64_t kernel = 0;
-    bool has_rusage = !profile->window.is_set && !facts_selection(profile->catalog) &&
+    bool has_rusage = !profile->widening && !facts_selection(profile->catalog) &&
                       facts_number(profile->catalog, "user_ns", &user) &&
                       facts_number(profile->catalog, "kernel_ns", &kernel);
     uint64_t rusage = number_sum(user, kernel);

@@ -37,6 +37,7 @@ struct omission {
 struct profile {
     const skopa_catalog *catalog;
     struct window window;
+    const char *widening; /* facts_widening: not NULL when only a part of the run is read */
     struct tally samples;
     SKOPA_ARRAY(struct tally) stacks; /* the samples by stack id; 0 is those with no stack */
     struct counted_events events;

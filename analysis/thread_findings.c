@@ -18,9 +18,9 @@ static const char *explain_no_states(const struct profile *profile, skopa_buffer
         skopa_buffer_add_text(what, "the collector `threads` did not run");
         return "To record when threads run and where they wait: skopa run -c threading -- PROGRAM";
     }
-    if (profile->window.is_set) {
+    if (profile->widening) {
         skopa_buffer_add_text(what, "none falls in this part of the run");
-        return "Widen --from and --to, or leave them out.";
+        return profile->widening;
     }
     if (facts_selection(profile->catalog)) {
         skopa_buffer_add_text(what, "none falls in the selection");

@@ -16,12 +16,10 @@ static const char help[] =
     "\n"
     "  -e, --exporters NAME,...  which outputs to make (default: those of the config)\n"
     "  -o, --output DIR          where to put them (default: beside the capture)\n"
-    "      --from TIME           leave out what came before, such as 1.5s or 200ms\n"
-    "      --to TIME             leave out what came after\n"
     "  -c, --config FILE|PRESET  exporters, their options and plugin_path (default: overview)\n"
     "      --set KEY=VALUE       override one key of the config; may be repeated\n"
     "  -q, --quiet               print only what went wrong\n"
-    "\n"
+    "\n" RUN_ARGUMENT_HELP "\n"
     "Exit status: 0, 1 if an output failed, 2 for wrong usage.\n"
     "\n"
     "Examples:\n"
@@ -34,7 +32,7 @@ struct export_options {
     struct config_request config;
     const char *run;
     const char *folder;
-    struct read_options window;
+    struct read_options part;
     bool quiet;
 };
 
@@ -42,28 +40,24 @@ struct export_options {
 static bool parse(int count, char **arguments, const char **assignments,
                   struct export_options *options)
 {
-    enum { SET = 256, FROM, TO };
+    enum { SET = 256 };
     static const struct option known[] = {{"exporters", required_argument, NULL, 'e'},
                                           {"output", required_argument, NULL, 'o'},
-                                          {"from", required_argument, NULL, FROM},
-                                          {"to", required_argument, NULL, TO},
+                                          RUN_ARGUMENT_OPTIONS,
                                           {"config", required_argument, NULL, 'c'},
                                           {"set", required_argument, NULL, SET},
                                           {"quiet", no_argument, NULL, 'q'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
-    const char *from = NULL;
-    const char *to = NULL;
     options->config.assignments = assignments;
     for (int option;
          (option = cli_next_option(&export_command, count, arguments, "e:o:c:q", known)) != -1;) {
-        if (option == '?')
+        if (option == '?' || (run_argument_is_option(option) &&
+                              !run_argument_parse(&export_command, option, optarg, &options->part)))
             return false;
         options->config.exporters = option == 'e' ? optarg : options->config.exporters;
         options->config.source = option == 'c' ? optarg : options->config.source;
         options->folder = option == 'o' ? optarg : options->folder;
-        from = option == FROM ? optarg : from;
-        to = option == TO ? optarg : to;
         options->quiet |= option == 'q';
         if (option == SET)
             *assignments++ = optarg;
@@ -71,14 +65,16 @@ static bool parse(int count, char **arguments, const char **assignments,
     if (options->folder && !*options->folder)
         return !cli_usage_error(&export_command, "-o needs the name of a folder");
     options->run = run_argument_take(&export_command, count, arguments);
-    return options->run && run_argument_parse_window(&export_command, from, to, &options->window);
+    return options->run && run_argument_check(&export_command, &options->part);
 }
 
-/* So that a wrong file or window is refused once, and before empty outputs replace good ones. It
- * reads only until it meets the window. */
-static bool check_capture(const char *capture, uint64_t from, skopa_error *error)
+/* So that a wrong file, window or filter is refused once, and before empty outputs replace good
+ * ones. With no filter it reads only until it meets the window. */
+static bool check_capture(const char *capture, const struct read_options *part, skopa_error *error)
 {
-    struct reader *reader = reader_open(capture, &(struct read_options){0}, error);
+    uint64_t from = part->from;
+    struct reader *reader =
+        reader_open(capture, &(struct read_options){.filter = part->filter}, error);
     if (!reader)
         return false;
     skopa_batch batch;
@@ -104,8 +100,26 @@ static void warn_if_incomplete(const struct exports *exports)
               stderr);
 }
 
-static int run_exporters(const struct export_request *request, bool quiet)
+/* Nothing is lost, but whoever opens them next would take them for the whole run. */
+static void warn_if_part(const struct exports *exports, const struct export_options *options)
 {
+    const struct read_options *part = &options->part;
+    bool has_written = false;
+    for (size_t i = 0; i < exports->jobs.count; i++)
+        has_written |= exports->jobs.items[i].board->outcome == EXPORT_WRITTEN;
+    if (!has_written || options->folder ||
+        !(part->from || part->to || read_filter_is_set(&part->filter)))
+        return;
+    (void)fflush(stdout);
+    fputs("skopa: these outputs in the run's own folder now hold only a part of the run\n"
+          "  The capture is unchanged: an export without the cut makes them whole again.\n"
+          "  To keep both, give the part a folder of its own: -o DIR\n",
+          stderr);
+}
+
+static int run_exporters(const struct export_request *request, const struct export_options *options)
+{
+    bool quiet = options->quiet;
     sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, SIGTERM, SIGHUP, 0});
     sigset_t blocked = cancel;
     (void)sigaddset(&blocked, SIGCHLD);
@@ -123,8 +137,10 @@ static int run_exporters(const struct export_request *request, bool quiet)
         cli_print_error(NULL, &error);
     good &= outputs_await(&exports, &cancel, quiet);
     warn_if_incomplete(&exports);
-    if (!quiet)
+    if (!quiet) {
         outputs_list(&exports, NULL, stdout);
+        warn_if_part(&exports, options);
+    }
     exports_free(&exports);
     if (exports.interrupted)
         cli_die_of_ctrl_c();
@@ -158,11 +174,10 @@ static int export_with(const struct export_options *options)
     int status = EXIT_FAILURE;
     if (config_load(&config, &options->config, &error) && has_exporters(&config, &error) &&
         (capture = reader_locate(options->run, &error)) &&
-        check_capture(capture, options->window.from, &error) &&
+        check_capture(capture, &options->part, &error) &&
         choose_folder(options->folder, capture, folder, &error))
-        status = run_exporters(&(struct export_request){&config, capture, folder,
-                                                        options->window.from, options->window.to},
-                               options->quiet);
+        status = run_exporters(&(struct export_request){&config, capture, folder, options->part},
+                               options);
     else
         cli_print_error(NULL, &error);
     free(capture);

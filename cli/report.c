@@ -28,12 +28,11 @@ static const char help[] =
     "  --sort ORDER      in the view pc: offset (default) or count\n"
     "  --group UNIT      in the view pc: instruction (default) or line\n"
     "  --limit N         show at most N rows; 0 shows all\n"
-    "  --from TIME       leave out what came before, counted from the start: 1.5s, 200ms\n"
-    "  --to TIME         leave out what came after\n"
-    "  -h, --help        show this help\n\n"
+    "  -h, --help        show this help\n\n" RUN_ARGUMENT_HELP "\n"
     "Examples:\n"
     "  skopa report out --view functions --from 2s --to 5s\n"
     "  skopa report out --function malloc\n"
+    "  skopa report out --thread 'worker*' --region solve\n"
     "  skopa report out --view pc --kernel 0 --sort count\n"
     "  skopa report out --view counters --format csv > counters.csv\n\n"
     "Exits with 0, with 1 on failure, and with 2 on wrong usage.\n";
@@ -53,8 +52,6 @@ enum {
     OPTION_FORMAT,
     OPTION_FUNCTION,
     OPTION_LIMIT,
-    OPTION_FROM,
-    OPTION_TO,
     OPTION_SOURCE_FOLDER,
     OPTION_KERNEL,
     OPTION_SORT,
@@ -65,8 +62,6 @@ struct request {
     view_function *render; /* NULL until chosen */
     struct view_options options;
     const char *run;
-    const char *from;
-    const char *to;
     const char *pc_option; /* one that only the view pc has, or NULL */
 };
 
@@ -151,13 +146,8 @@ static bool parse_option(int option, const char *value, struct request *request,
         return true;
     case OPTION_LIMIT:
         return parse_limit(value, &options->limit, error);
-    case OPTION_KERNEL:
-    case OPTION_SORT:
-    case OPTION_GROUP:
-        return parse_pc_option(option, value, request, error);
     default:
-        *(option == OPTION_FROM ? &request->from : &request->to) = value;
-        return true;
+        return parse_pc_option(option, value, request, error);
     }
 }
 
@@ -169,12 +159,11 @@ static int parse_arguments(int count, char **arguments, struct request *request)
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"function", required_argument, NULL, OPTION_FUNCTION},
         {"limit", required_argument, NULL, OPTION_LIMIT},
-        {"from", required_argument, NULL, OPTION_FROM},
-        {"to", required_argument, NULL, OPTION_TO},
         {"source-dir", required_argument, NULL, OPTION_SOURCE_FOLDER},
         {"kernel", required_argument, NULL, OPTION_KERNEL},
         {"sort", required_argument, NULL, OPTION_SORT},
         {"group", required_argument, NULL, OPTION_GROUP},
+        RUN_ARGUMENT_OPTIONS,
         {"help", no_argument, NULL, 'h'},
         {0}};
     const struct command *command = &report_command;
@@ -182,6 +171,11 @@ static int parse_arguments(int count, char **arguments, struct request *request)
         skopa_error error;
         if (option == '?')
             return EXIT_USAGE;
+        if (run_argument_is_option(option)) {
+            if (!run_argument_parse(command, option, optarg, &request->options.read))
+                return EXIT_USAGE;
+            continue;
+        }
         if (option >= OPTION_KERNEL)
             request->pc_option = options[option - OPTION_VIEW].name;
         if (!parse_option(option, optarg, request, &error))
@@ -189,8 +183,7 @@ static int parse_arguments(int count, char **arguments, struct request *request)
                                    error.what, error.remedy[0] ? "\n  " : "", error.remedy);
     }
     request->run = run_argument_take(command, count, arguments);
-    if (!request->run ||
-        !run_argument_parse_window(command, request->from, request->to, &request->options.read))
+    if (!request->run || !run_argument_check(command, &request->options.read))
         return EXIT_USAGE;
     if (!request->render)
         request->render = request->options.source_folder ? view_source

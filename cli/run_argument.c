@@ -1,6 +1,7 @@
 /* The arguments that choose a run and a part of it. */
 #include "run_argument.h"
 
+#include "base/suggest.h"
 #include "base/units.h"
 #include "facts.h"
 #include "number.h"
@@ -18,27 +19,67 @@ const char *run_argument_take(const struct command *command, int count, char **a
     return NULL;
 }
 
-static bool parse_time(const struct command *command, const char *option, const char *text,
-                       uint64_t *time)
+static bool add_pattern(struct patterns *patterns, const char *value, skopa_error *error)
 {
-    skopa_error error;
-    if (!text || units_parse_duration(text, time, &error))
-        return true;
-    cli_usage_error(command, "%s: %s%s%s", option, error.what, *error.remedy ? "\n  " : "",
-                    error.remedy);
-    return false;
+    if (!*value)
+        return skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
+    if (patterns->count == READ_FILTER_MAX_PATTERNS) {
+        skopa_fail(error, SKOPA_ERROR_LIMIT, "it may be given %d times at most",
+                   READ_FILTER_MAX_PATTERNS);
+        return skopa_advise(error, "Use a pattern, such as 'worker*', or a list of ids: 12,13,14");
+    }
+    patterns->items[patterns->count++] = value;
+    return true;
 }
 
-bool run_argument_parse_window(const struct command *command, const char *from, const char *to,
-                               struct read_options *window)
+static bool parse_scope(const char *value, enum region_scope *scope, skopa_error *error)
 {
-    if (!parse_time(command, "--from", from, &window->from) ||
-        !parse_time(command, "--to", to, &window->to))
-        return false;
-    if (!to || window->to > window->from)
-        return true;
-    cli_usage_error(command, "--to must be later than --from");
-    return false;
+    static const char *const scopes[] = {
+        [SCOPE_THREAD] = "thread", [SCOPE_PROCESS] = "process", [SCOPE_RUN] = "run", NULL};
+    for (*scope = 0; scopes[*scope]; ++*scope) {
+        if (strcmp(value, scopes[*scope]) == 0)
+            return true;
+    }
+    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no scope '%s'", value);
+    return suggest_among(value, scopes, "scopes", error);
+}
+
+static bool parse_value(int option, const char *value, struct read_options *part,
+                        skopa_error *error)
+{
+    switch (option) {
+    case RUN_OPTION_FROM:
+        return units_parse_duration(value, &part->from, error);
+    case RUN_OPTION_TO:
+        return units_parse_duration(value, &part->to, error);
+    case RUN_OPTION_PROCESS:
+        return add_pattern(&part->filter.processes, value, error);
+    case RUN_OPTION_THREAD:
+        return add_pattern(&part->filter.threads, value, error);
+    case RUN_OPTION_REGION:
+        return add_pattern(&part->filter.regions, value, error);
+    default:
+        return parse_scope(value, &part->filter.scope, error);
+    }
+}
+
+bool run_argument_parse(const struct command *command, int option, const char *value,
+                        struct read_options *part)
+{
+    static const struct option options[] = {RUN_ARGUMENT_OPTIONS};
+    skopa_error error;
+    if (!parse_value(option, value, part, &error))
+        return !cli_usage_error(command, "--%s: %s%s%s", options[option - RUN_OPTION_FROM].name,
+                                error.what, *error.remedy ? "\n  " : "", error.remedy);
+    if ((part->to || option == RUN_OPTION_TO) && part->to <= part->from)
+        return !cli_usage_error(command, "--to must be later than --from");
+    return true;
+}
+
+bool run_argument_check(const struct command *command, const struct read_options *part)
+{
+    return part->filter.scope == SCOPE_THREAD || part->filter.regions.count > 0 ||
+           !cli_usage_error(command, "--region-scope goes with --region");
 }
 
 bool run_argument_check_from(const skopa_catalog *catalog, uint64_t from, skopa_error *error)

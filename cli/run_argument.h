@@ -9,9 +9,46 @@
 /* The one argument that is left after the options, or NULL. */
 const char *run_argument_take(const struct command *command, int count, char **arguments);
 
-/* Reads the values of --from and --to, each of which may be NULL. */
-bool run_argument_parse_window(const struct command *command, const char *from, const char *to,
-                               struct read_options *window);
+/* The options that choose a part of the run, for a command's getopt table and its help. */
+enum {
+    RUN_OPTION_FROM = 1024,
+    RUN_OPTION_TO,
+    RUN_OPTION_PROCESS,
+    RUN_OPTION_THREAD,
+    RUN_OPTION_REGION,
+    RUN_OPTION_SCOPE
+};
+
+// clang-format off
+#define RUN_ARGUMENT_OPTIONS                                  \
+    {"from", required_argument, NULL, RUN_OPTION_FROM},       \
+    {"to", required_argument, NULL, RUN_OPTION_TO},           \
+    {"process", required_argument, NULL, RUN_OPTION_PROCESS}, \
+    {"thread", required_argument, NULL, RUN_OPTION_THREAD},   \
+    {"region", required_argument, NULL, RUN_OPTION_REGION},   \
+    {"region-scope", required_argument, NULL, RUN_OPTION_SCOPE}
+// clang-format on
+
+#define RUN_ARGUMENT_HELP                                                                          \
+    "Only a part of the run (a NAME may be a shell's pattern; repeat an option for more):\n"       \
+    "  --from TIME           leave out what came before, counted from the start: 1.5s, 200ms\n"    \
+    "  --to TIME             leave out what came after\n"                                          \
+    "  --process PID|NAME    only this process\n"                                                  \
+    "  --thread TID|NAME     only this thread\n"                                                   \
+    "  --region NAME         only what a thread did inside this marked region\n"                   \
+    "  --region-scope SCOPE  thread (default); process or run add the other threads meanwhile\n"
+
+static inline bool run_argument_is_option(int option)
+{
+    return option >= RUN_OPTION_FROM && option <= RUN_OPTION_SCOPE;
+}
+
+/* Takes one of those options into `part`, which begins as all zero and borrows `value`. */
+bool run_argument_parse(const struct command *command, int option, const char *value,
+                        struct read_options *part);
+
+/* After the last option: refuses those that lack another. */
+bool run_argument_check(const struct command *command, const struct read_options *part);
 
 /* Refuses a --from past the end of a run that has been read to its end. */
 bool run_argument_check_from(const skopa_catalog *catalog, uint64_t from, skopa_error *error);

@@ -106,7 +106,8 @@ static void add_times(skopa_buffer *out, const struct profile *profile, const st
     (void)facts_number(profile->catalog, "duration_ns", &end);
     (void)facts_number(profile->catalog, "program_start_ns", &start);
     bool has_rusage = facts_number(profile->catalog, "user_ns", &user) && !window->is_set;
-    bool is_selected = facts_selection(profile->catalog) != NULL;
+    const char *filter = facts_filter(profile->catalog);
+    bool is_selected = filter || facts_selection(profile->catalog);
     (void)facts_number(profile->catalog, "kernel_ns", &kernel);
     if (window->is_set) {
         add_duration(out, "  from ", window->from);
@@ -126,8 +127,14 @@ static void add_times(skopa_buffer *out, const struct profile *profile, const st
         skopa_buffer_add_text(out, ", CPU time not known");
     }
     skopa_buffer_add_char(out, '\n');
-    if (is_selected)
+    if (facts_selection(profile->catalog))
         add_selection(out, profile, time);
+    if (facts_filter_has_tasks(profile->catalog)) {
+        add_duration(out, "  sampled ", time->sampled);
+        skopa_buffer_add_text(out, " of CPU time with ");
+        escape_terminal(out, filter);
+        skopa_buffer_add_char(out, '\n');
+    }
 }
 
 static void add_functions_heading(struct view *view)

@@ -102,6 +102,6 @@ bool view_counters(struct view *view, skopa_error *error)
                             is_text ? "note" : "skopa");
     bool good = is_text ? is_empty || view_add_counters(view, limit, SIZE_MAX, error)
                         : counters_write(&view->counters, limit, &view->renderer.sink, error);
-    view_add_findings(view, FINDING_LOSS);
+    view_add_findings(view, FINDING_FILTER);
     return good;
 }

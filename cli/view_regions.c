@@ -163,14 +163,14 @@ static void add_notes(struct view *view)
         view_add_findings(view, FINDING_NO_SAMPLES);
         return;
     }
-    skopa_buffer_printf(out, "%s: no regions: %s\n", lead,
-                        view->profile.window.is_set
-                            ? "none falls in this part of the run\n"
-                              "  Widen --from and --to, or leave them out."
-                            : "the program marked none, or the collector markers did not run\n"
-                              "  Mark them with <skopa/mark.h>, skopa.py, ROCTx or NVTX, and "
-                              "record with: skopa run -c overview");
-    view_add_findings(view, FINDING_LOSS);
+    const char *widening = view->profile.widening;
+    skopa_buffer_printf(out, "%s: no regions: %s\n  %s\n", lead,
+                        widening ? "none falls in this part of the run"
+                                 : "the program marked none, or the collector markers did not run",
+                        widening ? widening
+                                 : "Mark them with <skopa/mark.h>, skopa.py, ROCTx or NVTX, and "
+                                   "record with: skopa run -c overview");
+    view_add_findings(view, FINDING_FILTER);
 }
 
 bool view_regions(struct view *view, skopa_error *error)

@@ -18,6 +18,7 @@ add_library(skopa_core STATIC
   arena/sources.c
 
   base/executable.c
+  base/history.c
   base/pool.c
   base/schema.c
   base/suggest.c
@@ -25,11 +26,13 @@ add_library(skopa_core STATIC
   base/watch.c
 
   capture/catalog.c
+  capture/choice.c
   capture/decoder.c
   capture/encoder.c
   capture/format.c
   capture/reader.c
   capture/scanner.c
+  capture/sieve.c
   capture/sorter.c
   capture/writer.c
 
@@ -73,7 +76,6 @@ add_library(skopa_core STATIC
   loader/search.c
 
   pipeline/filter.c
-  pipeline/history.c
   pipeline/hold.c
   pipeline/pipeline.c
   pipeline/queue.c

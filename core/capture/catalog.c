@@ -1,6 +1,7 @@
 /* The tables behind a skopa_catalog. */
 #include "capture/catalog.h"
 
+#include "base/schema.h"
 #include "capture/format.h"
 
 #define ITEM(array, id) ((id) >= 1 && (id) <= (array).count ? &(array).items[(id)-1] : NULL)
@@ -133,6 +134,19 @@ bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice)
     if (added)
         *added = kept;
     return added != NULL;
+}
+
+skopa_schema_id catalog_add_schema(struct catalog *catalog, const skopa_schema *schema)
+{
+    for (size_t i = 0; i < catalog->schemas.count; i++) {
+        const skopa_schema *known = catalog->schemas.items[i];
+        if (known && strcmp(known->name, schema->name) == 0 && known->field_count > 0)
+            return (skopa_schema_id)(i + 1);
+    }
+    skopa_schema **added = SKOPA_ARRAY_PUSH(&catalog->schemas);
+    if (added)
+        *added = schema_copy(schema);
+    return added && *added ? (skopa_schema_id)catalog->schemas.count : 0;
 }
 
 static bool add_placeholder(struct catalog *catalog, enum skopa_catalog_part part)

@@ -26,6 +26,9 @@ bool catalog_add_string(struct catalog *catalog, const char *text);
 bool catalog_set_fact(struct catalog *catalog, const char *key, const char *value);
 bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice);
 
+/* The id of the schema of that name, which is added if need be; or 0. */
+skopa_schema_id catalog_add_schema(struct catalog *catalog, const skopa_schema *schema);
+
 /* Grows the strings, tracks, frames or stacks to `count` with entries that read "[lost]". */
 bool catalog_pad(struct catalog *catalog, enum skopa_catalog_part part, size_t count);
 

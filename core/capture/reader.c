@@ -1,9 +1,13 @@
-/* Joins the scanner, the decoder and the sorter, and says what a capture lacks. */
+/* Joins the scanner, the decoder, the sieve and the sorter, and says what a capture lacks. */
 #include "capture/reader.h"
 
+#include "base/schema.h"
 #include "capture/decoder.h"
 #include "capture/scanner.h"
+#include "capture/sieve.h"
 #include "capture/sorter.h"
+
+#include <skopa/schemas.h>
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -24,6 +28,10 @@ struct reader {
     struct scanner scanner;
     struct decoder decoder;
     struct sorter *sorter;
+    struct sieve *sieve; /* its own, that of the reader which it repeats, or NULL */
+    struct sieve own_sieve;
+    skopa_schema_id selection_schema; /* at the file's end, if the sieve has intervals to add */
+    size_t intervals_added;
 
     uint64_t chunks;
     uint64_t end_offset; /* or 0 for the file's end */
@@ -83,7 +91,9 @@ static bool allocate_parts(struct reader *reader)
            (!options->to || set_number_fact(reader, "window_to_ns", options->to));
 }
 
-struct reader *reader_open(const char *path, const struct read_options *options, skopa_error *error)
+/* The options' filter is left to the caller. */
+static struct reader *open_file(const char *path, const struct read_options *options,
+                                skopa_error *error)
 {
     struct reader *reader = calloc(1, sizeof *reader);
     if (!reader) {
@@ -104,6 +114,87 @@ struct reader *reader_open(const char *path, const struct read_options *options,
     return reader;
 }
 
+static uint64_t offset_of_end(const struct reader *reader)
+{
+    return reader->scanner.offset - reader->scanner.trailing_bytes;
+}
+
+/* A slice with no duration never ended, so it outlasts every other. */
+static uint64_t duration_of(const skopa_schema *schema, const skopa_record *record)
+{
+    int index = skopa_schema_find_role(schema, SKOPA_ROLE_DURATION);
+    if (index < 0)
+        return 0;
+    skopa_value duration = skopa_record_values(record)[index];
+    if (skopa_value_is_missing(&schema->fields[index], duration))
+        return schema->shape == SKOPA_SHAPE_SLICE ? UINT64_MAX : 0;
+    return duration.u;
+}
+
+static bool in_window(const struct read_options *options, const skopa_schema *schema,
+                      const skopa_record *record)
+{
+    if (schema->shape == SKOPA_SHAPE_METADATA)
+        return true;
+    if (options->to && record->time >= options->to)
+        return false;
+    return record->time >= options->from ||
+           duration_of(schema, record) > options->from - record->time;
+}
+
+/* Reads all of the file for the sieve: first to settle its choice, and then for its links. */
+static bool read_ahead(struct reader *reader, bool for_links, skopa_error *error)
+{
+    struct sieve *sieve = &reader->own_sieve;
+    struct reader *scout = open_file(reader->path, &(struct read_options){0}, error);
+    if (!scout)
+        return false;
+    scout->end_offset = reader->end_offset;
+    const skopa_catalog *catalog = reader_catalog(scout);
+    enum read_result result = READ_FAILED;
+    bool good = true;
+    for (skopa_batch batch; good && (result = reader_next(scout, &batch, error)) == READ_BATCH;) {
+        for (uint32_t i = 0; good && i < batch.count; i++) {
+            const skopa_record *record = batch.records[i];
+            const skopa_schema *schema = catalog->schema(catalog, record->schema);
+            good = (for_links ? sieve_link(sieve, catalog, record,
+                                           in_window(&reader->options, schema, record))
+                              : choice_survey(&sieve->choice, catalog, record)) ||
+                   skopa_fail_memory(error);
+        }
+    }
+    good = good && result == READ_END &&
+           (for_links || (choice_settle(&sieve->choice, catalog, error) &&
+                          (sieve_prepare(sieve, catalog) || skopa_fail_memory(error))));
+    reader->end_offset = offset_of_end(scout);
+    reader_close(scout);
+    return good;
+}
+
+/* Closes the reader if it fails. */
+static struct reader *use_sieve(struct reader *reader, struct sieve *sieve, skopa_error *error)
+{
+    reader->sieve = sieve;
+    if (!sieve || sieve_mark(sieve, &reader->catalog))
+        return reader;
+    reader_close(reader);
+    skopa_fail_memory(error);
+    return NULL;
+}
+
+struct reader *reader_open(const char *path, const struct read_options *options, skopa_error *error)
+{
+    struct reader *reader = open_file(path, options, error);
+    if (!reader || !read_filter_is_set(&options->filter))
+        return reader;
+    reader->own_sieve.choice.filter = options->filter;
+    if (read_ahead(reader, false, error) &&
+        (!sieve_needs_links(&reader->own_sieve) || read_ahead(reader, true, error)))
+        return use_sieve(reader, &reader->own_sieve, error);
+    reader_close(reader);
+    return NULL;
+}
+
 struct reader *reader_reopen(const struct reader *first, uint32_t sorted_shapes,
                              const char *sort_folder, skopa_error *error)
 {
@@ -111,16 +202,18 @@ struct reader *reader_reopen(const struct reader *first, uint32_t sorted_shapes,
     options.sorted_shapes = sorted_shapes;
     options.sort_folder = sort_folder;
     options.follow = false;
-    struct reader *reader = reader_open(first->path, &options, error);
-    if (reader)
-        reader->end_offset = first->scanner.offset - first->scanner.trailing_bytes;
-    return reader;
+    struct reader *reader = open_file(first->path, &options, error);
+    if (!reader)
+        return NULL;
+    reader->end_offset = offset_of_end(first);
+    return use_sieve(reader, first->sieve, error);
 }
 
 void reader_close(struct reader *reader)
 {
     if (!reader)
         return;
+    sieve_free(&reader->own_sieve);
     sorter_destroy(reader->sorter);
     decoder_free(&reader->decoder);
     scanner_close(&reader->scanner);
@@ -174,7 +267,9 @@ static bool begin_chunk(struct reader *reader, skopa_error *error)
     if (header->last_time > reader->last_time)
         reader->last_time = header->last_time;
     decoder_begin(&reader->decoder, reader->scanner.content.data, reader->scanner.content.size);
-    return true;
+    /* The chunk may have set the run's own `selection`. */
+    return !reader->sieve || sieve_mark(reader->sieve, &reader->catalog) ||
+           skopa_fail_memory(error);
 }
 
 static bool mark_incomplete(struct reader *reader, const char *what, const char *remedy)
@@ -234,27 +329,37 @@ static void keep_spare_record(struct reader *reader)
     reader->words_used += record->size / sizeof(uint64_t);
 }
 
-/* A slice with no duration never ended, so it outlasts every other. */
-static uint64_t duration_of(const skopa_schema *schema, const skopa_record *record)
+static const skopa_schema *next_interval(struct reader *reader, skopa_record *record)
 {
-    int index = skopa_schema_find_role(schema, SKOPA_ROLE_DURATION);
-    if (index < 0)
-        return 0;
-    skopa_value duration = skopa_record_values(record)[index];
-    if (skopa_value_is_missing(&schema->fields[index], duration))
-        return schema->shape == SKOPA_SHAPE_SLICE ? UINT64_MAX : 0;
-    return duration.u;
+    const struct history *selected = &reader->sieve->choice.selected;
+    if (reader->intervals_added == selected->spans.count)
+        return NULL;
+    const struct span *span = &selected->spans.items[reader->intervals_added++];
+    const skopa_schema *schema = reader->catalog.schemas.items[reader->selection_schema - 1];
+    *record = (skopa_record){(uint16_t)skopa_record_size(schema->field_count),
+                             reader->selection_schema, 0, span->from};
+    skopa_value *values = (skopa_value *)(void *)(record + 1);
+    for (uint32_t i = 0; i < schema->field_count; i++)
+        values[i] = schema_missing_value(&schema->fields[i]);
+    values[SKOPA_SELECTION_DURATION].u = span->to - span->from;
+    return schema;
 }
 
-static bool in_window(const struct read_options *options, const skopa_schema *schema,
-                      const skopa_record *record)
+/* The next record that the filter keeps: of the current chunk, or after the last of its own. */
+static const skopa_schema *next_record(struct reader *reader, skopa_record *record)
 {
-    if (schema->shape == SKOPA_SHAPE_METADATA)
-        return true;
-    if (options->to && record->time >= options->to)
-        return false;
-    return record->time >= options->from ||
-           duration_of(schema, record) > options->from - record->time;
+    if (reader->selection_schema)
+        return next_interval(reader, record);
+    const skopa_schema *schema;
+    do
+        schema = decoder_next(&reader->decoder, record);
+    while (schema && reader->sieve && !sieve_keeps(reader->sieve, &reader->catalog.api, record));
+    return schema;
+}
+
+static bool has_intervals_left(const struct reader *reader)
+{
+    return reader->sieve && reader->intervals_added < reader->sieve->choice.selected.spans.count;
 }
 
 /* Decodes records of the current chunk into the batch or the sorter, until either end is met. */
@@ -262,7 +367,7 @@ static bool decode_records(struct reader *reader, skopa_error *error)
 {
     while (batch_has_room(reader)) {
         skopa_record *record = spare_record(reader);
-        const skopa_schema *schema = decoder_next(&reader->decoder, record);
+        const skopa_schema *schema = next_record(reader, record);
         if (!schema)
             break;
         if (!in_window(&reader->options, schema, record))
@@ -306,6 +411,13 @@ static bool read_file(struct reader *reader, skopa_error *error)
             return true;
         bool at_end = reader->end_offset && reader->scanner.offset >= reader->end_offset;
         enum scan_result result = at_end ? SCAN_NO_MORE : scanner_next(&reader->scanner, error);
+        if (result == SCAN_NO_MORE && has_intervals_left(reader)) {
+            reader->selection_schema =
+                catalog_add_schema(&reader->catalog, skopa_schema_selection());
+            if (!reader->selection_schema)
+                return skopa_fail_memory(error);
+            continue;
+        }
         if (result == SCAN_NO_MORE)
             return reader->scanner.growing || conclude(reader, error);
         if (result == SCAN_FAILED || !begin_chunk(reader, error))

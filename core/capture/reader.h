@@ -2,9 +2,12 @@
  *
  * It gives all that is intact. Once it has returned READ_END, the fact `complete` is 0 if the
  * capture has no end or is damaged, and a notice says which. With a window, the facts
- * `window_from_ns` and `window_to_ns` are set from the start. */
+ * `window_from_ns` and `window_to_ns` are set from the start, and with a filter those of
+ * capture/sieve.h. */
 #ifndef CAPTURE_READER_H
 #define CAPTURE_READER_H
+
+#include "capture/read_filter.h"
 
 #include <skopa/catalog.h>
 #include <skopa/error.h>
@@ -15,6 +18,9 @@ struct read_options {
      * `to` of 0 is the end of the run. */
     uint64_t from;
     uint64_t to;
+    /* Costs one or two more readings, in reader_open, which fails if a pattern fits nothing. Not
+     * with `follow`. */
+    struct read_filter filter;
     uint32_t sorted_shapes;  /* as in skopa_exporter */
     const char *sort_folder; /* borrowed; for the sorter's temporary file */
     bool follow;             /* the capture is still being written */
@@ -35,7 +41,7 @@ char *reader_locate(const char *run, skopa_error *error);
 struct reader *reader_open(const char *path, const struct read_options *options,
                            skopa_error *error);
 /* Once `first` has returned READ_END: another reader of the same records, with the same ids, even
- * if the file has grown since. */
+ * if the file has grown since. Close it before `first`. */
 struct reader *reader_reopen(const struct reader *first, uint32_t sorted_shapes,
                              const char *sort_folder, skopa_error *error);
 void reader_close(struct reader *reader);

@@ -2,7 +2,6 @@
 #include "export/worker.h"
 
 #include "base/clock.h"
-#include "capture/reader.h"
 #include "config/settings.h"
 #include "export/folder.h"
 #include "loader/loader.h"
@@ -144,11 +143,10 @@ static bool export(struct worker *worker, const struct export_request *request,
 {
     const char *output = worker->exporter->output;
     const char *place = workspace ? workspace : request->folder;
-    struct read_options options = {.from = request->from,
-                                   .to = request->to,
-                                   .sorted_shapes = worker->exporter->sorted_shapes,
-                                   .sort_folder = place,
-                                   .follow = !workspace};
+    struct read_options options = request->part;
+    options.sorted_shapes = worker->exporter->sorted_shapes;
+    options.sort_folder = place;
+    options.follow = !workspace;
     worker->sort_folder = place;
     worker->reader = reader_open(request->capture, &options, error);
     if (!worker->reader || !folder_join(worker->path, place, output, error))

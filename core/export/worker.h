@@ -3,6 +3,7 @@
 #define EXPORT_WORKER_H
 
 #include "base/watch.h"
+#include "capture/reader.h"
 #include "config/config.h"
 
 #include <limits.h>
@@ -12,9 +13,8 @@
 struct export_request {
     const struct config *config;
     const char *capture;
-    const char *folder; /* it exists */
-    uint64_t from;      /* as in read_options */
-    uint64_t to;
+    const char *folder;       /* it exists */
+    struct read_options part; /* its window and filter */
 };
 
 enum export_outcome { EXPORT_UNFINISHED, EXPORT_WRITTEN, EXPORT_FAILED, EXPORT_ABSENT };

@@ -5,8 +5,8 @@
 #ifndef PIPELINE_FILTER_H
 #define PIPELINE_FILTER_H
 
+#include "base/history.h"
 #include "capture/encoder.h"
-#include "pipeline/history.h"
 #include "pipeline/item.h"
 #include "pipeline/timeline.h"
 

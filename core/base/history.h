@@ -1,7 +1,7 @@
 /* When something was on: a thread inside a region, or the whole selection. Times are nanoseconds.
  * All zero is one that never was. */
-#ifndef PIPELINE_HISTORY_H
-#define PIPELINE_HISTORY_H
+#ifndef BASE_HISTORY_H
+#define BASE_HISTORY_H
 
 #include <skopa/util/array.h>
 

@@ -1,5 +1,5 @@
 /* Running totals make any interval's amount a matter of two binary searches. */
-#include "pipeline/history.h"
+#include "base/history.h"
 
 #define SPANS_IN_A_BLUR 16
 #define NEAR 2
