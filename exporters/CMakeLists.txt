@@ -1,3 +1,7 @@
 add_subdirectory(csv)
 add_subdirectory(sqlite)
 add_subdirectory(perfetto)
+add_subdirectory(common)
+add_subdirectory(callgraph)
+add_subdirectory(folded)
+add_subdirectory(pprof)

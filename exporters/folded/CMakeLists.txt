@@ -1,0 +1,2 @@
+skopa_add_plugin(folded folded.c)
+target_link_libraries(folded PRIVATE skopa_digest)
