@@ -11,6 +11,8 @@ add_executable(skopa
   report.c
   run.c
   run_argument.c
+  serve.c
+  serve_answer.c
   summary.c
   survey.c
   view.c
@@ -29,6 +31,7 @@ add_executable(skopa
   view_regions.c
   view_threads.c
   view_waits.c
+  viewer.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
 target_link_libraries(skopa PRIVATE skopa_analysis skopa_symbols skopa_core skopa_flags)

@@ -20,6 +20,7 @@ extern const struct command report_command;
 extern const struct command list_command;
 extern const struct command doctor_command;
 extern const struct command export_command;
+extern const struct command view_command;
 
 /* The extensions that skopa offers to collectors. */
 const struct host_extension *cli_extensions(void);
