@@ -1,17 +1,24 @@
 /* Replacing what lies between brackets with dots. */
 #include "abridge.h"
 
+#include "escape.h"
+
 #define DEEPEST_KEPT 4
+#define QUALIFIER " const"
+#define LOST_PARAMETERS "(...)"
 
 /* Where the parameters begin, or the name's end when it does not end with any. */
 static const char *find_parameters(const char *name)
 {
     const char *end = name + strlen(name);
+    const char *last = end;
+    if ((size_t)(end - name) > strlen(QUALIFIER) && strcmp(end - strlen(QUALIFIER), QUALIFIER) == 0)
+        last -= strlen(QUALIFIER);
     size_t depth = 0;
-    for (const char *at = end; at > name && end[-1] == ')';) {
+    for (const char *at = last; at > name && last[-1] == ')';) {
         depth += *--at == ')';
         if (*at == '(' && --depth == 0)
-            return at > name ? at : end;
+            return at > name && at[-1] != ' ' ? at : end;
     }
     return end;
 }
@@ -48,4 +55,20 @@ void abridge_name(skopa_buffer *out, const char *name, size_t width)
         out->size = start;
         skopa_buffer_append(out, name, (size_t)(end - name));
     }
+}
+
+size_t abridge_add_fitted(skopa_buffer *out, const char *escaped, size_t width)
+{
+    if (escape_width(escaped) <= width)
+        return escape_add_fitted(out, escaped, width);
+    skopa_buffer name = {0};
+    abridge_name(&name, escaped, width);
+    const char *text = skopa_buffer_text(&name);
+    if (*find_parameters(escaped) && !*find_parameters(text) &&
+        escape_width(text) + strlen(LOST_PARAMETERS) <= width)
+        skopa_buffer_add_text(&name, LOST_PARAMETERS);
+    size_t taken = escape_add_fitted(out, skopa_buffer_text(&name), width);
+    out->failed |= name.failed;
+    skopa_buffer_free(&name);
+    return taken;
 }

@@ -9,4 +9,8 @@
  * then its template arguments from the innermost out. The result may still be too long. */
 void abridge_name(skopa_buffer *out, const char *name, size_t width);
 
+/* Appends the result of escape_terminal within `width` columns: abridged as above, with "(...)" for
+ * lost parameters where that fits, and then without its middle. Returns the columns taken. */
+size_t abridge_add_fitted(skopa_buffer *out, const char *escaped, size_t width);
+
 #endif

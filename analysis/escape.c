@@ -133,8 +133,7 @@ void escape_terminal(skopa_buffer *out, const char *text)
     }
 }
 
-/* Moves past a character of escaped text, and returns its width. */
-static size_t step(const char **escaped)
+size_t escape_step(const char **escaped)
 {
     size_t size = skopa_utf8_character_size(*escaped);
     int width = size ? character_width(decode(*escaped, size)) : 1;
@@ -146,7 +145,7 @@ size_t escape_width(const char *escaped)
 {
     size_t width = 0;
     while (*escaped)
-        width += step(&escaped);
+        width += escape_step(&escaped);
     return width;
 }
 
@@ -161,7 +160,7 @@ size_t escape_add_fitted(skopa_buffer *out, const char *escaped, size_t width)
     size_t head = 0;
     const char *at = escaped;
     for (const char *next = at;; at = next) {
-        size_t more = step(&next);
+        size_t more = escape_step(&next);
         if (head + more > (room + 1) / 2)
             break;
         head += more;
@@ -169,7 +168,7 @@ size_t escape_add_fitted(skopa_buffer *out, const char *escaped, size_t width)
     skopa_buffer_append(out, escaped, (size_t)(at - escaped));
     skopa_buffer_add_text(out, ELLIPSIS);
     for (rest -= head; head + rest > room;)
-        rest -= step(&at);
+        rest -= escape_step(&at);
     skopa_buffer_add_text(out, at);
     return head + strlen(ELLIPSIS) + rest;
 }

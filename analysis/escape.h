@@ -16,6 +16,9 @@ void escape_json(skopa_buffer *out, const char *text);
 /* Spells out whatever could move the cursor or reorder the line: \n, \x1b, \u202e. */
 void escape_terminal(skopa_buffer *out, const char *text);
 
+/* Moves past one character of the result of escape_terminal, and returns its columns. */
+size_t escape_step(const char **escaped);
+
 /* The columns that the result of escape_terminal takes. */
 size_t escape_width(const char *escaped);
 

@@ -1,11 +1,17 @@
 /* The renderer. CSV and JSON stream; text holds its cells until the columns' widths are known. */
 #include "table.h"
 
+#include "abridge.h"
 #include "escape.h"
 #include "number.h"
 
 #define GAP 2
 #define NARROWEST_SHORTENED 12
+/* Text that is no wider is shortened last. */
+#define SHORT_TEXT 14
+/* The last column holds what a row is about, so optional ones give way until it has this much. */
+#define WANTED_LAST 26
+#define LEFT_OUT SIZE_MAX
 
 static struct table_renderer *renderer_of(struct table_sink *sink)
 {
@@ -169,24 +175,66 @@ static void measure_columns(const struct table_renderer *renderer, size_t *width
     }
 }
 
-/* Takes from the widest column of text until the line fits, or none has more to give. */
-static void narrow_columns(const struct table_renderer *renderer, size_t *widths)
+/* The width of a line, if no text were wider than `most`, and the last column's than `most_last`.
+ */
+static size_t line_width(const struct table_renderer *renderer, const size_t *widths, size_t most,
+                         size_t most_last)
 {
     const struct table *table = renderer->table;
     size_t line = renderer->indent;
-    for (size_t i = 0; i < table->column_count; i++)
-        line += widths[i] + (i ? GAP : 0);
-    for (; renderer->width > 0 && line > renderer->width; line--) {
+    for (size_t i = 0; i < table->column_count; i++) {
+        size_t limit = table->columns[i].type != CELL_TEXT ? SIZE_MAX
+                       : i + 1 < table->column_count       ? most
+                                                           : most_last;
+        if (widths[i] != LEFT_OUT)
+            line += (widths[i] < limit ? widths[i] : limit) + GAP;
+    }
+    return line - GAP;
+}
+
+static void leave_out_columns(struct table_renderer *renderer, size_t *widths)
+{
+    const struct table *table = renderer->table;
+    for (const char *const *heading = renderer->optional; heading && *heading; heading++) {
+        if (line_width(renderer, widths, SHORT_TEXT, WANTED_LAST) <= renderer->width)
+            return;
+        for (size_t i = 0; i + 1 < table->column_count; i++) {
+            if (strcmp(table->columns[i].name, *heading) == 0) {
+                widths[i] = LEFT_OUT;
+                renderer->has_left_out = true;
+            }
+        }
+    }
+}
+
+/* Takes from the widest column of text until the line fits, or none has more to give. The last
+ * counts as half its width. */
+static void narrow_columns(const struct table_renderer *renderer, size_t *widths)
+{
+    const struct table *table = renderer->table;
+    for (size_t line = line_width(renderer, widths, SIZE_MAX, SIZE_MAX); line > renderer->width;
+         line--) {
         size_t *widest = NULL;
+        size_t most = 0;
         for (size_t i = 0; i < table->column_count; i++) {
-            if (table->columns[i].type == CELL_TEXT &&
-                widths[i] > (widest ? *widest : NARROWEST_SHORTENED))
+            bool is_last = i + 1 == table->column_count;
+            size_t weight = is_last ? widths[i] / 2 : widths[i] > SHORT_TEXT ? widths[i] : 1;
+            if (table->columns[i].type == CELL_TEXT && widths[i] != LEFT_OUT &&
+                widths[i] > NARROWEST_SHORTENED && weight > most) {
                 widest = &widths[i];
+                most = weight;
+            }
         }
         if (!widest)
             return;
         --*widest;
     }
+}
+
+static bool holds_functions(const struct column *column)
+{
+    return strcmp(column->name, "function") == 0 || strcmp(column->name, "called by") == 0 ||
+           strcmp(column->name, "kernel") == 0;
 }
 
 /* Returns the next row's text. Spaces are owed until something follows, so that none trail. */
@@ -196,13 +244,17 @@ static const char *add_line(const struct table_renderer *renderer, const size_t 
     size_t owed = renderer->indent;
     for (size_t i = 0; i < renderer->table->column_count; i++, text += strlen(text) + 1) {
         size_t left = widths[i];
-        if (renderer->table->columns[i].type != CELL_TEXT) {
+        const struct column *column = &renderer->table->columns[i];
+        if (left == LEFT_OUT)
+            continue;
+        if (column->type != CELL_TEXT) {
             left = escape_width(text);
             owed += widths[i] - left;
         }
         if (*text) {
             skopa_buffer_printf(renderer->out, "%*s", (int)owed, "");
-            left -= escape_add_fitted(renderer->out, text, left);
+            left -= holds_functions(column) ? abridge_add_fitted(renderer->out, text, left)
+                                            : escape_add_fitted(renderer->out, text, left);
             owed = 0;
         }
         owed += left + GAP;
@@ -218,7 +270,11 @@ static bool end_text(struct table_sink *sink, skopa_error *error)
     if (!widths)
         return skopa_fail_memory(error);
     measure_columns(renderer, widths);
-    narrow_columns(renderer, widths);
+    if (renderer->width > 0) {
+        leave_out_columns(renderer, widths);
+        narrow_columns(renderer, widths);
+    }
+    renderer->optional = NULL;
     const char *text = renderer->held.data;
     for (size_t row = 0; row < renderer->row_count; row++)
         text = add_line(renderer, widths, text);

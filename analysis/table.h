@@ -93,6 +93,9 @@ static inline struct cell cell_if(bool known, struct cell cell)
     return known ? cell : cell_null();
 }
 
+/* A value for table_renderer.optional, which lasts as long as the enclosing block. */
+#define TABLE_OPTIONAL(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 enum table_format {
     TABLE_TEXT, /* aligned and safe for a terminal; nothing is appended before `end` */
     TABLE_CSV,  /* RFC 4180 with a header; whole rows are appended as they come */
@@ -108,9 +111,16 @@ struct table_renderer {
     skopa_buffer *out;
 
     /* For TABLE_TEXT, to set before `begin`. */
-    size_t width; /* the widest text is shortened in the middle to fit; 0 keeps all of it */
+    /* The widest text is shortened in the middle to fit, and first as a C++ name if it is headed
+     * "function", "called by" or "kernel". 0 keeps all of it. */
+    size_t width;
+    /* The headings of columns to leave out, in this order, while the last has too little room. It
+     * ends with NULL, or is NULL, and holds for one table. */
+    const char *const *optional;
     size_t indent;
     bool hides_headings;
+
+    bool has_left_out; /* an optional column of any table so far */
 
     /* The renderer's own. */
     const struct table *table;

@@ -15,6 +15,7 @@ add_executable(skopa
   serve_answer.c
   summary.c
   survey.c
+  terminal.c
   view.c
   view_callers.c
   view_choice.c

@@ -35,11 +35,29 @@ static void show_progress(double progress)
     progress_shown = true;
 }
 
-static void print_outcome(const struct export_job *job)
+/* An exporter does not know where the capture is, so its commands say RUN. */
+static void print_notice(const char *source, skopa_error notice, const char *capture)
+{
+    static const char command[] = "skopa export ";
+    const char *found = strstr(notice.remedy, "skopa export RUN ");
+    skopa_buffer remedy = {0};
+    if (found) {
+        const char *run = found + strlen(command);
+        skopa_buffer_append(&remedy, notice.remedy, (size_t)(run - notice.remedy));
+        skopa_buffer_add_shell_word(&remedy, capture);
+        skopa_buffer_add_text(&remedy, run + strlen("RUN"));
+    }
+    if (found && !remedy.failed && remedy.size < sizeof notice.remedy)
+        memcpy(notice.remedy, skopa_buffer_text(&remedy), remedy.size + 1);
+    skopa_buffer_free(&remedy);
+    cli_print_error(source, &notice);
+}
+
+static void print_outcome(const struct export_job *job, const char *capture)
 {
     const struct export_board *board = job->board;
     for (unsigned i = 0; i < board->notice_count && i < MAX_EXPORT_NOTICES; i++)
-        cli_print_error(job->entry->name, &board->notices[i]);
+        print_notice(job->entry->name, board->notices[i], capture);
     if (board->outcome != EXPORT_WRITTEN)
         cli_print_error(job->entry->name, &board->error);
 }
@@ -54,7 +72,7 @@ bool outputs_await(struct exports *exports, const sigset_t *cancel, bool quiet)
         fprintf(stderr, "\r%24s\r", "");
     bool all_written = true;
     for (size_t i = 0; i < exports->jobs.count; i++) {
-        print_outcome(&exports->jobs.items[i]);
+        print_outcome(&exports->jobs.items[i], exports->request.capture);
         all_written &= exports->jobs.items[i].board->outcome != EXPORT_FAILED;
     }
     return all_written;

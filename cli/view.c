@@ -1,12 +1,13 @@
 /* Reading a capture for a view, and what all views have in common. */
 #include "view.h"
 
+#include "abridge.h"
 #include "escape.h"
 #include "number.h"
 #include "run_argument.h"
+#include "terminal.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
+#define NARROWEST_NAME 20
 
 size_t view_limit(const struct view *view, size_t usual)
 {
@@ -19,6 +20,18 @@ void view_add_gap(skopa_buffer *out)
 {
     if (out->size > 0)
         skopa_buffer_add_char(out, '\n');
+}
+
+void view_add_name(skopa_buffer *out, const char *name, size_t width, size_t taken)
+{
+    skopa_buffer escaped = {0};
+    escape_terminal(&escaped, name);
+    (void)abridge_add_fitted(out, skopa_buffer_text(&escaped),
+                             width == 0                       ? SIZE_MAX
+                             : width > taken + NARROWEST_NAME ? width - taken
+                                                              : NARROWEST_NAME);
+    out->failed |= escaped.failed;
+    skopa_buffer_free(&escaped);
 }
 
 void view_add_rest(struct view *view, size_t count, size_t shown, const char *how)
@@ -88,13 +101,6 @@ void view_add_findings(struct view *view, enum finding_kind first)
     }
 }
 
-static size_t terminal_width(FILE *stream)
-{
-    struct winsize size;
-    int descriptor = fileno(stream);
-    return isatty(descriptor) && ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-}
-
 static bool read_all(struct reader *reader, batch_consumer *consume, void *context,
                      skopa_error *error)
 {
@@ -128,8 +134,22 @@ struct rereader view_rereader(const struct view *view)
     return (struct rereader){reread, view->reader};
 }
 
-static bool emit(struct view *view, FILE *stream, skopa_error *error)
+static void lay_out(struct view *view, const struct terminal *terminal)
 {
+    skopa_buffer text = view->out;
+    if (view->renderer.has_left_out)
+        skopa_buffer_printf(&text, "%snote: some columns are left out, to fit the width\n",
+                            strstr(skopa_buffer_text(&text), "\nnote: ") ? "" : "\n");
+    view->out = (skopa_buffer){.failed = text.failed};
+    terminal_lay_out(terminal, skopa_buffer_text(&text), &view->out);
+    skopa_buffer_free(&text);
+}
+
+static bool emit(struct view *view, const struct terminal *terminal, FILE *stream,
+                 skopa_error *error)
+{
+    if (view->options.format == TABLE_TEXT)
+        lay_out(view, terminal);
     if (view->out.failed || view->aside.failed)
         return skopa_fail_memory(error);
     if (fputs(skopa_buffer_text(&view->out), stream) == EOF || fflush(stream) != 0) {
@@ -147,8 +167,9 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     struct reader *reader = reader_open(capture_path, &options->read, error);
     if (!reader)
         return false;
+    const struct terminal terminal = terminal_of(stream);
     struct view view = {.options = *options,
-                        .width = terminal_width(stream),
+                        .width = terminal.width,
                         .reader = reader,
                         .profile = profile_make(reader_catalog(reader))};
     view.renderer = table_renderer_make(options->format, &view.out);
@@ -158,7 +179,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
                 run_argument_check_from(view.profile.catalog, view.profile.window.from, error) &&
                 calls_build(&view.calls, &view.profile, error) &&
                 findings_gather(&view.findings, &view.profile, error) && render(&view, error) &&
-                emit(&view, stream, error);
+                emit(&view, &terminal, stream, error);
     table_renderer_free(&view.renderer);
     skopa_buffer_free(&view.out);
     skopa_buffer_free(&view.aside);

@@ -71,6 +71,10 @@ struct rereader view_rereader(const struct view *view);
 /* Appends a blank line, unless nothing came before. */
 void view_add_gap(skopa_buffer *out);
 
+/* Appends a function's or kernel's name, shortened for a line of `width` (0 for any) of which so
+ * much is taken. */
+void view_add_name(skopa_buffer *out, const char *name, size_t width, size_t taken);
+
 /* Appends "and 5 more; HOW shows all", unless all were shown. */
 void view_add_rest(struct view *view, size_t count, size_t shown, const char *how);
 

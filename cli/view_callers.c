@@ -14,6 +14,7 @@ static bool add_callers(struct view *view, const struct function *function, skop
     struct table_sink *sink = &view->renderer.sink;
     size_t limit = view->options.function ? SIZE_MAX : USUAL_CALLERS;
     view_add_function_heading(view, function);
+    view->renderer.optional = TABLE_OPTIONAL("time", "module");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < function->caller_count && i < limit; i++) {
         const struct caller *caller = &function->callers[i];

@@ -45,21 +45,23 @@ static bool fail_unknown_function(const struct view *view, skopa_error *error)
 void view_add_function_heading(struct view *view, const struct function *function)
 {
     skopa_buffer *out = &view->out;
-    skopa_buffer name = {0};
-    escape_terminal(&name, function->name);
+    skopa_buffer rest = {0};
     if (function->module) {
-        skopa_buffer_add_text(&name, " in ");
-        escape_terminal(&name, function->module);
+        skopa_buffer_add_text(&rest, " in ");
+        escape_terminal(&rest, function->module);
     }
-    skopa_buffer_add_text(&name, ": self ");
-    table_add_readable(&name, cell_share(function->self_ns, view->calls.time.total), "share");
-    skopa_buffer_add_text(&name, ", total ");
-    table_add_readable(&name, cell_share(function->total_ns, view->calls.time.total), "share");
+    size_t place = escape_width(skopa_buffer_text(&rest));
+    skopa_buffer_add_text(&rest, ": self ");
+    table_add_readable(&rest, cell_share(function->self_ns, view->calls.time.total), "share");
+    skopa_buffer_add_text(&rest, ", total ");
+    table_add_readable(&rest, cell_share(function->total_ns, view->calls.time.total), "share");
+    size_t taken = escape_width(skopa_buffer_text(&rest));
     view_add_gap(out);
-    (void)escape_add_fitted(out, skopa_buffer_text(&name), view->width ? view->width : SIZE_MAX);
-    skopa_buffer_add_char(out, '\n');
-    out->failed |= name.failed;
-    skopa_buffer_free(&name);
+    /* On a narrow terminal the figures rather get a line of their own. */
+    view_add_name(out, function->name, view->width, taken > view->width / 2 ? place + 1 : taken);
+    skopa_buffer_printf(out, "%s\n", skopa_buffer_text(&rest));
+    out->failed |= rest.failed;
+    skopa_buffer_free(&rest);
 }
 
 static bool is_wanted(const struct view *view, const struct function *function, size_t usual)

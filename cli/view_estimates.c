@@ -92,9 +92,11 @@ bool view_note_absence(struct absences *absences, struct absence absence, skopa_
 }
 
 /* Appends a space, or begins a further line if `length` more bytes would make this one too long. */
-static void make_room(skopa_buffer *out, size_t *line_start, size_t length)
+static void make_room(struct view *view, size_t *line_start, size_t length)
 {
-    if (out->size - *line_start + 1 + length <= WRAP_COLUMN) {
+    skopa_buffer *out = &view->out;
+    /* A terminal's lines are broken later. */
+    if (view->width > 0 || out->size - *line_start + 1 + length <= WRAP_COLUMN) {
         skopa_buffer_add_char(out, ' ');
         return;
     }
@@ -102,9 +104,10 @@ static void make_room(skopa_buffer *out, size_t *line_start, size_t length)
     skopa_buffer_printf(out, "\n%*s", 2 * VIEW_INDENT, "");
 }
 
-static void add_name(skopa_buffer *out, size_t *line_start, const struct absence *absence)
+static void add_name(struct view *view, size_t *line_start, const struct absence *absence)
 {
-    make_room(out, line_start,
+    skopa_buffer *out = &view->out;
+    make_room(view, line_start,
               strlen(absence->name) +
                   (absence->event ? strlen(" (needs )") + strlen(absence->event) : 0));
     escape_terminal(out, absence->name);
@@ -145,7 +148,7 @@ static void add_reason(struct view *view, struct absences *absences, size_t star
         if (count++ >= most)
             continue;
         skopa_buffer_add_text(out, i > start ? "," : "");
-        add_name(out, &line_start, absence);
+        add_name(view, &line_start, absence);
     }
     if (count > most)
         skopa_buffer_printf(out, " and %zu more", count - most);
@@ -154,7 +157,7 @@ static void add_reason(struct view *view, struct absences *absences, size_t star
         escape_terminal(out, first.core);
     }
     skopa_buffer_add_char(out, ':');
-    make_room(out, &line_start, count >= FEW_NAMES ? strlen(first.reason) : 0);
+    make_room(view, &line_start, count >= FEW_NAMES ? strlen(first.reason) : 0);
     escape_terminal(out, first.reason);
     skopa_buffer_add_char(out, '\n');
     add_remedies(view, first.reason);

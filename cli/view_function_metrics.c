@@ -32,14 +32,17 @@ static bool add_row(struct view *view, const struct culprit *culprit, const char
 static bool add_table(struct view *view, const culprit_list *culprits, const char *unit,
                       skopa_error *error)
 {
+    /* The value and its interval come as text, but like numbers must never be shortened. */
     static const struct column columns[] = {
         {"of it", CELL_REAL, "share"},    {"of cycles", CELL_REAL, "share"},
-        {"value there", CELL_REAL, NULL}, {"interval", CELL_TEXT, NULL},
+        {"value there", CELL_REAL, NULL}, {"interval", CELL_REAL, NULL},
         {"module", CELL_TEXT, NULL},      {"function", CELL_TEXT, NULL}};
     static const struct table table = TABLE("functions", columns);
     struct table_sink *sink = &view->renderer.sink;
     size_t limit = view_limit(view, USUAL_ROWS);
     view->renderer.hides_headings = false;
+    view->renderer.width = view->width;
+    view->renderer.optional = TABLE_OPTIONAL("module", "of cycles");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < culprits->count && i < limit; i++)
         good = add_row(view, &culprits->items[i], unit, error);

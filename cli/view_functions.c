@@ -30,6 +30,7 @@ static bool add_table(struct view *view, size_t limit, skopa_error *error)
     static const struct table table = TABLE("functions", columns);
     struct table_sink *sink = &view->renderer.sink;
     size_t count = view->calls.functions.count;
+    view->renderer.optional = TABLE_OPTIONAL("samples", "time", "module");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < count && i < limit; i++)
         good = add_row(view, &view->calls.functions.items[i], error);

@@ -1,8 +1,6 @@
 /* The part of the view `kernels` that tells what the CPU did while a GPU was idle. */
 #include "view.h"
 
-#include "abridge.h"
-#include "escape.h"
 #include "number.h"
 
 #define GAPS_OF_ONE_GPU 5
@@ -10,7 +8,6 @@
 #define USUAL_ACTIVITIES 3
 #define DETAIL_INDENT (2 * VIEW_INDENT)
 #define LABEL_WIDTH 10
-#define NARROWEST_NAME 20
 
 /* A line of `label`, then `time` unless it is 0, then `joint`, then `name`, which is shortened to
  * fit. */
@@ -23,19 +20,8 @@ static void add_detail(struct view *view, const char *label, uint64_t time, cons
     if (time > 0)
         number_add_duration(out, (double)time);
     skopa_buffer_add_text(out, joint);
-    size_t taken = out->size - start;
-    size_t width = view->width == 0                       ? SIZE_MAX
-                   : view->width > taken + NARROWEST_NAME ? view->width - taken
-                                                          : NARROWEST_NAME;
-    skopa_buffer abridged = {0};
-    skopa_buffer escaped = {0};
-    abridge_name(&abridged, name, width);
-    escape_terminal(&escaped, skopa_buffer_text(&abridged));
-    (void)escape_add_fitted(out, skopa_buffer_text(&escaped), width);
+    view_add_name(out, name, view->width, out->size - start);
     skopa_buffer_add_char(out, '\n');
-    out->failed |= abridged.failed || escaped.failed;
-    skopa_buffer_free(&abridged);
-    skopa_buffer_free(&escaped);
 }
 
 static void add_activities(struct view *view, const struct gap_story *story,
@@ -54,8 +40,8 @@ static void add_samples(struct view *view, const struct gap_story *story)
     if (view->profile.samples.count == 0)
         add_detail(view, "CPU", 0, "", "not sampled");
     else if (!hottest)
-        add_detail(view, "CPU", 0, "",
-                   "no sample: asleep, in a system call, or too brief to sample");
+        add_detail(view, "CPU", 0, "no sample: asleep, in a system call, or too brief to sample",
+                   "");
     else if (story->enclosure && story->enclosure != hottest->name)
         add_detail(view, "CPU", sampled, " sampled, mostly inside ", story->enclosure);
     else

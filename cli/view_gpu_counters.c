@@ -1,7 +1,6 @@
 /* The view `gpu-counters`, and the summary's share of it. */
 #include "view_estimates.h"
 
-#include "abridge.h"
 #include "escape.h"
 #include "kernel_counters.h"
 #include "number.h"
@@ -14,27 +13,20 @@
 #define SHOW_ALL "skopa report --view gpu-counters"
 /* From here on a mean and its interval have no decimals. */
 #define WHOLE 1000
-#define NARROWEST_NAME 20
 
 static void add_heading(struct view *view, const struct counted_kernel *kernel, size_t width)
 {
     static const char before[] = "Counters per dispatch of ";
     skopa_buffer after = {0};
-    skopa_buffer name = {0};
     skopa_buffer_add_text(&after, " (");
     number_add_count(&after, kernel->dispatches);
     skopa_buffer_printf(&after, " on GPU %" PRIu64 ")\n", kernel->device);
-    size_t taken = sizeof before + after.size;
-    abridge_name(&name, kernel->name ? kernel->name : "[unknown]",
-                 width == 0                       ? SIZE_MAX
-                 : width > taken + NARROWEST_NAME ? width - taken
-                                                  : NARROWEST_NAME);
     view_add_gap(&view->out);
     skopa_buffer_add_text(&view->out, before);
-    escape_terminal(&view->out, skopa_buffer_text(&name));
+    view_add_name(&view->out, kernel->name ? kernel->name : "[unknown]", width,
+                  sizeof before + after.size);
     skopa_buffer_add_text(&view->out, skopa_buffer_text(&after));
-    view->out.failed |= name.failed || after.failed;
-    skopa_buffer_free(&name);
+    view->out.failed |= after.failed;
     skopa_buffer_free(&after);
 }
 
@@ -134,8 +126,8 @@ static bool add_kernels(struct view *view, const struct kernel_counters *counter
     view->renderer.hides_headings = false;
     if (counters->kernels.count > limit) {
         size_t rest = counters->kernels.count - limit;
-        skopa_buffer_printf(&view->out, "and %zu more kernel%s; %s shows all\n", rest,
-                            rest == 1 ? "" : "s", is_brief ? SHOW_ALL : "--limit 0");
+        skopa_buffer_printf(&view->out, "%*sand %zu more kernel%s; %s shows all\n", VIEW_INDENT, "",
+                            rest, rest == 1 ? "" : "s", is_brief ? SHOW_ALL : "--limit 0");
     }
     return good;
 }

@@ -1,15 +1,12 @@
 /* The view `kernels`, and the summary's share of it. */
 #include "view.h"
 
-#include "abridge.h"
 #include "gpu_doubts.h"
 #include "number.h"
 
 #include <skopa/plugin.h>
 
 #define USUAL_KERNELS 30
-/* About what a column of figures takes, with the space before it. */
-#define FIGURE_WIDTH 9
 
 enum { CALLS, TOTAL, SHARE, MEAN, BRIEF_FIGURES, MIN = BRIEF_FIGURES, MAX, ALL_FIGURES };
 
@@ -44,13 +41,6 @@ static void add_heading(struct view *view, const char *title, const struct work_
 static bool add_kernel(struct view *view, const struct work_total *total, size_t figures,
                        skopa_error *error)
 {
-    size_t width = view->renderer.width;
-    size_t taken = VIEW_INDENT + figures * FIGURE_WIDTH;
-    skopa_buffer name = {0};
-    abridge_name(&name, total->name ? total->name : "",
-                 width == 0      ? SIZE_MAX
-                 : width > taken ? width - taken
-                                 : 0);
     struct cell cells[ALL_FIGURES + 1] = {
         [CALLS] = cell_unsigned(total->count),
         [TOTAL] = cell_unsigned(total->total_ns),
@@ -58,11 +48,8 @@ static bool add_kernel(struct view *view, const struct work_total *total, size_t
         [MEAN] = cell_unsigned(total->whole_ns / total->count),
         [MIN] = cell_unsigned(total->least),
         [MAX] = cell_unsigned(total->most)};
-    cells[figures] = cell_text(skopa_buffer_text(&name));
-    bool good = view->renderer.sink.row(&view->renderer.sink, cells, error);
-    view->out.failed |= name.failed;
-    skopa_buffer_free(&name);
-    return good;
+    cells[figures] = cell_text(total->name);
+    return view->renderer.sink.row(&view->renderer.sink, cells, error);
 }
 
 static bool add_kernels(struct view *view, size_t figures, size_t limit, skopa_error *error)
@@ -78,6 +65,7 @@ static bool add_kernels(struct view *view, size_t figures, size_t limit, skopa_e
     struct table table = {.name = "kernels", .columns = columns, .column_count = figures + 1};
     struct table_sink *sink = &view->renderer.sink;
     add_heading(view, "GPU kernels", kernels, "dispatch", "dispatches");
+    view->renderer.optional = TABLE_OPTIONAL("min", "max", "mean");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < kernels->list.count && i < limit; i++)
         good = add_kernel(view, &kernels->list.items[i], figures, error);
@@ -100,6 +88,7 @@ static bool add_copies(struct view *view, skopa_error *error)
     if (copies->count == 0)
         return true;
     add_heading(view, "Memory copies", copies, "copy", "copies");
+    view->renderer.optional = TABLE_OPTIONAL("size");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < copies->list.count; i++) {
         const struct work_total *total = &copies->list.items[i];
@@ -152,6 +141,7 @@ static bool add_busy(struct view *view, skopa_error *error)
     if (unused == timeline->devices.count)
         return true;
     add_busy_heading(view);
+    view->renderer.optional = TABLE_OPTIONAL("busy from first work to last", "copies", "kernels");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < timeline->devices.count; i++)
         good = !timeline->devices.items[i].has_work ||

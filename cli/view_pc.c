@@ -1,7 +1,6 @@
 /* The view `pc`, and the summary's share of it. */
 #include "view.h"
 
-#include "abridge.h"
 #include "escape.h"
 #include "number.h"
 #include "pc_findings.h"
@@ -18,8 +17,6 @@
 #define SUGGESTED_WIDTH 70
 /* About what the figures beside a kernel's name take. */
 #define FIGURES_WIDTH 28
-#define STALLS_WIDTH 32
-#define NARROWEST_NAME 20
 #define MAX_COLUMNS 8
 
 static const char *name_of(const struct pc_kernel *kernel)
@@ -69,7 +66,9 @@ static bool end_row(struct sheet *sheet, skopa_error *error)
 /* Frees the sheet, whose rows were all added if `good`. */
 static bool end_sheet(struct sheet *sheet, bool good, skopa_error *error)
 {
+    static const char *const optional[] = {"issued", "samples", "offset", "line", NULL};
     struct view *view = sheet->view;
+    view->renderer.optional = sheet->table.columns ? optional : NULL;
     for (size_t i = 0; i < MAX_COLUMNS; i++) {
         view->out.failed |= sheet->texts[i].failed;
         skopa_buffer_free(&sheet->texts[i]);
@@ -128,29 +127,9 @@ static void add_heading(struct view *view)
     skopa_buffer_add_text(&view->out, ")\n");
 }
 
-/* The room for a kernel's name, on a line of which so much is taken. */
-static size_t name_width(const struct view *view, size_t taken)
-{
-    size_t width = view->renderer.width;
-    return width == 0 ? SIZE_MAX : width > taken + NARROWEST_NAME ? width - taken : NARROWEST_NAME;
-}
-
-static void add_name(skopa_buffer *out, const struct pc_kernel *kernel, size_t width)
-{
-    skopa_buffer abridged = {0};
-    skopa_buffer escaped = {0};
-    abridge_name(&abridged, name_of(kernel), width);
-    escape_terminal(&escaped, skopa_buffer_text(&abridged));
-    (void)escape_add_fitted(out, skopa_buffer_text(&escaped), width);
-    out->failed |= abridged.failed || escaped.failed;
-    skopa_buffer_free(&abridged);
-    skopa_buffer_free(&escaped);
-}
-
 static bool add_ranking(struct view *view, size_t limit, skopa_error *error)
 {
     const struct pc_report *report = &view->pc;
-    size_t width = name_width(view, FIGURES_WIDTH + (report->has_stalls ? STALLS_WIDTH : 0));
     struct sheet sheet = {.view = view};
     size_t count = 0;
     bool good = true;
@@ -163,7 +142,7 @@ static bool add_ranking(struct view *view, size_t limit, skopa_error *error)
         add_samples(&sheet, kernel->total.samples, report->samples);
         if (report->has_stalls)
             add_stall(&sheet, &kernel->total);
-        abridge_name(add_text_cell(&sheet, "kernel"), name_of(kernel), width);
+        skopa_buffer_add_text(add_text_cell(&sheet, "kernel"), name_of(kernel));
         good = end_row(&sheet, error);
     }
     good = end_sheet(&sheet, good, error);
@@ -250,7 +229,7 @@ static bool add_kernel(struct view *view, size_t index, skopa_error *error)
     const struct pc_kernel *kernel = &view->pc.kernels.items[index];
     uint64_t samples = kernel->total.samples;
     skopa_buffer_printf(&view->out, "\nKernel %zu: ", index);
-    add_name(&view->out, kernel, name_width(view, FIGURES_WIDTH));
+    view_add_name(&view->out, name_of(kernel), view->renderer.width, FIGURES_WIDTH);
     skopa_buffer_add_text(&view->out, samples < PC_FEW_SAMPLES ? " (only " : " (");
     number_add_count(&view->out, samples);
     skopa_buffer_add_text(&view->out, samples == 1 ? " sample)\n" : " samples)\n");
@@ -309,7 +288,7 @@ static bool refuse_kernel(const struct pc_report *report, const char *pattern, s
     skopa_advise(error, "The sampled kernels are:");
     for (size_t i = 0; i < report->kernels.count && i < SUGGESTED_KERNELS; i++) {
         skopa_buffer name = {0};
-        add_name(&name, &report->kernels.items[i], SUGGESTED_WIDTH);
+        view_add_name(&name, name_of(&report->kernels.items[i]), SUGGESTED_WIDTH, 0);
         skopa_advise(error, "%3zu  %s", i, skopa_buffer_text(&name));
         skopa_buffer_free(&name);
     }

@@ -71,6 +71,7 @@ static bool add_table(struct view *view, const int *wanted, size_t count, size_t
     columns[count] = (struct column){"region", CELL_TEXT, NULL};
     struct table table = {.name = "regions", .columns = columns, .column_count = count + 1};
     struct table_sink *sink = &view->renderer.sink;
+    view->renderer.optional = TABLE_OPTIONAL("min", "max", "median");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < view->regions.list.count && i < limit; i++)
         good = add_row(view, &rows[i], figures, count, error);
@@ -115,6 +116,7 @@ static bool add_functions(struct view *view, const struct region_row *row, size_
     static const struct table table = TABLE("region_functions", columns);
     struct table_sink *sink = &view->renderer.sink;
     add_heading(view, row);
+    view->renderer.optional = TABLE_OPTIONAL("time");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < row->interior.function_count && i < limit; i++) {
         const struct interior_function *function = &row->interior.functions[i];

@@ -88,6 +88,7 @@ static bool add_table(struct view *view, const struct listing *listing, skopa_er
                                             {"", CELL_TEXT, NULL}};
     static const struct table table = TABLE("function_lines", columns);
     struct table_sink *sink = &view->renderer.sink;
+    view->renderer.optional = TABLE_OPTIONAL("time");
     bool good = sink->begin(sink, &table, error);
     uint64_t next = 1;
     for (size_t i = 0; good && i < listing->count; i++) {

@@ -11,6 +11,7 @@
 #define USUAL_PROCESSES 5
 #define BRIEF_WAITS 3
 #define BAR_WIDTH 40
+#define BEFORE_BAR 40
 
 bool view_gather_threads(struct view *view, bool expects_states, skopa_error *error)
 {
@@ -54,6 +55,7 @@ static bool add_excerpt(struct view *view, thread_table_writer *write, const str
 {
     struct excerpt excerpt = excerpt_make(choice, &view->renderer.sink);
     bool good = write(&view->threads, view_limit(view, usual), &excerpt.sink, error);
+    view->renderer.optional = NULL;
     view_add_rest(view, count, view_limit(view, usual), "--limit 0");
     return good;
 }
@@ -73,6 +75,7 @@ static bool add_threads(struct view *view, skopa_error *error)
         {"name", "thread"},
         {NULL, NULL}};
     view_add_gap(&view->out);
+    view->renderer.optional = TABLE_OPTIONAL("migrations", "pid", "runnable");
     return add_excerpt(view, threads_write_totals, choice, report->threads.count, USUAL_THREADS,
                        error);
 }
@@ -92,6 +95,7 @@ static bool add_teams(struct view *view, skopa_error *error)
     if (count == 0)
         return true;
     skopa_buffer_add_text(&view->out, "\nLoad balance (CPU time of each thread's work)\n");
+    view->renderer.optional = TABLE_OPTIONAL("pid", "least", "by");
     return add_excerpt(view, threads_write_imbalance, choice, count, USUAL_TEAMS, error);
 }
 
@@ -109,6 +113,7 @@ static bool add_processes(struct view *view, skopa_error *error)
     if (count == 0)
         return true;
     skopa_buffer_add_text(&view->out, "\nMemory and I/O\n");
+    view->renderer.optional = TABLE_OPTIONAL("from storage", "to storage");
     return add_excerpt(view, threads_write_processes, choice, count, USUAL_PROCESSES, error);
 }
 
@@ -143,7 +148,7 @@ static bool end_chart(struct table_sink *sink, skopa_error *error)
     return begin_chart(sink, NULL, error);
 }
 
-static void add_bar(skopa_buffer *out, const struct cell *cells, double peak)
+static void add_bar(skopa_buffer *out, const struct cell *cells, double peak, size_t width)
 {
     double running = cells[INTERVAL_RUNNING].real;
     double spinning =
@@ -155,8 +160,8 @@ static void add_bar(skopa_buffer *out, const struct cell *cells, double peak)
                         running - spinning, runnable, cells[INTERVAL_WAITING].real + spinning);
     out->failed |= start.failed;
     skopa_buffer_free(&start);
-    for (int i = 0; i < BAR_WIDTH; i++) {
-        double at = (i + 0.5) * peak / BAR_WIDTH;
+    for (size_t i = 0; i < width; i++) {
+        double at = ((double)i + 0.5) * peak / (double)width;
         if (at < running + runnable)
             skopa_buffer_printf(out, "%s%c", i == 0 ? "  " : "",
                                 at < running - spinning ? '#'
@@ -175,8 +180,10 @@ static bool add_chart(struct view *view, skopa_error *error)
                         "\nThreads over time (# working, %s. runnable)\n"
                         "      from  working  runnable  waiting\n",
                         view->threads.spent[SPENT_SPINNING] ? "~ spinning, " : "");
+    bool is_narrow = view->width > 0 && view->width < BEFORE_BAR + BAR_WIDTH;
     for (size_t i = 0; i < chart.count; i++)
-        add_bar(&view->out, chart.rows[i], chart.peak);
+        add_bar(&view->out, chart.rows[i], chart.peak,
+                is_narrow ? view->width - BEFORE_BAR : BAR_WIDTH);
     return true;
 }
 

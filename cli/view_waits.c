@@ -7,6 +7,7 @@
 #define USUAL_FRAMES 6
 #define BRIEF_FRAMES 3
 #define NAME_WIDTH 60
+#define BEFORE_STACK 35
 #define UNSEEN "[too short to be looked at, or closed to skopa]"
 
 /* The runtime whose name stands for a frame: one of its own that has no symbol, or lies around the
@@ -21,7 +22,7 @@ static const char *stand_in(const struct runtimes *runtimes, skopa_stack_id stac
 /* It begins with the call that the program made, and ends with main or the thread's function: what
  * lies beyond those is the same everywhere. */
 static void add_stack(skopa_buffer *text, const struct runtimes *runtimes,
-                      const struct wait_row *row, size_t most)
+                      const struct wait_row *row, size_t most, size_t room)
 {
     const skopa_catalog *catalog = runtimes->catalog;
     skopa_stack_id id = row->role.place ? row->role.call : row->role.entry;
@@ -32,14 +33,16 @@ static void add_stack(skopa_buffer *text, const struct runtimes *runtimes,
         const char *runtime = stand_in(runtimes, id, count == 0);
         if (!runtime || runtime != last_runtime) {
             skopa_buffer_add_text(text, count > 0 ? " <- " : "");
-            if (count++ == most) {
-                skopa_buffer_add_text(text, "...");
-                return;
-            }
+            size_t start = text->size;
             if (runtime)
                 skopa_buffer_printf(text, "[%s]", runtime);
             else
                 abridge_name(text, function, NAME_WIDTH);
+            if (count++ == most || (count > 1 && text->size + strlen(" <- ...") > room)) {
+                text->size = start;
+                skopa_buffer_add_text(text, "...");
+                return;
+            }
         }
         last_runtime = runtime;
         if (id == row->role.start || strcmp(function, "main") == 0)
@@ -61,7 +64,9 @@ static bool add_wait(struct view *view, const struct wait_row *row, size_t frame
     number_add_duration(&time, (double)row->ns);
     if (runtime || row->call)
         skopa_buffer_printf(&reason, " (%s)", runtime ? runtime : row->call);
-    add_stack(&where, &view->profile.threads.runtimes, row, frames);
+    /* Outer frames go first, rather than the middle of the line. */
+    add_stack(&where, &view->profile.threads.runtimes, row, frames,
+              view->width ? view->width - BEFORE_STACK : SIZE_MAX);
     const struct cell cells[] = {cell_text(skopa_buffer_text(&time)),
                                  cell_share(row->ns, view->threads.waited),
                                  cell_text(skopa_buffer_text(&reason)),
@@ -97,6 +102,7 @@ bool view_add_waits(struct view *view, size_t limit, bool is_brief, skopa_error 
                             : report->knows_spinning ? ""
                                                      : "; no CPU samples to show spinning");
     }
+    view->renderer.optional = TABLE_OPTIONAL("share");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < report->waits.count && i < limit; i++)
         good = add_wait(view, &report->waits.items[i], frames, error);

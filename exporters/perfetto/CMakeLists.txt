@@ -5,7 +5,7 @@ if(NOT ZLIB_FOUND)
 endif()
 
 skopa_add_plugin(perfetto
-  arguments.c counters.c events.c gpu_counters.c
+  arguments.c census.c counters.c events.c gpu_counters.c
   lanes.c plugin.c run.c samples.c stacks.c stand_ins.c switches.c tasks.c
   trace.c tracks.c turns.c)
 target_include_directories(perfetto PRIVATE ../common)

@@ -8,9 +8,6 @@
 
 #include <skopa/exporter.h>
 
-/* The UI holds a trace in at most 4 GB in many browsers, and takes hundreds of bytes an event. */
-#define MANY_EVENTS 5000000
-
 struct exporter {
     const skopa_export_host *host;
     SKOPA_ARRAY(struct layout) layouts; /* by schema id */
@@ -119,16 +116,6 @@ static bool flush(void *self, skopa_error *error)
     return trace_flush(&exporter->trace, error);
 }
 
-static void warn_of_size(const struct exporter *exporter)
-{
-    skopa_error notice;
-    skopa_fail(&notice, SKOPA_ERROR_LIMIT,
-               "the trace has %.1f million events, which may be too many for the Perfetto UI",
-               (double)exporter->trace.event_count / 1e6);
-    skopa_advise(&notice, "Export a part of the run: skopa export RUN -e perfetto --from T --to T");
-    exporter->host->notice(exporter->host, &notice);
-}
-
 static bool finish(void *self, skopa_error *error)
 {
     struct exporter *exporter = self;
@@ -142,8 +129,9 @@ static bool finish(void *self, skopa_error *error)
     run_finish(&exporter->run);
     if (!trace_finish(&exporter->trace, error))
         return false;
-    if (exporter->trace.event_count > MANY_EVENTS)
-        warn_of_size(exporter);
+    skopa_error notice;
+    if (census_warn(&exporter->trace.census, exporter->host->catalog, &notice))
+        exporter->host->notice(exporter->host, &notice);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "run.h"
 
 #include "arguments.h"
+#include "facts.h"
 
 /* Sets these events apart from the records', whose category is their schema's name. */
 #define CATEGORY "skopa"
@@ -97,6 +98,8 @@ static const char *final_title(const struct run *run)
         return "Run (INCOMPLETE)";
     if (run->lost_records)
         return "Run (records lost)";
+    if (facts_widening(run->trace->catalog))
+        return "Run (a part)";
     return run->notice_count > 0 ? "Run (see notices)" : "Run";
 }
 

@@ -113,7 +113,7 @@ void samples_add(struct samples *samples, const struct layout *layout, const sko
         protobuf_add_varint(&trace->packets, SAMPLE_TID, (uint32_t)ids.tid);
         protobuf_add_varint(&trace->packets, SAMPLE_CALLSTACK, callstack);
         trace_close_packet(trace, packet);
-        trace->event_count++;
+        census_add(&trace->census, record->time);
     }
 }
 

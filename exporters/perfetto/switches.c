@@ -29,6 +29,7 @@ static struct ftrace_event open_event(struct trace *trace, uint64_t time, uint32
                                       uint32_t field)
 {
     struct ftrace_event open = {.packet = trace_open_packet(trace, time, PACKET_FTRACE_EVENTS)};
+    census_add(&trace->census, time);
     protobuf_add_varint(&trace->packets, BUNDLE_CPU, cpu);
     open.event = protobuf_open(&trace->packets, BUNDLE_EVENT);
     protobuf_add_varint(&trace->packets, FTRACE_TIME, time);
@@ -42,7 +43,6 @@ static void close_event(struct trace *trace, struct ftrace_event open)
     protobuf_close(&trace->packets, open.content);
     protobuf_close(&trace->packets, open.event);
     trace_close_packet(trace, open.packet);
-    trace->event_count++;
 }
 
 /* Track 0 is the idle task. */

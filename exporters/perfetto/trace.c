@@ -154,7 +154,8 @@ struct packet trace_open_event(struct trace *trace, uint64_t time, enum event_ty
     struct packet packet = trace_open_packet(trace, time, PACKET_TRACK_EVENT);
     protobuf_add_varint(&trace->packets, EVENT_TYPE, type);
     protobuf_add_varint(&trace->packets, EVENT_TRACK, track);
-    trace->event_count += type != TYPE_END;
+    if (type != TYPE_END)
+        census_add(&trace->census, time);
     return packet;
 }
 

@@ -7,6 +7,7 @@
 #ifndef TRACE_H
 #define TRACE_H
 
+#include "census.h"
 #include "fields.h"
 #include "protobuf.h"
 
@@ -21,7 +22,7 @@ struct trace {
     const skopa_catalog *catalog;
     skopa_buffer packets;
     skopa_buffer entries;
-    uint64_t event_count;
+    struct census census;
 
     const char *path;
     int descriptor;

@@ -254,7 +254,8 @@ TEST(the_summary_has_the_top_kernels_and_why_the_gpu_is_idle)
     fixture_finish(fixture);
     const char *text = SUMMARY();
     CHECK_CONTAINS(
-        text, "  200   200 ms  99.5%  1.00 ms  at::native::vectorized_elementwise_kernel<...>\n");
+        text,
+        "  200   200 ms  99.5%  1.00 ms  at::native::vectorized_elementwise_kernel<...>(...)\n");
     CHECK_CONTAINS(text, "  \\x1b[2J\n");
     CHECK_CONTAINS(text, "    0  10.0%  2.00 s   200 ms");
     CHECK_CONTAINS(text, "GPU 0 was idle 90.0% of the time, mostly in many short gaps");

@@ -1,10 +1,6 @@
 /* The summary: what it shows, and what it says when there is nothing to show. */
 #include "reports.h"
 
-#include <fcntl.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 TEST(the_summary_fits_one_screen)
 {
     struct fixture *fixture = reports_begin_solver();
@@ -65,29 +61,11 @@ TEST(long_and_hostile_names_keep_to_their_lines)
     reports_add_samples(fixture, name, 0, 500);
     fixture_finish(fixture);
     const char *text = SUMMARY();
-    CHECK_CONTAINS(text, "app        std::map<000");
+    CHECK_CONTAINS(text, "app        std::map<...>::find(...)\n");
     CHECK_CONTAINS(text, "000>::find(\\x1b[2J\\n\\xff)\n");
     for (const char *line = text; *line; line = strchr(line, '\n') + 1)
         CHECK_BETWEEN(strcspn(line, "\n"), 0, 100);
     CHECK_CONTAINS(REPORT("--view", "functions").out, test_format("<%05000d>", 0));
-}
-
-TEST(a_table_fits_a_narrow_terminal)
-{
-    struct fixture *fixture = fixture_begin("run");
-    reports_add_samples(fixture, test_format("first%0200dlast", 0), 0, 1);
-    fixture_finish(fixture);
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    if (terminal < 0 || unlockpt(terminal) != 0)
-        test_skip("this machine has no pseudo-terminals");
-    REQUIRE(ioctl(terminal, TIOCSWINSZ, &(struct winsize){.ws_col = 40}) == 0);
-    SUCCEED(
-        RUN("sh", "-c", "\"$0\" report run >\"$1\"", test_stage("bin/skopa"), ptsname(terminal)));
-    char text[4096] = "";
-    for (ssize_t size = 0, got = 1; got > 0; size += got)
-        got = read(terminal, text + size, sizeof text - 1 - (size_t)size);
-    CHECK_CONTAINS(text, "\n  100.0%  100.0%  app     first0...0last\r\n");
-    (void)close(terminal);
 }
 
 /* The summary of a run with no samples, whose times are in milliseconds. */

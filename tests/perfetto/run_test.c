@@ -125,7 +125,9 @@ TEST(only_a_trace_past_five_million_events_gets_a_warning)
     write_wide_counters("large", 102000);
     const char *messages = SUCCEED(SKOPA("export", "large", "-e", "perfetto")).err;
     CHECK_CONTAINS(messages, "5.1 million events");
-    CHECK_CONTAINS(messages, "--from");
+    /* With the run's own, four million events end just before 80 us. */
+    CHECK_CONTAINS(messages,
+                   ": skopa export large/capture.skopa -e perfetto --from 0s --to 79us -o part\n");
     CHECK(test_exists("large/trace.pftrace"));
 }
 

@@ -208,6 +208,7 @@ static int run(const struct test *test)
     become_an_ordinary_user();
     REQUIRE(mkdtemp(scratch) && chdir(scratch) == 0 && setenv("HOME", scratch, 1) == 0 &&
             setenv("PWD", scratch, 1) == 0);
+    REQUIRE(unsetenv("COLUMNS") == 0 && unsetenv("TERM") == 0 && unsetenv("NO_COLOR") == 0);
     REQUIRE(CU_initialize_registry() == CUE_SUCCESS);
     CU_pSuite suite = CU_add_suite(program_invocation_short_name, NULL, NULL);
     REQUIRE(suite && CU_add_test(suite, test->name, test->function));

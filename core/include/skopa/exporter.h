@@ -30,7 +30,8 @@ struct skopa_export_host {
     /* The value of an option in the plugin's table; NULL for other names. */
     const skopa_setting *(*setting)(const skopa_export_host *host, const char *name);
 
-    /* Tells the user something about the output that does not make it a failure. */
+    /* Tells the user something about the output that does not make it a failure. In its remedy,
+     * skopa puts the capture's path for the RUN of "skopa export RUN ". */
     void (*notice)(const skopa_export_host *host, const skopa_error *notice);
 };
 

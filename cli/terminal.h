@@ -1,0 +1,23 @@
+/* Fitting finished text to the terminal that will show it. */
+#ifndef CLI_TERMINAL_H
+#define CLI_TERMINAL_H
+
+#include <skopa/util/buffer.h>
+
+#include <stdio.h>
+
+struct terminal {
+    size_t width; /* COLUMNS, or else the terminal's; 0 in a file or pipe */
+    bool has_colour;
+};
+
+struct terminal terminal_of(FILE *stream);
+
+/* Appends `text`, in which all that came from a program has been through escape_terminal.
+ *
+ * A line that is too long goes on beneath its last column, or else a little further in, and loses
+ * nothing. A line at the margin is a note if it begins with "note: ", and else a heading unless it
+ * is a sentence; one whose first word is "=>" is a verdict. Only those three are coloured. */
+void terminal_lay_out(const struct terminal *terminal, const char *text, skopa_buffer *out);
+
+#endif
