@@ -315,17 +315,9 @@ static bool look_inside_regions(struct dataset *dataset, const struct rereader *
             interiors_finish(&dataset->interiors, error));
 }
 
-static bool reread(const void *source, uint32_t sorted_shapes, batch_consumer *consume,
-                   void *context, skopa_error *error)
-{
-    const skopa_export_host *host = source;
-    const skopa_rereading *rereading = host->extension(host, SKOPA_EXT_REREADING);
-    return rereading->read(host, sorted_shapes, consume, context, error);
-}
-
 bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skopa_error *error)
 {
-    const struct rereader through_host = {reread, host};
+    const struct rereader through_host = {rereader_read_through_host, host};
     bool rereads = regions_count(&dataset->profile.regions) > 0 ||
                    gpu_totals_are_present(&dataset->profile.gpu);
     const struct rereader *rereader =

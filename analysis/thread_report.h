@@ -64,6 +64,12 @@ void thread_report_free(struct thread_report *report);
 /* The wall time that the report covers. */
 uint64_t thread_report_observed(const struct thread_report *report);
 
+/* Appends a wait's stack, "read <- load <- main", in `most` frames and about `room` bytes. It
+ * begins with the call that the program made, and ends with main or the thread's function: what
+ * lies beyond those is the same everywhere. */
+void wait_row_add_place(skopa_buffer *text, const struct runtimes *runtimes,
+                        const struct wait_row *row, size_t most, size_t room);
+
 /* Parts of thread_report_build. False when out of memory. */
 bool teams_find(struct thread_report *report);
 bool waits_rank(struct thread_report *report);

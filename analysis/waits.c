@@ -1,7 +1,11 @@
 /* Ranking the places where threads slept or spun. What no wait accounts for has a row too. */
 #include "thread_report.h"
 
+#include "abridge.h"
 #include "number.h"
+
+#define NAME_WIDTH 60
+#define UNSEEN "[too short to be looked at, or closed to skopa]"
 
 /* The samples of one call into a runtime, wherever in it they fell. */
 struct spin {
@@ -94,4 +98,48 @@ bool waits_rank(struct thread_report *report)
     bool good = report->threads.count == 0 || (add_sleeps(report) && add_spins(report));
     SKOPA_ARRAY_SORT(&report->waits, compare_waits);
     return good;
+}
+
+/* The runtime whose name stands for a frame: one of its own that has no symbol, or lies around the
+ * program's code. */
+static const char *stand_in(const struct runtimes *runtimes, skopa_stack_id stack, bool is_first)
+{
+    return is_first && !strstr(runtimes_function(runtimes, stack), "+0x")
+               ? NULL
+               : runtime_name(runtimes_owner(runtimes, stack));
+}
+
+void wait_row_add_place(skopa_buffer *text, const struct runtimes *runtimes,
+                        const struct wait_row *row, size_t most, size_t room)
+{
+    if (row->kind == WAIT_UNSEEN || !row->stack) {
+        skopa_buffer_add_text(text, row->kind == WAIT_UNSEEN ? UNSEEN : "[no stack]");
+        return;
+    }
+    const skopa_catalog *catalog = runtimes->catalog;
+    skopa_stack_id id = row->role.place ? row->role.call : row->role.entry;
+    const char *last_runtime = NULL;
+    id = id ? id : row->stack;
+    for (size_t count = 0; id; id = catalog->stack(catalog, id)->caller) {
+        const char *function = runtimes_function(runtimes, id);
+        const char *runtime = stand_in(runtimes, id, count == 0);
+        if (!runtime || runtime != last_runtime) {
+            skopa_buffer_add_text(text, count > 0 ? " <- " : "");
+            size_t start = text->size;
+            if (runtime)
+                skopa_buffer_printf(text, "[%s]", runtime);
+            else
+                abridge_name(text, function, NAME_WIDTH);
+            if (count++ == most || (count > 1 && text->size + strlen(" <- ...") > room)) {
+                text->size = start;
+                skopa_buffer_add_text(text, "...");
+                return;
+            }
+        }
+        last_runtime = runtime;
+        if (id == row->role.start || strcmp(function, "main") == 0)
+            return;
+    }
+    if (catalog->stack(catalog, row->stack)->status == SKOPA_STACK_CUT)
+        skopa_buffer_add_text(text, " <- [cut]");
 }

@@ -1,56 +1,11 @@
 /* The part of the view `threads` that tells where they waited. */
 #include "view.h"
 
-#include "abridge.h"
 #include "number.h"
 
 #define USUAL_FRAMES 6
 #define BRIEF_FRAMES 3
-#define NAME_WIDTH 60
 #define BEFORE_STACK 35
-#define UNSEEN "[too short to be looked at, or closed to skopa]"
-
-/* The runtime whose name stands for a frame: one of its own that has no symbol, or lies around the
- * program's code. */
-static const char *stand_in(const struct runtimes *runtimes, skopa_stack_id stack, bool is_first)
-{
-    return is_first && !strstr(runtimes_function(runtimes, stack), "+0x")
-               ? NULL
-               : runtime_name(runtimes_owner(runtimes, stack));
-}
-
-/* It begins with the call that the program made, and ends with main or the thread's function: what
- * lies beyond those is the same everywhere. */
-static void add_stack(skopa_buffer *text, const struct runtimes *runtimes,
-                      const struct wait_row *row, size_t most, size_t room)
-{
-    const skopa_catalog *catalog = runtimes->catalog;
-    skopa_stack_id id = row->role.place ? row->role.call : row->role.entry;
-    const char *last_runtime = NULL;
-    id = id ? id : row->stack;
-    for (size_t count = 0; id; id = catalog->stack(catalog, id)->caller) {
-        const char *function = runtimes_function(runtimes, id);
-        const char *runtime = stand_in(runtimes, id, count == 0);
-        if (!runtime || runtime != last_runtime) {
-            skopa_buffer_add_text(text, count > 0 ? " <- " : "");
-            size_t start = text->size;
-            if (runtime)
-                skopa_buffer_printf(text, "[%s]", runtime);
-            else
-                abridge_name(text, function, NAME_WIDTH);
-            if (count++ == most || (count > 1 && text->size + strlen(" <- ...") > room)) {
-                text->size = start;
-                skopa_buffer_add_text(text, "...");
-                return;
-            }
-        }
-        last_runtime = runtime;
-        if (id == row->role.start || strcmp(function, "main") == 0)
-            return;
-    }
-    if (row->stack && catalog->stack(catalog, row->stack)->status == SKOPA_STACK_CUT)
-        skopa_buffer_add_text(text, " <- [cut]");
-}
 
 static bool add_wait(struct view *view, const struct wait_row *row, size_t frames,
                      skopa_error *error)
@@ -65,14 +20,11 @@ static bool add_wait(struct view *view, const struct wait_row *row, size_t frame
     if (runtime || row->call)
         skopa_buffer_printf(&reason, " (%s)", runtime ? runtime : row->call);
     /* Outer frames go first, rather than the middle of the line. */
-    add_stack(&where, &view->profile.threads.runtimes, row, frames,
-              view->width ? view->width - BEFORE_STACK : SIZE_MAX);
-    const struct cell cells[] = {cell_text(skopa_buffer_text(&time)),
-                                 cell_share(row->ns, view->threads.waited),
-                                 cell_text(skopa_buffer_text(&reason)),
-                                 cell_text(row->kind == WAIT_UNSEEN ? UNSEEN
-                                           : row->stack             ? skopa_buffer_text(&where)
-                                                                    : "[no stack]")};
+    wait_row_add_place(&where, &view->profile.threads.runtimes, row, frames,
+                       view->width ? view->width - BEFORE_STACK : SIZE_MAX);
+    const struct cell cells[] = {
+        cell_text(skopa_buffer_text(&time)), cell_share(row->ns, view->threads.waited),
+        cell_text(skopa_buffer_text(&reason)), cell_text(skopa_buffer_text(&where))};
     bool good = view->renderer.sink.row(&view->renderer.sink, cells, error);
     view->out.failed |= time.failed || reason.failed || where.failed;
     skopa_buffer_free(&time);

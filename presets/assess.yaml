@@ -5,5 +5,6 @@ collectors:
   cpu-perf: {optional: true, metrics: [assess]}
 exporters:
   perfetto: {}
+  html: {}
   csv: {}
   sqlite: {}

@@ -6,5 +6,6 @@ collectors:
   amd-gpu: {}
 exporters:
   perfetto: {}
+  html: {}
   csv: {}
   sqlite: {}

@@ -5,5 +5,6 @@ collectors:
   amd-gpu: {}
 exporters:
   perfetto: {}
+  html: {}
   csv: {}
   sqlite: {}

@@ -3,3 +3,4 @@ collectors:
   pcsample: {}
 exporters:
   perfetto: {}
+  html: {}

@@ -6,5 +6,6 @@ collectors:
   amd-gpu: {optional: true}
 exporters:
   perfetto: {}
+  html: {}
   csv: {}
   sqlite: {}

@@ -5,4 +5,5 @@ collectors:
   markers: {}
 exporters:
   perfetto: {}
+  html: {}
   sqlite: {}

@@ -5,5 +5,6 @@ collectors:
   cpu-perf: {optional: true, metrics: [topdown], by_function: true}
 exporters:
   perfetto: {}
+  html: {}
   csv: {}
   sqlite: {}

@@ -11,8 +11,11 @@
      * @property {string} [unit]
      * @property {boolean} [isText]
      * @property {boolean} [wide] It takes the spare width, and is cut when there is none.
+     * @property {boolean} [isName] Of a function or kernel: a long one is abridged.
+     * @property {boolean} [isProse] It takes the spare width, and wraps.
      * @property {number} [bar] The value that fills a bar beside the number.
      * @property {function(Object): (Node|string)} [draw] Makes the cell's content from its row.
+     * @property {function(Object): boolean} [isWanted] The column shows if this holds of any row.
      *
      * @typedef {Object} GridOptions
      * @property {(GridColumn|string)[]} [columns] Else all. One with no value in it is left out.
@@ -35,7 +38,8 @@
             ...table.columns.find(({name}) => name === column.name),
             ...column,
         }))
-        .filter(({name}) => table.rows.some((row) => row[name] !== null && name in row));
+        .filter(({name, isWanted}) => table.rows.some(isWanted ||
+            ((row) => row[name] !== null && name in row)));
 
     /** A bar filled to `part`, from 0 to 1. */
     skopa.bar = (part) => {
@@ -47,13 +51,15 @@
     const drawCell = (column, row, href) => {
         const value = row[column.name];
         let content = column.draw ? column.draw(row) :
-            column.isText ? value || "" : format(value, column.unit);
+            column.isName ? skopa.abridge(value) || "" :
+                column.isText ? value || "" : format(value, column.unit);
         if (href) {
             content = make("a", {href}, content);
         }
-        const kind = column.wide ? "wide" : column.isText ? "text" : "number";
-        return make("td", {class: kind, title: column.isText && value},
-            column.isText && !column.wide ? make("div", {}, content) : content,
+        const kind = column.wide ? "wide" : column.isProse ? "prose" :
+            column.isText ? "text" : "number";
+        return make("td", {class: kind, title: column.isText && !column.isProse && value},
+            kind === "text" ? make("div", {}, content) : content,
             column.bar > 0 && skopa.bar(value / column.bar));
     };
 
@@ -85,8 +91,8 @@
             this.words = [];
             this.marked = null;
             this.headings = this.columns.map((column) => make("th",
-                {scope: "col", class: column.isText ? "text" : "number"},
-                make("button", {title: column.help, onclick: () => this.sort(column)},
+                {scope: "col", class: column.isText || column.wide ? "text" : "number"},
+                column.title && make("button", {title: column.help, onclick: () => this.sort(column)},
                     column.title)));
             this.body = make("tbody", {onkeydown: moveFocus});
             this.footer = make("div", {class: "rest", role: "status"});
@@ -135,8 +141,8 @@
             const {link, rowClass} = this.options;
             const href = link && link(row);
             const linked = this.columns.find((column) => column.wide) || this.columns[0];
-            const onclick = () => {
-                if (getSelection().isCollapsed) {
+            const onclick = (event) => {
+                if (getSelection().isCollapsed && !event.target.closest("a")) {
                     location.hash = href;
                 }
             };

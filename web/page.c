@@ -3,16 +3,22 @@
  *   {"name": ..., "columns": [[name, is text, unit], ...], "rows": [[...], ...], "leftOut": N}
  *
  * in which a cell of text is an index into one array that follows the tables, and an integer that a
- * double would round is a string of its digits. page.js reads it. */
+ * double would round is a string of its digits. In that array a long text is a pair: itself, and
+ * how it is abridged if it is a C++ name. page.js reads it. */
 #include "page.h"
 
+#include "abridge.h"
 #include "assets.h"
 #include "escape.h"
 
 #include <errno.h>
+#include <math.h>
 
 #define FLUSH_SIZE (1 << 16)
 #define LARGEST_EXACT (INT64_C(1) << 53)
+/* A page shows no more of such a number than seven digits hold. */
+#define ROUNDED_BELOW 1e6
+#define NAME_WIDTH 80
 
 static const char *const common[] = {"page.css", "grid.css",    "page.js",
                                      "grid.js",  "sections.js", NULL};
@@ -101,6 +107,10 @@ static void add_cell(struct page *page, struct cell cell)
         out->failed |= id == 0;
         cell = cell_unsigned(id - 1);
     }
+    if (cell.type == CELL_REAL && fabs(cell.real) < ROUNDED_BELOW) {
+        skopa_buffer_printf(out, "%.7g", cell.real);
+        return;
+    }
     bool is_quoted =
         (cell.type == CELL_UNSIGNED && cell.u > LARGEST_EXACT) ||
         (cell.type == CELL_SIGNED && (cell.i > LARGEST_EXACT || cell.i < -LARGEST_EXACT));
@@ -129,8 +139,9 @@ static bool add_row(struct table_sink *sink, const struct cell *cells, skopa_err
 static bool end_table(struct table_sink *sink, skopa_error *error)
 {
     struct page *page = (struct page *)sink;
-    skopa_buffer_printf(&page->pending, "],\"leftOut\":%zu}</script>\n",
-                        page->row_count > page->row_limit ? page->row_count - page->row_limit : 0);
+    size_t dropped = page->row_count > page->row_limit ? page->row_count - page->row_limit : 0;
+    skopa_buffer_printf(&page->pending, "],\"leftOut\":%zu}</script>\n", dropped + page->withheld);
+    page->withheld = 0;
     return flush(page, FLUSH_SIZE, error);
 }
 
@@ -204,6 +215,23 @@ bool page_begin(struct page *page, FILE *file, const char *title, const char *co
     return good && flush(page, FLUSH_SIZE, error);
 }
 
+static void add_text(skopa_buffer *out, const char *text, bool is_affordable)
+{
+    skopa_buffer abridged = {0};
+    if (is_affordable)
+        abridge_name(&abridged, text, NAME_WIDTH);
+    bool is_pair = abridged.size > 0 && abridged.size < strlen(text);
+    skopa_buffer_append(out, "[", is_pair);
+    add_shortened(out, text, is_affordable ? PAGE_LONGEST_TEXT : PAGE_SHORT_TEXT);
+    if (is_pair) {
+        skopa_buffer_add_char(out, ',');
+        add_shortened(out, skopa_buffer_text(&abridged), PAGE_SHORT_TEXT);
+        skopa_buffer_add_char(out, ']');
+    }
+    out->failed |= abridged.failed;
+    skopa_buffer_free(&abridged);
+}
+
 bool page_finish(struct page *page, skopa_error *error)
 {
     skopa_buffer *out = &page->pending;
@@ -213,8 +241,7 @@ bool page_finish(struct page *page, skopa_error *error)
     for (uint32_t id = 1; good && id <= skopa_map_count(&page->texts); id++) {
         size_t before = out->size;
         skopa_buffer_append(out, ",", id > 1);
-        add_shortened(out, skopa_map_key(&page->texts, id),
-                      spent < PAGE_TEXT_BUDGET ? PAGE_LONGEST_TEXT : PAGE_SHORT_TEXT);
+        add_text(out, skopa_map_key(&page->texts, id), spent < PAGE_TEXT_BUDGET);
         spent += out->size - before;
         good = flush(page, FLUSH_SIZE, error);
     }

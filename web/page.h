@@ -29,6 +29,7 @@ struct page {
     struct table_sink sink; /* one table at a time; it replaces an earlier one of that name */
     /* To set before a table begins. Further rows are only counted, for the page to say so. */
     size_t row_limit;
+    size_t withheld; /* rows of the next table that its writer will leave out itself */
 
     /* The page's own. */
     FILE *file;

@@ -21,9 +21,22 @@
     let texts = null;
     let stored = null;
     const decoded = new Map();
+    const abridgements = new Map();
+
+    /** A long C++ name from a table, without its parameters and inner template arguments. */
+    const abridge = (name) => abridgements.get(name) || name;
+
+    /** A row inherits nothing, so that a column may have any name. */
+    const NOTHING = Object.create(null);
 
     const load = () => {
-        texts = JSON.parse(document.getElementById("texts").textContent).map(reveal);
+        texts = JSON.parse(document.getElementById("texts").textContent).map((entry) => {
+            const [text, abridged] = [entry].flat().map(reveal);
+            if (abridged) {
+                abridgements.set(text, abridged);
+            }
+            return text;
+        });
         stored = new Map([...document.querySelectorAll("script.table")]
             .map((element) => JSON.parse(element.textContent))
             .map((each) => [each.name, each]));
@@ -32,7 +45,7 @@
     const decode = ({name, columns, rows, leftOut}) => {
         const described = columns.map(([column, isText, unit]) => ({name: column, isText, unit}));
         const toObject = (cells) => {
-            const row = {};
+            const row = Object.create(NOTHING);
             described.forEach((column, i) => {
                 row[column.name] = column.isText && cells[i] !== null ? texts[cells[i]] : cells[i];
             });
@@ -122,5 +135,7 @@
         return element;
     };
 
-    window.skopa = {tableNames, has, table, rows: (name) => table(name).rows, format, make};
+    const rows = (name) => table(name).rows;
+
+    window.skopa = {tableNames, has, table, rows, abridge, format, make};
 }

@@ -31,6 +31,9 @@
         return `#${id}${query && "?"}${query}`;
     };
 
+    /** A heading within a section, which the parameter `at=name` leads to. */
+    skopa.part = (name, ...title) => make("h2", {"data-part": name, tabindex: -1}, title);
+
     const show = () => {
         const [, id, query] = /^#?([^?]*)\??(.*)$/.exec(location.hash);
         const chosen = sections.find((section) => section.id === id) || sections[0];
@@ -54,8 +57,15 @@
             window.scrollTo(0, 0);
             chosen.element.firstChild.focus({preventScroll: true});
         }
+        const parameters = new URLSearchParams(query);
         if (typeof chosen.visit === "function") {
-            chosen.visit(new URLSearchParams(query));
+            chosen.visit(parameters);
+        }
+        const part = [...chosen.element.querySelectorAll("[data-part]")]
+            .find((element) => element.dataset.part === parameters.get("at"));
+        if (part) {
+            part.scrollIntoView();
+            part.focus({preventScroll: true});
         }
     };
 

@@ -31,7 +31,7 @@ TEST(no_config_means_the_overview_preset)
 {
     const struct config *config = load_request((struct config_request){0});
     CHECK_TEXT(names_of(&config->collectors), "pcsample|cpu-perf|markers|amd-gpu");
-    CHECK_TEXT(names_of(&config->exporters), "perfetto|csv|sqlite");
+    CHECK_TEXT(names_of(&config->exporters), "perfetto|html|csv|sqlite");
     CHECK(config->collectors.items[0].from_preset);
     CHECK(config->command == NULL);
     CHECK_TEXT(config->output, "skopa-%n-%t");
@@ -43,7 +43,7 @@ TEST(a_preset_wins_over_a_file_of_its_name)
     test_write_file("hotspots", "collectors: [gauge]");
     const struct config *preset = load_request((struct config_request){.source = "hotspots"});
     CHECK_TEXT(names_of(&preset->collectors), "pcsample");
-    CHECK_TEXT(names_of(&preset->exporters), "perfetto");
+    CHECK_TEXT(names_of(&preset->exporters), "perfetto|html");
     const struct config *file = load_request((struct config_request){.source = "./hotspots"});
     CHECK_TEXT(names_of(&file->collectors), "gauge");
 }
@@ -85,7 +85,7 @@ TEST(set_can_change_the_preset)
     CHECK_TEXT(names_of(&load_with("preset: overview\ncollectors: gauge", hotspots)->collectors),
                "pcsample|gauge");
     CHECK_TEXT(names_of(&load_request((struct config_request){.assignments = hotspots})->exporters),
-               "perfetto");
+               "perfetto|html");
 }
 
 TEST(a_collector_is_optional_until_a_later_layer_names_it)
@@ -129,7 +129,7 @@ TEST(a_presets_plugin_can_be_turned_off_and_on_again)
             test_format("preset: overview\nexporters: {csv: %s, other: off}", forms[i]);
         CHECK_TEXT(names_of(&load(yaml)->exporters), "perfetto|sqlite");
         CHECK_TEXT(names_of(&load_with(yaml, ARGUMENTS("exporters.csv=on"))->exporters),
-                   "perfetto|csv|sqlite");
+                   "perfetto|html|csv|sqlite");
     }
     CHECK_TEXT(names_of(&load("preset: overview\nexporters: []")->exporters), "");
     CHECK_TEXT(refusal("preset: overview\ncollectors:\n  cpu-pref: off"),

@@ -50,6 +50,7 @@ class Visit {
 
     async start() {
         await this.browser.open("about:blank", 1400, 900, "");
+        await this.browser.call("Emulation.setScrollbarsHidden", {hidden: true});
         for (const domain of ["Runtime", "Log", "Network"]) {
             await this.browser.call(`${domain}.enable`);
         }

@@ -1,0 +1,108 @@
+// The section of GPU work: kernels, each GPU's use and idle gaps, copies, and counters.
+"use strict";
+{
+    const {make, format, grid, rows} = skopa;
+    const {note, name, subset, partIfAny, functionLink, columns, missing, slot, rest} =
+        skopa.report;
+
+    const kernels = (table) => {
+        const sampled = new Map(rows("gpu_sample_kernels").map((row) => [row.kernel, row]));
+        return grid(table, {
+            columns: [columns.share("share", "Share", "Of all kernels' time"), "total_ns",
+                columns.name("name", "Kernel"), "calls", "mean_ns", "min_ns", "max_ns"],
+            sort: "share", limit: 15, search: table.rows.length > 15, rest: rest("kernels"),
+            link: (row) => sampled.has(row.name) &&
+                skopa.link("instructions", {kernel: sampled.get(row.name).kernel_index}),
+        });
+    };
+
+    const use = (table) => grid(table, {
+        columns: [
+            {name: "device", title: "GPU"}, {name: "name", wide: true},
+            {...columns.share("share", "Busy"), draw: (row) =>
+                `${row.status === "exact" ? "" : "≥ "}${format(row.share, "share")}`},
+            {name: "observed_ns", title: "Of"}, {name: "kernel_ns", title: "Kernels"},
+            {name: "copy_ns", title: "Copies"},
+            columns.share("span_share", "Busy from first work to last"),
+        ],
+    });
+
+    const activity = (gap) => {
+        const table = subset("gpu_gap_activity",
+            (row) => row.device === gap.device && row.gap === gap.gap);
+        table.rows.sort((one, other) => other.total_ns - one.total_ns);
+        return [
+            make("h3", {}, "The longest activities in the gap of ",
+                `${format(gap.duration_ns, "ns")} on GPU ${gap.device}`),
+            note("From ", gap.previous ? name(gap.previous) : "the start", " to ",
+                gap.next ? name(gap.next) : "the end", ". ", gap.enclosing_function &&
+                ["The CPU was mostly inside ",
+                    name(gap.enclosing_function, functionLink(gap.enclosing_function)), "."]),
+            table.rows.length === 0 ? note("No CPU sample or GPU call falls in it.") : grid(table, {
+                columns: [{name: "total_ns", title: "Time"},
+                    {name: "kind", draw: (row) => row.kind === "call" ? "GPU call" : "CPU samples"},
+                    columns.name("name"), "module", "count"],
+                sort: "total_ns", limit: 8,
+                link: (row) => row.kind === "function" && functionLink(row.name, row.module),
+            }),
+        ];
+    };
+
+    const copies = (table) => grid(table, {
+        columns: [{name: "direction", wide: true}, "count", "total_ns",
+            {name: "bytes", title: "Size"}, {name: "bytes_per_second", title: "Bandwidth"}],
+    });
+
+    const counters = (table) => {
+        const known = table.rows.filter((row) => row.mean !== null);
+        return [
+            known.length > 0 && note("The mean of one dispatch."),
+            known.length > 0 && grid({...table, rows: known}, {
+                columns: [columns.name("kernel"), {name: "device", title: "GPU"},
+                    {name: "name", title: "Counter"}, ...columns.estimate("mean"), "dispatches"],
+                search: true, rest: rest("gpu-counters"),
+            }),
+            ...missing(table.rows),
+        ].filter(Boolean);
+    };
+
+    const draw = (element) => {
+        const longest = [...rows("gpu_gaps")]
+            .sort((one, other) => other.duration_ns - one.duration_ns);
+        const gaps = grid({...skopa.table("gpu_gaps"), rows: longest}, {
+            columns: [
+                {name: "device", title: "GPU"},
+                {name: "duration_ns", title: "Idle", bar: longest[0] && longest[0].duration_ns},
+                {name: "start_ns", title: "From"},
+                {name: "next", title: "Until", wide: true, isWanted: () => true,
+                    draw: (row) => skopa.abridge(row.next) || "the end"},
+                "region", columns.function("hottest_function", "Hottest on the CPU"),
+                {name: "longest_call", title: "Longest GPU call"},
+            ],
+            sort: "duration_ns", limit: 6,
+            link: ({device, gap}) => skopa.link("kernels", {device, gap}),
+        });
+        const detail = slot();
+        element.append(
+            ...partIfAny("kernel_totals", "Kernels", kernels),
+            ...partIfAny("gpu_busy", "GPU use", use),
+            ...partIfAny("gpu_gaps", "Longest idle gaps", () => [gaps, detail]),
+            ...partIfAny("copy_totals", "Memory copies", copies),
+            ...partIfAny("kernel_counters", "GPU counters", counters));
+        return (parameters) => {
+            const asked = rows("gpu_gaps").find((row) =>
+                ["device", "gap"].every((key) => String(row[key]) === parameters.get(key)));
+            const gap = asked || longest[0];
+            gaps.mark(gap);
+            detail.show(gap && activity(gap));
+            if (asked) {
+                detail.scrollIntoView({block: "nearest"});
+            }
+        };
+    };
+
+    skopa.section({
+        id: "kernels", title: "GPU kernels", order: 60, draw,
+        present: () => skopa.has("kernel_totals") || skopa.has("copy_totals"),
+    });
+}
