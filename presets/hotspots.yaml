@@ -1,4 +1,4 @@
-# CPU stacks alone, as a trace.
+# CPU stacks alone, as a trace and a report.
 collectors:
   pcsample: {}
 exporters:

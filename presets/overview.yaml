@@ -1,4 +1,4 @@
-# Whatever this machine offers: CPU stacks, counters, regions and GPU work, as a trace and as tables.
+# Whatever this machine offers: CPU stacks, counters, regions and GPU work, as a report, a trace and tables.
 collectors:
   pcsample: {}
   cpu-perf: {}

@@ -1,4 +1,4 @@
-# When each thread runs and waits, with the stacks of both, as a trace and as a database.
+# When each thread runs and waits, with the stacks of both, as a report, a trace and a database.
 collectors:
   threads: {}
   pcsample: {}

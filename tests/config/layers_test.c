@@ -117,7 +117,7 @@ TEST(plugins_may_be_a_map_a_list_or_names_with_commas)
     for (size_t i = 0; i < SKOPA_COUNT_OF(forms); i++) {
         const struct config *config =
             load(test_format("preset: hotspots\nexporters: %s", forms[i]));
-        CHECK_TEXT(names_of(&config->exporters), "perfetto|a|b");
+        CHECK_TEXT(names_of(&config->exporters), "perfetto|html|a|b");
     }
 }
 
@@ -127,7 +127,7 @@ TEST(a_presets_plugin_can_be_turned_off_and_on_again)
     for (size_t i = 0; i < SKOPA_COUNT_OF(forms); i++) {
         const char *yaml =
             test_format("preset: overview\nexporters: {csv: %s, other: off}", forms[i]);
-        CHECK_TEXT(names_of(&load(yaml)->exporters), "perfetto|sqlite");
+        CHECK_TEXT(names_of(&load(yaml)->exporters), "perfetto|html|sqlite");
         CHECK_TEXT(names_of(&load_with(yaml, ARGUMENTS("exporters.csv=on"))->exporters),
                    "perfetto|html|csv|sqlite");
     }
@@ -139,9 +139,9 @@ TEST(a_presets_plugin_can_be_turned_off_and_on_again)
 TEST(the_exporters_flag_replaces_them_but_keeps_their_options)
 {
     test_write_file("profile.yaml", "preset: overview\nexporters: {csv: {live: yes}}");
-    struct config_request request = {.source = "profile.yaml", .exporters = "csv, html"};
+    struct config_request request = {.source = "profile.yaml", .exporters = "csv, pprof"};
     const struct config *config = load_request(request);
-    CHECK_TEXT(names_of(&config->exporters), "csv|html");
+    CHECK_TEXT(names_of(&config->exporters), "csv|pprof");
     CHECK(config->exporters.items[0].live && !config->exporters.items[1].live);
     CHECK_TEXT(config->exporters.items[1].origin, "-e");
     request.exporters = "none";

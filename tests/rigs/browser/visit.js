@@ -124,8 +124,14 @@ const STEPS = {
             {width, height, deviceScaleFactor: 1, mobile: false});
     },
     async scheme(visit, value) {
+        // The page hears of it some frames later.
+        await visit.value(`window.schemeChange = new Promise((done) => {
+            window.schemeQuery = matchMedia("(prefers-color-scheme: ${value})");
+            schemeQuery.matches ? done() : schemeQuery.onchange = () => done();
+        }), 0`);
         await visit.browser.call("Emulation.setEmulatedMedia",
             {features: [{name: "prefers-color-scheme", value}]});
+        await visit.value("schemeChange");
     },
     async shot(visit, picture) {
         const {data} = await visit.browser.call("Page.captureScreenshot",
