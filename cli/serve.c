@@ -185,9 +185,10 @@ static void send_reply(struct client *client)
         client->phase = PHASE_CLOSING;
         return;
     }
-    ssize_t count = head_left ? write(client->socket, reply->head.data + client->head_sent, head_left)
-                              : sendfile(client->socket, reply->file, &client->file_sent,
-                                         file_left < SEND_SIZE ? (size_t)file_left : SEND_SIZE);
+    ssize_t count = head_left
+                        ? write(client->socket, reply->head.data + client->head_sent, head_left)
+                        : sendfile(client->socket, reply->file, &client->file_sent,
+                                   file_left < SEND_SIZE ? (size_t)file_left : SEND_SIZE);
     if (!has_moved(client, count))
         return;
     client->head_sent += head_left ? (size_t)count : 0;

@@ -97,7 +97,8 @@ static bool find_ui(const char *given, char folder[PATH_MAX], skopa_error *error
         skopa_fail_errno(error, errno, "cannot open %s", given);
     else if (folder_join(index, given, "index.html", error) && check_file(index, error))
         return true;
-    return skopa_advise(error, "--ui takes the folder of a built Perfetto UI, with its index.html.");
+    return skopa_advise(error,
+                        "--ui takes the folder of a built Perfetto UI, with its index.html.");
 }
 
 static bool advise_export(const char *capture, skopa_error *error)
@@ -118,8 +119,9 @@ static bool export_trace(char *capture, skopa_error *error)
     pid_t child = fork();
     if (child == 0) {
         optind = 0;
-        _exit(export_command.run(5, (char *[]){(char[]){"export"}, (char[]){"-qe"},
-                                               (char[]){"perfetto"}, (char[]){"--"}, capture, NULL}));
+        _exit(
+            export_command.run(5, (char *[]){(char[]){"export"}, (char[]){"-qe"},
+                                             (char[]){"perfetto"}, (char[]){"--"}, capture, NULL}));
     }
     int status;
     if (child < 0 || waitpid(child, &status, 0) != child)
@@ -249,7 +251,8 @@ static void announce(const struct server *server, const struct site *site, bool 
     print_tunnel(browser_port, port);
     /* Everyone can read a browser's command line, and there the link is all that it takes. */
     if (!server->knows_users)
-        puts("This kernel does not tell who connects: anyone here with the link can read the trace.");
+        puts("This kernel does not tell who connects: anyone here with the link can read the "
+             "trace.");
     else if (opens_browser && browser_port == port)
         open_browser(link);
     puts(site->ui ? "Press Ctrl-C when you are done." : "Press Ctrl-C when the trace has loaded.");
@@ -267,9 +270,9 @@ static int view(int count, char **arguments)
     struct server server;
     skopa_error error;
     (void)signal(SIGCHLD, SIG_DFL);
-    if ((!options.ui || find_ui(options.ui, ui, &error)) && find_trace(options.run, trace, &error) &&
-        check_file(trace, &error) && serve_make_secret(&site, &error) &&
-        listen_somewhere(&server, &options, &error)) {
+    if ((!options.ui || find_ui(options.ui, ui, &error)) &&
+        find_trace(options.run, trace, &error) && check_file(trace, &error) &&
+        serve_make_secret(&site, &error) && listen_somewhere(&server, &options, &error)) {
         announce(&server, &site, options.opens_browser);
         (void)serve_forever(&server, &site, &error);
         (void)close(server.listener);

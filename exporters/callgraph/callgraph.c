@@ -12,7 +12,7 @@
 #define OUTPUT "callgraph.dot"
 
 /* In columns. dot refuses a string of 16 KiB. */
-enum { NAME_WIDTH = 44, TITLE_WIDTH = 100, TOOLTIP_WIDTH = 1000, MAX_TEXT_SIZE = 3000 };
+enum { NAME_WIDTH = 40, TITLE_WIDTH = 100, TOOLTIP_WIDTH = 1000, MAX_TEXT_SIZE = 3000 };
 
 enum { COLOR_BY_TOTAL, COLOR_BY_SELF };
 static const char *const colorings[] = {"total", "self", NULL};
@@ -25,7 +25,7 @@ static const skopa_option options[] = {
      .maximum = 100},
     {.name = "min_edge_percent",
      .type = SKOPA_OPTION_REAL,
-     .default_value = "0.2",
+     .default_value = "0.5",
      .help = "Hide a call that takes a smaller part of the CPU time",
      .maximum = 100},
     {.name = "max_nodes",
@@ -71,13 +71,42 @@ static void add_text(skopa_buffer *out, const char *text, size_t width)
     skopa_buffer_free(&fitted);
 }
 
-static void add_name(skopa_buffer *out, const char *name)
+/* The "::" that is nearest to the middle, or NULL. */
+static char *find_break(char *name)
+{
+    const char *middle = name + strlen(name) / 2;
+    char *nearest = NULL;
+    for (char *at = name + 1; *name && (at = strstr(at, "::")); at += 2) {
+        if (!nearest || labs(at - middle) < labs(nearest - middle))
+            nearest = at;
+    }
+    return nearest;
+}
+
+static void add_name(skopa_buffer *out, const char *full)
 {
     skopa_buffer abridged = {0};
-    abridge_name(&abridged, name, NAME_WIDTH);
-    add_text(out, skopa_buffer_text(&abridged), NAME_WIDTH);
-    out->failed |= abridged.failed;
-    skopa_buffer_free(&abridged);
+    abridge_name(&abridged, full, NAME_WIDTH);
+    char *name = skopa_buffer_take(&abridged);
+    if (!name) {
+        out->failed = true;
+        return;
+    }
+    char *scope = strlen(name) > NAME_WIDTH * 3 / 4 ? find_break(name) : NULL;
+    if (scope)
+        *scope = '\0';
+    add_text(out, name, NAME_WIDTH);
+    if (scope) {
+        skopa_buffer_add_text(out, "::\\n");
+        add_text(out, scope + 2, NAME_WIDTH);
+    }
+    free(name);
+}
+
+static bool is_named_after_module(const struct function *function)
+{
+    size_t length = strlen(function->module);
+    return strncmp(function->name, function->module, length) == 0 && function->name[length] == '+';
 }
 
 static double share_of(const struct drawing *drawing, uint64_t nanoseconds)
@@ -98,7 +127,8 @@ static void add_heat(skopa_buffer *out, const char *attribute, double share)
     skopa_buffer_printf(out, " %s=\"#", attribute);
     for (size_t i = 0; i < 3; i++) {
         double step = stops[stop + 1][i] - stops[stop][i];
-        skopa_buffer_printf(out, "%02x", (unsigned)(stops[stop][i] + (place - (double)stop) * step));
+        skopa_buffer_printf(out, "%02x",
+                            (unsigned)(stops[stop][i] + (place - (double)stop) * step));
     }
     skopa_buffer_add_char(out, '"');
 }
@@ -118,7 +148,7 @@ static void add_node(struct drawing *drawing, size_t index)
     skopa_buffer *out = &drawing->out;
     skopa_buffer_printf(out, "  f%zu [label=\"", index);
     add_name(out, function->name);
-    if (function->module) {
+    if (function->module && !is_named_after_module(function)) {
         skopa_buffer_add_text(out, "\\n");
         add_text(out, function->module, NAME_WIDTH);
     }
@@ -138,14 +168,6 @@ static void add_node(struct drawing *drawing, size_t index)
     skopa_buffer_add_text(out, "];\n");
 }
 
-static void add_hidden_callers(skopa_buffer *out, size_t index, size_t count)
-{
-    skopa_buffer_printf(out,
-                        "  h%zu [label=\"%zu hidden caller%s\" tooltip=\" \" style=\"rounded,dashed\""
-                        " fontcolor=gray35 height=0];\n  h%zu -> f%zu [style=dashed];\n",
-                        index, count, count == 1 ? "" : "s", index, index);
-}
-
 static void add_edge(struct drawing *drawing, const struct graph_edge *edge)
 {
     skopa_buffer *out = &drawing->out;
@@ -154,11 +176,13 @@ static void add_edge(struct drawing *drawing, const struct graph_edge *edge)
         skopa_buffer_add_text(out, "  cut");
     else
         skopa_buffer_printf(out, "  f%u", edge->caller);
-    skopa_buffer_printf(out, " -> f%u [label=\" ", edge->callee);
+    skopa_buffer_printf(out, " -> f%u [label=\"  ", edge->callee);
     number_add_share(out, share);
     add_time(drawing, "\" tooltip=\"", edge->total_ns);
     /* `weight` keeps the hot path short and straight. */
     skopa_buffer_printf(out, "\" penwidth=%.1f weight=%.0f", 0.7 + 5 * sqrt(share), 1 + 99 * share);
+    if (edge->is_indirect)
+        skopa_buffer_add_text(out, " style=dashed");
     if (share >= 0.1)
         add_heat(out, "color", 0.15 + 0.85 * share);
     skopa_buffer_add_text(out, "];\n");
@@ -188,15 +212,16 @@ static void add_legend(struct drawing *drawing)
     add_text(out, command ? command : "Call graph", TITLE_WIDTH);
     skopa_buffer_add_text(out, "\\lShares of ");
     number_add_duration(out, (double)drawing->calls.time.total);
-    skopa_buffer_printf(out, " of %sCPU time. Samples: ",
-                        drawing->calls.time.is_known ? "" : "sampled ");
+    skopa_buffer_printf(
+        out, " of %sCPU time. Samples: ", drawing->calls.time.is_known ? "" : "sampled ");
     number_add_count(out, digest->profile.samples.count);
     skopa_buffer_printf(out,
-                        ".\\lDarker: more %s time. Larger: more self time. "
-                        "Recursion counts once.\\l",
+                        ". Recursion counts once.\\lDarker: more %s time. Larger: more self time. "
+                        "Dashed: through hidden functions.\\l",
                         digest_setting(digest, "color")->text);
     skopa_buffer_printf(out,
-                        "%zu of %zu functions: at most %lld, from %g%% up. Calls from %g%% up.\\l",
+                        "Showing %zu of %zu functions (max_nodes %lld, min_node_percent %g, "
+                        "min_edge_percent %g).\\l",
                         graph->nodes.count, graph->nodes.count + graph->hidden_nodes,
                         (long long)digest_setting(digest, "max_nodes")->integer,
                         digest_setting(digest, "min_node_percent")->real,
@@ -217,11 +242,8 @@ static void draw(struct drawing *drawing)
              " color=gray55 fillcolor=gray92];\n"
              "  edge [fontname=Helvetica fontsize=10 color=gray55 arrowsize=0.7];\n");
     add_legend(drawing);
-    for (size_t i = 0; i < graph->nodes.count; i++) {
+    for (size_t i = 0; i < graph->nodes.count; i++)
         add_node(drawing, i);
-        if (graph->nodes.items[i].hidden_callers)
-            add_hidden_callers(out, i, graph->nodes.items[i].hidden_callers);
-    }
     if (graph->has_cut)
         skopa_buffer_add_text(out, "  cut [label=\"[cut]\\ncallers unknown\""
                                    " tooltip=\"The outer part of these stacks is missing\"];\n");
@@ -238,8 +260,8 @@ static bool write_graph(const struct digest *digest, int file, skopa_error *erro
     struct pruning pruning = {digest_setting(digest, "min_node_percent")->real * percent,
                               digest_setting(digest, "min_edge_percent")->real * percent,
                               (size_t)digest_setting(digest, "max_nodes")->integer};
-    good =
-        good && (graph_build(&drawing.graph, &drawing.calls, pruning) || skopa_fail_memory(error));
+    good = good && (graph_build(&drawing.graph, &digest->profile, &drawing.calls, pruning) ||
+                    skopa_fail_memory(error));
     if (good)
         draw(&drawing);
     good = good && skopa_file_drain(file, digest->host->path, &drawing.out, error);

@@ -5,7 +5,7 @@
 
 #include "calls.h"
 
-/* In place of a node's index: the callers that a cut stack lacks. */
+/* In place of a caller: those that a cut stack lacks. */
 #define GRAPH_CUT UINT32_MAX
 
 struct pruning {
@@ -16,12 +16,13 @@ struct pruning {
 
 struct graph_node {
     const struct function *function;
-    size_t hidden_callers; /* 0 unless no edge leads here from another node */
+    bool is_link; /* it only hands its caller's time on to one callee */
 };
 
 struct graph_edge {
-    uint32_t caller;
+    uint32_t caller; /* the index of a node */
     uint32_t callee;
+    bool is_indirect; /* hidden functions lie between the two */
     uint64_t total_ns;
 };
 
@@ -32,8 +33,10 @@ struct graph {
     bool has_cut;
 };
 
-/* False when out of memory. Free `graph` even then. It points into `calls`. */
-bool graph_build(struct graph *graph, const struct calls *calls, struct pruning pruning);
+/* False when out of memory. Free `graph` even then. It points into `calls`, which is built from
+ * `profile`. */
+bool graph_build(struct graph *graph, const struct profile *profile, const struct calls *calls,
+                 struct pruning pruning);
 void graph_free(struct graph *graph);
 
 #endif

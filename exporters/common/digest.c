@@ -88,6 +88,9 @@ void digest_add_caveats(const struct digest *digest, skopa_buffer *out)
         skopa_buffer_add_text(out, "The capture is INCOMPLETE.\n");
     if (profile->window.is_set)
         add_window(&profile->window, out);
+    const char *filter = facts_filter(profile->catalog);
+    if (filter)
+        skopa_buffer_printf(out, "Filtered by %s.\n", filter);
     const char *selection = facts_selection(profile->catalog);
     if (selection)
         skopa_buffer_printf(out, "Selected: %s.\n", selection);
@@ -116,7 +119,10 @@ void digest_warn_if_empty(const struct digest *digest, enum activity activity)
     bool is_cpu = activity == ACTIVITY_CPU;
     skopa_error notice;
     skopa_fail(&notice, SKOPA_OK, "there are no %s to show", is_cpu ? "CPU samples" : "waits");
-    skopa_advise(&notice, is_cpu ? "The collector pcsample takes them: skopa run -c hotspots"
-                                 : "The collector threads records them: skopa run -c threading");
+    const char *widening = facts_widening(digest->host->catalog);
+    skopa_advise(&notice, "%s",
+                 widening ? widening
+                 : is_cpu ? "The collector pcsample takes them: skopa run -c hotspots"
+                          : "The collector threads records them: skopa run -c threading");
     digest->host->notice(digest->host, &notice);
 }

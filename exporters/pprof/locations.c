@@ -18,13 +18,6 @@ enum { LOCATION_ID = 1, LOCATION_MAPPING = 2, LOCATION_ADDRESS = 3, LOCATION_LIN
 enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
 enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME = 3, FUNCTION_FILE = 4 };
 
-struct locations locations_make(const skopa_catalog *catalog)
-{
-    struct locations locations = {.catalog = catalog};
-    (void)locations_string(&locations, "");
-    return locations;
-}
-
 void locations_free(struct locations *locations)
 {
     skopa_buffer_free(&locations->out);
@@ -78,6 +71,22 @@ static uint32_t find_mapping(struct locations *locations, const skopa_frame *fra
         protobuf_add_varint(out, flag, true);
     protobuf_close(out, mapping);
     return id;
+}
+
+/* pprof takes the first mapping for the program's, and titles the profile with it. */
+struct locations locations_make(const skopa_catalog *catalog)
+{
+    struct locations locations = {.catalog = catalog};
+    (void)locations_string(&locations, "");
+    const skopa_frame *frame;
+    for (uint32_t id = 1; (frame = catalog->frame(catalog, id)); id++) {
+        const char *module = catalog->string(catalog, frame->module);
+        if (module && *module != '[' && !strstr(module, ".so")) {
+            (void)find_mapping(&locations, frame);
+            break;
+        }
+    }
+    return locations;
 }
 
 /* With no symbol the system name stays empty. Were it the name, pprof would take that for mangled,

@@ -8,12 +8,13 @@ const os = require("os");
 const path = require("path");
 
 class Browser {
-    // Every request goes to `proxy`, those for the loopback too.
-    constructor(proxy) {
+    // Every request goes to `proxy`, those for the loopback too, unless it is for the ADDRESS:PORT
+    // `direct`.
+    constructor(proxy, direct = "") {
         this.profile = fs.mkdtempSync(path.join(os.tmpdir(), "skopa-browser-"));
         this.child = spawn("chromium", [
             "--headless", "--remote-debugging-pipe", `--user-data-dir=${this.profile}`,
-            `--proxy-server=${proxy}`, "--proxy-bypass-list=<-loopback>",
+            `--proxy-server=${proxy}`, `--proxy-bypass-list=<-loopback>;${direct}`,
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             "--disable-background-networking", "--disable-component-update", "--disable-gpu",
             "--disable-dev-shm-usage", "--no-first-run",

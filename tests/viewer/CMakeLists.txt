@@ -1,0 +1,5 @@
+if(TARGET perfetto)
+  skopa_stage_files(tests/viewer open.js)
+  skopa_add_tests(viewer viewer_test.c LIBRARIES test_fixture)
+  add_dependencies(test_viewer skopa perfetto)
+endif()
