@@ -3,6 +3,8 @@
  */
 #include "call_tree.h"
 
+#include <math.h>
+
 #define MOST_BYTES 6000000
 /* What a page spends on a row of flame_stacks, and on a function besides its text. */
 #define ROW_BYTES 22
@@ -103,8 +105,9 @@ static bool prune(struct pruning *pruning, double least)
  * too many. Past a share of ACTIVITIES nothing stays. */
 static bool prune_to_fit(struct pruning *pruning, uint32_t most_nodes)
 {
-    double least = FIRST_LEAST_SHARE;
-    for (bool is_last = false; !is_last; least *= 2) {
+    bool is_last = false;
+    for (int doublings = 0; !is_last; doublings++) {
+        double least = ldexp(FIRST_LEAST_SHARE, doublings);
         uint32_t staying = count_staying(pruning, least);
         is_last = least > ACTIVITIES;
         if (!is_last && (staying > most_nodes || staying == call_tree_count(pruning->whole)))

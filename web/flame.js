@@ -39,10 +39,9 @@
             this.isDifferential = skopa.has("flame_changes");
             this.activities = ["cpu", "waiting"].filter((activity) => this.series.some((each) =>
                 each.activity === activity && each.total_ns > 0));
-            this.modules = flameTree.modules(this.tree);
             this.state = {};
             this.scene = {};
-            this.graph = new skopa.FlameCanvas(this.modules, {
+            this.graph = new skopa.FlameCanvas(flameTree.modules(this.tree), {
                 "tabindex": 0, "role": "application", "aria-label": `Flame graph. ${KEYS}`,
                 "onclick": (event) => this.zoomTo(this.graph.boxAt(event)),
                 "onmousemove": (event) => this.hover(event),
@@ -91,9 +90,10 @@
                 this.threads, this.invert], this.reset, this.input, this.matched);
         }
 
+        /** Unless the address says, the first that any thread has stacks for. */
         get activity() {
             return this.activities.find((each) => each === this.state.activity) ||
-                this.activities[0];
+                this.series.find((each) => each.threads > 0).activity;
         }
 
         get widths() {
@@ -132,8 +132,7 @@
         }
 
         showLegend() {
-            fill(this.legend,
-                flameWords.legend(this.graph.palette, this.modules, this.isDifferential));
+            fill(this.legend, flameWords.legend(this.graph.palette, this.graph.boxes()));
         }
 
         chooseSearch() {
@@ -189,6 +188,16 @@
             }
         }
 
+        /** Coming by a link, one wants to see what it searched for, however deep that is. */
+        visit(parameters) {
+            const isArriving = document.activeElement.matches("h1");
+            this.show(parameters);
+            if (isArriving) {
+                this.graph.element.focus({preventScroll: true});
+                this.moveTo(!this.state.zoom && this.matches()[0]);
+            }
+        }
+
         /** `how` is the method of `history` that records it. */
         change(changes, how = "pushState") {
             const given = Object.entries({...this.state, ...changes}).filter(([, value]) => value);
@@ -205,7 +214,8 @@
 
         select(box) {
             const {function: name, module, kind} = box.function || {};
-            const href = kind === "code" && !this.scene.isWaiting && skopa.has("callers") &&
+            const href = kind === "code" && !this.scene.isWaiting && !this.isDifferential &&
+                skopa.hasSection("functions") &&
                 skopa.link("functions", {function: name, module: module ?? ""});
             this.graph.cursor = box;
             fill(this.details, flameWords.describe(box, this.scene),
@@ -239,12 +249,16 @@
             return this.graph.boxes(cursor.depth).includes(cursor) && child;
         }
 
-        /** The widest that shows, and then each narrower one in turn. */
-        nextMatch() {
+        /** Those that show, the widest first. */
+        matches() {
             const {search} = this.scene;
-            const matches = this.graph.boxes()
+            return this.graph.boxes()
                 .filter((box) => search && box.function && search.functions[box.function.index])
                 .sort((one, other) => other.total - one.total);
+        }
+
+        nextMatch() {
+            const matches = this.matches();
             return matches[(matches.indexOf(this.graph.cursor) + 1) % matches.length];
         }
 
@@ -301,7 +315,7 @@
         present: () => skopa.rows("flame_functions").some((each) => each.kind !== "remainder"),
         draw: (element) => {
             const flame = new Flame(element);
-            return (parameters) => flame.show(parameters);
+            return (parameters) => flame.visit(parameters);
         },
     });
 }

@@ -9,8 +9,10 @@
     const PADDING = 4;
     const MARGIN = 12; // left free below the graph
     const FEWEST_ROWS = 12;
-    /** For the modules with the most time. Far from the colour of a match. */
-    const HUES = [28, 205, 135, 50, 255, 175, 4, 85];
+    /** Hue and strength, for the largest modules. None is near the colour of a match or a cut. */
+    const COLOURS = [[28, 1], [207, 0.9], [130, 0.48], [50, 0.9], [245, 0.7], [178, 0.52],
+        [80, 0.6], [350, 0.4]];
+    const OTHER_COLOUR = [28, 0.2];
 
     const hash = (text) => {
         let sum = 0;
@@ -26,16 +28,19 @@
         const named = (name) => style.getPropertyValue(`--flame-${name}`).trim();
         const [saturation, lightness, faint, strong] =
             ["saturation", "lightness", "faint", "strong"].map(named).map(Number);
-        const hues = new Map(modules.slice(0, HUES.length).map((module, i) => [module, HUES[i]]));
-        const ofModule = (module, shade = 0.5) => `hsl(${hues.get(module) ?? HUES[0]}, ` +
-            `${hues.has(module) ? saturation : 18}%, ${lightness + (shade - 0.5) * 9}%)`;
+        const colours = new Map(modules.slice(0, COLOURS.length)
+            .map((module, i) => [module, COLOURS[i]]));
+        const ofModule = (module, shade = 0.5) => {
+            const [hue, strength] = colours.get(module) || OTHER_COLOUR;
+            return `hsl(${hue}, ${saturation * strength}%, ${lightness + (shade - 0.5) * 9}%)`;
+        };
         /** From faint for a slight change, to full for one that doubles or halves. */
         const ofChange = ({base_share: base, new_share: now}) => {
             const strength = Math.min(2 * Math.abs(now - base) / Math.max(now, base), 1);
             return `hsl(${now > base ? 4 : 215}, ${saturation + 5}%, ` +
                 `${faint + (strong - faint) * strength}%)`;
         };
-        const palette = {ofModule, ofChange, font: style.font, coloured: [...hues.keys()]};
+        const palette = {ofModule, ofChange, font: style.font, coloured: [...colours.keys()]};
         for (const name of ["text", "plain", "cut", "match", "match-text", "strip", "cursor"]) {
             palette[name] = named(name);
         }
@@ -52,19 +57,16 @@
         return box.function?.kind === "cut" ? palette.cut : palette.plain;
     };
 
-    /** A name, then without parameters and template arguments, and then without its scopes. */
-    const spellings = (name) => {
-        let bare = name;
-        for (let before = null; bare !== before;) {
-            before = bare;
-            bare = bare.replace(/(?<=[\w\]])(?<!operator)(<[^<>]*>|\([^()]*\)( const)?)/g, "");
-        }
+    /** Ever shorter: without parameters and scopes, or without the module before an address. */
+    const spellings = (each) => {
+        const bare = skopa.flameTree.bareName(each);
         const scopes = bare.split("::");
-        return [name, bare, scopes.slice(-2).join("::"), scopes[scopes.length - 1]];
+        return [each.function, bare, scopes.slice(-2).join("::"),
+            scopes[scopes.length - 1].replace(/^.+(?=\+0x[0-9a-f]+$)/, "")];
     };
 
     const labelOf = (each, room) => {
-        each.spellings = each.spellings || spellings(each.function);
+        each.spellings = each.spellings || spellings(each);
         return each.spellings.find((spelling) => spelling.length <= room) ||
             `${each.spellings[each.spellings.length - 1].slice(0, room - 1)}…`;
     };
@@ -81,7 +83,9 @@
         constructor(modules, attributes) {
             this.modules = modules;
             this.canvas = make("canvas");
-            this.sheet = make("div", {}, this.canvas);
+            this.more = make("div", {class: "flame-more"});
+            this.sheet = make("div", {},
+                make("div", {class: "flame-window"}, this.canvas, this.more));
             this.element = make("div",
                 {class: "flame", onscroll: () => this.paint(), ...attributes}, this.sheet);
             this.scene = null;
@@ -187,7 +191,7 @@
                 return;
             }
             const isFound = search && box.function && search.functions[box.function.index];
-            context.globalAlpha = box.depth < zoom.depth || (search && !isFound) ? 0.45 : 1;
+            context.globalAlpha = box.depth < zoom.depth || (search && !isFound) ? 0.55 : 1;
             context.fillStyle = isFound ? palette.match : fillOf(palette, box);
             context.fillRect(x, y, width - (width > 2 * NARROWEST ? 1 : 0.5), ROW - 1);
             const room = Math.floor((width - 2 * PADDING) / this.letter);
@@ -215,6 +219,8 @@
                     this.paintPlace(context, place, depth * ROW - top);
                 }
             }
+            this.more.hidden = end === this.rows.length;
+            this.more.textContent = `↓ ${skopa.format(this.rows.length - end, "count")} more`;
             if (cursor && (cursor !== this.scene.zoom || this.element.matches(":focus-visible"))) {
                 const place = this.place(cursor);
                 context.globalAlpha = 1;

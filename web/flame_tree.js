@@ -27,6 +27,8 @@
     const VALUES = new Uint8Array(128);
     [...DIGITS].forEach((digit, value) => VALUES[digit.charCodeAt(0)] = value);
 
+    const BRACKETED = /([\w\]]|operator\(\))(?:<[^<>]*>|(?<!operator)\([^()]*\)(?: const)?)/g;
+
     /** Node 0 is the root. `end` is past a node's last descendant; `leaves` has each row's node. */
     const readNodes = (stacks, functionCount) => {
         let digits = 1;
@@ -61,6 +63,7 @@
     const read = () => {
         const functions = skopa.rows("flame_functions").map((row, index) => ({...row, index}));
         const stacks = skopa.rows("flame_stacks");
+        stacks.forEach((row) => row.ns = Number(row.ns)); // a huge one comes as text
         return {functions, stacks, ...readNodes(stacks, functions.length)};
     };
 
@@ -170,17 +173,6 @@
             ({change}) => change.base_share + change.new_share);
     };
 
-    /** @returns {function(string): boolean} Throws a SyntaxError for a bad expression. */
-    const matcher = (text) => {
-        const [, quote, inner] = /^(["/])(.+)\1$/s.exec(text) || [];
-        if (quote === "/") {
-            const expression = new RegExp(inner);
-            return (name) => expression.test(name);
-        }
-        const part = text.toLowerCase();
-        return quote ? (name) => name === inner : (name) => name.toLowerCase().includes(part);
-    };
-
     /** @returns {?Search} For the functions that pass a test; null if none does. */
     const find = ({functions, count, parent, callee}, isWanted) => {
         const found = Uint8Array.from(functions, isWanted);
@@ -194,24 +186,53 @@
         return {functions: found, stacks};
     };
 
-    const search = (tree, text) => {
-        const matches = matcher(text);
-        return find(tree, (each) => matches(each.function));
-    };
-
-    /** The modules of a tree's code, by falling CPU time. */
-    const modules = ({functions, stacks, callee, leaves}) => {
-        const series = skopa.rows("flame_series");
-        const times = new Map(functions.filter((each) => each.kind === "code")
-            .map((each) => [each.module, 0]));
-        stacks.forEach((stack, row) => {
-            const {module, kind} = functions[callee[leaves[row]]];
-            if (kind === "code" && series[stack.series].activity === "cpu") {
-                times.set(module, times.get(module) + stack.ns);
+    /** A function's name without parameters and template arguments. */
+    const bareName = (each) => {
+        if (each.bare === undefined) {
+            each.bare = each.function;
+            for (let before = null; each.bare !== before;) {
+                before = each.bare;
+                each.bare = before.replace(BRACKETED, "$1");
             }
-        });
-        return [...times.keys()].sort((one, other) => times.get(other) - times.get(one));
+        }
+        return each.bare;
     };
 
-    skopa.flameTree = {read, view, differential, find, search, modules};
+    /**
+     * Plain text looks among parameters and template arguments only when no bare name has it, or
+     * "alloc" would find all that takes a std::string. Throws a SyntaxError for a bad expression.
+     */
+    const search = (tree, text) => {
+        const [, quote, inner] = /^(["/])(.+)\1$/s.exec(text) || [];
+        if (quote === "/") {
+            const expression = new RegExp(inner);
+            return find(tree, (each) => expression.test(each.function));
+        }
+        const hasIt = (name) => name.toLowerCase().includes(text.toLowerCase());
+        return quote ? find(tree, (each) => each.function === inner) :
+            find(tree, (each) => hasIt(bareName(each))) ||
+            find(tree, (each) => hasIt(each.function));
+    };
+
+    /** The modules of a tree's code, by the falling area of their boxes over all series. */
+    const modules = ({functions, stacks, count, parent, callee, leaves}) => {
+        const series = skopa.rows("flame_series");
+        const totals = {cpu: 0, waiting: 0};
+        series.forEach((each) => totals[each.activity] += Number(each.total_ns));
+        const widths = new Float64Array(count);
+        stacks.forEach((stack, row) =>
+            widths[leaves[row]] += stack.ns / (totals[series[stack.series].activity] || 1));
+        const byFunction = new Float64Array(functions.length);
+        for (let node = count - 1; node > 0; node--) {
+            widths[parent[node]] += widths[node];
+            byFunction[callee[node]] += widths[node];
+        }
+        const areas = new Map();
+        for (const {module, index} of functions.filter((each) => each.kind === "code")) {
+            areas.set(module, (areas.get(module) || 0) + byFunction[index]);
+        }
+        return [...areas.keys()].sort((one, other) => areas.get(other) - areas.get(one));
+    };
+
+    skopa.flameTree = {read, view, differential, find, search, bareName, modules};
 }

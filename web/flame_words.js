@@ -31,16 +31,17 @@
             hasSelf && `; self ${share(self / view.root.total)}`];
     };
 
-    const meaningOf = (each) => each.kind === "reason" ? "What the thread waited for." :
-        each.kind !== "code" && MEANINGS.get(each.function);
+    /** Its module, or what it means. */
+    const remarkOn = (each) => each && (each.kind === "code" ? each.module :
+        each.kind === "reason" ? "What the thread waited for." : MEANINGS.get(each.function));
 
     /** A box's name, and its figures. `scene` is flame.js's. */
     const describe = (box, scene) => [
         make("div", {class: "name"}, box.function ? box.function.function : scene.title),
         make("div", {class: "figures"},
             box.change ? describeChange(box.change) : describeTime(box, scene),
-            box.function && make("span", {class: "muted"}, " ",
-                box.function.module ? `in ${box.function.module}` : meaningOf(box.function))),
+            remarkOn(box.function) && make("span", {class: "muted"},
+                " · ", remarkOn(box.function))),
     ];
 
     /**
@@ -49,7 +50,7 @@
      */
     const choices = (series) => {
         const choice = (value, name, whole, has) => {
-            const ns = series.filter(has).reduce((sum, each) => sum + each.total_ns, 0);
+            const ns = series.filter(has).reduce((sum, each) => sum + Number(each.total_ns), 0);
             return {value, name, whole, has, label: `${name}, ${format(ns, "ns")}`};
         };
         const threads = series.filter((each) => each.threads === 1);
@@ -75,14 +76,19 @@
         return make("span", {}, patch, label);
     };
 
-    const legend = (palette, modules, isDifferential) => isDifferential ? [
-        swatch(palette.ofChange({base_share: 2, new_share: 3}), "a larger share"),
-        swatch(palette.ofChange({base_share: 3, new_share: 2}), "a smaller share"),
-        swatch(palette.plain, "within the noise"),
-    ] : [
-        palette.coloured.map((module) => swatch(palette.ofModule(module), module ?? "no module")),
-        modules.length > palette.coloured.length && swatch(palette.ofModule(""), "others"),
-    ];
+    /** For the boxes that show. */
+    const legend = (palette, boxes) => {
+        if (boxes[0].change) {
+            return [swatch(palette.ofChange({base_share: 2, new_share: 3}), "a larger share"),
+                swatch(palette.ofChange({base_share: 3, new_share: 2}), "a smaller share"),
+                swatch(palette.plain, "within the noise")];
+        }
+        const shown = new Set(boxes.filter((box) => box.function?.kind === "code")
+            .map((box) => box.function.module));
+        const coloured = palette.coloured.filter((module) => shown.has(module));
+        return [coloured.map((module) => swatch(palette.ofModule(module), module ?? "no module")),
+            shown.size > coloured.length && swatch(palette.ofModule(""), "other modules")];
+    };
 
     /** `shareUnder` gives the share of the time whose stacks have a function of that kind. */
     const notes = (shareUnder) => {

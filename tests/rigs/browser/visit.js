@@ -2,6 +2,7 @@
 //
 // Uses a page as a person would, in the chromium on PATH with no network. A STEP is one of
 //   click SELECTOR [:: TEXT]   with the mouse, on the first visible match [that contains TEXT]
+//   click SELECTOR @ X%,Y      so far across it, and Y pixels down
 //   click X,Y                  there; `hover` takes the same and only moves the mouse
 //   key NAME                   Enter, Tab, Escape, ArrowDown, or a character
 //   type TEXT
@@ -69,13 +70,15 @@ class Visit {
         if (/^\d+,\d+$/.test(target)) {
             return target.split(",").map(Number);
         }
-        const [selector, text = ""] = target.split(" :: ");
+        const [, match, across, down] = /^(.*?)(?: @ (\d+)%,(\d+))?$/s.exec(target);
+        const [selector, text = ""] = match.split(" :: ");
         const point = await this.value(`${visible(selector)}
             .filter((element) => element.textContent.includes(${JSON.stringify(text)}))
             .slice(0, 1).map((element) => {
                 element.scrollIntoView({block: "nearest"});
                 const box = element.getClientRects()[0];
-                return [box.x + Math.min(box.width / 2, 20), box.y + box.height / 2];
+                return ${Boolean(across)} ? [box.x + box.width * ${across} / 100, box.y + ${down}] :
+                    [box.x + Math.min(box.width / 2, 20), box.y + box.height / 2];
             })[0]`);
         if (!point) {
             throw new Error("nothing visible matches");
