@@ -8,6 +8,13 @@ add_library(skopa_analysis STATIC
   counters.c
   dataset.c
   definitions.c
+  diff_judge.c
+  diff_match.c
+  diff_noise.c
+  diff_notes.c
+  diff_runs.c
+  diff_tables.c
+  diff_tree.c
   dispatch_counters.c
   durations.c
   enclosure.c

@@ -1,5 +1,7 @@
 add_executable(skopa
   cli.c
+  diff.c
+  diff_output.c
   doctor.c
   doctor_attach.c
   export.c
@@ -35,5 +37,5 @@ add_executable(skopa
   viewer.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
-target_link_libraries(skopa PRIVATE skopa_analysis skopa_symbols skopa_core skopa_flags)
+target_link_libraries(skopa PRIVATE skopa_web skopa_analysis skopa_symbols skopa_core skopa_flags)
 install(TARGETS skopa RUNTIME DESTINATION bin)

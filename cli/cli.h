@@ -17,6 +17,7 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command report_command;
+extern const struct command diff_command;
 extern const struct command list_command;
 extern const struct command doctor_command;
 extern const struct command export_command;

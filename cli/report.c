@@ -79,25 +79,6 @@ static bool parse_view(const char *name, view_function **render, skopa_error *er
     return suggest_advise(&suggestion, "views", error);
 }
 
-static bool parse_format(const char *name, enum table_format *format, skopa_error *error)
-{
-    if (table_format_parse(name, format))
-        return true;
-    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no format '%s'", name);
-    return suggest_among(name, (const char *const[]){"text", "csv", "json", NULL}, "formats",
-                         error);
-}
-
-static bool parse_limit(const char *text, size_t *limit, skopa_error *error)
-{
-    if (!*text || text[strspn(text, "0123456789")] != '\0')
-        return skopa_fail(error, SKOPA_ERROR_INVALID, "'%s' is not a whole number", text);
-    /* A number too large to hold comes back as the largest, which means all as well. */
-    unsigned long number = strtoul(text, NULL, 10);
-    *limit = number ? number : SIZE_MAX;
-    return true;
-}
-
 /* `words` ends with NULL. */
 static bool parse_choice(const char *word, const char *const *words, unsigned *choice,
                          skopa_error *error)
@@ -137,7 +118,7 @@ static bool parse_option(int option, const char *value, struct request *request,
     case OPTION_VIEW:
         return parse_view(value, &request->render, error);
     case OPTION_FORMAT:
-        return parse_format(value, &options->format, error);
+        return view_parse_format(value, &options->format, error);
     case OPTION_FUNCTION:
         options->function = value;
         return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
@@ -145,7 +126,7 @@ static bool parse_option(int option, const char *value, struct request *request,
         options->source_folder = value;
         return true;
     case OPTION_LIMIT:
-        return parse_limit(value, &options->limit, error);
+        return view_parse_limit(value, &options->limit, error);
     default:
         return parse_pc_option(option, value, request, error);
     }

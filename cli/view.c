@@ -2,12 +2,32 @@
 #include "view.h"
 
 #include "abridge.h"
+#include "base/suggest.h"
 #include "escape.h"
 #include "number.h"
 #include "run_argument.h"
 #include "terminal.h"
 
 #define NARROWEST_NAME 20
+
+bool view_parse_format(const char *name, enum table_format *format, skopa_error *error)
+{
+    if (table_format_parse(name, format))
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no format '%s'", name);
+    return suggest_among(name, (const char *const[]){"text", "csv", "json", NULL}, "formats",
+                         error);
+}
+
+bool view_parse_limit(const char *text, size_t *limit, skopa_error *error)
+{
+    if (!*text || text[strspn(text, "0123456789")] != '\0')
+        return skopa_fail(error, SKOPA_ERROR_INVALID, "'%s' is not a whole number", text);
+    /* A number too large to hold comes back as the largest, which means all as well. */
+    unsigned long number = strtoul(text, NULL, 10);
+    *limit = number ? number : SIZE_MAX;
+    return true;
+}
 
 size_t view_limit(const struct view *view, size_t usual)
 {
@@ -118,6 +138,12 @@ static bool add_to_profile(void *profile, const skopa_batch *batch, skopa_error 
     return profile_consume(profile, batch, error);
 }
 
+bool view_read_profile(struct reader *reader, struct profile *profile, skopa_error *error)
+{
+    return read_all(reader, add_to_profile, profile, error) &&
+           run_argument_check_from(profile->catalog, profile->window.from, error);
+}
+
 static bool reread(const void *first, uint32_t sorted_shapes, batch_consumer *consume,
                    void *context, skopa_error *error)
 {
@@ -175,8 +201,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     view.renderer = table_renderer_make(options->format, &view.out);
     view.renderer.width = view.width;
     view.renderer.indent = VIEW_INDENT;
-    bool good = read_all(reader, add_to_profile, &view.profile, error) &&
-                run_argument_check_from(view.profile.catalog, view.profile.window.from, error) &&
+    bool good = view_read_profile(reader, &view.profile, error) &&
                 calls_build(&view.calls, &view.profile, error) &&
                 findings_gather(&view.findings, &view.profile, error) && render(&view, error) &&
                 emit(&view, &terminal, stream, error);

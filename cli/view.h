@@ -63,6 +63,13 @@ view_function view_gpu_counters;
 bool view_print(view_function *render, const char *capture_path, const struct view_options *options,
                 FILE *stream, skopa_error *error);
 
+/* Reads a capture to its end, and refuses a --from that lies past that. */
+bool view_read_profile(struct reader *reader, struct profile *profile, skopa_error *error);
+
+/* The values of --format and --limit. */
+bool view_parse_format(const char *name, enum table_format *format, skopa_error *error);
+bool view_parse_limit(const char *text, size_t *limit, skopa_error *error);
+
 /* The limit that was asked for; else `usual` for text, and none for the other formats. */
 size_t view_limit(const struct view *view, size_t usual);
 

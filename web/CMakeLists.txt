@@ -1,4 +1,5 @@
 set(assets
+  diff.js
   page.css page.js grid.css grid.js sections.js
   flame.css flame_tree.js flame_canvas.js flame_words.js flame.js
   report.css report.js findings.js functions.js threads.js estimates.js kernels.js instructions.js
