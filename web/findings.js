@@ -34,7 +34,7 @@
         ["few_samples", ["Few samples", FUNCTIONS]],
         ["unsampled", ["Unsampled", FUNCTIONS]],
         ["cut_stacks", ["Cut stacks", ["flame", null, "Flame graph"], FUNCTIONS]],
-        ["loss", ["Lost", RUN]],
+        ["loss", ["Lost", ["run", "losses", "Losses"]]],
         ["filter", ["Filtered", RUN]],
         ["missing_counters", ["Missing", COUNTERS]],
         ["inconsistent_metrics", ["Doubtful", METRICS]],

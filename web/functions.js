@@ -42,14 +42,19 @@
             (row) => row.caller === chosen.function && row.caller_module === chosen.module);
         callees.rows = callees.rows.map((row) => ({...row, share: row.total_ns / chosen.total_ns}))
             .sort(falling("total_ns"));
+        const callers = subset("callers", isChosen);
+        const isRecursive = callers.rows.reduce((sum, row) => sum + row.total_ns, 0) >
+            chosen.total_ns;
         const {leftOut} = skopa.table("callers");
         return [
             make("div", {class: "pair"},
-                neighbours("Called by", subset("callers", isChosen), "caller", "caller_module",
+                neighbours("Called by", callers, "caller", "caller_module",
                     "No caller is in this page."),
                 neighbours("Calls", callees, "function", "module",
                     chosen.self_ns === chosen.total_ns ? "All its time is in its own code." :
                         "No callee is in this page.")),
+            isRecursive && note("It is recursive. One stack can hold several of these calls, so " +
+                "their shares add up to more than 100%."),
             leftOut > 0 && note(`This page leaves out ${count(leftOut, "light call")} of the ` +
                 "profile. For all callers: skopa report RUN --function NAME"),
         ];
@@ -62,7 +67,10 @@
                 "skopa report RUN --view source --function NAME");
         }
         table.rows.sort(falling("total_ns"));
-        return table.rows.some((row) => row.file) && [make("h2", {}, "Source lines"), grid(table, {
+        if (!table.rows.some((row) => row.line)) {
+            return table.rows[0].file && note("In ", make("code", {}, table.rows[0].file));
+        }
+        return [make("h2", {}, "Source lines"), grid(table, {
             columns: [columns.share("share", "Share", "Of this function's total time"),
                 {name: "total_ns", title: "Total time"}, {name: "self_ns", title: "Self time"},
                 "line", {name: "file", wide: true}],

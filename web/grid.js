@@ -92,8 +92,8 @@
             this.marked = null;
             this.headings = this.columns.map((column) => make("th",
                 {scope: "col", class: column.isText || column.wide ? "text" : "number"},
-                column.title && make("button", {title: column.help, onclick: () => this.sort(column)},
-                    column.title)));
+                column.title && make("button",
+                    {title: column.help, onclick: () => this.sort(column)}, column.title)));
             this.body = make("tbody", {onkeydown: moveFocus});
             this.footer = make("div", {class: "rest", role: "status"});
             this.element = make("div", {class: "grid", "data-table": table.name},

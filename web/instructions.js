@@ -61,6 +61,14 @@
         ];
     };
 
+    const method = ({method: how, interval, unit}) => how && [
+        ` Sampled by ${how}`,
+        interval !== null && unit && `, every ${format(interval, "count")} ${unit}`,
+        how === "host_trap" &&
+            ", so a sample may lie up to two instructions from the one that waits",
+        ".",
+    ];
+
     const draw = (element) => {
         const table = skopa.table("gpu_sample_kernels");
         const list = grid(table, {
@@ -71,7 +79,7 @@
         });
         const detail = slot();
         element.append(note("A sample is one wave seen at one instruction, so a share is of the " +
-            "waves' time."), list, detail);
+            "waves' time.", skopa.rows("gpu_methods").map(method)), list, detail);
         return (parameters) => {
             const kernel = table.rows[Number(parameters.get("kernel"))] || table.rows[0];
             list.mark(kernel);

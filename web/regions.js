@@ -15,7 +15,7 @@
                     "samples"],
                 sort: "share", link: (row) => functionLink(row.function, row.module),
             }),
-            !region.hottest_function ? note("No sample falls inside it.") :
+            !region.hottest_function ? note("No sample is known to fall inside it.") :
                 skopa.table("region_functions").leftOut > 0 && note("This page has only the " +
                     `top regions' hottest functions. ${rest("region-functions")}`),
         ];

@@ -2,7 +2,7 @@
 "use strict";
 {
     const {make, grid} = skopa;
-    const {note, partIfAny} = skopa.report;
+    const {note, count, partIfAny} = skopa.report;
 
     const VENDOR = "vendor:";
     const SPELT_UNITS = ["", "ns", "bytes", "bytes/s", "share", "%", "count"];
@@ -26,13 +26,23 @@
     skopa.section({
         id: "vendors", title: "Plugins' tables", order: 85,
         present: () => vendorTables().length > 0,
-        draw: (element) => element.append(
-            note("What collectors recorded in schemas of their own, in the order written."),
-            ...vendorTables().flatMap(vendorTable)),
+        draw: (element) => {
+            const {leftOut} = skopa.table("vendors");
+            element.append(
+                note("What collectors recorded in schemas of their own, in the order written.",
+                    leftOut > 0 && ` This page leaves out ${count(leftOut, "further table")}. ` +
+                        "For all: skopa export RUN -e csv"),
+                ...vendorTables().flatMap(vendorTable));
+        },
     });
 
     const facts = (table) => grid({...table, rows: table.rows.filter((row) => row.value)}, {
         columns: ["key", {name: "value", isProse: true}], limit: 100,
+    });
+
+    const losses = (table) => grid(table, {
+        columns: ["count", "source", "subject", {name: "reason", isProse: true}],
+        rest: "For all: skopa export RUN -e csv",
     });
 
     const processes = (table) => grid(table, {
@@ -43,6 +53,7 @@
     skopa.section({
         id: "run", title: "The run", order: 90,
         draw: (element) => element.append(
+            ...partIfAny("losses", "Lost records", losses),
             ...partIfAny("processes", "Processes", processes),
             ...partIfAny("run", "Facts", facts)),
     });

@@ -5,14 +5,19 @@
 
 #include <skopa/util/file.h>
 
+struct digest digest_make(const skopa_export_host *host, digest_writer *write)
+{
+    return (struct digest){.host = host,
+                           .write = write,
+                           .profile = profile_make(host->catalog),
+                           .totals = stack_totals_make(host->catalog)};
+}
+
 void *digest_create(const skopa_export_host *host, digest_writer *write, skopa_error *error)
 {
     struct digest *digest = malloc(sizeof *digest);
     if (digest)
-        *digest = (struct digest){.host = host,
-                                  .write = write,
-                                  .profile = profile_make(host->catalog),
-                                  .totals = stack_totals_make(host->catalog)};
+        *digest = digest_make(host, write);
     else
         skopa_fail_memory(error);
     return digest;

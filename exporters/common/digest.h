@@ -23,6 +23,9 @@ struct digest {
     bool is_final;
 };
 
+/* For an exporter that keeps more, with this as the first member of what it allocates. */
+struct digest digest_make(const skopa_export_host *host, digest_writer *write);
+
 void *digest_create(const skopa_export_host *host, digest_writer *write, skopa_error *error);
 bool digest_consume(void *self, const skopa_batch *batch, skopa_error *error);
 bool digest_flush(void *self, skopa_error *error);

@@ -1,29 +1,77 @@
 /* The html exporter: one page with the findings, and the tables and pictures behind them. */
 #include "contents.h"
+#include "digest.h"
 #include "vendor_tables.h"
 
-#include <skopa/exporter.h>
-
 #include <errno.h>
+#include <unistd.h>
+
+#define OUTPUT "report.html"
+#define LONGEST_TITLE 200
 
 static const char *const assets[] = {
     "report.css", "report.js",  "findings.js",     "functions.js", "threads.js", "estimates.js",
     "kernels.js", "regions.js", "instructions.js", "run.js",       FLAME_ASSETS, NULL};
 
 struct html {
-    const skopa_export_host *host;
-    struct profile profile;
-    struct stack_totals stacks;
+    struct digest digest;
     struct vendor_tables vendors;
 };
+
+/* A browser's tab shows few letters: first what part of the run this is, then the command without
+ * its folder. */
+static void add_title(skopa_buffer *title, const struct profile *profile)
+{
+    const char *filter = facts_filter(profile->catalog);
+    const char *command = profile->catalog->find_fact(profile->catalog, "command");
+    if (filter || profile->window.is_set)
+        skopa_buffer_printf(title, "[%s] ", filter ? filter : "part");
+    if (!command)
+        command = "Profile";
+    const char *slash = *command == '\'' ? NULL : memrchr(command, '/', strcspn(command, " "));
+    skopa_buffer_printf(title, "%.*s", LONGEST_TITLE, slash ? slash + 1 : command);
+}
+
+static bool write_page(const struct html *html, FILE *file, skopa_error *error)
+{
+    const struct digest *digest = &html->digest;
+    const skopa_export_host *host = digest->host;
+    const struct rereader rereader = {rereader_read_through_host, host};
+    bool can_reread = digest->is_final && host->extension(host, SKOPA_EXT_REREADING);
+    skopa_buffer title = {0};
+    add_title(&title, &digest->profile);
+    struct page page;
+    bool good = page_begin(&page, file, skopa_buffer_text(&title), assets, error) &&
+                contents_write(&page, &digest->profile, &digest->totals,
+                               can_reread ? &rereader : NULL, error) &&
+                vendor_tables_write(&html->vendors, &digest->profile, &page, error) &&
+                page_finish(&page, error);
+    page_free(&page);
+    skopa_buffer_free(&title);
+    return good;
+}
+
+static bool write_file(const struct digest *digest, int descriptor, skopa_error *error)
+{
+    int copy = dup(descriptor);
+    FILE *file = copy < 0 ? NULL : fdopen(copy, "w");
+    if (!file) {
+        skopa_fail_errno(error, errno, "cannot write the page");
+        if (copy >= 0)
+            (void)close(copy);
+        return false;
+    }
+    bool good = write_page((const struct html *)digest, file, error);
+    if (fclose(file) != 0 && good)
+        return skopa_fail_errno(error, errno, "cannot write the page");
+    return good;
+}
 
 static void *create(const skopa_export_host *host, skopa_error *error)
 {
     struct html *html = malloc(sizeof *html);
     if (html)
-        *html = (struct html){.host = host,
-                              .profile = profile_make(host->catalog),
-                              .stacks = stack_totals_make(host->catalog)};
+        *html = (struct html){.digest = digest_make(host, write_file)};
     else
         skopa_fail_memory(error);
     return html;
@@ -32,64 +80,27 @@ static void *create(const skopa_export_host *host, skopa_error *error)
 static bool consume(void *self, const skopa_batch *batch, skopa_error *error)
 {
     struct html *html = self;
-    return profile_consume(&html->profile, batch, error) &&
-           stack_totals_consume(&html->stacks, batch, error) &&
-           vendor_tables_consume(&html->vendors, &html->profile, batch, error);
-}
-
-/* The program's name without its folder, then its arguments: a browser's tab shows few letters. */
-static const char *title_of(const skopa_catalog *catalog)
-{
-    const char *command = catalog->find_fact(catalog, "command");
-    if (!command)
-        return "Profile";
-    const char *slash = *command == '\'' ? NULL : memrchr(command, '/', strcspn(command, " "));
-    return slash ? slash + 1 : command;
-}
-
-static bool write_page(const struct html *html, FILE *file, skopa_error *error)
-{
-    const skopa_export_host *host = html->host;
-    const struct rereader rereader = {rereader_read_through_host, host};
-    struct page page;
-    bool good =
-        page_begin(&page, file, title_of(host->catalog), assets, error) &&
-        contents_write(&page, &html->profile, &html->stacks,
-                       host->extension(host, SKOPA_EXT_REREADING) ? &rereader : NULL, error) &&
-        vendor_tables_write(&html->vendors, &html->profile, &page, error) &&
-        page_finish(&page, error);
-    page_free(&page);
-    return good;
-}
-
-static bool finish(void *self, skopa_error *error)
-{
-    const struct html *html = self;
-    const char *path = html->host->path;
-    FILE *file = fopen(path, "wxe");
-    if (!file)
-        return skopa_fail_errno(error, errno, "cannot create %s", path);
-    bool good = write_page(html, file, error);
-    if (fclose(file) != 0 && good)
-        return skopa_fail_errno(error, errno, "cannot write %s", path);
-    return good;
+    return digest_consume(self, batch, error) &&
+           vendor_tables_consume(&html->vendors, &html->digest.profile, batch, error);
 }
 
 static void destroy(void *self)
 {
     struct html *html = self;
     vendor_tables_free(&html->vendors);
-    stack_totals_free(&html->stacks);
-    profile_free(&html->profile);
-    free(html);
+    digest_destroy(self);
 }
 
+static const char *const side_files[] = {OUTPUT DIGEST_UNFINISHED, NULL};
+
 static const skopa_exporter exporter = {.size = sizeof exporter,
-                                        .output = "report.html",
+                                        .output = OUTPUT,
                                         .create = create,
                                         .consume = consume,
-                                        .finish = finish,
-                                        .destroy = destroy};
+                                        .flush = digest_flush,
+                                        .finish = digest_finish,
+                                        .destroy = destroy,
+                                        .side_files = side_files};
 
 const skopa_plugin skopa_plugin_entry = {
     .size = sizeof(skopa_plugin),

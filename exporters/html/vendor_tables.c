@@ -3,6 +3,7 @@
 
 #include "rows.h"
 
+#define MOST_TABLES 100
 #define MOST_ROWS 1000
 /* The tables share so many equally, except that each has a row. */
 #define MOST_CELLS 40000
@@ -15,11 +16,15 @@ bool vendor_tables_consume(struct vendor_tables *tables, const struct profile *p
         if (profile_kind(profile, record->schema) != PUBLISHED_NONE)
             continue;
         struct vendor_table *table = SKOPA_ARRAY_REACH(&tables->list, record->schema);
-        if (table && table->count++ < MOST_ROWS) {
-            skopa_buffer_append(&table->records, record, record->size);
-            table->kept++;
-        }
-        if (!table || table->records.failed)
+        if (!table)
+            return skopa_fail_memory(error);
+        bool is_kept = table->count++ == 0 ? tables->count++ < MOST_TABLES
+                                           : table->kept > 0 && table->kept < MOST_ROWS;
+        if (!is_kept)
+            continue;
+        table->kept++;
+        skopa_buffer_append(&table->records, record, record->size);
+        if (table->records.failed)
             return skopa_fail_memory(error);
     }
     return true;
@@ -53,12 +58,12 @@ bool vendor_tables_write(const struct vendor_tables *tables, const struct profil
     const skopa_catalog *catalog = profile->catalog;
     struct stacks stacks = {.catalog = catalog};
     struct rows rows = {catalog, &profile->gpu, &stacks, {0}};
-    size_t count = 0;
-    for (size_t id = 0; id < tables->list.count; id++)
-        count += tables->list.items[id].count > 0;
-    bool good = true;
+    static const struct table list = {.name = "vendors"};
+    size_t count = tables->count < MOST_TABLES ? tables->count : MOST_TABLES;
+    page->withheld = tables->count - count;
+    bool good = page->sink.begin(&page->sink, &list, error) && page->sink.end(&page->sink, error);
     for (uint32_t id = 0; good && count > 0 && id < tables->list.count; id++) {
-        if (tables->list.items[id].count == 0)
+        if (tables->list.items[id].kept == 0)
             continue;
         struct layout *layout = layout_create(catalog->schema(catalog, id));
         if (layout)

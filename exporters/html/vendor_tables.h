@@ -1,5 +1,6 @@
 /* The first records of each schema that the SDK does not publish. A page gets them with the columns
- * that the other exporters give them, in a table named "vendor:" and the usual name. */
+ * that the other exporters give them, in a table named "vendor:" and the usual name. The table
+ * "vendors" only counts those that are left out. */
 #ifndef HTML_VENDOR_TABLES_H
 #define HTML_VENDOR_TABLES_H
 
@@ -15,6 +16,7 @@ struct vendor_table {
 /* All zero is empty. */
 struct vendor_tables {
     SKOPA_ARRAY(struct vendor_table) list; /* by schema id */
+    size_t count;                          /* of those that have records */
 };
 
 /* The profile has consumed the batch. */

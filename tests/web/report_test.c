@@ -29,6 +29,8 @@ TEST(a_reader_finds_the_hot_function_by_mouse_and_by_keyboard)
     fixture_flush(killed);
     fixture_abandon(killed);
     SUCCEED(SKOPA("export", "killed", "-e", "html"));
+    SUCCEED(SKOPA("run", "-c", "hotspots", "--set", "exporters.html.live=true", "-o", "real",
+                  "--strict", "--", test_stage("tests/workloads/seventy_thirty"), "0.3"));
     export_page(reports_begin_solver());
     SUCCEED(SKOPA("export", "run", "-e", "html", "-o", "early", "--to", "200ms"));
     BROWSE(PAGE, SEE("eval document.title", "solver --size 4096"),
@@ -57,6 +59,7 @@ TEST(a_reader_finds_the_hot_function_by_mouse_and_by_keyboard)
 
            DO("open " PAGE), DO("key 3"), DO("key /"), DO("type LIBC mem"),
            SEE("text td.wide", "memcpy"), DO("open early/report.html"),
+           SEE("eval document.title", "[part] solver --size 4096"),
            SEE_PART("text .tiles > *", "Part of the run 0 ns to 200 ms of 2.00 s"),
            SEE_PART("text .what", "The hottest function is memcpy, with 100.0%"), DO("key Tab"),
            SEE(FOCUS, "memcpy"), DO("key Enter"), SEE(FOCUS, "memcpy"), SEE("text h1", "Functions"),
@@ -64,6 +67,9 @@ TEST(a_reader_finds_the_hot_function_by_mouse_and_by_keyboard)
 
            SEE(BRIGHTNESS, "false"), DO("scheme dark"), SEE(BRIGHTNESS, "true"), DO("key t"),
            SEE(BRIGHTNESS, "false"),
+
+           DO("open real/report.html"), DO("click .what a"), SEE("text .chosen", "seventy"),
+           SEE_PART("text [data-side=caller] tbody tr", "main"),
 
            DO("open killed/report.html"), SEE(SECTIONS, "#findings #run"),
            SEE_PART("text .what", "No samples: no collector sampled the program's stacks."),
@@ -165,6 +171,7 @@ TEST(every_section_has_its_figures_and_hostile_names_stay_text)
         SEE_PART(ROWS("gpu_gap_activity"), "300 ms CPU samples " HOSTILE),
         SEE_PART(ROWS("kernel_counters"), "WAVES 4,096"),
         DO("click [data-table=kernel_totals] a :: relu"),
+        SEE_PART("text .note", "Sampled by stochastic, every 1,024 cycles."),
         SEE(ROWS("gpu_sample_instructions"),
             "100.0% 100 0x200 v_max 100.0% k.hip:30 statement(30);"),
         DO("click [data-table=gpu_sample_kernels] a :: onerror"),
@@ -176,7 +183,9 @@ TEST(every_section_has_its_figures_and_hostile_names_stay_text)
         SEE_PART("text .rest", "15 of 1,000 rows. This page leaves out 200 further rows."),
         DO("click .rest button"), SEE_PART("text .rest", "60 of 1,000"), DO("key /"),
         DO("type onerror"), SEE(ROWS("vendor:totals"), "0 ns " HOSTILE " 18446744073709551557 1.5"),
-        DO("click nav a :: The run"), SEE("eval document.querySelectorAll('img').length", "0"));
+        DO("click nav a :: Findings"), DO("click [data-kind=loss] .evidence"),
+        SEE(ROWS("losses"), "3 acme " HOSTILE),
+        SEE("eval document.querySelectorAll('img').length", "0"));
 }
 
 static const char *left_out(const char *page, const char *table)
