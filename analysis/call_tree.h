@@ -100,7 +100,7 @@ void call_tree_sum(const struct call_tree *tree, uint32_t series, struct tally *
 
 /* Prunes the lightest stacks until the tree has at most so many nodes, and its tables take about
  * 6 MB at most. No time is lost: a pruned stack keeps its heavy outer part, then has [pruned], and
- * then its leaf, unless that function is as light. It changes the ids, so call it before using any.
+ * then its leaf, if that function is hot. It changes the ids, so call it before using any.
  */
 bool call_tree_fit(struct call_tree *tree, uint32_t most_nodes, skopa_error *error);
 

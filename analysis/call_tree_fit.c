@@ -10,6 +10,9 @@
 #define ROW_BYTES 22
 #define FUNCTION_BYTES 16
 #define FIRST_LEAST_SHARE 1e-7
+/* A leaf that stays is repeated under each [pruned], so it has to be heavier than a node. */
+#define LEAF_FACTOR 64
+#define HOT_LEAF_SHARE 0.005
 
 struct pruning {
     const struct call_tree *whole;
@@ -68,7 +71,8 @@ static uint32_t place(struct pruning *pruning, uint32_t id, double least)
         return pruning->kept[id];
     const struct call_node *node = call_tree_node(pruning->whole, id);
     struct call_function leaf = *call_tree_function(pruning->whole, node->function);
-    bool keeps_leaf = pruning->leaf_shares[node->function] >= least;
+    bool keeps_leaf = pruning->leaf_shares[node->function] >=
+                      fmax(least, fmin(least * LEAF_FACTOR, HOT_LEAF_SHARE));
     if (keeps_leaf && pruning->node_shares[node->parent] >= least)
         return descend(pruning, pruning->kept[id], leaf);
     uint32_t gap =

@@ -99,8 +99,8 @@
                 "missing. They hang from [cut], and not from their real callers."),
             pruning && make("p", {}, "This profile is too large to draw whole. Calls with under " +
                 `${Number((pruning.least_share * 100).toPrecision(2))}% of the time are merged ` +
-                `into [pruned], which has ${share(shareUnder("pruned"))} of this graph. A search ` +
-                "does not see them; the tables count them."),
+                `into [pruned], which is in the stacks of ${share(shareUnder("pruned"))} of this ` +
+                "time. A search does not see them; the tables count them."),
         ];
     };
 

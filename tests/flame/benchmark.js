@@ -23,11 +23,11 @@
     const press = (key) =>
         one(".flame").dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 
-    /** Into a box of the second or third row that no zoom has had yet, mostly. */
+    /** Into one of the widest boxes, which hold the most. */
     const zoom = (i) => {
         const {left, top, width} = one(".flame canvas").getBoundingClientRect();
         one(".flame").dispatchEvent(new MouseEvent("click",
-            {clientX: left + width * (i + 0.5) / 40, clientY: top + 30 + 20 * (i % 2)}));
+            {clientX: left + width * (i + 0.5) / 100, clientY: top + 30 + 20 * (i % 2)}));
         if (!location.hash.includes("zoom=")) {
             throw new Error("the click zoomed into nothing");
         }
@@ -46,6 +46,6 @@
     await measure("search", 9, (i) => search(`step_${i + 1}`), () => search(""));
     await measure("invert", 5, () => press("i"), () => press("i"));
     press("i");
-    await measure("zoom, inverted", 21, (i) => zoom(i / 2), () => press("Escape"));
+    await measure("zoom, inverted", 21, zoom, () => press("Escape"));
     return [...lines, one(".flame-notes").textContent || "nothing is pruned"].join("\n");
 })();

@@ -310,7 +310,7 @@ TEST(huge_pruned_deep_and_differential_graphs_are_drawn)
            HOVER(10, 1), SEE_PART("text .flame-tip", "hot_leaf 25.0%"),
 
            DO("open pruned.html#flame?inverted=1"),
-           SEE_PART("text .flame-notes", "merged into [pruned], which has 50.0% of this graph"),
+           SEE_PART("text .flame-notes", "merged into [pruned], which is in the stacks of 50.0%"),
            HOVER(60, 1), SEE_PART("text .flame-tip", "memcpy 40.0%"),
 
            DO("open deep.html"), SEARCH("bottom"), DO("key Enter"),

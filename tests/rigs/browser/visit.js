@@ -61,7 +61,7 @@ class Visit {
         const {result, exceptionDetails} = await this.browser.call("Runtime.evaluate",
             {expression, returnByValue: true, awaitPromise: true});
         if (exceptionDetails) {
-            throw new Error(result.description);
+            throw new Error(result.description || exceptionDetails.text);
         }
         return result.value;
     }
