@@ -216,7 +216,7 @@
             const {function: name, module, kind} = box.function || {};
             const href = kind === "code" && !this.scene.isWaiting && !this.isDifferential &&
                 skopa.hasSection("functions") &&
-                skopa.link("functions", {function: name, module: module ?? ""});
+                skopa.link("functions", {function: name, ...(module && {module})});
             this.graph.cursor = box;
             fill(this.details, flameWords.describe(box, this.scene),
                 href && make("a", {href}, "Callers and callees"));

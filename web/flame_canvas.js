@@ -61,7 +61,7 @@
     const spellings = (each) => {
         const bare = skopa.flameTree.bareName(each);
         const scopes = bare.split("::");
-        return [each.function, bare, scopes.slice(-2).join("::"),
+        return [each.function, skopa.abridge(each.function), bare, scopes.slice(-2).join("::"),
             scopes[scopes.length - 1].replace(/^.+(?=\+0x[0-9a-f]+$)/, "")];
     };
 

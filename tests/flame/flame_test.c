@@ -262,6 +262,10 @@ TEST(the_graph_is_zoomed_searched_and_inverted_by_mouse_and_keys)
         DO("open run/report.html#flame?activity=waiting&inverted=1"), HOVER(10, 1),
         SEE_PART("text .flame-tip", "[lock] 52.2% of the waiting time, 600 ms"), HOVER(98, 1),
         SEE_PART("text .flame-tip", "[unseen] 4.3%"),
+        /* To the function's callers, and back to its widest box. */
+        DO("click button :: CPU"), CLICK(50, 1), DO("click .flame-details a"),
+        DO("click a :: Show in the flame graph"), MATCHED("Matched 30.0%"),
+        SEE_PART("text .flame-details", "memcpy 20.0%"),
         /* Light and dark. */
         SEE(IS_LIGHT, "true"), DO("scheme dark"), SEE(IS_LIGHT, "false"));
 }
