@@ -41,8 +41,8 @@ struct reply {
 
 bool serve_make_secret(struct site *site, skopa_error *error);
 
-/* The reply to a request's head, which it cuts up. */
-struct reply serve_answer(const struct site *site, char *request);
+/* The reply to the `text` of a request's head, which it cuts up. */
+struct reply serve_answer(const struct site *site, char *text);
 
 /* `status` is such as "403 Forbidden", and `reason` a sentence for whoever sees it. */
 struct reply serve_refuse(const char *status, const char *reason);

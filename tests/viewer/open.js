@@ -1,7 +1,7 @@
 // usage: node open.js LINK ROW
 //
 // Opens the link that `skopa view --ui` printed, waits for the Perfetto UI to show a row whose name
-// contains ROW, and prints the names of all. The browser can reach that one server and no other.
+// contains ROW, and prints the page's text. The browser can reach that one server and no other.
 "use strict";
 
 const {setTimeout: sleep} = require("timers/promises");
@@ -16,13 +16,10 @@ async function main([link, row]) {
     try {
         await browser.open(link, 800, 600, "");
         const deadline = Date.now() + 1000 * LOAD_SECONDS;
-        while (!String(await browser.evaluate(ROWS)).includes(row)) {
-            if (Date.now() > deadline) {
-                throw new Error(`no such row in: ${await browser.evaluate("document.body.innerText")}`);
-            }
+        while (Date.now() < deadline && !String(await browser.evaluate(ROWS)).includes(row)) {
             await sleep(200);
         }
-        console.log(await browser.evaluate(ROWS));
+        console.log(await browser.evaluate("document.body.innerText"));
     } finally {
         await browser.close();
     }

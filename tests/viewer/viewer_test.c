@@ -253,6 +253,9 @@ TEST(takes_another_port_on_a_shared_node_and_prints_the_tunnel_to_it)
     struct outcome refused = SKOPA("view", "run", "--no-browser", "--port", "9001");
     CHECK_EQUAL(refused.status, 1);
     CHECK_CONTAINS(refused.err, "127.0.0.1:9001: address already in use\n  Choose another --port");
+    refused = RUN("env", "DISPLAY=:0", "BROWSER=./browser", test_stage("bin/skopa"), "view", "run");
+    CHECK_EQUAL(refused.status, 1);
+    CHECK_CONTAINS(refused.err, "ui.perfetto.dev fetches from no other port");
     CHECK_TEXT(stop(&viewer), "");
 }
 
@@ -283,5 +286,6 @@ TEST(exports_a_missing_trace_and_the_real_ui_loads_it)
     struct outcome shown =
         SUCCEED(RUN("node", test_stage("tests/viewer/open.js"), viewer.link, "solver"));
     CHECK_CONTAINS(shown.out, "solver 4242");
+    CHECK_LACKS(shown.out, "something went wrong");
     CHECK_CONTAINS(stop(&viewer), "exporting");
 }
