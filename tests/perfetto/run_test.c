@@ -99,6 +99,7 @@ TEST(a_window_bounds_the_time_line)
     SUCCEED(SKOPA("export", "run", "-e", "perfetto", "--from", "3ms", "--to", "6ms"));
     PERFETTO_CHECK("run/trace.pftrace",
                    {"select start_ts, end_ts from trace_bounds", "3000000|6000000"},
+                   {"select name from track where name like 'Run%'", "Run (a part)"},
                    {"select ts from perf_sample order by ts", "3000000\n4000000\n5000000"},
                    {"select ts from slice where name = 'cycles'", "3000000"});
 }
