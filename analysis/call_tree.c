@@ -291,7 +291,8 @@ bool call_tree_add_threads(struct call_tree *tree, const struct stack_totals *to
                            const struct profile *profile, skopa_error *error)
 {
     struct merge merge = {.tree = tree, .catalog = totals->catalog};
-    bool good = add_activity(&merge, totals, ACTIVITY_CPU) && add_cpu_remainders(tree, profile) &&
+    bool good = add_activity(&merge, totals, ACTIVITY_CPU) &&
+                (!profile_cpu_time(profile).is_known || add_cpu_remainders(tree, profile)) &&
                 add_activity(&merge, totals, ACTIVITY_WAITING) &&
                 add_unseen_waits(tree, profile, totals->sums[ACTIVITY_WAITING].weight);
     merge_free(&merge);

@@ -71,7 +71,8 @@ struct call_tree {
 struct call_tree call_tree_make(void);
 void call_tree_free(struct call_tree *tree);
 
-/* Adds a series for each thread's CPU time and waiting time. Both have consumed the same run. */
+/* Adds a series for each thread's CPU time and waiting time, and one for each remainder, though for
+ * CPU time only if all of it is known. `totals` and `profile` have consumed the same run. */
 bool call_tree_add_threads(struct call_tree *tree, const struct stack_totals *totals,
                            const struct profile *profile, skopa_error *error);
 

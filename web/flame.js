@@ -115,9 +115,10 @@
             this.threads.hidden = choices.length <= 2 && !choice.value;
             const isWaiting = this.activity === "waiting";
             const isInverted = this.state.inverted === "1";
-            const time = `${isWaiting ? "waiting" : choice.value ? "sampled" : "CPU"} time`;
             const chosen = this.series.map((each) =>
                 each.activity === this.activity && choice.has(each));
+            const hasRemainder = this.series.some((each, i) => chosen[i] && each.threads === 0);
+            const time = `${isWaiting ? "waiting" : hasRemainder ? "CPU" : "sampled"} time`;
             Object.assign(this.scene, {view: flameTree.view(this.tree, chosen, isInverted),
                 isWaiting, isInverted, whole: `${choice.whole} ${time}`,
                 title: choice.value ? choice.name : `All ${time}`});

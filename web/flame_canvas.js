@@ -119,10 +119,11 @@
                     }
                     const isMatch = Boolean(search) && view.leadsToMatch(child, search);
                     if (!strip || (strip.isMatch !== isMatch && strip.width >= 1)) {
-                        strip = {x: place.x, width: 0, isMatch};
+                        strip = {x: place.x, width: 0, count: 0, isMatch};
                         places.push(strip);
                     }
                     strip.width += place.width;
+                    strip.count++;
                     strip.isMatch = strip.isMatch || isMatch;
                 }
             }
@@ -154,10 +155,10 @@
         /** The box that shows at a point of the window, even within a strip; or null. */
         boxAt({clientX, clientY}) {
             const {view, zoom} = this.scene;
-            const {left, top} = this.sheet.getBoundingClientRect();
+            const {left, top, width} = this.sheet.getBoundingClientRect();
             const depth = Math.floor((clientY - top) / ROW);
-            const at = zoom.start + (clientX - left) / this.width * zoom.total;
-            if (depth < 0 || clientX - left >= this.width) {
+            const at = zoom.start + (clientX - left) / width * zoom.total;
+            if (depth < 0 || clientX - left >= width) {
                 return null;
             }
             let box = this.rows[Math.min(depth, zoom.depth)][0].box;
@@ -182,14 +183,20 @@
             this.paint();
         }
 
-        paintPlace(context, {box, x, width, isMatch}, y) {
-            const {palette, scene: {zoom, search, title}} = this;
-            if (!box) {
-                context.globalAlpha = isMatch ? 0.6 : 1;
-                context.fillStyle = isMatch ? palette.match : palette.strip;
-                context.fillRect(x, y, Math.max(width - 0.5, isMatch ? 1 : width / 2), ROW - 1);
-                return;
+        paintStrip(context, {x, width, count, isMatch}, y) {
+            const label = `${skopa.format(count, "count")} small`;
+            context.globalAlpha = isMatch ? 0.6 : 1;
+            context.fillStyle = isMatch ? this.palette.match : this.palette.strip;
+            context.fillRect(x, y, Math.max(width - 0.5, isMatch ? 1 : width / 2), ROW - 1);
+            if (label.length * this.letter <= width - 2 * PADDING) {
+                context.globalAlpha = 1;
+                context.fillStyle = this.palette.text;
+                context.fillText(label, x + PADDING, y + ROW / 2);
             }
+        }
+
+        paintBox(context, {box, x, width}, y) {
+            const {palette, scene: {zoom, search, title}} = this;
             const isFound = search && box.function && search.functions[box.function.index];
             context.globalAlpha = box.depth < zoom.depth || (search && !isFound) ? 0.55 : 1;
             context.fillStyle = isFound ? palette.match : fillOf(palette, box);
@@ -216,7 +223,8 @@
             const end = Math.min(Math.ceil((top + height) / ROW), this.rows.length);
             for (let depth = Math.max(Math.floor(top / ROW), 0); depth < end; depth++) {
                 for (const place of this.rows[depth]) {
-                    this.paintPlace(context, place, depth * ROW - top);
+                    const paint = place.box ? this.paintBox : this.paintStrip;
+                    paint.call(this, context, place, depth * ROW - top);
                 }
             }
             this.more.hidden = end === this.rows.length;

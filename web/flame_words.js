@@ -39,7 +39,8 @@
     const describe = (box, scene) => [
         make("div", {class: "name"}, box.function ? box.function.function : scene.title),
         make("div", {class: "figures"},
-            box.change ? describeChange(box.change) : describeTime(box, scene),
+            !box.change ? describeTime(box, scene) : box.parent ? describeChange(box.change) :
+                "Colours compare shares of it. What is gone shows with the widths of base.",
             remarkOn(box.function) && make("span", {class: "muted"},
                 " · ", remarkOn(box.function))),
     ];

@@ -125,12 +125,12 @@ TEST(a_wait_counts_for_its_part_in_the_window)
     fixture_finish(states_begin_pair("switches"));
     struct call_tree tree = call_tree_make();
     add_run(&tree, "run", (struct read_options){.from = 500 * MILLISECOND}, true);
-    REQUIRE(tree.series.count == 4);
-    CHECK_TEXT(tree.series.items[2].name, "reader");
-    CHECK_TEXT(fold(&tree, 1),
+    REQUIRE(tree.series.count == 3);
+    CHECK_TEXT(tree.series.items[1].name, "reader");
+    CHECK_TEXT(fold(&tree, 0),
                "_start;main;update;pthread_mutex_lock;__lll_lock_wait;[lock] 200\n");
-    CHECK_TEXT(fold(&tree, 2), "clone;fetch;read;[I/O] 200\n");
-    CHECK_TEXT(fold(&tree, 3), "[unseen] 50\n");
+    CHECK_TEXT(fold(&tree, 1), "clone;fetch;read;[I/O] 200\n");
+    CHECK_TEXT(fold(&tree, 2), "[unseen] 50\n");
     call_tree_free(&tree);
 }
 
@@ -310,8 +310,9 @@ TEST(huge_pruned_deep_and_differential_graphs_are_drawn)
     write_differential_page("changes.html");
     BROWSE("run/report.html#flame?search=hot_leaf", MATCHED("Matched 25.0%"),
            SEE("eval skopa.rows('flame_stacks').length", "100000"), SEE("text .flame-notes", ""),
-           CLICK(3, 5), SEE_PART("text .flame-details", "6.25 s, 6,250 samples"), DO("key i"),
-           HOVER(10, 1), SEE_PART("text .flame-tip", "hot_leaf 25.0%"),
+           CLICK(3, 5),
+           SEE_PART("text .flame-details", "of the sampled time, 6.25 s, 6,250 samples"),
+           DO("key i"), HOVER(10, 1), SEE_PART("text .flame-tip", "hot_leaf 25.0%"),
 
            DO("open pruned.html#flame?inverted=1"),
            SEE_PART("text .flame-notes", "merged into [pruned], which is in the stacks of 50.0%"),
