@@ -14,6 +14,7 @@ add_library(skopa_analysis STATIC
   diff_notes.c
   diff_runs.c
   diff_tables.c
+  diff_totals.c
   diff_tree.c
   dispatch_counters.c
   durations.c

@@ -39,7 +39,8 @@ struct diff_options {
     double risk;       /* of any false verdict on time: 1 less the confidence */
     double fail_above; /* a change, or NaN for no limit */
     double min_share;  /* below it on both sides, a row cannot fail */
-    bool keeps_stacks; /* for diff_write_tree */
+    bool is_by_total;  /* a function's time includes what it calls */
+    bool keeps_stacks; /* for that, and for diff_write_tree */
 };
 
 /* All text below belongs to the diff. */
@@ -172,12 +173,21 @@ void diff_note(struct diff *diff, const char *kind, const char *run, skopa_buffe
                const char *remedy);
 /* NULL for no module. */
 struct diff_module *diff_module(struct diff *diff, const char *name);
+/* For each function of `tree`, by its id: its row, or NULL. free() it. NULL when out of memory. */
+struct diff_row **diff_rows_of_tree(const struct diff *diff);
 /* Whether its share lets it fail. */
 bool diff_row_counts(const struct diff *diff, const struct diff_row *row);
 
 static inline int diff_side_of(const struct diff *diff, size_t run)
 {
     return run < diff->run_counts[DIFF_BASE] ? DIFF_BASE : DIFF_NEW;
+}
+
+/* For a tally of `tree`. One with no samples is the kernel's own account. */
+static inline struct amount diff_amount_of(const struct diff *diff, size_t run, struct tally tally)
+{
+    double grain = tally.count ? diff->noise.quantum[diff_side_of(diff, run)] : DIFF_TICK_NS;
+    return (struct amount){(double)tally.weight, (double)tally.weight * grain};
 }
 
 static inline bool diff_judges_time(const struct diff *diff)

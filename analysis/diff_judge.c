@@ -5,13 +5,15 @@
  * the clearest change until none is left. The risk of a false verdict is divided among the kinds,
  * and within one by the rows' time, so a thousand rare functions do not blunt the test of a hot
  * one. */
-#include "diff.h"
+#include "diff_totals.h"
 
 #include <math.h>
 
 #define MOST_SET_ASIDE 64
 /* Smaller rows hardly move the rest, so the search for the steady ones passes them by. */
 #define LEAST_SET_ASIDE 0.001
+#define NEAR_TIE 0.75
+#define NEARLY_ALL 0.9
 /* The usual change in a machine's pace, as a logarithm. */
 #define USUAL_PACE 0.03
 /* Where runs show their own spread, the allowance is only a floor beneath it. */
@@ -27,13 +29,14 @@ struct family {
     double time;           /* of all its known rows, in all runs */
     struct amount *steady; /* these two are by run */
     struct amount *rest;
+    struct diff_totals *totals; /* NULL unless the rows are functions with their callees */
 };
 
 static struct noise noise_of(const struct diff *diff, enum diff_kind kind)
 {
     static const double wanders[DIFF_KINDS] = {
         [DIFF_FUNCTION] = 0.03, [DIFF_KERNEL] = 0.03, [DIFF_COPY] = 0.1,
-        [DIFF_REGION] = 0.04,   [DIFF_METRIC] = 0.05, [DIFF_COUNTER] = LEAST_WANDER};
+        [DIFF_REGION] = 0.04,   [DIFF_METRIC] = 0.03, [DIFF_COUNTER] = LEAST_WANDER};
     struct noise noise = {.runs = {diff->run_counts[0], diff->run_counts[1]},
                           .wander = wanders[kind]};
     double weights[DIFF_SIDES] = {0};
@@ -50,6 +53,7 @@ static struct noise noise_of(const struct diff *diff, enum diff_kind kind)
 static void take_means(const struct diff *diff, struct diff_row *row)
 {
     double wholes[DIFF_SIDES] = {0};
+    row->values[DIFF_BASE] = row->values[DIFF_NEW] = 0;
     for (size_t run = 0; run < diff->runs.count; run++) {
         row->values[diff_side_of(diff, run)] += row->amounts[run].value;
         wholes[diff_side_of(diff, run)] += diff->runs.items[run].wholes[row->kind];
@@ -79,27 +83,57 @@ static double time_of(const struct diff *diff, const struct diff_row *row)
            row->values[DIFF_NEW] * (double)diff->run_counts[DIFF_NEW];
 }
 
+/* Start-up code and the kernel are all that lies outside main, and they are no yardstick. */
+static bool calls_nearly_all(const struct family *family, const struct diff_row *row)
+{
+    return family->totals && fmin(row->shares[DIFF_BASE], row->shares[DIFF_NEW]) > NEARLY_ALL;
+}
+
+/* A caller counts for less as less is left to measure it against. */
+static double size_of(const struct family *family, const struct diff_row *row)
+{
+    double time = time_of(family->diff, row);
+    double share = (row->shares[DIFF_BASE] + row->shares[DIFF_NEW]) / 2;
+    return family->totals ? time * fmax(1 - share, LEAST_SET_ASIDE) : time;
+}
+
 static double weight_of(const struct family *family, const struct diff_row *row)
 {
-    return family->time > 0 ? time_of(family->diff, row) / family->time : 0;
+    return family->time > 0 ? size_of(family, row) / family->time : 0;
 }
 
 static void add_amounts(const struct family *family, struct amount *sums,
-                        const struct diff_row *row, double sign)
+                        const struct amount *amounts, double sign)
 {
     for (size_t run = 0; run < family->diff->runs.count; run++) {
-        sums[run].value += sign * row->amounts[run].value;
-        sums[run].variance = fmax(0, sums[run].variance + sign * row->amounts[run].variance);
+        sums[run].value += sign * amounts[run].value;
+        sums[run].variance = fmax(0, sums[run].variance + sign * amounts[run].variance);
     }
 }
 
+/* What a steady row adds to the steady time. */
+static const struct amount *steady_part(const struct family *family, const struct diff_row *row)
+{
+    return family->totals ? diff_totals_of(family->totals, row) : row->amounts;
+}
+
+static void set_aside(struct family *family, struct diff_row *row)
+{
+    row->is_steady = false;
+    if (family->totals)
+        diff_totals_sum(family->totals, family->steady);
+    else
+        add_amounts(family, family->steady, row->amounts, -1);
+}
+
 /* Leaves what it was measured against in `rest`. */
-static struct contrast compare_to_rest(struct family *family, const struct diff_row *row)
+static struct contrast compare_to_rest(struct family *family, const struct diff_row *row,
+                                       const struct amount *amounts)
 {
     memcpy(family->rest, family->steady, family->diff->runs.count * sizeof *family->rest);
     if (row->is_steady)
-        add_amounts(family, family->rest, row, -1);
-    return noise_compare_ratios(&family->noise, row->amounts, family->rest,
+        add_amounts(family, family->rest, steady_part(family, row), -1);
+    return noise_compare_ratios(&family->noise, amounts, family->rest,
                                 family->risk * weight_of(family, row));
 }
 
@@ -112,28 +146,35 @@ static double likelihood(const struct family *family, double score)
     return score * score / 2 - 2 * log1p(pace * pace / (USUAL_PACE * USUAL_PACE));
 }
 
-/* False once the steady rows hold no change. */
+static struct contrast compare_candidate(struct family *family, const struct diff_row *row)
+{
+    if (!row->is_steady || weight_of(family, row) < LEAST_SET_ASIDE ||
+        calls_nearly_all(family, row))
+        return (struct contrast){0};
+    return compare_to_rest(family, row, steady_part(family, row));
+}
+
+/* False once the steady rows hold no change. The pace only decides between near ties, since a
+ * machine's can change by as much as a program's. */
 static bool set_one_aside(struct family *family)
 {
+    double top = 0;
+    for (size_t i = 0; i < family->count; i++) {
+        struct contrast contrast = compare_candidate(family, family->rows[i]);
+        top = contrast.is_beyond_noise ? fmax(top, fabs(contrast.score)) : top;
+    }
     struct diff_row *clearest = NULL;
     double best = -INFINITY;
-    bool has_change = false;
-    for (size_t i = 0; i < family->count; i++) {
-        struct diff_row *row = family->rows[i];
-        if (!row->is_steady || weight_of(family, row) < LEAST_SET_ASIDE)
-            continue;
-        struct contrast contrast = compare_to_rest(family, row);
-        has_change |= contrast.is_beyond_noise;
-        double merit = fabs(contrast.score) > 1 ? likelihood(family, contrast.score) : -INFINITY;
-        if (merit > best) {
-            best = merit;
-            clearest = row;
+    for (size_t i = 0; top > 0 && i < family->count; i++) {
+        double score = fabs(compare_candidate(family, family->rows[i]).score);
+        if (score >= NEAR_TIE * top && likelihood(family, score) > best) {
+            best = likelihood(family, score);
+            clearest = family->rows[i];
         }
     }
-    if (!has_change || !clearest)
+    if (!clearest)
         return false;
-    clearest->is_steady = false;
-    add_amounts(family, family->steady, clearest, -1);
+    set_aside(family, clearest);
     return true;
 }
 
@@ -142,8 +183,9 @@ static double blur_of(const struct family *family, const struct diff_row *row)
 {
     struct amount sum = {0};
     for (size_t run = 0; run < family->diff->runs.count; run++) {
-        sum.value += family->steady[run].value - (row ? row->amounts[run].value : 0);
-        sum.variance += family->steady[run].variance - (row ? row->amounts[run].variance : 0);
+        struct amount part = row ? steady_part(family, row)[run] : (struct amount){0};
+        sum.value += family->steady[run].value - part.value;
+        sum.variance += family->steady[run].variance - part.variance;
     }
     return sum.variance / (sum.value * sum.value);
 }
@@ -154,10 +196,9 @@ static void set_blurred_aside(struct family *family, size_t steady_count)
 {
     for (size_t i = 0; i < family->count && steady_count > 2; i++) {
         struct diff_row *row = family->rows[i];
-        if (row->is_steady && weight_of(family, row) < 0.5 &&
+        if (row->is_steady && row->shares[DIFF_BASE] + row->shares[DIFF_NEW] < 1 &&
             blur_of(family, row) < blur_of(family, NULL) / 2) {
-            row->is_steady = false;
-            add_amounts(family, family->steady, row, -1);
+            set_aside(family, row);
             steady_count--;
         }
     }
@@ -166,6 +207,8 @@ static void set_blurred_aside(struct family *family, size_t steady_count)
 static void give_verdict(struct diff_row *row, struct contrast contrast, enum diff_verdict more)
 {
     row->contrast = contrast;
+    if (row->kind != DIFF_METRIC && contrast.low < -1)
+        row->contrast.low = -1;
     row->is_absolute = more != DIFF_GREW;
     row->verdict = contrast.is_beyond_noise ? more + (contrast.score < 0) : DIFF_NOISE;
 }
@@ -190,23 +233,28 @@ static void judge_shares(struct family *family)
         struct diff_row *row = family->rows[i];
         row->is_steady = can_judge(family->diff, row);
         if (row->is_steady) {
-            add_amounts(family, family->steady, row, 1);
-            family->time += time_of(family->diff, row);
+            add_amounts(family, family->steady, row->amounts, 1);
+            family->time += size_of(family, row);
             steady_count++;
         }
     }
+    if (family->totals)
+        diff_totals_sum(family->totals, family->steady);
     set_blurred_aside(family, steady_count);
     size_t aside = 0;
     while (aside < MOST_SET_ASIDE && set_one_aside(family))
         aside++;
     for (size_t i = 0; i < family->count; i++) {
         struct diff_row *row = family->rows[i];
-        if (!can_judge(family->diff, row) || time_of(family->diff, row) == 0)
+        if (!can_judge(family->diff, row) || time_of(family->diff, row) == 0 ||
+            calls_nearly_all(family, row))
             continue;
-        struct contrast contrast = compare_to_rest(family, row);
+        struct contrast contrast = compare_to_rest(family, row, row->amounts);
         if (!isnan(contrast.change) || contrast.score != 0)
             give_verdict(row, contrast, DIFF_GREW);
-        else if (aside > 0)
+        else if (aside > 0 && row->values[DIFF_BASE] == 0)
+            row->verdict = DIFF_GREW;
+        else if (aside > 0 && !family->totals)
             row->verdict = DIFF_REFERENCE;
     }
 }
@@ -260,6 +308,37 @@ static void judge_family(struct family *family, enum diff_kind kind)
             row->contrast.change =
                 (row->values[DIFF_NEW] - row->values[DIFF_BASE]) / fabs(row->values[DIFF_BASE]);
     }
+}
+
+static void take_totals(struct family *family)
+{
+    for (size_t i = 0; i < family->count; i++)
+        family->rows[i]->is_steady = true;
+    diff_totals_sum(family->totals, family->steady);
+    for (size_t i = 0; i < family->count; i++) {
+        struct diff_row *row = family->rows[i];
+        for (size_t run = 0; run < family->diff->runs.count; run++) {
+            if (!isnan(row->amounts[run].value))
+                row->amounts[run] = diff_totals_of(family->totals, row)[run];
+        }
+        take_means(family->diff, row);
+    }
+}
+
+static void judge_functions(struct diff *diff, struct family *family)
+{
+    struct diff_totals totals = {0};
+    calibrate(family);
+    diff->noise = family->noise;
+    diff->failed |= diff->options.is_by_total && !diff_totals_begin(&totals, diff);
+    if (diff->options.is_by_total && !diff->failed) {
+        family->noise = noise_of_callers(family->noise);
+        family->totals = &totals;
+        take_totals(family);
+    }
+    judge_family(family, DIFF_FUNCTION);
+    family->totals = NULL;
+    diff_totals_free(&totals);
 }
 
 static size_t count_tests(const struct diff *diff)
@@ -334,11 +413,10 @@ bool diff_judge(struct diff *diff, skopa_error *error)
                                 .risk = risk,
                                 .steady = kind == DIFF_FUNCTION ? diff->reference.items : scratch,
                                 .rest = scratch + runs};
-        if (kind == DIFF_FUNCTION) {
-            calibrate(&family);
-            diff->noise = family.noise;
-        }
-        judge_family(&family, kind);
+        if (kind == DIFF_FUNCTION)
+            judge_functions(diff, &family);
+        else
+            judge_family(&family, kind);
     }
     free(scratch);
     for (size_t i = 0; i < diff->rows.count; i++) {
@@ -346,5 +424,5 @@ bool diff_judge(struct diff *diff, skopa_error *error)
         diff->failures += diff->rows.items[i]->fails;
     }
     SKOPA_ARRAY_SORT(&diff->rows, compare_rows);
-    return true;
+    return !diff->failed || skopa_fail_memory(error);
 }

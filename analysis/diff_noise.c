@@ -112,6 +112,15 @@ void noise_calibrate(struct noise *noise, const struct amount *const *witnesses,
         values[i] = (square(ratios[i].value - usual) - allowed) / ratios[i].variance;
     noise->excess = fmax(0, ranked(values, kept, 0.75) / UPPER_QUARTILE - 1);
     noise->excess_degrees = (double)kept / 2;
+    for (size_t i = 0; i < kept; i++)
+        values[i] = ratios[i].variance;
+    noise->excess_wander = sqrt(noise->excess * ranked(values, kept, 0.5) / across_sides(noise, 1));
+}
+
+struct noise noise_of_callers(struct noise noise)
+{
+    noise.wander = hypot(noise.wander, noise.excess_wander);
+    return noise;
 }
 
 /* The likelihood ratio statistic of two rows of two counts, each moved half a count towards what no
@@ -148,7 +157,7 @@ static struct amount compare_counts(const struct noise *noise, const struct amou
         scale /= fmax(1, coarseness);
         parts[side] = part[side].value * scale;
         rests[side] = rest[side].value * scale;
-        result.value += (side ? 1 : -1) * log((parts[side] ? parts[side] : 0.5) / rests[side]);
+        result.value += (side ? 1 : -1) * log((parts[side] > 0 ? parts[side] : 0.5) / rests[side]);
         result.variance += 1 / fmax(parts[side], 0.5) + 1 / rests[side];
     }
     double statistic = deviance(parts, rests);

@@ -27,6 +27,7 @@ struct noise {
      * freedom. noise_calibrate sets them. */
     double excess;
     double excess_degrees;
+    double excess_wander; /* the same as a part of the usual witness */
 };
 
 /* A change and its interval, as parts of the base: 0.2 is 20% more. All three are NaN where the
@@ -44,6 +45,9 @@ struct contrast {
 /* A busy machine slows some code more than other. If most of these sampled amounts moved by more
  * than sampling explains, so may any. They are the largest, and at most NOISE_WITNESSES. */
 void noise_calibrate(struct noise *noise, const struct amount *const *witnesses, size_t count);
+
+/* The functions under one caller run together, so their excess does not average out. */
+struct noise noise_of_callers(struct noise noise);
 
 /* `risk` is the chance of calling noise a change. */
 

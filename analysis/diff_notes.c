@@ -9,6 +9,7 @@
 #define TAKE_TURNS "Let the sides take turns: base, new, base, new, and so on."
 /* Less of the time than this, in one module's unnamed functions, is not worth a note. */
 #define NOTABLE_SHARE 0.01
+#define NOTABLE_CHANGE 0.1
 #define NOTABLE_EXCESS 1
 #define NAME_WIDTH 80
 
@@ -34,6 +35,21 @@ static void add_finding(skopa_buffer *out, const struct diff_row *row)
                             change);
 }
 
+/* Lest "no change" be read as the same speed. Totals are the first rows, and CPU time the surer. */
+static void add_unjudged_total(const struct diff *diff, skopa_buffer *out)
+{
+    for (size_t i = 0; i < diff->rows.count && diff->rows.items[i]->kind == DIFF_TOTAL; i++) {
+        const struct diff_row *row = diff->rows.items[i];
+        if (row->verdict == DIFF_UNJUDGED && fabs(row->contrast.change) >= NOTABLE_CHANGE &&
+            strcmp(row->name, "wall time") != 0) {
+            skopa_buffer_add_text(out, " The ");
+            add_finding(out, row);
+            skopa_buffer_add_text(out, ", which these runs cannot judge.");
+            return;
+        }
+    }
+}
+
 /* Rows are in order, so the first change of a kind is its largest. */
 void diff_add_conclusion(const struct diff *diff, skopa_buffer *out)
 {
@@ -50,6 +66,7 @@ void diff_add_conclusion(const struct diff *diff, skopa_buffer *out)
     if (changed == 0) {
         skopa_buffer_add_text(out, judged ? "No change beyond noise."
                                           : "These runs hold nothing that can be judged.");
+        add_unjudged_total(diff, out);
         return;
     }
     skopa_buffer_add_text(out, "Beyond noise: ");
@@ -224,7 +241,7 @@ static void note_kind(struct diff *diff, enum diff_kind kind, const char *plural
             all += row->values[DIFF_BASE];
         }
     }
-    if (steady < all / 4) {
+    if (steady < all / 4 && !(kind == DIFF_FUNCTION && diff->options.is_by_total)) {
         skopa_buffer_printf(&what, "most of the time is in %s that changed: the rest is ", plural);
         number_add_share(&what, steady / all);
         skopa_buffer_add_text(&what, " of it, and may be what really moved");

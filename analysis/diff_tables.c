@@ -107,7 +107,8 @@ bool diff_write_summary(const struct diff *diff, struct table_sink *sink, skopa_
     static const struct column columns[] = {
         {"conclusion", CELL_TEXT, NULL},   {"confidence", CELL_REAL, "share"},
         {"outcome", CELL_TEXT, NULL},      {"fail_above", CELL_REAL, "share"},
-        {"min_share", CELL_REAL, "share"}, {"failures", CELL_UNSIGNED, "count"}};
+        {"min_share", CELL_REAL, "share"}, {"failures", CELL_UNSIGNED, "count"},
+        {"function_time", CELL_TEXT, NULL}};
     static const struct table table = TABLE("summary", columns);
     bool has_limit = !isnan(diff->options.fail_above);
     skopa_buffer conclusion = {0};
@@ -119,7 +120,8 @@ bool diff_write_summary(const struct diff *diff, struct table_sink *sink, skopa_
                                  cell_unless_empty(skopa_buffer_text(&outcome)),
                                  cell_real(diff->options.fail_above),
                                  cell_if(has_limit, cell_real(diff->options.min_share)),
-                                 cell_if(has_limit, cell_unsigned(diff->failures))};
+                                 cell_if(has_limit, cell_unsigned(diff->failures)),
+                                 cell_text(diff->options.is_by_total ? "total" : "self")};
     bool good = (!(conclusion.failed || outcome.failed) || skopa_fail_memory(error)) &&
                 sink->begin(sink, &table, error) && sink->row(sink, cells, error) &&
                 sink->end(sink, error);

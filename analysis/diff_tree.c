@@ -4,32 +4,48 @@
 
 #include <math.h>
 
-/* For each function of the runs' tree, sets the id of its matched name in `tree`. */
-static bool match_functions(const struct diff *diff, struct call_tree *tree, uint32_t *functions)
+struct diff_row **diff_rows_of_tree(const struct diff *diff)
 {
-    skopa_map rows = {.value_size = sizeof(struct diff_row *)};
-    bool good = true;
+    uint32_t count = skopa_map_count(&diff->tree.functions);
+    struct diff_row **rows = calloc((size_t)count + 1, sizeof(struct diff_row *));
+    skopa_map named = {.value_size = sizeof(struct diff_row *)};
+    bool good = rows != NULL;
     for (size_t i = 0; good && i < diff->entries.count; i++) {
         const struct diff_entry *entry = &diff->entries.items[i];
         if (entry->kind != DIFF_FUNCTION)
             continue;
         const char *key[] = {entry->name, entry->scope};
-        struct diff_row **row = skopa_map_put(&rows, key, sizeof key, NULL);
+        struct diff_row **row = skopa_map_put(&named, key, sizeof key, NULL);
         good = row != NULL;
         if (good)
             *row = entry->row;
     }
+    for (uint32_t id = 1; good && skopa_map_count(&named) > 0 && id <= count; id++) {
+        const struct call_function *function = call_tree_function(&diff->tree, id);
+        const char *key[] = {diff_find_text(diff, function->name),
+                             diff_find_text(diff, function->module)};
+        struct diff_row *const *row = skopa_map_get(&named, key, sizeof key);
+        rows[id] = row ? *row : NULL;
+    }
+    skopa_map_free(&named);
+    if (!good)
+        free((void *)rows);
+    return good ? rows : NULL;
+}
+
+/* For each function of the runs' tree, sets the id of its matched name in `tree`. */
+static bool match_functions(const struct diff *diff, struct call_tree *tree, uint32_t *functions)
+{
+    struct diff_row **rows = diff_rows_of_tree(diff);
+    bool good = rows != NULL;
     for (uint32_t id = 1; good && id <= skopa_map_count(&diff->tree.functions); id++) {
         struct call_function function = *call_tree_function(&diff->tree, id);
-        const char *key[] = {diff_find_text(diff, function.name),
-                             diff_find_text(diff, function.module)};
-        struct diff_row *const *row = skopa_map_get(&rows, key, sizeof key);
-        if (row)
-            function = (struct call_function){function.kind, (*row)->name, (*row)->scope};
+        if (rows[id])
+            function = (struct call_function){function.kind, rows[id]->name, rows[id]->scope};
         functions[id] = call_tree_name(tree, function);
         good = functions[id] != 0;
     }
-    skopa_map_free(&rows);
+    free((void *)rows);
     return good;
 }
 
@@ -77,17 +93,14 @@ static bool judge_nodes(const struct diff *diff, const struct call_tree *tree,
 {
     size_t count = (size_t)call_tree_count(tree) + 1;
     size_t runs = diff->runs.count;
-    struct noise noise = diff->noise;
+    struct noise noise = noise_of_callers(diff->noise);
     struct tally *sums = calloc(count, sizeof *sums);
-    struct amount *amounts = calloc(count * runs, sizeof *amounts);
+    struct amount *amounts = calloc(count * runs + 1, sizeof *amounts);
     bool good = sums && amounts;
     for (size_t run = 0; good && run < runs; run++) {
         call_tree_sum(tree, (uint32_t)run, sums);
-        for (size_t id = 0; id < count; id++) {
-            double time = (double)sums[id].weight;
-            double grain = sums[id].count ? noise.quantum[diff_side_of(diff, run)] : DIFF_TICK_NS;
-            amounts[id * runs + run] = (struct amount){time, time * grain};
-        }
+        for (size_t id = 0; id < count; id++)
+            amounts[id * runs + run] = diff_amount_of(diff, run, sums[id]);
     }
     for (size_t id = 0; good && id < count; id++)
         changes[id] = judge_node(diff, &noise, &amounts[id * runs], amounts);

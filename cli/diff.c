@@ -20,6 +20,7 @@ static const char help[] =
     "from noise. Each run is an output folder or a capture. One run a side compares shares; three\n"
     "or more a side also give a verdict on absolute time.\n\n"
     "  --vs                  the runs before it are the base, and those after it are new\n"
+    "  --total               count what a function calls as its time too; best for Python\n"
     "  --format FORMAT       text (default), csv or json\n"
     "  --html FILE           also write a page, with a differential flame graph\n"
     "  --limit N             show at most N rows of each kind; 0 shows all\n"
@@ -35,6 +36,7 @@ static const char help[] =
 
 enum {
     OPTION_VS = 256,
+    OPTION_TOTAL,
     OPTION_FORMAT,
     OPTION_HTML,
     OPTION_LIMIT,
@@ -84,6 +86,9 @@ static bool parse_option(int option, const char *value, struct request *request,
         request->has_vs = true;
         request->base_count = request->count;
         return true;
+    case OPTION_TOTAL:
+        options->is_by_total = options->keeps_stacks = true;
+        return true;
     case OPTION_FORMAT:
         return view_parse_format(value, &request->format, error);
     case OPTION_HTML:
@@ -129,6 +134,7 @@ static int parse_arguments(int count, char **arguments, struct request *request)
 {
     static const struct option options[] = {
         {"vs", no_argument, NULL, OPTION_VS},
+        {"total", no_argument, NULL, OPTION_TOTAL},
         {"format", required_argument, NULL, OPTION_FORMAT},
         {"html", required_argument, NULL, OPTION_HTML},
         {"limit", required_argument, NULL, OPTION_LIMIT},

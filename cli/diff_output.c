@@ -13,6 +13,9 @@
 #define USUAL_ROWS 10
 #define MOST_CHANGES 30
 #define LEAST_SHARE 0.005
+#define WIDEST_INTERVAL 10
+/* On a narrower terminal, a table has shares or times, but not both. */
+#define WIDE_TERMINAL 100
 #define PAGE_ROWS 2000
 
 enum field { BASE_SHARE, NEW_SHARE, BASE, NEW, CALLS, CHANGE, INTERVAL, VERDICT, SCOPE, NAME };
@@ -23,7 +26,7 @@ static const struct {
     const char *scope;
 } kinds[DIFF_KINDS] = {
     [DIFF_TOTAL] = {"Whole run", ""},
-    [DIFF_FUNCTION] = {"Functions, by their own CPU time", "module"},
+    [DIFF_FUNCTION] = {"Functions", "module"},
     [DIFF_KERNEL] = {"GPU kernels", ""},
     [DIFF_COPY] = {"Memory copies", ""},
     [DIFF_REGION] = {"Regions, by wall time", "category"},
@@ -41,6 +44,16 @@ static void add_value(skopa_buffer *out, const struct diff_row *row, double valu
         number_add_count(out, (uint64_t)llround(value));
     else
         skopa_buffer_printf(out, "%.3g", value);
+}
+
+/* Rounded outwards. Adding zero turns -0 into 0. */
+static void add_interval(skopa_buffer *out, const struct contrast *contrast)
+{
+    if (contrast->high > WIDEST_INTERVAL * fmax(1, 1 + contrast->change))
+        skopa_buffer_add_text(out, "very wide");
+    else
+        skopa_buffer_printf(out, "%+.0f%% to %+.0f%%", floor(100 * contrast->low) + 0.0,
+                            ceil(100 * contrast->high) + 0.0);
 }
 
 /* Appends nothing where the row has no such figure. */
@@ -61,11 +74,7 @@ static void add_field(skopa_buffer *out, const struct diff_row *row, enum field 
     } else if (field == CHANGE && row->values[DIFF_BASE] == 0 && row->values[DIFF_NEW] > 0) {
         skopa_buffer_add_text(out, "new");
     } else if (field == INTERVAL && !isnan(contrast->low)) {
-        skopa_buffer_printf(out, "%+.0f%% ", floor(100 * contrast->low) + 0.0);
-        if (contrast->high > 10 * fmax(1, 1 + contrast->change))
-            skopa_buffer_add_text(out, "or more");
-        else
-            skopa_buffer_printf(out, "to %+.0f%%", ceil(100 * contrast->high) + 0.0);
+        add_interval(out, contrast);
     } else if (field == VERDICT && row->verdict != DIFF_UNJUDGED) {
         skopa_buffer_add_text(out, diff_verdict_name(row->verdict));
         skopa_buffer_add_text(out, row->fails ? ", FAILS" : "");
@@ -77,8 +86,8 @@ static void add_field(skopa_buffer *out, const struct diff_row *row, enum field 
 }
 
 /* Sets the columns that some row has a figure for, and their fields. Returns their count. */
-static size_t choose_columns(struct diff_row *const *rows, size_t count, struct column *columns,
-                             enum field *fields)
+static size_t choose_columns(struct table_renderer *renderer, struct diff_row *const *rows,
+                             size_t count, struct column *columns, enum field *fields)
 {
     enum diff_kind kind = rows[0]->kind;
     const char *const headings[FIELDS] = {"base",
@@ -100,7 +109,13 @@ static size_t choose_columns(struct diff_row *const *rows, size_t count, struct 
         if (text.size == 0)
             continue;
         const char *heading = headings[field];
-        if (chosen > 0 && fields[0] <= NEW_SHARE && (field == BASE || field == NEW))
+        bool is_beside_shares =
+            chosen > 0 && fields[0] <= NEW_SHARE && (field == BASE || field == NEW);
+        if (is_beside_shares && renderer->width > 0 && renderer->width < WIDE_TERMINAL) {
+            renderer->has_left_out = true;
+            continue;
+        }
+        if (is_beside_shares)
             heading = field == BASE ? "base time" : "new time";
         /* The type of a number, to be aligned as one. */
         columns[chosen] = (struct column){heading, field < VERDICT ? CELL_REAL : CELL_TEXT, NULL};
@@ -115,11 +130,12 @@ static bool add_table(struct table_renderer *renderer, struct diff_row *const *r
 {
     struct column columns[FIELDS];
     enum field fields[FIELDS] = {0};
-    struct table table = {"changes", columns, choose_columns(rows, count, columns, fields), 0};
+    struct table table = {"changes", columns,
+                          choose_columns(renderer, rows, count, columns, fields), 0};
     struct table_sink *sink = &renderer->sink;
     skopa_buffer texts[FIELDS] = {{0}};
     struct cell cells[FIELDS];
-    renderer->optional = TABLE_OPTIONAL("category", "base time", "new time", "module", "calls");
+    renderer->optional = TABLE_OPTIONAL("category", "module", "calls");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < count; i++) {
         for (size_t column = 0; column < table.column_count; column++) {
@@ -147,14 +163,18 @@ static size_t usual_count(struct diff_row *const *rows, size_t count)
     return shown;
 }
 
-static bool add_kind(struct table_renderer *renderer, struct diff_row *const *rows, size_t count,
-                     size_t limit, skopa_error *error)
+static bool add_kind(const struct diff *diff, struct table_renderer *renderer,
+                     struct diff_row *const *rows, size_t count, size_t limit, skopa_error *error)
 {
     size_t shown = limit == 0 ? usual_count(rows, count) : count < limit ? count : limit;
     size_t changed = 0;
     for (size_t i = shown; i < count; i++)
         changed += diff_row_changed(rows[i]);
-    skopa_buffer_printf(renderer->out, "\n%s\n", kinds[rows[0]->kind].heading);
+    skopa_buffer_printf(renderer->out, "\n%s%s\n", kinds[rows[0]->kind].heading,
+                        rows[0]->kind != DIFF_FUNCTION ? ""
+                        : diff->options.is_by_total
+                            ? ", with all that they call"
+                            : ", by their own CPU time (--total adds what they call)");
     bool good = add_table(renderer, rows, shown, error);
     if (shown == count)
         return good;
@@ -225,7 +245,7 @@ static bool add_text(const struct diff *diff, struct table_renderer *renderer, s
         struct diff_row *const *rows = diff->rows.items;
         while (end < diff->rows.count && rows[end]->kind == rows[first]->kind)
             end++;
-        good = add_kind(renderer, rows + first, end - first, limit, error);
+        good = add_kind(diff, renderer, rows + first, end - first, limit, error);
     }
     if (diff->notes.count > 0 || renderer->has_left_out)
         view_add_gap(out);

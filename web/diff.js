@@ -6,7 +6,7 @@
 
     const KINDS = [
         {kind: "total", heading: "Whole run"},
-        {kind: "function", heading: "Functions, by their own CPU time", scope: "Module"},
+        {kind: "function", heading: "Functions", scope: "Module"},
         {kind: "kernel", heading: "GPU kernels"},
         {kind: "copy", heading: "Memory copies"},
         {kind: "region", heading: "Regions, by wall time", scope: "Category"},
@@ -26,6 +26,7 @@
         reference: "The others were measured against it",
         unjudged: "These runs cannot tell a change from noise",
     };
+    const MEASURES = {self: ", by their own CPU time", total: ", with all that they call"};
     const ROWS = 12;
 
     const signed = (percent, decimals) =>
@@ -35,11 +36,9 @@
         row.change !== null ? signed(row.change * 100, 1) :
             row.base_value === 0 && row.new_value > 0 ? "new" : "–");
 
-    const drawInterval = ({change, low, high}) => make("span", {class: "muted"}, low !== null && [
-        signed(Math.floor(low * 100), 0),
-        high > 10 * Math.max(1, 1 + change) ? " or more" :
-            ` to ${signed(Math.ceil(high * 100), 0)}`,
-    ]);
+    const drawInterval = ({change, low, high}) => make("span", {class: "muted"}, low !== null &&
+        (high > 10 * Math.max(1, 1 + change) ? "very wide" :
+            `${signed(Math.floor(low * 100), 0)} to ${signed(Math.ceil(high * 100), 0)}`));
 
     const drawVerdict = ({verdict, fails}) => make(TONES[verdict] === "muted" ? "span" : "strong",
         {class: TONES[verdict], title: MEANINGS[verdict]}, verdict, fails ? ", fails" : "");
@@ -58,13 +57,16 @@
             "base_calls", "new_calls",
         ];
         const link = kind === "function" && skopa.hasSection("flame") ?
-            (row) => skopa.link("flame", {search: row.name}) : undefined;
-        return rows.length > 0 && [make("h2", {}, heading), skopa.grid({...table, name: kind, rows},
-            {columns, link, limit: ROWS, search: rows.length > ROWS})];
+            (row) => skopa.link("flame", {search: `"${row.name}"`}) : undefined;
+        const measure = kind === "function" && MEASURES[skopa.rows("summary")[0].function_time];
+        const options = {columns, link, limit: ROWS, search: rows.length > ROWS};
+        return rows.length > 0 &&
+            [make("h2", {}, heading, measure), skopa.grid({...table, name: kind, rows}, options)];
     };
 
     const drawNote = ({run, what, remedy}) => make("p", {class: "note"},
-        run ? `${run}: ${what}` : what.replace(/^./, (letter) => letter.toUpperCase()), ". ", remedy);
+        run ? `${run}: ${what}` : what.replace(/^./, (letter) => letter.toUpperCase()),
+        ". ", remedy);
 
     skopa.section({
         id: "changes",

@@ -97,8 +97,12 @@ TEST(one_change_does_not_move_the_other_functions)
     CHECK_TEXT(changes(SUCCEED(DIFF("base", "better", "--fail-above", "5%"))),
                "solve|shrank|-80.0");
     CHECK_TEXT(changes(SUCCEED(DIFF("base", "worse-on-it"))), "solve|grew|20.0");
+    /* On this machine `solve` takes as long as it did, and the others do not. */
+    write_run("worse-on-fast", USUAL(1 / 1.2, 3600));
+    CHECK_TEXT(changes(SUCCEED(DIFF("base", "worse-on-fast"))), "solve|grew|20.0");
     struct outcome slow = SUCCEED(DIFF("base", "slow-machine"));
     CHECK_TEXT(changes(slow), "");
+    CHECK_CONTAINS(slow.out, "No change beyond noise. The CPU time rose by 50.0%, which these");
     CHECK_TEXT(query(slow, "verdict, change", "name = 'CPU time'"), "unjudged|0.5");
 
     const char *text = SUCCEED(SKOPA("diff", "base", "worse")).out;
@@ -122,6 +126,38 @@ TEST(of_two_functions_the_one_whose_time_moved_has_changed)
                              {.function = "small", .samples = 5000}));
     CHECK_TEXT(changes(SUCCEED(DIFF("base", "one"))), "large|grew|20.0");
     CHECK_TEXT(changes(SUCCEED(DIFF("base", "other"))), "small|shrank|-17.0");
+}
+
+/* As in Python: the functions that matter have no time of their own. */
+static void write_interpreted_run(const char *folder, uint64_t training)
+{
+    static const char *const stacks[] = {"main;train;step;step;eval", "main;load;step;eval",
+                                         "main;save;eval"};
+    const uint64_t counts[] = {training, 4000, 3000};
+    struct fixture *fixture = fixture_begin(folder);
+    skopa_track_id thread = fixture_thread(fixture, 7, 8, "main");
+    for (size_t i = 0; i < SKOPA_COUNT_OF(stacks); i++) {
+        skopa_stack_id stack = fixture_stack(fixture, stacks[i], SKOPA_STACK_COMPLETE);
+        for (uint64_t time = 0; time < counts[i]; time++)
+            fixture_record(fixture, skopa_schema_samples(), thread, time,
+                           FIXTURE_VALUES({stack}, {MILLISECOND}, {SKOPA_MISSING_UNSIGNED}));
+    }
+    fixture_finish(fixture);
+}
+
+TEST(total_time_finds_a_caller_and_counts_recursion_once)
+{
+    write_interpreted_run("base", 3000);
+    write_interpreted_run("worse", 3750);
+    write_interpreted_run("better", 900);
+    CHECK_TEXT(changes(DIFF("base", "worse")), "");
+    struct outcome worse = DIFF("base", "worse", "--total");
+    CHECK_TEXT(changes(worse), "train|grew|25.0");
+    CHECK_TEXT(query(worse, "base_share, new_value / 1e6", "name = 'step'"), "0.7|7750.0");
+    struct outcome better = SUCCEED(DIFF("base", "better", "--total", "--fail-above", "5%"));
+    CHECK_TEXT(query(better, "name, verdict, round(100 * change)",
+                     "name in ('train', 'step', 'load', 'save') order by name"),
+               "load|noise|0.0\nsave|noise|0.0\nstep|shrank|-30.0\ntrain|shrank|-70.0");
 }
 
 TEST(the_limit_fails_what_grew_by_more_and_is_large_enough)

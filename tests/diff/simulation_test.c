@@ -1,5 +1,5 @@
 /* How often a diff is wrong, on runs drawn from a known program. The draws are seeded, so the
- * result is the same on any machine. docs/diff.md has the figures for SKOPA_DIFF_TRIALS=1000. */
+ * result is the same on any machine. docs/diff.md has the figures for SKOPA_DIFF_TRIALS=500. */
 #include "diff.h"
 #include "harness.h"
 
@@ -38,8 +38,10 @@ static double poisson(uint64_t *state, double mean)
     double left = uniform(state);
     double chance = exp(-mean);
     int count = 0;
-    for (; left > chance && chance > 0; chance *= mean / ++count)
+    while (left > chance && chance > 0) {
         left -= chance;
+        chance *= mean / ++count;
+    }
     return count;
 }
 
@@ -86,7 +88,8 @@ struct rates {
 static void draw_diff(const struct scenario *scenario, double factor, uint64_t *state,
                       struct rates *counts)
 {
-    struct diff diff = diff_make((struct diff_options){0.05, 0.05, 0.01, false});
+    struct diff diff =
+        diff_make((struct diff_options){.risk = 0.05, .fail_above = 0.05, .min_share = 0.01});
     for (size_t run = 0; run < 2 * scenario->runs; run++) {
         bool is_new = run >= scenario->runs;
         draw_run(&diff, scenario, is_new, is_new ? factor : 1, state);
