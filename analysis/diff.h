@@ -94,6 +94,7 @@ struct diff_row {
     struct contrast contrast;
     bool is_absolute; /* the contrast is of the values, and not against the rest of the run */
     bool is_steady;   /* it is a part of that rest */
+    bool has_callees; /* its time includes theirs */
     bool fails;
     enum diff_verdict verdict;
     struct amount amounts[]; /* by run */

@@ -321,6 +321,7 @@ static void take_totals(struct family *family)
             if (!isnan(row->amounts[run].value))
                 row->amounts[run] = diff_totals_of(family->totals, row)[run];
         }
+        row->has_callees = true;
         take_means(family->diff, row);
     }
 }
@@ -372,6 +373,9 @@ static double importance(const struct diff_row *row)
     double size = fmax(0, fmax(row->values[DIFF_BASE], row->values[DIFF_NEW]));
     if (row->kind == DIFF_TOTAL || row->kind >= DIFF_METRIC)
         return 0;
+    /* The trunk of the call tree would fill the first rows, and tells least. */
+    if (row->has_callees && !diff_row_changed(row))
+        return size * (1 - fmax(0, fmax(row->shares[DIFF_BASE], row->shares[DIFF_NEW])));
     if (!diff_row_changed(row) || isnan(row->contrast.change))
         return size;
     return fabs(row->contrast.change) * row->values[DIFF_BASE];

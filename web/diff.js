@@ -46,8 +46,9 @@
     const drawKind = ({kind, heading, scope}) => {
         const table = skopa.table("changes");
         const rows = table.rows.filter((row) => row.kind === kind);
+        const usual = kind === "counter" ? "count" : null;
         const value = (name, title) =>
-            ({name, title, draw: (row) => format(row[name], row.unit)});
+            ({name, title, draw: (row) => format(row[name], row.unit || usual)});
         const columns = [
             {name: "name", wide: true, isName: kind !== "region"},
             {name: "scope", title: scope},
