@@ -89,7 +89,17 @@ class Browser {
     async close() {
         this.child.kill();
         await this.ended;
-        fs.rmSync(this.profile, {recursive: true, force: true, maxRetries: 5});
+        // Its helper processes may still write there, and rmSync's own retries see no new files.
+        for (let attempts = 100; fs.existsSync(this.profile); attempts--) {
+            try {
+                fs.rmSync(this.profile, {recursive: true, force: true});
+            } catch (error) {
+                if (error.code !== "ENOTEMPTY" || attempts === 0) {
+                    throw error;
+                }
+                await new Promise((resolve) => setTimeout(resolve, 100));
+            }
+        }
     }
 }
 
