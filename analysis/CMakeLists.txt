@@ -43,6 +43,7 @@ add_library(skopa_analysis STATIC
   measure.c
   metric_findings.c
   metrics.c
+  namesakes.c
   number.c
   parallelism.c
   pc_findings.c

@@ -161,7 +161,7 @@ static const char *check_kernel(const struct profile *profile, skopa_buffer *wha
 {
     if (profile->samples.count == 0 || !is_mostly_kernel(profile))
         return NULL;
-    skopa_buffer_add_text(what, "most of the CPU time is in the kernel");
+    skopa_buffer_add_text(what, "most of the CPU time is in the operating system's kernel");
     return KERNEL_REMEDY;
 }
 

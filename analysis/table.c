@@ -1,8 +1,8 @@
 /* The renderer. CSV and JSON stream; text holds its cells until the columns' widths are known. */
 #include "table.h"
 
-#include "abridge.h"
 #include "escape.h"
+#include "namesakes.h"
 #include "number.h"
 
 #define GAP 2
@@ -237,6 +237,35 @@ static bool holds_functions(const struct column *column)
            strcmp(column->name, "kernel") == 0;
 }
 
+/* Replaces the held names of one column by what fits its width. */
+static void abridge_column(struct table_renderer *renderer, size_t column, size_t width)
+{
+    size_t columns = renderer->table->column_count;
+    size_t cells = renderer->row_count * columns;
+    const char **names = (const char **)calloc(renderer->row_count + 1, sizeof *names);
+    skopa_buffer fitted = {.failed = !names || renderer->held.failed};
+    const char *text = renderer->held.data;
+    for (size_t i = 0; !fitted.failed && i < cells; i++, text += strlen(text) + 1) {
+        if (i % columns == column)
+            names[i / columns] = text;
+    }
+    if (!fitted.failed)
+        namesakes_add_fitted(&fitted, names, renderer->row_count, width);
+    skopa_buffer held = {.failed = fitted.failed};
+    const char *name = fitted.data;
+    text = renderer->held.data;
+    for (size_t i = 0; !held.failed && i < cells; i++) {
+        const char *cell = i % columns == column ? name : text;
+        skopa_buffer_append(&held, cell, strlen(cell) + 1);
+        name += i % columns == column ? strlen(name) + 1 : 0;
+        text += strlen(text) + 1;
+    }
+    skopa_buffer_free(&renderer->held);
+    renderer->held = held;
+    skopa_buffer_free(&fitted);
+    free((void *)names);
+}
+
 /* Returns the next row's text. Spaces are owed until something follows, so that none trail. */
 static const char *add_line(const struct table_renderer *renderer, const size_t *widths,
                             const char *text)
@@ -253,8 +282,7 @@ static const char *add_line(const struct table_renderer *renderer, const size_t 
         }
         if (*text) {
             skopa_buffer_printf(renderer->out, "%*s", (int)owed, "");
-            left -= holds_functions(column) ? abridge_add_fitted(renderer->out, text, left)
-                                            : escape_add_fitted(renderer->out, text, left);
+            left -= escape_add_fitted(renderer->out, text, left);
             owed = 0;
         }
         owed += left + GAP;
@@ -273,10 +301,14 @@ static bool end_text(struct table_sink *sink, skopa_error *error)
     if (renderer->width > 0) {
         leave_out_columns(renderer, widths);
         narrow_columns(renderer, widths);
+        for (size_t i = 0; i < renderer->table->column_count; i++) {
+            if (holds_functions(&renderer->table->columns[i]))
+                abridge_column(renderer, i, widths[i]);
+        }
     }
     renderer->optional = NULL;
     const char *text = renderer->held.data;
-    for (size_t row = 0; row < renderer->row_count; row++)
+    for (size_t row = 0; !renderer->held.failed && row < renderer->row_count; row++)
         text = add_line(renderer, widths, text);
     free(widths);
     return check(renderer, error);

@@ -3,7 +3,7 @@
 "use strict";
 {
     const {make, format, rows, link} = skopa;
-    const {fact, count, name, place, sentence, functionLink} = skopa.report;
+    const {fact, count, name, place, busy, sentence, functionLink} = skopa.report;
 
     /** A profile is flat if no function has this share to itself. */
     const FLAT = 0.1;
@@ -20,7 +20,7 @@
 
     /** By the kind of a finding: its label, and its evidence. These are about the program. */
     const VERDICTS = new Map([
-        ["kernel", ["Kernel time", FUNCTIONS]],
+        ["kernel", ["System time", FUNCTIONS]],
         ["bottleneck", ["Bottleneck", ["topdown", null, "Top-down"], METRICS]],
         ["idle_gpu", ["Idle GPU", ["kernels", "gpu_gaps", "Idle gaps"], GPU_USE]],
         ["imbalance", ["Imbalance", ["threads", "imbalance", "Balance"]]],
@@ -78,7 +78,7 @@
                 ` (${format(row.self_share, "share")})`]),
             others.length > 0 && ".",
             kernel && ` The operating system takes ${format(kernel.self_share, "share")}.`,
-        ], first.self_share < FLAT &&
+        ], (kernel || first).self_share < FLAT &&
             "No one function stands out. The flame graph shows under which callers they add up.");
     };
 
@@ -141,7 +141,8 @@
 
     const endingTile = () => {
         const status = fact("exit_status");
-        const detail = fact("signal") && `killed by ${fact("signal")}`;
+        const detail = fact("signal") ? `killed by ${fact("signal")}` :
+            fact("complete") !== "1" && "the capture is incomplete";
         return fact("attached") ? tile("Attached to", fact("pid")) :
             tile("Exit status", status || "not known", detail, status !== "0");
     };
@@ -155,8 +156,7 @@
             selected_ns !== null && tile("Selected", format(selected_ns, "ns"), fact("selection")),
             cpu_ns !== null && tile("CPU time", format(cpu_ns, "ns")),
             samples > 0 && tile("Samples", format(samples, "count")),
-            gpu && gpu.busy_ns > 0 && tile(`GPU ${gpu.device} busy`,
-                `${gpu.status === "exact" ? "" : "≥ "}${format(gpu.share, "share")}`),
+            gpu && gpu.busy_ns > 0 && tile(`GPU ${gpu.device} busy`, busy(gpu)),
             memory > 0 && tile("Peak memory", format(memory, "bytes")),
             endingTile());
     };

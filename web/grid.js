@@ -48,10 +48,18 @@
         return make("span", {class: "bar", "aria-hidden": "true"}, fill);
     };
 
+    /** In a narrow cell, the words that tell a name from its namesakes go below it. */
+    const drawName = (name) => {
+        const abridged = skopa.abridge(name) || "";
+        const [, stem, words] = abridged !== name && /^(.*) (\[[^[]*\])$/s.exec(abridged) || [];
+        return !words ? abridged : make("span", {class: "namesake"},
+            [stem, words].map((text) => make("span", {}, text)));
+    };
+
     const drawCell = (column, row, href) => {
         const value = row[column.name];
         let content = column.draw ? column.draw(row) :
-            column.isName ? skopa.abridge(value) || "" :
+            column.isName ? drawName(value) :
                 column.isText ? value || "" : format(value, column.unit);
         if (href) {
             content = make("a", {href}, content);
@@ -159,9 +167,11 @@
 
             const hidden = matching.length - this.shown.length;
             const more = () => {
+                const first = this.shown.length;
                 this.limit += Math.min(this.limit * 3, 1000);
                 this.draw();
-                (this.footer.querySelector("button") || this.body.lastChild).focus();
+                const row = Object.assign(this.body.children[first], {tabIndex: -1});
+                (row.querySelector("a") || row).focus();
             };
             const {leftOut} = this.table;
             this.footer.replaceChildren(...make("div", {},

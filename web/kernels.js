@@ -2,7 +2,7 @@
 "use strict";
 {
     const {make, format, grid, rows} = skopa;
-    const {note, name, subset, partIfAny, functionLink, columns, missing, slot, rest} =
+    const {note, name, busy, subset, partIfAny, functionLink, columns, missing, slot, rest} =
         skopa.report;
 
     const kernels = (table) => {
@@ -19,8 +19,7 @@
     const use = (table) => grid(table, {
         columns: [
             {name: "device", title: "GPU"}, {name: "name", wide: true},
-            {...columns.share("share", "Busy"), draw: (row) =>
-                `${row.status === "exact" ? "" : "≥ "}${format(row.share, "share")}`},
+            {...columns.share("share", "Busy"), draw: busy},
             {name: "observed_ns", title: "Of"}, {name: "kernel_ns", title: "Kernels"},
             {name: "copy_ns", title: "Copies"},
             columns.share("span_share", "Busy from first work to last"),
@@ -41,7 +40,7 @@
             table.rows.length === 0 ? note("No CPU sample or GPU call falls in it.") : grid(table, {
                 columns: [{name: "total_ns", title: "Time"},
                     {name: "kind", draw: (row) => row.kind === "call" ? "GPU call" : "CPU samples"},
-                    columns.name("name"), "module", "count"],
+                    columns.name("name"), {name: "module", title: "Module or category"}, "count"],
                 sort: "total_ns", limit: 8,
                 link: (row) => row.kind === "function" && functionLink(row.name, row.module),
             }),

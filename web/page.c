@@ -4,12 +4,12 @@
  *
  * in which a cell of text is an index into one array that follows the tables, and an integer that a
  * double would round is a string of its digits. In that array a long text is a pair: itself, and
- * how it is abridged if it is a C++ name. page.js reads it. */
+ * how a list shows it if it is a C++ name. page.js reads it. */
 #include "page.h"
 
-#include "abridge.h"
 #include "assets.h"
 #include "escape.h"
+#include "namesakes.h"
 
 #include <errno.h>
 #include <math.h>
@@ -215,36 +215,61 @@ bool page_begin(struct page *page, FILE *file, const char *title, const char *co
     return good && flush(page, FLUSH_SIZE, error);
 }
 
-static void add_text(skopa_buffer *out, const char *text, bool is_affordable)
+/* Appends each text as a list shows it, with a terminator; nothing for one that is short,
+ * or has no brackets and so is best left for the browser to cut. */
+static void abridge_texts(skopa_buffer *out, const skopa_map *texts)
 {
-    skopa_buffer abridged = {0};
-    if (is_affordable)
-        abridge_name(&abridged, text, NAME_WIDTH);
-    bool is_pair = abridged.size > 0 && abridged.size < strlen(text);
+    uint32_t count = skopa_map_count(texts);
+    const char **names = (const char **)calloc((size_t)count + 1, sizeof *names);
+    skopa_buffer escaped = {.failed = !names};
+    for (uint32_t id = 1; id <= count; id++) {
+        size_t start = escaped.size;
+        escape_terminal(&escaped, skopa_map_key(texts, id));
+        const char *text = skopa_buffer_text(&escaped) + start;
+        if (!strpbrk(text, "<(") || escape_width(text) <= NAME_WIDTH)
+            escaped.size = start;
+        skopa_buffer_add_char(&escaped, '\0');
+    }
+    out->failed |= escaped.failed;
+    if (names && !escaped.failed) {
+        for (size_t i = 0, at = 0; i < count; at += strlen(names[i++]) + 1)
+            names[i] = escaped.data + at;
+        namesakes_add_fitted(out, names, count, NAME_WIDTH);
+    }
+    skopa_buffer_free(&escaped);
+    free((void *)names);
+}
+
+static void add_text(skopa_buffer *out, const char *text, const char *abridged, bool is_affordable)
+{
+    bool is_pair = is_affordable && *abridged;
     skopa_buffer_append(out, "[", is_pair);
     add_shortened(out, text, is_affordable ? PAGE_LONGEST_TEXT : PAGE_SHORT_TEXT);
     if (is_pair) {
         skopa_buffer_add_char(out, ',');
-        add_shortened(out, skopa_buffer_text(&abridged), PAGE_SHORT_TEXT);
+        add_string(out, abridged);
         skopa_buffer_add_char(out, ']');
     }
-    out->failed |= abridged.failed;
-    skopa_buffer_free(&abridged);
 }
 
 bool page_finish(struct page *page, skopa_error *error)
 {
     skopa_buffer *out = &page->pending;
+    skopa_buffer abridged = {0};
+    abridge_texts(&abridged, &page->texts);
+    bool good = !abridged.failed || skopa_fail_memory(error);
+    const char *next = abridged.data;
     size_t spent = 0;
-    bool good = true;
     skopa_buffer_add_text(out, "<script type=\"application/json\" id=\"texts\">[");
     for (uint32_t id = 1; good && id <= skopa_map_count(&page->texts); id++) {
         size_t before = out->size;
         skopa_buffer_append(out, ",", id > 1);
-        add_text(out, skopa_map_key(&page->texts, id), spent < PAGE_TEXT_BUDGET);
+        add_text(out, skopa_map_key(&page->texts, id), next, spent < PAGE_TEXT_BUDGET);
+        next += strlen(next) + 1;
         spent += out->size - before;
         good = flush(page, FLUSH_SIZE, error);
     }
+    skopa_buffer_free(&abridged);
     skopa_buffer_add_text(out, "]</script>\n</body>\n</html>\n");
     return good && flush(page, 0, error);
 }

@@ -22,6 +22,12 @@
     /** A row of `wait_places`. */
     const place = (row) => make("code", {}, row.place.replaceAll(" <- ", " ← "));
 
+    /** The share of a row of `gpu_busy`, which is a lower bound unless it is exact. */
+    const busy = (row) => {
+        const share = format(row.share, "share");
+        return row.status === "exact" ? share : share.startsWith("<") ? "> 0%" : `≥ ${share}`;
+    };
+
     /** Some of a table's rows. */
     const subset = (table, test) =>
         ({...skopa.table(table), rows: skopa.rows(table).filter(test), leftOut: 0});
@@ -139,7 +145,7 @@
     const rest = (view) => `For all: skopa report RUN --view ${view} --limit 0`;
 
     skopa.report = {
-        fact, note, count, sentence, name, place, subset, partIfAny, functionLink, columns,
+        fact, note, count, sentence, name, place, busy, subset, partIfAny, functionLink, columns,
         estimate, interval, missing, box, percent, legend, slot, rest,
     };
 }

@@ -121,7 +121,7 @@ TEST(a_run_in_the_kernel_is_not_told_to_sample_faster)
     reports_add_samples(fixture, "main", 0, 4);
     reports_set_times(fixture, 900, 4, 850);
     fixture_finish(fixture);
-    CHECK_CONTAINS(SUMMARY(), "most of the CPU time is in the kernel");
+    CHECK_CONTAINS(SUMMARY(), "most of the CPU time is in the operating system's kernel");
     CHECK_LACKS(SUMMARY(), "sample faster");
 }
 

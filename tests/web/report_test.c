@@ -10,6 +10,9 @@
 #define LONG_NAME                                                                                  \
     "void mesh::refine<std::vector<double, std::allocator<double> > >(mesh::Grid&, "               \
     "std::vector<double, std::allocator<double> > const&)"
+#define APPLY(functor)                                                                             \
+    "at::native::apply<at::native::TensorListMetadata, at::native::Scalar, std::" functor          \
+    ", float>()"
 
 #define SECTIONS "eval [...document.querySelectorAll('nav a')].map((a) => a.hash).join(' ')"
 #define FOCUS "eval document.activeElement.textContent"
@@ -31,6 +34,13 @@ TEST(a_reader_finds_the_hot_function_by_mouse_and_by_keyboard)
     SUCCEED(SKOPA("export", "killed", "-e", "html"));
     SUCCEED(SKOPA("run", "-c", "hotspots", "--set", "exporters.html.live=true", "-o", "real",
                   "--strict", "--", test_stage("tests/workloads/seventy_thirty"), "0.3"));
+    struct fixture *gpu = fixture_begin("gpu");
+    fixture_gpu(gpu, 0);
+    FIXTURE_KERNEL(gpu, APPLY("plus"), 0, 200, .call = 1);
+    FIXTURE_KERNEL(gpu, APPLY("minus"), 1000 * MILLISECOND, 100, .call = 2);
+    fixture_flush(gpu);
+    fixture_abandon(gpu);
+    SUCCEED(SKOPA("export", "gpu", "-e", "html"));
     export_page(reports_begin_solver());
     SUCCEED(SKOPA("export", "run", "-e", "html", "-o", "early", "--to", "200ms"));
     BROWSE(PAGE, SEE("eval document.title", "solver --size 4096"),
@@ -71,9 +81,16 @@ TEST(a_reader_finds_the_hot_function_by_mouse_and_by_keyboard)
            DO("open real/report.html"), DO("click .what a"), SEE("text .chosen", "seventy"),
            SEE_PART("text [data-side=caller] tbody tr", "main"),
 
+           DO("open gpu/report.html"), SEE(SECTIONS, "#findings #kernels #run"),
+           SEE_PART("text .tiles > *", "GPU 0 busy > 0%"), DO("key 2"),
+           SEE("text [data-table=kernel_totals] .wide",
+               "at::native::apply<...> [plus]\nat::native::apply<...> [minus]"),
+
            DO("open killed/report.html"), SEE(SECTIONS, "#findings #run"),
            SEE_PART("text .what", "No samples: no collector sampled the program's stacks."),
-           SEE_PART("text .what", "incomplete"), SEE_NO("text .what", "No record was lost"));
+           SEE_PART("text .what", "incomplete"),
+           SEE_PART("text .tiles > *", "not known the capture is incomplete"),
+           SEE_NO("text .what", "No record was lost"));
 }
 
 /* Level 1 is 10, 30, 5 and 55%, and the first two waver by 2 from round to round. */
@@ -143,7 +160,7 @@ TEST(every_section_has_its_figures_and_hostile_names_stay_text)
                       "#instructions #regions #vendors #run"),
         SEE("text [data-kind=cpu_time] .what",
             "The hottest function is " HOSTILE ", with 66.7% of the time in its own code. Then "
-            "mesh::refine<std::vector<double, std::allocator<double> > > (22.2%) and "
+            "mesh::refine<std::vector<double, std::allocator<double> > >(...) (22.2%) and "
             "a\\u202e\\xff (11.1%)."),
         SEE("text [data-kind=loss] .what", "acme: 3 records were lost: " HOSTILE "."),
         SEE_PART("text [data-kind=estimated]", "are estimates"),
@@ -181,8 +198,9 @@ TEST(every_section_has_its_figures_and_hostile_names_stay_text)
         DO("key 9"), SEE_PART(ROWS("region_totals"), "300 ms " HOSTILE),
         DO("click nav a :: tables"), SEE_PART("text th", "power (W)"),
         SEE_PART("text .rest", "15 of 1,000 rows. This page leaves out 200 further rows."),
-        DO("click .rest button"), SEE_PART("text .rest", "60 of 1,000"), DO("key /"),
-        DO("type onerror"), SEE(ROWS("vendor:totals"), "0 ns " HOSTILE " 18446744073709551557 1.5"),
+        DO("click .rest button"), SEE_PART("text .rest", "60 of 1,000"),
+        SEE("eval document.activeElement.sectionRowIndex", "15"), DO("key /"), DO("type onerror"),
+        SEE(ROWS("vendor:totals"), "0 ns " HOSTILE " 18446744073709551557 1.5"),
         DO("click nav a :: Findings"), DO("click [data-kind=loss] .evidence"),
         SEE(ROWS("losses"), "3 acme " HOSTILE),
         SEE("eval document.querySelectorAll('img').length", "0"));
