@@ -130,6 +130,12 @@ static bool export_trace(char *capture, skopa_error *error)
            skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "there is no trace of %s", capture);
 }
 
+static bool has_ending(const char *path, const char *wanted)
+{
+    const char *ending = strrchr(path, '.');
+    return ending && strcmp(ending, wanted) == 0;
+}
+
 static bool find_beside(char *capture, char trace[PATH_MAX], skopa_error *error)
 {
     const char *slash = strrchr(capture, '/');
@@ -138,6 +144,8 @@ static bool find_beside(char *capture, char trace[PATH_MAX], skopa_error *error)
         /* A trace beside it may well be another run's. */
         skopa_fail(error, SKOPA_ERROR_INVALID, "%s is not a trace, and not a run's %s", capture,
                    CAPTURE_FILE_NAME);
+        if (has_ending(capture, ".html"))
+            return skopa_advise(error, "A report needs no server: open it in a browser.");
         return advise_export(capture, error);
     }
     (void)snprintf(trace, PATH_MAX, "%.*s%s", length, capture, SERVE_TRACE_NAME);
@@ -158,13 +166,34 @@ static bool find_trace(const char *run, char trace[PATH_MAX], skopa_error *error
         return false;
     if (*run && access(trace, F_OK) == 0)
         return true;
-    const char *ending = strrchr(run, '.');
-    if (ending && strcmp(ending, ".pftrace") == 0)
+    if (has_ending(run, ".pftrace"))
         return snprintf(trace, PATH_MAX, "%s", run) > 0;
     char *capture = reader_locate(run, error);
     bool found = capture && find_beside(capture, trace, error);
     free(capture);
     return found;
+}
+
+/* As when it was exported while the program still ran. It is not replaced, since it may be a part
+ * that the user has cut. */
+static void warn_if_stale(const char *trace)
+{
+    const char *slash = strrchr(trace, '/');
+    int length = slash ? (int)(slash + 1 - trace) : 0;
+    char capture[PATH_MAX + sizeof CAPTURE_FILE_NAME];
+    (void)snprintf(capture, sizeof capture, "%.*s%s", length, trace, CAPTURE_FILE_NAME);
+    struct stat made;
+    struct stat recorded;
+    if (strcmp(trace + length, SERVE_TRACE_NAME) != 0 || stat(trace, &made) != 0 ||
+        stat(capture, &recorded) != 0 || made.st_mtime >= recorded.st_mtime)
+        return;
+    skopa_buffer word = {0};
+    skopa_buffer_add_shell_word(&word, capture);
+    fprintf(stderr,
+            "skopa: the trace is older than the capture, and may lack its end\n"
+            "  To make it anew: skopa export %s -e perfetto\n",
+            skopa_buffer_text(&word));
+    skopa_buffer_free(&word);
 }
 
 /* On a shared node someone else may have the port. Any other does as well, unless a browser on this
@@ -174,7 +203,7 @@ static bool listen_somewhere(struct server *server, const struct viewer_options 
 {
     if (serve_listen(server, options->port < 0 ? UI_PORT : (uint16_t)options->port, error))
         return true;
-    if (errno != EADDRINUSE)
+    if (errno != EADDRINUSE && errno != EACCES)
         return false;
     if (options->port >= 0)
         return skopa_advise(error, "Choose another --port, or 0 for any that is free.");
@@ -273,6 +302,7 @@ static int view(int count, char **arguments)
     if ((!options.ui || find_ui(options.ui, ui, &error)) &&
         find_trace(options.run, trace, &error) && check_file(trace, &error) &&
         serve_make_secret(&site, &error) && listen_somewhere(&server, &options, &error)) {
+        warn_if_stale(trace);
         announce(&server, &site, options.opens_browser);
         (void)serve_forever(&server, &site, &error);
         (void)close(server.listener);

@@ -270,8 +270,20 @@ TEST(names_the_remedy_when_there_is_nothing_to_serve)
     CHECK_CONTAINS(SKOPA("view", "missing").err, "Name the output folder of a run");
     CHECK_CONTAINS(SKOPA("view", "run", "--ui", "run").err, "the folder of a built Perfetto UI");
     CHECK_EQUAL(SKOPA("view", "run", "--port", "65536").status, 2);
+    test_write_file("report.html", "");
+    CHECK_CONTAINS(SKOPA("view", "report.html").err, "open it in a browser");
     test_write_file("run/capture.skopa", "not a capture");
     CHECK_CONTAINS(SKOPA("view", "run").err, "there is no trace of run/capture.skopa");
+}
+
+TEST(warns_of_a_trace_that_the_capture_has_outgrown)
+{
+    SUCCEED(SKOPA("run", "-c", "hotspots", "-o", "run", "--", "true"));
+    struct viewer viewer = VIEW("", "run", "--port", "0");
+    CHECK_TEXT(stop(&viewer), "");
+    SUCCEED(RUN("touch", "-d", "1 minute ago", "run/trace.pftrace"));
+    viewer = VIEW("", "run", "--port", "0");
+    CHECK_CONTAINS(stop(&viewer), "may lack its end\n  To make it anew: skopa export run/capture");
 }
 
 TEST(exports_a_missing_trace_and_the_real_ui_loads_it)
