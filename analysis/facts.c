@@ -105,7 +105,8 @@ bool facts_write_processes(const skopa_catalog *catalog, struct table_sink *sink
                                      cell_if(track->parent_pid, cell_signed(track->parent_pid)),
                                      cell_text(catalog->string(catalog, track->name)),
                                      cell_text(catalog->string(catalog, track->command))};
-        good = track->kind != SKOPA_TRACK_PROCESS || sink->row(sink, cells, error);
+        good = track->kind != SKOPA_TRACK_PROCESS || catalog->is_left_out(catalog, id) ||
+               sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
 }
@@ -121,7 +122,8 @@ bool facts_write_threads(const skopa_catalog *catalog, struct table_sink *sink, 
         const struct cell cells[] = {cell_if(track->pid, cell_signed(track->pid)),
                                      cell_signed(track->tid),
                                      cell_text(catalog->string(catalog, track->name))};
-        good = track->kind != SKOPA_TRACK_THREAD || sink->row(sink, cells, error);
+        good = track->kind != SKOPA_TRACK_THREAD || catalog->is_left_out(catalog, id) ||
+               sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
 }

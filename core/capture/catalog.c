@@ -68,6 +68,12 @@ static const char *find_fact(const skopa_catalog *api, const char *key)
     return fact ? fact->value : NULL;
 }
 
+static bool is_left_out(const skopa_catalog *api, skopa_track_id id)
+{
+    const skopa_map *ids = catalog_of(api)->left_out;
+    return ids && skopa_map_find(ids, &id, sizeof id) != 0;
+}
+
 bool catalog_init(struct catalog *catalog)
 {
     *catalog = (struct catalog){.api = {.size = sizeof(skopa_catalog),
@@ -79,7 +85,8 @@ bool catalog_init(struct catalog *catalog)
                                         .stack = get_stack,
                                         .fact = get_fact,
                                         .notice = get_notice,
-                                        .find_fact = find_fact},
+                                        .find_fact = find_fact,
+                                        .is_left_out = is_left_out},
                                 .facts.value_size = sizeof(skopa_fact)};
     return catalog_pad(catalog, SKOPA_CATALOG_STRINGS, LOST_STRING) &&
            catalog_pad(catalog, SKOPA_CATALOG_FRAMES, LOST_FRAME);

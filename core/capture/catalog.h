@@ -14,8 +14,9 @@ struct catalog {
     SKOPA_ARRAY(skopa_frame) frames;
     SKOPA_ARRAY(skopa_stack) stacks;
     SKOPA_ARRAY(skopa_notice) notices;
-    skopa_map facts; /* key to skopa_fact */
-    skopa_map texts; /* owns every string above */
+    skopa_map facts;           /* key to skopa_fact */
+    skopa_map texts;           /* owns every string above */
+    const skopa_map *left_out; /* the ids of tracks; borrowed, or NULL */
 };
 
 /* Free the catalog even when this fails. Here and below, failure means out of memory. */

@@ -185,6 +185,18 @@ static bool settle_tasks(struct choice *choice, const skopa_catalog *catalog, sk
     return good;
 }
 
+static bool list_left_out(struct choice *choice, const skopa_catalog *catalog)
+{
+    for (skopa_track_id id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_TRACKS); id++) {
+        const skopa_track *track = catalog->track(catalog, id);
+        if ((track->kind == SKOPA_TRACK_PROCESS || track->kind == SKOPA_TRACK_THREAD) &&
+            !choice_has_task(choice, (uint32_t)track->pid, (uint32_t)track->tid) &&
+            !skopa_map_intern(&choice->left_out, &id, sizeof id, NULL))
+            return false;
+    }
+    return true;
+}
+
 static uint64_t owner_of(const struct choice *choice, uint64_t pid, uint64_t tid)
 {
     return choice->filter.scope == SCOPE_THREAD    ? pid << 32 | tid
@@ -317,7 +329,8 @@ bool choice_settle(struct choice *choice, const skopa_catalog *catalog, skopa_er
     bool good = settle_tasks(choice, catalog, error);
     for (size_t i = 0; good && i < choice->filter.regions.count; i++)
         good = check_region(choice, catalog, choice->filter.regions.items[i], error);
-    return good && (join_visits(choice, catalog) || skopa_fail_memory(error));
+    return good && ((list_left_out(choice, catalog) && join_visits(choice, catalog)) ||
+                    skopa_fail_memory(error));
 }
 
 void choice_free(struct choice *choice)
@@ -326,6 +339,7 @@ void choice_free(struct choice *choice)
         SKOPA_ARRAY_FREE(&((struct history *)skopa_map_value(&choice->owners, id))->spans);
     skopa_map_free(&choice->owners);
     skopa_map_free(&choice->tasks);
+    skopa_map_free(&choice->left_out);
     skopa_map_free(&choice->names);
     skopa_map_free(&choice->visitors);
     SKOPA_ARRAY_FREE(&choice->selected.spans);

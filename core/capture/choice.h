@@ -15,6 +15,7 @@
 struct choice {
     struct read_filter filter;
     skopa_map tasks;         /* a pid and a tid; the tid 0 stands for the process */
+    skopa_map left_out;      /* the track ids of the other processes and threads */
     struct history selected; /* when some thread was inside a region */
     skopa_map owners;        /* whom the scope names, to the struct history of that */
     uint64_t end;            /* of the run */

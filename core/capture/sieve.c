@@ -262,6 +262,7 @@ bool sieve_mark(const struct sieve *sieve, struct catalog *catalog)
 {
     char others[24];
     (void)snprintf(others, sizeof others, "%" PRIu64, sieve->others);
+    catalog->left_out = &sieve->choice.left_out;
     return catalog_set_fact(catalog, "filter", sieve->options) &&
            (!read_filter_chooses_tasks(&sieve->choice.filter) ||
             catalog_set_fact(catalog, "filter_tasks", "1")) &&

@@ -31,7 +31,8 @@ bool sieve_link(struct sieve *sieve, const skopa_catalog *catalog, const skopa_r
 /* Whether to keep a record, whose field in the role UNSELECTED this may raise. */
 bool sieve_keeps(struct sieve *sieve, const skopa_catalog *catalog, skopa_record *record);
 
-/* Sets the facts `filter`, `filter_tasks`, `filter_others_ns` and `selection`. */
+/* Sets the facts `filter`, `filter_tasks`, `filter_others_ns` and `selection`, and lends the
+ * catalog the tasks that are left out. */
 bool sieve_mark(const struct sieve *sieve, struct catalog *catalog);
 
 void sieve_free(struct sieve *sieve);

@@ -97,7 +97,7 @@ void digest_add_caveats(const struct digest *digest, skopa_buffer *out)
     if (filter)
         skopa_buffer_printf(out, "Filtered by %s.\n", filter);
     const char *selection = facts_selection(profile->catalog);
-    if (selection)
+    if (selection && !(filter && strstr(filter, selection)))
         skopa_buffer_printf(out, "Selected: %s.\n", selection);
     uint64_t lost = profile_may_have_lost(profile, SKOPA_SUBJECT_SAMPLES);
     if (lost > 0) {

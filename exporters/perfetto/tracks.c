@@ -224,7 +224,7 @@ void tracks_finish(struct tracks *tracks)
     }
     for (skopa_track_id id = 1; id < tracks->all.count; id++) {
         const struct track *track = &tracks->all.items[id];
-        if (track->uuid || !is_task(tracks, id))
+        if (track->uuid || !is_task(tracks, id) || catalog->is_left_out(catalog, id))
             continue;
         extend_life(tracks, id, track->parent ? tracks->all.items[track->parent].last_time : end);
         name_task(tracks, id);

@@ -172,6 +172,11 @@ TEST(an_export_takes_the_same_filters_and_says_when_a_part_replaces_the_whole)
                                                     "(select sum(duration_ns) from selection) "
                                                     "from samples"),
                "300|8|8|--region step|300000000");
+    SUCCEED(SKOPA("export", "run", "-e", "sqlite", "--thread", "9", "-o", "one"));
+    CHECK_TEXT(process_query("one/profile.sqlite", "select pid from processes"), "7");
+    CHECK_TEXT(process_query("one/profile.sqlite", "select tid from threads"), "9");
+    SUCCEED(SKOPA("export", "run", "-e", "sqlite", "--process", "app", "-o", "two"));
+    CHECK_TEXT(process_query("two/profile.sqlite", "select tid from threads"), "8\n9");
     CHECK_CONTAINS(SUCCEED(SKOPA("export", "run", "-e", "csv", "--from", "1ms")).err,
                    "hold only a part of the run");
     CHECK_TEXT(SUCCEED(SKOPA("export", "run", "-e", "csv")).err, "");

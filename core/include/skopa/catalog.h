@@ -9,6 +9,8 @@
 
 #include <skopa/record.h>
 
+#include <stdbool.h>
+
 /* The structs below are reached one at a time, by pointer, so they may grow at the end. They hold
  * no size: a new member comes with a new one in skopa_catalog, which SKOPA_HAS can ask for. */
 
@@ -84,6 +86,8 @@ struct skopa_catalog {
     const skopa_notice *(*notice)(const skopa_catalog *catalog, uint32_t id);
     /* A fact's value, or NULL. Those about the run's end are final once all records were read. */
     const char *(*find_fact)(const skopa_catalog *catalog, const char *key);
+    /* Whether it is a process or thread that a filter did not choose. A loss may still name it. */
+    bool (*is_left_out)(const skopa_catalog *catalog, skopa_track_id id);
 };
 
 /* Records borrowed for one call. Each has exactly the values of its schema. */
