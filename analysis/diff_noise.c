@@ -14,6 +14,11 @@
 /* Three quarters of the squares of standard normal values are below this. That quantile tells a
  * variance as well as about half as many values would. */
 #define UPPER_QUARTILE 1.323
+/* A deviation counts for at most so many standard errors. The square of a standard normal value
+ * that was clipped so has this mean. */
+#define CLIP 2
+#define CLIPPED_SQUARE 0.9205
+#define FITTING_STEPS 40
 
 static double square(double value)
 {
@@ -88,6 +93,46 @@ static double ranked(double *values, size_t count, double part)
     return values[(size_t)(part * (double)(count - 1))];
 }
 
+/* The variance that the witnesses have in common beyond their own, by Huber's second proposal with
+ * the weights of maximum likelihood. It sets `degrees`. */
+static double fit_wander(const struct amount *ratios, size_t count, double centre, double least,
+                         double *degrees)
+{
+    double common = least;
+    for (int step = 0; step < FITTING_STEPS; step++) {
+        double shift = 0;
+        double surplus = 0;
+        double weights = 0;
+        double squares = 0;
+        for (size_t i = 0; i < count; i++) {
+            double weight = 1 / (ratios[i].variance + common);
+            double score = fmax(-CLIP, fmin(CLIP, (ratios[i].value - centre) * sqrt(weight)));
+            shift += score * sqrt(weight);
+            surplus += weight * (square(score) / CLIPPED_SQUARE - 1);
+            weights += weight;
+            squares += square(weight);
+        }
+        centre += shift / weights;
+        common = fmax(least, common + surplus / squares);
+        *degrees = fmax(1, square(weights) / squares - 1);
+    }
+    return common;
+}
+
+/* The one that stands out most may be the change that is sought, so it is no witness of noise. */
+static size_t drop_outlier(struct amount *ratios, size_t count, double centre, double common)
+{
+    size_t worst = 0;
+    double top = 0;
+    for (size_t i = 0; i < count; i++) {
+        double score = square(ratios[i].value - centre) / (ratios[i].variance + common);
+        worst = score > top ? i : worst;
+        top = fmax(top, score);
+    }
+    ratios[worst] = ratios[count - 1];
+    return count - 1;
+}
+
 void noise_calibrate(struct noise *noise, const struct amount *const *witnesses, size_t count)
 {
     struct amount ratios[NOISE_WITNESSES];
@@ -115,6 +160,9 @@ void noise_calibrate(struct noise *noise, const struct amount *const *witnesses,
     for (size_t i = 0; i < kept; i++)
         values[i] = ratios[i].variance;
     noise->excess_wander = sqrt(noise->excess * ranked(values, kept, 0.5) / across_sides(noise, 1));
+    double least = across_sides(noise, square(noise->wander));
+    kept = drop_outlier(ratios, kept, usual, least);
+    noise->scatter = fit_wander(ratios, kept, usual, least, &noise->scatter_degrees) - least;
 }
 
 struct noise noise_of_callers(struct noise noise)
@@ -220,6 +268,8 @@ struct contrast noise_compare_ratios(const struct noise *noise, const struct amo
     double known = ratio.variance + across_sides(noise, square(noise->wander));
     double variance = known + noise->excess * ratio.variance;
     double half = reach(known, variance, noise->excess_degrees, risk);
+    half = fmax(half, reach(known, known + noise->scatter, noise->scatter_degrees, risk));
+    variance = fmax(variance, known + noise->scatter);
     if (degrees_of(noise) > 0) {
         double seen = across_sides(noise, spread_of_ratios(noise, part, rest));
         half = seen > variance ? fmax(half, reach(known, seen, degrees_of(noise), risk)) : half;

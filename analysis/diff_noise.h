@@ -28,6 +28,10 @@ struct noise {
     double excess;
     double excess_degrees;
     double excess_wander; /* the same as a part of the usual witness */
+    /* The variance that a logarithm of a change has however many samples it rests on, beyond
+     * `wander`; and its degrees of freedom. noise_calibrate sets them too. */
+    double scatter;
+    double scatter_degrees;
 };
 
 /* A change and its interval, as parts of the base: 0.2 is 20% more. All three are NaN where the

@@ -11,6 +11,7 @@
 #define NOTABLE_SHARE 0.01
 #define NOTABLE_CHANGE 0.1
 #define NOTABLE_EXCESS 1
+#define NOTABLE_SCATTER 0.08
 #define NAME_WIDTH 80
 
 void diff_add_change(skopa_buffer *out, double change)
@@ -25,6 +26,10 @@ static void add_finding(skopa_buffer *out, const struct diff_row *row)
     if (row->kind != DIFF_TOTAL)
         skopa_buffer_printf(out, "the %s ", diff_kind_name(row->kind));
     abridge_name(out, row->name, NAME_WIDTH);
+    if (row->kind == DIFF_FUNCTION && row->scope && row->name[0] == '[') {
+        skopa_buffer_add_text(out, " of ");
+        abridge_name(out, row->scope, NAME_WIDTH);
+    }
     if (row->values[DIFF_BASE] == 0 || row->values[DIFF_NEW] == 0)
         skopa_buffer_add_text(out, row->values[DIFF_BASE] == 0 ? " is new" : " is gone");
     else if (row->is_absolute)
@@ -197,11 +202,10 @@ static bool ran_first(const struct diff *diff, int side)
 static void note_design(struct diff *diff)
 {
     skopa_buffer what = {0};
-    if (diff->noise.excess >= NOTABLE_EXCESS) {
-        skopa_buffer_printf(
+    if (diff->noise.excess >= NOTABLE_EXCESS || sqrt(diff->noise.scatter) >= NOTABLE_SCATTER) {
+        skopa_buffer_add_text(
             &what,
-            "many functions moved by %.1f times what sampling explains, so the intervals are wider",
-            sqrt(1 + diff->noise.excess));
+            "many functions moved by more than sampling explains, so the intervals are wider");
         diff_note(diff, "unsteady", NULL, &what,
                   "Either the machine was busy or much has changed; more runs a side tell which.");
     }

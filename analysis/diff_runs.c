@@ -133,9 +133,14 @@ static void add_work(struct diff *diff, enum diff_kind kind, const skopa_map *to
 {
     for (uint32_t id = 1; id <= skopa_map_count(totals); id++) {
         const struct work_total *total = skopa_map_value(totals, id);
-        add_time(diff, kind, total->name, NULL,
-                 sum_of(total->total_ns, total->count, total->least, total->most, GPU_JITTER_NS),
-                 (double)total->count);
+        struct amount time =
+            sum_of(total->total_ns, total->count, total->least, total->most, GPU_JITTER_NS);
+        /* A kernel's durations differ by its arguments, which come again in the next run. What does
+         * not is a stall, and that is no longer than the longest. */
+        double stall = hypot((double)total->most, GPU_JITTER_NS);
+        if (kind == DIFF_KERNEL)
+            time.variance = fmin(time.variance, stall * stall);
+        add_time(diff, kind, total->name, NULL, time, (double)total->count);
         last_run(diff)->wholes[kind] += (double)total->total_ns;
     }
 }

@@ -46,10 +46,15 @@ static void add_value(skopa_buffer *out, const struct diff_row *row, double valu
         skopa_buffer_printf(out, "%.3g", value);
 }
 
+static bool is_very_wide(const struct contrast *contrast)
+{
+    return contrast->high > WIDEST_INTERVAL * fmax(1, 1 + contrast->change);
+}
+
 /* Rounded outwards. Adding zero turns -0 into 0. */
 static void add_interval(skopa_buffer *out, const struct contrast *contrast)
 {
-    if (contrast->high > WIDEST_INTERVAL * fmax(1, 1 + contrast->change))
+    if (is_very_wide(contrast))
         skopa_buffer_add_text(out, "very wide");
     else
         skopa_buffer_printf(out, "%+.0f%% to %+.0f%%", floor(100 * contrast->low) + 0.0,
@@ -70,7 +75,9 @@ static void add_field(skopa_buffer *out, const struct diff_row *row, enum field 
             number_add_count(out, (uint64_t)llround(row->calls[side]));
         }
     } else if (field == CHANGE && !isnan(contrast->change)) {
-        diff_add_change(out, contrast->change);
+        /* Against a rest so unsure, the figure would only contradict the times beside it. */
+        if (row->verdict != DIFF_NOISE || row->is_absolute || !is_very_wide(contrast))
+            diff_add_change(out, contrast->change);
     } else if (field == CHANGE && row->values[DIFF_BASE] == 0 && row->values[DIFF_NEW] > 0) {
         skopa_buffer_add_text(out, "new");
     } else if (field == INTERVAL && !isnan(contrast->low)) {

@@ -128,6 +128,29 @@ TEST(of_two_functions_the_one_whose_time_moved_has_changed)
     CHECK_TEXT(changes(SUCCEED(DIFF("base", "other"))), "small|shrank|-17.0");
 }
 
+/* Twelve functions by Zipf's law, each at so many percent of its usual time. */
+static void write_long_tail(const char *folder, const uint64_t percents[static 12])
+{
+    struct cost costs[13] = {0};
+    for (size_t i = 0; i < 12; i++)
+        costs[i] = (struct cost){.function = test_format("f%zu", i),
+                                 .samples = 60 * percents[i] / (i + 1)};
+    write_run(folder, costs);
+}
+
+TEST(a_function_is_not_blamed_for_moving_as_much_as_the_others_do)
+{
+    write_long_tail("base",
+                    (uint64_t[]){100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100});
+    write_long_tail("busy", (uint64_t[]){120, 87, 115, 100, 88, 112, 100, 95, 105, 100, 98, 102});
+    write_long_tail("two",
+                    (uint64_t[]){125, 125, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100});
+    struct outcome busy = SUCCEED(DIFF("base", "busy"));
+    CHECK_TEXT(changes(busy), "");
+    CHECK_CONTAINS(busy.out, "\"unsteady\"");
+    CHECK_TEXT(changes(SUCCEED(DIFF("base", "two"))), "f0|grew|25.0\nf1|grew|25.0");
+}
+
 /* As in Python: the functions that matter have no time of their own. */
 static void write_interpreted_run(const char *folder, uint64_t training)
 {
@@ -265,6 +288,12 @@ TEST(functions_are_matched_across_a_rebuild)
                "moved|libsplit.so|1\nmain._omp_fn|faster|1\nsolve|faster|1\ninit|libm.so.6|1\n"
                "[unnamed]|faster|1\ninit|faster|1\nJob|faster|1\nJob.part|faster|1");
     CHECK_CONTAINS(outcome.out, "the functions of libz.so.1.3 that have no name count as one");
+    write_run("plain", USUAL(0.1, 3000));
+    write_run("linked",
+              COSTS({.function = "parse", .samples = 400}, {.function = "solve", .samples = 300},
+                    {.function = "pack", .samples = 295},
+                    {"libz.so.1+0x40", 400, "/lib/libz.so.1", NULL}));
+    CHECK_CONTAINS(SUCCEED(DIFF("plain", "linked")).out, "[unnamed] of libz.so.1 is new");
 }
 
 static void write_gpu_run(const char *folder, const char *gemm, uint64_t factor)
@@ -304,6 +333,26 @@ TEST(kernels_regions_and_metrics_are_compared)
                "metric|ipc|lower|2||0");
     CHECK_TEXT(query(outcome, "verdict", "name in ('relu', 'work')"), "noise\nnoise");
     CHECK_TEXT(query(outcome, "verdict, change", "name = 'cycles'"), "unjudged|0.5");
+}
+
+static void write_mixed_run(const char *folder, uint64_t percent)
+{
+    struct fixture *fixture = begin_run(folder, "/opt/app", NULL);
+    (void)fixture_gpu(fixture, 0);
+    for (uint64_t i = 0; i < 160; i++) {
+        uint64_t start = i * 50 * MILLISECOND;
+        FIXTURE_KERNEL(fixture, "gemm", start, (i % 2 ? 20 : 1) * MILLISECOND * percent / 100);
+        FIXTURE_KERNEL(fixture, "norm", start, 10 * MILLISECOND);
+        FIXTURE_KERNEL(fixture, "relu", start, 5 * MILLISECOND);
+    }
+    fixture_finish(fixture);
+}
+
+TEST(the_sizes_that_a_kernel_is_called_with_are_not_noise)
+{
+    write_mixed_run("base", 100);
+    write_mixed_run("new", 120);
+    CHECK_TEXT(changes(SUCCEED(DIFF("base", "new"))), "gemm|grew|20.0");
 }
 
 TEST(wrong_usage_names_its_remedy)
