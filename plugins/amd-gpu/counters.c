@@ -82,12 +82,13 @@ static void write_event(const struct counters *counters, struct device *device, 
             text_or_none(stream, definition ? definition->description : NULL),
         [SKOPA_GPU_EVENT_REASON] = text_or_none(stream, reason)};
     skopa_buffer_free(&formula);
-    skopa_value *values = stream->add(stream, counters->events, device->agent->track, device->time);
+    skopa_value *values =
+        stream->add(stream, counters->events, device->agent->place.track, device->time);
     if (!values)
         return;
     for (size_t i = 0; i < SKOPA_COUNT_OF(texts); i++)
         values[i].u = texts[i];
-    values[SKOPA_GPU_EVENT_DEVICE].u = device->agent->device;
+    values[SKOPA_GPU_EVENT_DEVICE].u = device->agent->place.device;
 }
 
 /* Those asked for, in that order, and then the counters that only a metric needs. */
@@ -155,10 +156,12 @@ bool counters_take_status(struct counters *counters, struct places *places,
                           const struct counting_message *status)
 {
     const struct place_agent *agent = places_agent(places, status->agent);
-    if (!counters->events || !agent || !agent->track || status->outcome >= COUNTING_OUTCOME_COUNT)
+    if (!counters->events || !agent || !agent->place.track ||
+        status->outcome >= COUNTING_OUTCOME_COUNT)
         return false;
     const struct topology *topology = places->topology;
-    const struct gpu *gpu = agent->device < topology->count ? &topology->gpus[agent->device] : NULL;
+    const struct gpu *gpu =
+        agent->place.device < topology->count ? &topology->gpus[agent->place.device] : NULL;
     skopa_error why;
     struct device device = {
         .stream = places->channel->stream,
@@ -174,12 +177,13 @@ bool counters_take_status(struct counters *counters, struct places *places,
         counters->host->notice_about(counters->host, SKOPA_SUBJECT_GPU_COUNTERS, &why);
     }
     bool is_new = false;
-    int32_t *pid = skopa_map_put(&counters->devices, &agent->device, sizeof agent->device, &is_new);
+    int32_t *pid = skopa_map_put(&counters->devices, &agent->place.device,
+                                 sizeof agent->place.device, &is_new);
     if (pid && is_new) {
         *pid = places->source->pid;
         write_events(counters, &device);
     } else if (pid && *pid != places->source->pid && !device.obstacle) {
-        tell_sharing(counters, agent->device);
+        tell_sharing(counters, agent->place.device);
     }
     skopa_map_free(&device.written);
     return true;
@@ -196,14 +200,14 @@ static void write_readings(const struct counters *counters, struct places *place
     for (size_t i = 0; agent && kernel && i < pass->plan.count; i++) {
         skopa_string_id name = skopa_stream_text(stream, pass->names[i]);
         skopa_value *values =
-            stream->add(stream, counters->readings, agent->track, dispatch->start);
+            stream->add(stream, counters->readings, agent->place.track, dispatch->start);
         if (!values)
             continue;
         values[SKOPA_GPU_READING_NAME].u = name;
         values[SKOPA_GPU_READING_DURATION].u = dispatch->end - dispatch->start;
         values[SKOPA_GPU_READING_VALUE].u = counted->reading.values[i];
         values[SKOPA_GPU_READING_PID].u = (uint64_t)places->source->pid;
-        values[SKOPA_GPU_READING_DEVICE].u = agent->device;
+        values[SKOPA_GPU_READING_DEVICE].u = agent->place.device;
         values[SKOPA_GPU_READING_DISPATCH].u = dispatch->dispatch_id;
         values[SKOPA_GPU_READING_CORRELATION].u =
             dispatch->origin.correlation ? dispatch->origin.correlation : SKOPA_MISSING_UNSIGNED;

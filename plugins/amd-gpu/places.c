@@ -3,8 +3,6 @@
 
 #include "protocol.h"
 
-#include <inttypes.h>
-
 #define UNKNOWN_KERNEL "[unknown kernel]"
 
 void places_begin(struct places *places)
@@ -26,13 +24,12 @@ void places_free(struct places *places)
 static struct place_agent locate(const struct places *places, const struct agent_description *agent)
 {
     if (!agent->is_gpu)
-        return (struct place_agent){.device = SKOPA_MISSING_UNSIGNED, .node = agent->node};
+        return (struct place_agent){.place = {SKOPA_MISSING_UNSIGNED, agent->node, 0}};
     const struct gpu *gpu = topology_find(places->topology, agent->domain, agent->location);
     /* One that skopa's own view of sysfs lacks gets a number past all those in it. */
     uint32_t number = gpu ? gpu->number : (uint32_t)places->topology->count + agent->node;
-    return (struct place_agent){.device = number,
-                                .node = gpu ? gpu->node : agent->node,
-                                .track = topology_track(places->channel->stream, number)};
+    return (struct place_agent){.place = {number, gpu ? gpu->node : agent->node,
+                                          skopa_gpu_track(places->channel->stream, number)}};
 }
 
 struct place_agent *places_agent(struct places *places, uint32_t id)
@@ -108,11 +105,8 @@ skopa_track_id places_queue(struct places *places, const struct place_agent *age
 {
     bool added;
     skopa_track_id *track = skopa_map_put(&places->queues, &id, sizeof id, &added);
-    if (track && added) {
-        char name[64];
-        (void)snprintf(name, sizeof name, "queue %" PRIu32 "%s", id, places->suffix);
+    if (track && added)
         *track =
-            skopa_stream_track(places->channel->stream, SKOPA_TRACK_QUEUE, agent->track, id, name);
-    }
-    return track ? *track : agent->track;
+            skopa_gpu_queue(places->writer, places->source->pid, agent->place.track, "queue", id);
+    return track ? *track : agent->place.track;
 }

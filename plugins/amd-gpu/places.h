@@ -7,12 +7,11 @@
 
 #include <skopa/ext/channels.h>
 #include <skopa/ext/names.h>
+#include <skopa/util/gpu_writer.h>
 #include <skopa/util/map.h>
 
 struct place_agent {
-    uint64_t device; /* missing for a CPU */
-    uint64_t node;
-    skopa_track_id track; /* 0 for a CPU */
+    skopa_gpu_place place;
     uint64_t memory_in_use;
 };
 
@@ -29,11 +28,10 @@ struct place_thread {
 
 struct places {
     skopa_channel *channel;
+    skopa_gpu_writer *writer;
     const skopa_source *source;
     const struct topology *topology;
     const skopa_names *names; /* or NULL */
-    /* For names beneath a GPU, which processes share: " (pid 123)", or "" for the first. */
-    char suffix[24];
     skopa_map agents, kernels, threads, queues;
 };
 

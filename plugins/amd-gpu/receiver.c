@@ -16,7 +16,7 @@ static bool take_dispatch(struct receiver *receiver, struct places *places, cons
     const struct dispatch_message *dispatch = body;
     if (dispatch->end == 0)
         lose(receiver, dispatch->origin.time, UNTIMED);
-    else if (records_write_dispatch(&receiver->records, places, dispatch))
+    else if (records_write_dispatch(places, dispatch))
         receiver->tally.has_dispatches = true;
     else
         return false;
@@ -40,20 +40,21 @@ static bool take_copy(struct receiver *receiver, struct places *places, const vo
 {
     const struct copy_message *copy = body;
     if (copy->end != 0)
-        return records_write_copy(&receiver->records, places, copy);
+        return records_write_copy(places, copy);
     lose(receiver, copy->origin.time, UNTIMED);
     return true;
 }
 
 static bool take_memory(struct receiver *receiver, struct places *places, const void *body)
 {
-    return records_write_memory(&receiver->records, places, body);
+    (void)receiver;
+    return records_write_memory(places, body);
 }
 
 static bool take_call(struct receiver *receiver, struct places *places, const void *body)
 {
     const struct call_message *call = body;
-    if (!records_write_call(&receiver->records, places, call))
+    if (!records_write_call(places, call))
         return false;
     receiver->tally.has_launch_calls |= call->kind == CALL_LAUNCH;
     return true;
@@ -76,14 +77,11 @@ static struct places *meet(struct receiver *receiver, const skopa_source *source
     if (!places)
         return NULL;
     *places = (struct places){.channel = receiver->channel,
+                              .writer = &receiver->writer,
                               .source = source,
                               .topology = receiver->topology,
                               .names = receiver->names};
     places_begin(places);
-    if (!receiver->first_pid)
-        receiver->first_pid = source->pid;
-    if (source->pid != receiver->first_pid)
-        (void)snprintf(places->suffix, sizeof places->suffix, " (pid %d)", source->pid);
     return places;
 }
 
@@ -116,7 +114,7 @@ void receiver_close(struct receiver *receiver, skopa_source *source, uint64_t ti
     if (!places)
         return;
     if (source->has_ended)
-        records_write_exit(&receiver->records, places, time);
+        records_write_exit(places, time);
     places_free(places);
     free(places);
 }
@@ -128,7 +126,7 @@ bool receiver_open(struct receiver *receiver, const skopa_host *host, skopa_chan
                                   .channel = channel,
                                   .topology = topology,
                                   .names = host->extension(host, SKOPA_EXT_NAMES)};
-    return records_open(&receiver->records, host, channel, error);
+    return skopa_gpu_open(&receiver->writer, host, channel, AMD_GPU_CHANNEL, error);
 }
 
 void receiver_free(struct receiver *receiver)

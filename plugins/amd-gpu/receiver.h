@@ -11,9 +11,8 @@ struct receiver {
     skopa_channel *channel;
     const struct topology *topology;
     const skopa_names *names;
-    int32_t first_pid;
     struct counters *counters;
-    struct records records;
+    skopa_gpu_writer writer;
     struct tally tally;
 };
 

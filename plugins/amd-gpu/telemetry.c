@@ -6,9 +6,9 @@
 #include "sensors.h"
 #include "visibility.h"
 
-#include <skopa/gpu.h>
 #include <skopa/util/buffer.h>
 #include <skopa/util/clock.h>
+#include <skopa/util/gpu_writer.h>
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -68,11 +68,6 @@ void telemetry_destroy(struct telemetry *telemetry)
     free(telemetry);
 }
 
-static uint64_t number_if_known(uint64_t number)
-{
-    return number ? number : SKOPA_MISSING_UNSIGNED;
-}
-
 static void describe(struct telemetry *telemetry, struct device *device)
 {
     skopa_stream *stream = telemetry->stream;
@@ -94,8 +89,8 @@ static void describe(struct telemetry *telemetry, struct device *device)
     values[SKOPA_DEVICE_AGENT].u = gpu->node;
     values[SKOPA_DEVICE_ARCHITECTURE].u = architecture;
     values[SKOPA_DEVICE_ADDRESS].u = place;
-    values[SKOPA_DEVICE_COMPUTE_UNITS].u = number_if_known(gpu->compute_units);
-    values[SKOPA_DEVICE_MEMORY].u = number_if_known(gpu->memory_bytes);
+    values[SKOPA_DEVICE_COMPUTE_UNITS].u = skopa_unless_zero(gpu->compute_units);
+    values[SKOPA_DEVICE_MEMORY].u = skopa_unless_zero(gpu->memory_bytes);
 }
 
 static void read_sensors(struct telemetry *telemetry, struct device *device)
@@ -163,7 +158,7 @@ static void *run(void *self)
     for (size_t i = 0; i < telemetry->usable.count; i++) {
         struct device *device = &telemetry->devices[i];
         device->gpu = &telemetry->usable.gpus[i];
-        device->track = topology_track(telemetry->stream, device->gpu->number);
+        device->track = skopa_gpu_track(telemetry->stream, device->gpu->number);
         sensors_find(&device->sensors, device->gpu);
         describe(telemetry, device);
     }

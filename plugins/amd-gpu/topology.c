@@ -121,10 +121,3 @@ const struct gpu *topology_find(const struct topology *topology, uint32_t domain
     }
     return NULL;
 }
-
-skopa_track_id topology_track(skopa_stream *stream, uint32_t number)
-{
-    char name[16];
-    (void)snprintf(name, sizeof name, "GPU %" PRIu32, number);
-    return skopa_stream_track(stream, SKOPA_TRACK_DEVICE, 0, number, name);
-}

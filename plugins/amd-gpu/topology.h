@@ -35,7 +35,4 @@ void topology_free(struct topology *topology);
 const struct gpu *topology_find(const struct topology *topology, uint32_t domain,
                                 uint32_t location);
 
-/* The track "GPU NUMBER". */
-skopa_track_id topology_track(skopa_stream *stream, uint32_t number);
-
 #endif

@@ -17,6 +17,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -114,6 +116,35 @@ static inline const skopa_agent *skopa_agent_connect(void)
         (void)dlerror(); /* or the program would take the failure for its own */
     errno = saved_errno;
     return agent;
+}
+
+/* [any thread] Starts a thread that gets none of the program's signals. */
+static inline bool skopa_agent_start_thread(pthread_t *thread, void *(*run)(void *), void *context)
+{
+    sigset_t all, before;
+    (void)sigfillset(&all);
+    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, NULL, run, context) == 0;
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+/* [any thread; signal-safe] Interns a C string. NULL gives 0. */
+static inline uint32_t skopa_outlet_text(const skopa_outlet *outlet, const char *text)
+{
+    return text ? outlet->intern(outlet, text, strlen(text)) : 0;
+}
+
+/* [any thread; signal-safe] For a channel of double buffers: sends a copy of `body`, or counts it
+ * as lost. */
+static inline void skopa_outlet_send(const skopa_outlet *outlet, uint32_t tag, const void *body,
+                                     size_t size)
+{
+    void *room = outlet->begin_shared(outlet, size);
+    if (!room)
+        return;
+    memcpy(room, body, size);
+    skopa_double_buffer_commit(room, tag, size);
 }
 
 /* The processor's own counter of time. */

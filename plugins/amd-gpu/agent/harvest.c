@@ -164,7 +164,7 @@ bool harvest_open(void)
     if (runtime.amd_signal_create(1, 0, NULL, 0, &bell) != HSA_STATUS_SUCCESS)
         return false;
     is_open = true;
-    if (!module_start_thread(&thread, run)) {
+    if (!skopa_agent_start_thread(&thread, run, NULL)) {
         is_open = false;
         (void)runtime.signal_destroy(bell);
         return false;

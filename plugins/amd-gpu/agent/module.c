@@ -66,16 +66,6 @@ bool module_give_up_if_interrupted(void)
     return lock_depth > 0;
 }
 
-bool module_start_thread(pthread_t *thread, void *(*run)(void *))
-{
-    sigset_t all, before;
-    (void)sigfillset(&all);
-    (void)pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(thread, NULL, run, NULL) == 0;
-    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 uint64_t module_now(void)
 {
     return skopa_outlet_time(module.outlet);
@@ -126,11 +116,7 @@ void module_correlate(struct origin *origin)
 
 void module_send(enum tag tag, const void *body, size_t size)
 {
-    void *room = module.outlet->begin_shared(module.outlet, size);
-    if (!room)
-        return;
-    memcpy(room, body, size);
-    skopa_double_buffer_commit(room, tag, size);
+    skopa_outlet_send(module.outlet, tag, body, size);
 }
 
 void module_promise(void)
@@ -146,5 +132,5 @@ void module_send_promised(enum tag tag, const void *body, size_t size)
 
 uint32_t module_intern_text(const char *text)
 {
-    return module.outlet->intern(module.outlet, text, strlen(text));
+    return skopa_outlet_text(module.outlet, text);
 }

@@ -35,9 +35,6 @@ void module_unlock(pthread_mutex_t *lock);
  * on, so the module then touches nothing more, and what is in flight counts as lost. */
 bool module_give_up_if_interrupted(void);
 
-/* One that gets none of the program's signals. */
-bool module_start_thread(pthread_t *thread, void *(*run)(void *));
-
 uint64_t module_now(void);
 int32_t module_thread_id(void);
 

@@ -163,7 +163,7 @@ static bool start(void)
         return false;
     has_started = true;
     is_running = true;
-    if (!module_start_thread(&thread, run))
+    if (!skopa_agent_start_thread(&thread, run, NULL))
         is_running = false;
     return is_running;
 }

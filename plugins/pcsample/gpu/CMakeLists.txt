@@ -6,7 +6,6 @@ add_library(pcsample_gpu STATIC
   methods.c
   objects.c
   probe.c
-  source_text.c
   wave.c
   writer.c
 )

@@ -7,7 +7,7 @@
 
 #include "common/fact.h"
 
-#include <skopa/gpu.h>
+#include <skopa/util/gpu_writer.h>
 #include <skopa/util/map.h>
 
 #include <inttypes.h>
@@ -50,7 +50,7 @@ static struct device *find_device(struct gpu_sampler *sampler, const struct pci_
     /* One that skopa's own view of sysfs lacks gets a number past all those in it. */
     uint32_t number =
         gpu ? gpu->number : (uint32_t)sampler->topology.count + skopa_map_count(&sampler->devices);
-    *device = (struct device){number, topology_track(sampler->channel->stream, number), false};
+    *device = (struct device){number, skopa_gpu_track(sampler->channel->stream, number), false};
     return device;
 }
 

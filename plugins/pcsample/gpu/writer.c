@@ -3,11 +3,10 @@
 #include "writer.h"
 
 #include "objects.h"
-#include "source_text.h"
 
 #include <skopa/ext/names.h>
 #include <skopa/gpu.h>
-#include <skopa/util/buffer.h>
+#include <skopa/util/source.h>
 
 #include <inttypes.h>
 
@@ -37,7 +36,7 @@ struct writer {
     const skopa_names *names;
     skopa_schema_id schema;
     struct objects objects;
-    struct source_texts texts;
+    skopa_sources texts;
     skopa_map sites;
     char kernel_name[SKOPA_MAX_STRING + 1];
 };
@@ -75,7 +74,7 @@ void writer_destroy(struct writer *writer)
     if (!writer)
         return;
     objects_free(&writer->objects);
-    source_texts_free(&writer->texts);
+    skopa_sources_free(&writer->texts);
     skopa_map_free(&writer->sites);
     free(writer);
 }
@@ -131,7 +130,7 @@ static void push_line(struct walk *walk)
     struct site *site = walk->site;
     const char *file = skopa_buffer_text(&walk->file);
     size_t length;
-    const char *source = source_texts_line(&walk->writer->texts, file, site->line, &length);
+    const char *source = skopa_sources_line(&walk->writer->texts, file, site->line, &length);
     site->source = source ? stream->string(stream, source, length) : 0;
     site->file = skopa_stream_text(stream, file);
     const char *slash = strrchr(file, '/');

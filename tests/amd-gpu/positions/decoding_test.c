@@ -3,8 +3,9 @@
 
 #include "pcsample/gpu/disassembler.h"
 #include "pcsample/gpu/image.h"
-#include "pcsample/gpu/source_text.h"
 #include "pcsample/gpu/wave.h"
+
+#include <skopa/util/source.h>
 
 #include <sys/stat.h>
 
@@ -108,11 +109,11 @@ TEST(the_fingerprint_of_a_cut_or_damaged_image_stays_within_it)
 
 static const char *line_of(const char *path, uint32_t line)
 {
-    struct source_texts texts = {0};
+    skopa_sources texts = {0};
     size_t length;
-    const char *text = source_texts_line(&texts, path, line, &length);
+    const char *text = skopa_sources_line(&texts, path, line, &length);
     text = text ? test_format("%.*s", (int)length, text) : "(none)";
-    source_texts_free(&texts);
+    skopa_sources_free(&texts);
     return text;
 }
 

@@ -4,6 +4,7 @@
 
 #include <skopa/util/array.h>
 #include <skopa/util/file.h>
+#include <skopa/util/map.h>
 
 #include <sys/stat.h>
 
@@ -60,6 +61,36 @@ static inline void skopa_source_free(skopa_source_file *file)
 {
     skopa_buffer_free(&file->content);
     SKOPA_ARRAY_FREE(&file->starts);
+}
+
+/* The files that were asked for, also those that could not be read. All zero is empty. */
+typedef struct skopa_sources {
+    skopa_map files;
+} skopa_sources;
+
+/* As skopa_source_line, without its indentation; NULL too for an empty line or a missing file. */
+static inline const char *skopa_sources_line(skopa_sources *sources, const char *path,
+                                             uint64_t line, size_t *length)
+{
+    bool is_new;
+    sources->files.value_size = sizeof(skopa_source_file);
+    skopa_source_file *file =
+        (skopa_source_file *)skopa_map_put(&sources->files, path, strlen(path), &is_new);
+    if (file && is_new)
+        (void)skopa_source_read(file, path);
+    const char *text = file ? skopa_source_line(file, line, length) : NULL;
+    if (!text || *length == 0)
+        return NULL;
+    size_t indent = strspn(text, " \t");
+    *length -= indent;
+    return text + indent;
+}
+
+static inline void skopa_sources_free(skopa_sources *sources)
+{
+    for (uint32_t id = 1; id <= skopa_map_count(&sources->files); id++)
+        skopa_source_free((skopa_source_file *)skopa_map_value(&sources->files, id));
+    skopa_map_free(&sources->files);
 }
 
 #endif

@@ -25,11 +25,7 @@ static inline uint64_t module_now(void)
 /* A message that finds no room is counted as lost. */
 static inline void module_send(enum gpu_tag tag, const void *body, size_t size)
 {
-    void *room = gpu_module.outlet->begin_shared(gpu_module.outlet, size);
-    if (!room)
-        return;
-    memcpy(room, body, size);
-    skopa_double_buffer_commit(room, tag, size);
+    skopa_outlet_send(gpu_module.outlet, tag, body, size);
 }
 
 #endif
