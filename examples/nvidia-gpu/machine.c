@@ -27,7 +27,7 @@ bool machine_find_cupti(const skopa_host *host, char path[PATH_MAX])
                (snprintf(path, PATH_MAX, "%s", named->text) < PATH_MAX && strstr(path, ".so") &&
                 access(path, R_OK) == 0);
     const char *toolkits[] = {host->variable(host, "CUDA_HOME"), host->variable(host, "CUDA_PATH"),
-                              "/usr/local/cuda", "/usr/local/cuda-" CUPTI_MAJOR_VERSION,
+                              "/usr/local/cuda", ("/usr/local/cuda-" CUPTI_MAJOR_VERSION),
                               "/opt/cuda"};
     for (size_t i = 0; i < SKOPA_COUNT_OF(toolkits); i++) {
         if (has_cupti_in(toolkits[i], "/lib64", path) || has_cupti_in(toolkits[i], "/lib", path) ||

@@ -24,6 +24,7 @@ struct session {
 
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static struct session *sessions;
+static struct session *abandoned; /* CUPTI did not let go, and may still write to them */
 
 static bool check(CUptiResult result)
 {
@@ -35,10 +36,11 @@ static bool take_lock(void)
     struct timespec deadline = {0, 0};
     (void)clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += LOCK_WAIT_SECONDS;
-    if (pthread_mutex_timedlock(&lock, &deadline) == 0)
-        return true;
-    module_report(TROUBLE_NO_SAMPLING, "CUPTI was busy for too long");
-    return false;
+    /* It fails at once in a callback that comes of the holder's own call. */
+    int failure = pthread_mutex_timedlock(&lock, &deadline);
+    if (failure == ETIMEDOUT)
+        module_report(TROUBLE_NO_SAMPLING, "CUPTI was busy for too long");
+    return failure == 0;
 }
 
 /* Each sample counts under one reason, and again under REASON_not_issued if no other warp issued in
@@ -150,28 +152,34 @@ static void drain(struct session *session)
     } while (data->totalNumPcs == READ_ADDRESSES || (data->totalNumPcs && data->remainingNumPcs));
 }
 
-static bool disable(const struct session *session)
+static void end_session(struct session *session)
 {
     CUpti_PCSamplingDisableParams disabling = {.size = CUpti_PCSamplingDisableParamsSize,
                                                .ctx = session->context};
-    return check(nvidia.cuptiPCSamplingDisable(&disabling));
-}
-
-static void destroy(struct session *session)
-{
+    if (!check(nvidia.cuptiPCSamplingDisable(&disabling))) {
+        session->next = abandoned;
+        abandoned = session;
+        return;
+    }
+    send_samples(session, &session->held);
+    module_lose(module.samples, LOSS_SAMPLES_UNREAD, session->held.remainingNumPcs);
     free(session->held.pPcData);
     free(session->read.pPcData);
     free(session);
 }
 
-void sampling_begin(CUcontext context)
+static void begin_session(CUcontext context)
 {
-    uint32_t ordinal;
+    uint32_t ordinal = 0;
     CUpti_PCSamplingEnableParams enabling = {.size = CUpti_PCSamplingEnableParamsSize,
                                              .ctx = context};
     struct session *session = calloc(1, sizeof *session);
-    if (!check(session ? nvidia.cuptiGetDeviceId(context, &ordinal) : CUPTI_ERROR_OUT_OF_MEMORY) ||
-        !session || !check(nvidia.cuptiPCSamplingEnable(&enabling))) {
+    if (!session) {
+        (void)check(CUPTI_ERROR_OUT_OF_MEMORY);
+        return;
+    }
+    if (!check(nvidia.cuptiGetDeviceId(context, &ordinal)) ||
+        !check(nvidia.cuptiPCSamplingEnable(&enabling))) {
         free(session);
         return;
     }
@@ -179,18 +187,22 @@ void sampling_begin(CUcontext context)
     session->gpu = module_gpu(ordinal);
     if (!choose_reasons(session) ||
         !make_room(&session->held, HELD_ADDRESSES, session->reason_count) ||
-        !make_room(&session->read, READ_ADDRESSES, session->reason_count) || !configure(session) ||
-        !take_lock()) {
-        /* Unless it has let go, CUPTI may still write to the session. */
-        if (disable(session))
-            destroy(session);
+        !make_room(&session->read, READ_ADDRESSES, session->reason_count) || !configure(session)) {
+        end_session(session);
         return;
     }
     session->next = sessions;
     sessions = session;
     const struct sampling_message message = {session->gpu};
-    (void)pthread_mutex_unlock(&lock);
     skopa_outlet_send(module.samples, TAG_SAMPLING, &message, sizeof message);
+}
+
+void sampling_begin(CUcontext context)
+{
+    if (!take_lock())
+        return;
+    begin_session(context);
+    (void)pthread_mutex_unlock(&lock);
 }
 
 void sampling_flush(void)
@@ -213,11 +225,7 @@ void sampling_end(CUcontext context)
         }
         *link = session->next;
         drain(session);
-        if (!disable(session))
-            continue;
-        send_samples(session, &session->held);
-        module_lose(module.samples, LOSS_SAMPLES_UNREAD, session->held.remainingNumPcs);
-        destroy(session);
+        end_session(session);
     }
     (void)pthread_mutex_unlock(&lock);
 }

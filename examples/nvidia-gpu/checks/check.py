@@ -68,7 +68,7 @@ def launches() -> None:
     spins = run.rows("select duration from kernels where name like 'spin%' order by start")[1:]
     errors = [spins[i][0] / run.said[f"spin{i + 1}"] - 1 for i in range(5)]
     expect("long kernels against CUDA's events", [f"{error:+.2%}" for error in errors],
-           max(map(abs, errors)) < 0.05)
+           all(abs(error) < 0.05 for error in errors))
 
 
 def tour() -> None:

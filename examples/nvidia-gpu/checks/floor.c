@@ -42,7 +42,8 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
 }
 
 /* Recording every call, such as cudaGetDevice, would raise the floor. */
-static void enable_calls(CUpti_CallbackDomain domain, CUptiResult (*enable)(CUpti_CallbackId, uint8_t))
+static void enable_calls(CUpti_CallbackDomain domain,
+                         CUptiResult (*enable)(CUpti_CallbackId, uint8_t))
 {
     const char *name;
     for (CUpti_CallbackId id = 1; cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS; id++) {
@@ -56,7 +57,8 @@ int InitializeInjection(void)
     uint8_t is_cleared = 1;
     size_t size = sizeof is_cleared;
     const char *calls = getenv("FLOOR_CALLS");
-    check(cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &is_cleared));
+    check(cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size,
+                                    &is_cleared));
     check(cuptiActivityRegisterCallbacks(give_buffer, take_buffer));
     check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
     check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMSET));

@@ -1,5 +1,6 @@
-"""PyTorch programs that know nothing of skopa. usage: torch_scenes.py train | small-ops [TRACE.json]
+"""PyTorch programs that know nothing of skopa.
 
+usage: torch_scenes.py train | small-ops [TRACE.json]
 They print what they measured as "NAME VALUE" lines.
 """
 import statistics
@@ -7,7 +8,7 @@ import sys
 import time
 from typing import Any
 
-import torch  # type: ignore[import-not-found, import, unused-ignore]
+import torch  # type: ignore[import]
 
 BATCHES = 10
 OPERATIONS = 5000

@@ -1,0 +1,2 @@
+collectors:
+  nvidia-gpu: {optional: true}
