@@ -10,6 +10,7 @@ add_executable(skopa
   list_counters.c
   main.c
   outputs.c
+  plugin.c
   report.c
   run.c
   run_argument.c

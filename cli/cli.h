@@ -22,6 +22,9 @@ extern const struct command list_command;
 extern const struct command doctor_command;
 extern const struct command export_command;
 extern const struct command view_command;
+extern const struct command plugin_command;
+extern const struct command plugin_new_command;
+extern const struct command plugin_check_command;
 
 /* The extensions that skopa offers to collectors. */
 const struct host_extension *cli_extensions(void);
