@@ -23,6 +23,7 @@ add_subdirectory(cli)
 add_subdirectory(examples)
 add_subdirectory(metrics)
 add_subdirectory(presets)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

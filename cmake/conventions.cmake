@@ -40,8 +40,8 @@ function(skopa_add_module target file_name folder)
   target_link_libraries(${target} PRIVATE skopa_sdk skopa_flags)
 endfunction()
 
-# skopa_add_plugin(NAME SOURCE...): a collector or exporter that is installed with skopa.
-function(skopa_add_plugin name)
+# skopa_add_bundled_plugin(NAME SOURCE...): a collector or exporter that is installed with skopa.
+function(skopa_add_bundled_plugin name)
   skopa_add_module(${name} ${name} ${SKOPA_PLUGIN_FOLDER} ${ARGN})
   install(TARGETS ${name} LIBRARY DESTINATION ${SKOPA_PLUGIN_FOLDER})
 endfunction()

@@ -2,6 +2,13 @@ add_library(skopa_sdk INTERFACE)
 target_include_directories(skopa_sdk INTERFACE include)
 install(DIRECTORY include/skopa DESTINATION include)
 
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h)
+add_custom_command(OUTPUT staged_headers DEPENDS ${headers} COMMENT "Staging the SDK's headers"
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${SKOPA_STAGE}/include
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/include ${SKOPA_STAGE}/include
+  COMMAND ${CMAKE_COMMAND} -E touch staged_headers VERBATIM)
+add_custom_target(skopa_headers ALL DEPENDS staged_headers)
+
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
 find_path(LTDL_INCLUDE_DIR ltdl.h REQUIRED)

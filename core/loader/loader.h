@@ -1,5 +1,6 @@
 /* Finds and loads plugins. The folders are the config's `plugin_path`, then SKOPA_PLUGIN_PATH, then
- * the install's own; never the working directory. A plugin stays loaded until the process ends. */
+ * the install's own, then the user's; never the working directory. A plugin stays loaded until the
+ * process ends. */
 #ifndef LOADER_LOADER_H
 #define LOADER_LOADER_H
 

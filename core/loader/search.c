@@ -9,18 +9,50 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Appends the plugin folder of another prefix, if there is one and the list lacks it. */
+static bool add_prefix(const char **folders, const char *prefix, struct pool *pool,
+                       skopa_error *error)
+{
+    const char *folder = pool_printf(pool, error, "%s/" INSTALL_PLUGINS, prefix);
+    struct stat added, listed;
+    if (!folder || stat(folder, &added) != 0)
+        return folder != NULL;
+    for (; *folders; folders++) {
+        if (stat(*folders, &listed) == 0 && listed.st_dev == added.st_dev &&
+            listed.st_ino == added.st_ino)
+            return true;
+    }
+    *folders = folder;
+    return true;
+}
+
+/* Where people install plugins who cannot, or should not, write to skopa's own prefix. These come
+ * last, since they may hold the bundled plugins of another version of skopa. */
+static bool add_other_prefixes(const char **folders, const char *own, struct pool *pool,
+                               skopa_error *error)
+{
+    const char *home = getenv("HOME");
+    if (home && *home == '/') {
+        const char *prefix = pool_printf(pool, error, "%s/.local", home);
+        if (!prefix || !add_prefix(folders, prefix, pool, error))
+            return false;
+    }
+    return strcmp(own, "/usr/" INSTALL_PLUGINS) != 0 ||
+           add_prefix(folders, "/usr/local", pool, error);
+}
+
 const char **loader_folders(const struct config *config, struct pool *pool, skopa_error *error)
 {
     size_t count = 0;
     while (config->plugin_path && config->plugin_path[count])
         count++;
-    const char **folders = pool_allocate(pool, count + 2, sizeof *folders, error);
+    const char **folders = pool_allocate(pool, count + 4, sizeof *folders, error);
     char *own = folders ? install_path(INSTALL_PLUGINS, error) : NULL;
     if (!own || !(folders[count] = pool_keep(pool, own, error)))
         return NULL;
     for (size_t i = 0; i < count; i++)
         folders[i] = config->plugin_path[i];
-    return folders;
+    return add_other_prefixes(folders, own, pool, error) ? folders : NULL;
 }
 
 const char **loader_names(const struct config *config, struct pool *pool, skopa_error *error)

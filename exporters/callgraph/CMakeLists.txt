@@ -1,2 +1,2 @@
-skopa_add_plugin(callgraph callgraph.c graph.c)
+skopa_add_bundled_plugin(callgraph callgraph.c graph.c)
 target_link_libraries(callgraph PRIVATE skopa_digest)

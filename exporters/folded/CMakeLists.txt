@@ -1,2 +1,2 @@
-skopa_add_plugin(folded folded.c)
+skopa_add_bundled_plugin(folded folded.c)
 target_link_libraries(folded PRIVATE skopa_digest)

@@ -1,2 +1,2 @@
-skopa_add_plugin(html contents.c gpu_contents.c hot_functions.c html.c vendor_tables.c)
+skopa_add_bundled_plugin(html contents.c gpu_contents.c hot_functions.c html.c vendor_tables.c)
 target_link_libraries(html PRIVATE skopa_digest skopa_web)

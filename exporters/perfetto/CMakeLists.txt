@@ -4,7 +4,7 @@ if(NOT ZLIB_FOUND)
   return()
 endif()
 
-skopa_add_plugin(perfetto
+skopa_add_bundled_plugin(perfetto
   arguments.c census.c counters.c events.c gpu_counters.c
   lanes.c plugin.c run.c samples.c stacks.c stand_ins.c switches.c tasks.c
   trace.c tracks.c turns.c)

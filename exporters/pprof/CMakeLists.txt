@@ -4,5 +4,5 @@ if(NOT ZLIB_FOUND)
   return()
 endif()
 
-skopa_add_plugin(pprof locations.c pprof.c)
+skopa_add_bundled_plugin(pprof locations.c pprof.c)
 target_link_libraries(pprof PRIVATE skopa_digest ZLIB::ZLIB)

@@ -9,7 +9,7 @@ if(NOT HSA_INCLUDE_DIR)
   return()
 endif()
 
-skopa_add_plugin(amd-gpu
+skopa_add_bundled_plugin(amd-gpu
   counter_listing.c
   counter_plan.c
   counters.c

@@ -10,5 +10,5 @@ add_library(cpu_perf_parts STATIC pfm.c x86.c)
 target_include_directories(cpu_perf_parts SYSTEM PRIVATE ${PFM_INCLUDE_DIR})
 target_link_libraries(cpu_perf_parts PUBLIC skopa_metrics ${CMAKE_DL_LIBS} PRIVATE skopa_flags)
 
-skopa_add_plugin(cpu-perf plugin.c)
+skopa_add_bundled_plugin(cpu-perf plugin.c)
 target_link_libraries(cpu-perf PRIVATE cpu_perf_parts)

@@ -1,4 +1,4 @@
-skopa_add_plugin(markers journal.c nesting.c plugin.c ranges.c receiver.c roctx_signs.c)
+skopa_add_bundled_plugin(markers journal.c nesting.c plugin.c ranges.c receiver.c roctx_signs.c)
 
 skopa_add_agent_module(markers
   agent/events.c

@@ -16,7 +16,7 @@ target_link_libraries(pcsample_parts PUBLIC skopa_perf PRIVATE skopa_flags)
 
 add_subdirectory(gpu)
 
-skopa_add_plugin(pcsample plugin.c)
+skopa_add_bundled_plugin(pcsample plugin.c)
 target_link_libraries(pcsample PRIVATE pcsample_gpu pcsample_parts)
 
 skopa_add_agent_module(pcsample

@@ -10,5 +10,5 @@ add_library(threads_parts STATIC
 )
 target_link_libraries(threads_parts PUBLIC skopa_perf PRIVATE skopa_flags)
 
-skopa_add_plugin(threads plugin.c)
+skopa_add_bundled_plugin(threads plugin.c)
 target_link_libraries(threads PRIVATE threads_parts)

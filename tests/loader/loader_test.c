@@ -52,6 +52,15 @@ TEST(the_configs_folders_come_before_the_environments)
     CHECK_TEXT(try_load("collectors: sound"), second);
 }
 
+TEST(a_users_own_plugins_are_found_but_do_not_hide_the_bundled_ones)
+{
+    REQUIRE(mkdir(".local", 0777) == 0 && mkdir(".local/lib", 0777) == 0);
+    const char *path = copy_sound(".local/lib/skopa", "sound");
+    copy_sound(".local/lib/skopa", "threads");
+    CHECK_TEXT(try_load("collectors: sound"), path);
+    CHECK_TEXT(try_load("collectors: threads"), test_stage("lib/skopa/threads.so"));
+}
+
 TEST(nothing_is_loaded_from_the_working_directory)
 {
     const char *path = copy_sound(".", "sound");
