@@ -39,4 +39,10 @@ add_executable(skopa
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
 target_link_libraries(skopa PRIVATE skopa_web skopa_analysis skopa_symbols skopa_core skopa_flags)
+# The tarball's libraries are found by DT_RPATH. Unlike DT_RUNPATH it also serves those libraries and
+# the plugins, and goes before LD_LIBRARY_PATH, which is the program's. It is linked in at once: to
+# make room for it later, CMake would add empty entries, which mean the working directory.
+set_target_properties(skopa PROPERTIES INSTALL_RPATH $ORIGIN/../${SKOPA_LIBRARY_FOLDER}
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_options(skopa PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS skopa RUNTIME DESTINATION bin)

@@ -11,7 +11,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # build tree has the same layout under stage/, so it runs without being installed.
 set(SKOPA_PLUGIN_FOLDER lib/skopa)
 set(SKOPA_SUPPORT_FOLDER lib/skopa/support)
+set(SKOPA_LIBRARY_FOLDER lib/skopa/libraries)
 set(SKOPA_DATA_FOLDER share/skopa)
+set(SKOPA_DOC_FOLDER share/doc/skopa)
 set(SKOPA_STAGE ${PROJECT_BINARY_DIR}/stage)
 
 file(MAKE_DIRECTORY ${SKOPA_STAGE}/${SKOPA_PLUGIN_FOLDER})
@@ -44,6 +46,7 @@ endfunction()
 function(skopa_add_bundled_plugin name)
   skopa_add_module(${name} ${name} ${SKOPA_PLUGIN_FOLDER} ${ARGN})
   install(TARGETS ${name} LIBRARY DESTINATION ${SKOPA_PLUGIN_FOLDER})
+  set_property(GLOBAL APPEND PROPERTY SKOPA_BUNDLED_PLUGINS ${name})
 endfunction()
 
 # skopa_add_guest(TARGET FILE_NAME FOLDER SOURCE...): like skopa_add_module, for a shared object that
