@@ -108,6 +108,7 @@ static bool add_machine(struct inquiry *inquiry)
 
 struct examination {
     struct inquiry *inquiry;
+    SKOPA_ARRAY(struct survey *) surveys;
     skopa_buffer cores;
     skopa_buffer explanations;
     skopa_buffer lacking; /* the collectors that were asked for and cannot work */
@@ -148,25 +149,50 @@ static void add_cores(struct examination *examination, const struct survey *surv
     }
 }
 
+static bool works(const struct survey *survey)
+{
+    return survey->is_collector && survey->status < SKOPA_UNAVAILABLE;
+}
+
 static bool examine(struct examination *examination, const char *name)
 {
     struct inquiry *inquiry = examination->inquiry;
-    struct survey *survey =
-        survey_ask(&inquiry->config, name, ask_probe_and_cores, NULL, &inquiry->error);
-    if (!survey)
+    struct survey **slot = SKOPA_ARRAY_PUSH(&examination->surveys);
+    if (!slot)
+        return skopa_fail_memory(&inquiry->error);
+    *slot = survey_ask(&inquiry->config, name, ask_probe_and_cores, NULL, &inquiry->error);
+    if (!*slot)
         return false;
-    examination->can_record |= survey->is_collector && survey->status < SKOPA_UNAVAILABLE;
-    const struct config_plugin *entry = survey_find_entry(&inquiry->config, name);
-    if (survey->is_collector && survey->status >= SKOPA_UNAVAILABLE && entry && !entry->optional)
-        skopa_buffer_printf(&examination->lacking, "%s%s",
-                            examination->lacking.size ? ", " : ", but without ", name);
-    add_cores(examination, survey);
-    survey_add_explanation(&examination->explanations, survey);
+    examination->can_record |= works(*slot);
+    add_cores(examination, *slot);
     struct cell cells[SURVEY_MAX_COLUMNS];
-    survey_fill_cells(survey, cells);
-    bool good = inquiry->renderer.sink.row(&inquiry->renderer.sink, cells, &inquiry->error);
-    survey_free(survey);
-    return good;
+    survey_fill_cells(*slot, cells);
+    return inquiry->renderer.sink.row(&inquiry->renderer.sink, cells, &inquiry->error);
+}
+
+static bool has_stand_in(const struct examination *examination, const struct survey *absent)
+{
+    for (size_t i = 0; i < examination->surveys.count; i++) {
+        const struct survey *other = examination->surveys.items[i];
+        if (works(other) && survey_find_entry(&examination->inquiry->config, other->name) &&
+            host_may_stand_in(other->subject, absent->subject, &absent->why))
+            return true;
+    }
+    return false;
+}
+
+/* With -c, it is as silent as a run would be. */
+static void judge(struct examination *examination, const struct survey *survey)
+{
+    const struct inquiry *inquiry = examination->inquiry;
+    const struct config_plugin *entry = survey_find_entry(&inquiry->config, survey->name);
+    bool is_absent = survey->is_collector && !works(survey) && entry;
+    bool is_made_up = is_absent && entry->from_preset && has_stand_in(examination, survey);
+    if (is_absent && !entry->optional && !is_made_up)
+        skopa_buffer_printf(&examination->lacking, "%s%s",
+                            examination->lacking.size ? ", " : ", but without ", survey->name);
+    if (!is_made_up || !inquiry->has_source)
+        survey_add_explanation(&examination->explanations, survey);
 }
 
 /* The config's plugins, installed or not; and without -c, all the others too. */
@@ -182,6 +208,8 @@ static bool examine_all(struct examination *examination)
         good = examine(examination, config->exporters.items[i].name);
     for (; good && !inquiry->has_source && *name; name++)
         good = survey_find_entry(config, *name) || examine(examination, *name);
+    for (size_t i = 0; good && i < examination->surveys.count; i++)
+        judge(examination, examination->surveys.items[i]);
     return good;
 }
 
@@ -226,6 +254,9 @@ static int diagnose(struct inquiry *inquiry)
                             examination.can_record ? "true" : "false");
     inquiry->out.failed |=
         examination.explanations.failed || examination.lacking.failed || examination.cores.failed;
+    for (size_t i = 0; i < examination.surveys.count; i++)
+        survey_free(examination.surveys.items[i]);
+    SKOPA_ARRAY_FREE(&examination.surveys);
     skopa_buffer_free(&examination.cores);
     skopa_buffer_free(&examination.lacking);
     skopa_buffer_free(&examination.explanations);

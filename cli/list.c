@@ -90,7 +90,9 @@ static bool list_preset(struct listing *listing, const char *name)
     const char *description = path ? source_describe(pool, path, listing->error) : NULL;
     struct config config;
     skopa_error fault;
-    if (!config_load(&config, &(struct config_request){.source = name}, &fault))
+    const struct config_request request = {.source = name,
+                                           .plugin_path = listing->inquiry->config.plugin_path};
+    if (!config_load(&config, &request, &fault))
         cli_print_error(name, &fault);
     skopa_buffer collectors = {0};
     skopa_buffer exporters = {0};

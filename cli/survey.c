@@ -75,6 +75,9 @@ static void answer(struct survey *survey, const struct config *config, survey_qu
         (void)snprintf(survey->version, sizeof survey->version, "%s", descriptor->version);
         (void)snprintf(survey->description, sizeof survey->description, "%s",
                        descriptor->description);
+        if (plugin->collector.subject)
+            (void)snprintf(survey->subject, sizeof survey->subject, "%s",
+                           plugin->collector.subject);
         settings = settings_bind(descriptor, entry, &survey->why);
     }
     if (settings) {

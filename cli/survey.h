@@ -21,6 +21,7 @@ struct survey {
     skopa_error why; /* empty when available */
     char version[64];
     char description[256];
+    char subject[64]; /* of a collector */
     char path[4096];
     const char *step; /* what the child is doing; NULL once it is done */
     size_t size;

@@ -49,6 +49,7 @@ add_library(skopa_core STATIC
 
   config/command.c
   config/config.c
+  config/documents.c
   config/effective.c
   config/launcher.c
   config/node.c

@@ -117,24 +117,51 @@ bool collectors_suffice(const struct collectors *collectors)
     return false;
 }
 
+static bool has_stand_in(const struct collectors *collectors, const struct collector *absent)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        const struct collector *other = collectors->all.items[i];
+        if (!other->left_out &&
+            host_may_stand_in(subject_of(other), subject_of(absent), &absent->absence))
+            return true;
+    }
+    return false;
+}
+
+/* A stand-in may itself fail later, so each failure looks at all again. */
+static void explain_absences(struct collectors *collectors)
+{
+    for (size_t i = 0; i < collectors->all.count; i++) {
+        struct collector *collector = collectors->all.items[i];
+        if (!collector->is_unexplained || has_stand_in(collectors, collector))
+            continue;
+        collector->is_unexplained = false;
+        report(collectors, collector->entry->name, subject_of(collector), "skipped",
+               &collector->absence);
+    }
+}
+
 /* After a failure before the program starts: whether the run can go on. */
 static bool do_without(struct collectors *collectors, struct collector *collector,
                        const skopa_error *error)
 {
     destroy(collectors, collector);
     collector->left_out = true;
-    if (!collector->entry->from_preset || !collectors_suffice(collectors)) {
+    collector->absence = *error;
+    bool goes_on = collector->entry->from_preset && collectors_suffice(collectors);
+    collector->is_unexplained = goes_on;
+    explain_absences(collectors);
+    if (!goes_on)
         collectors->culprit = collector->entry->name;
-        return false;
-    }
-    report(collectors, collector->entry->name, subject_of(collector), "skipped", error);
-    return true;
+    return goes_on;
 }
 
 /* One that a preset has only in case it is of use is left out in silence. */
-static bool refuse_to_attach(struct collector *collector, skopa_error *error)
+static bool refuse_to_attach(struct collectors *collectors, struct collector *collector,
+                             skopa_error *error)
 {
     collector->left_out = collector->host.is_incidental;
+    explain_absences(collectors);
     skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "it cannot attach to a running process");
     skopa_advise(error, "Start the program under skopa, or do without it: --set collectors.%s=off",
                  collector->entry->name);
@@ -145,12 +172,13 @@ static bool prepare(struct collectors *collectors, struct collector *collector,
                     const skopa_launch *launch, skopa_error *error)
 {
     if (!launch && !(functions(collector)->flags & SKOPA_COLLECTOR_ATTACHES))
-        return refuse_to_attach(collector, error);
+        return refuse_to_attach(collectors, collector, error);
     enter(collectors, collector, "probe", error);
     enum skopa_availability availability = host_probe(&collector->host, error);
     bool is_optional = collector->entry->optional;
     if (!leave(collectors, availability != SKOPA_UNAVAILABLE)) {
         collector->left_out = is_optional;
+        explain_absences(collectors);
         return is_optional;
     }
     if (availability == SKOPA_DEGRADED && !is_optional)

@@ -2,7 +2,8 @@
  *
  * Before the program starts, a collector that fails stops the run if the user named it, and is left
  * out with a notice if it came from a preset. An optional one that its probe finds unavailable is
- * left out with none. Afterwards a failure ends that collector alone. */
+ * left out with none, and so is one for which another stands in: see host_may_stand_in. Afterwards
+ * a failure ends that collector alone. */
 #ifndef COLLECT_COLLECTORS_H
 #define COLLECT_COLLECTORS_H
 
@@ -18,6 +19,8 @@ struct collector {
     void *self; /* NULL before `create` and after `destroy` */
     bool left_out;
     bool started;
+    bool is_unexplained; /* it is left out, and the user has not been told */
+    skopa_error absence; /* why */
 };
 
 struct collectors {

@@ -139,3 +139,10 @@ enum skopa_availability host_probe(const struct host *host, skopa_error *why)
     uint32_t answer = collector->probe ? collector->probe(&host->api, why) : SKOPA_AVAILABLE;
     return answer < SKOPA_UNAVAILABLE ? (enum skopa_availability)answer : SKOPA_UNAVAILABLE;
 }
+
+bool host_may_stand_in(const char *subject, const char *absent_subject, const skopa_error *why)
+{
+    bool is_lacking = why->code == SKOPA_ERROR_UNSUPPORTED || why->code == SKOPA_ERROR_NOT_FOUND;
+    return is_lacking && subject && *subject && absent_subject &&
+           strcmp(subject, absent_subject) == 0;
+}

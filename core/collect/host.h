@@ -43,4 +43,9 @@ void host_configure(struct host *host, const struct config *config,
 /* The one answer that `doctor`, `list` and `run` share. Fills `why` unless available. */
 enum skopa_availability host_probe(const struct host *host, skopa_error *why);
 
+/* Whether a working collector of `subject` makes up for a preset's other one, which is absent for
+ * that reason. So one vendor's GPU brings no word of another's. A denial or a fault is still told.
+ */
+bool host_may_stand_in(const char *subject, const char *absent_subject, const skopa_error *why);
+
 #endif

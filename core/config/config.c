@@ -1,19 +1,20 @@
-/* Applies the layers in order: presets, the file, each --set, then the flags and the command. Every
- * layer is a map with the same keys. */
+/* Applies the layers in order: presets, each with its fragments, the file, each --set, then the
+ * flags and the command. Every layer is a map with the same keys. */
 #include "config/config.h"
 
 #include "base/clock.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "config/command.h"
+#include "config/documents.h"
 #include "config/path.h"
 #include "config/pattern.h"
 #include "config/plugins.h"
 #include "config/selection.h"
 #include "config/source.h"
+#include "loader/loader.h"
 
 #define DEFAULT_PLUGIN_TIMEOUT (10 * SKOPA_SECOND)
-#define MAX_PRESET_DEPTH 8
 #define MAX_VARIABLES 2000
 
 struct layer {
@@ -146,7 +147,7 @@ static const struct {
     {"command", apply_command},
     {"env", apply_env},
     {"output", apply_output},
-    {"plugin_path", apply_plugin_path},
+    {"plugin_path", NULL},
     {"plugin_timeout", apply_plugin_timeout},
     {"wait_for_children", apply_wait_for_children},
     {"regions", apply_selection},
@@ -185,84 +186,12 @@ static bool apply_keys(const struct layer *layer, const struct node *root)
     return true;
 }
 
-/* `preset` is the value of that key, or NULL. */
-static bool apply_preset(struct layer layer, const struct node *preset, int depth)
-{
-    if (!preset || preset->kind == NODE_NULL)
-        return true;
-    if (!node_expect(preset, NODE_TEXT, "preset", layer.error))
-        return false;
-    if (depth == MAX_PRESET_DEPTH)
-        return place_fail(&preset->place, layer.error,
-                          "presets name each other in a circle, or more than %d deep", depth);
-    bool is_installed;
-    const struct node *root =
-        source_read(layer.pool, preset->text, &preset->place, &is_installed, layer.error);
-    layer.from_preset = true;
-    return root && apply_preset(layer, node_find(root, "preset"), depth + 1) &&
-           apply_keys(&layer, root);
-}
-
-/* `preset`, from --set, takes the place of the preset that -c or the file names. */
-static bool apply_source(struct layer layer, const char *source, const struct node *preset)
-{
-    const struct place place = {.source = "-c"};
-    const struct node *root = source_read(layer.pool, source ? source : SOURCE_DEFAULT_PRESET,
-                                          &place, &layer.from_preset, layer.error);
-    if (!root || !apply_preset(layer, preset ? preset : node_find(root, "preset"), 0))
-        return false;
-    return (preset && layer.from_preset) || apply_keys(&layer, root);
-}
-
-static bool apply_layers(const struct layer *layer, const struct config_request *request)
-{
-    struct node assignments = {.kind = NODE_LIST};
-    const struct node *preset = NULL;
-    for (const char *const *each = request->assignments; each && *each; each++) {
-        struct node *root = source_read_assignment(layer->pool, *each, layer->error);
-        if (!root)
-            return false;
-        node_append(&assignments, root);
-        if (node_find(root, "preset"))
-            preset = root->first;
-    }
-    bool good = apply_source(*layer, request->source, preset);
-    for (const struct node *root = assignments.first; good && root; root = root->next)
-        good = apply_keys(layer, root);
-    return good;
-}
-
-static bool apply_flag(const struct layer *layer, const char *flag, const char *value,
-                       bool (*apply)(const struct layer *layer, struct node *node))
-{
-    if (!value)
-        return true;
-    struct node node = {.kind = NODE_TEXT, .place.source = flag, .key = flag + strspn(flag, "-")};
-    node.text = pool_printf(layer->pool, layer->error, "%s", value);
-    return node.text && apply(layer, &node);
-}
-
 static size_t count_texts(const char *const *texts)
 {
     size_t count = 0;
     while (texts && texts[count])
         count++;
     return count;
-}
-
-static bool copy_command(const struct layer *layer, const char *const *command)
-{
-    size_t count = count_texts(command);
-    if (count == 0)
-        return true;
-    const char **words = pool_allocate(layer->pool, count + 1, sizeof *words, layer->error);
-    for (size_t i = 0; words && i < count; i++) {
-        words[i] = pool_keep(layer->pool, strdup(command[i]), layer->error);
-        if (!words[i])
-            return false;
-    }
-    layer->config->command = words;
-    return words != NULL;
 }
 
 /* An empty or relative entry would mean the working directory, where anyone may have put a file. */
@@ -289,11 +218,75 @@ static bool add_folders_of_environment(const struct layer *layer)
     return true;
 }
 
+/* Any layer may say where plugins are, and a preset needs to know that for its fragments. */
+static bool settle_plugin_path(const struct layer *layer, const struct documents *documents)
+{
+    for (size_t i = 0; i < documents->count; i++) {
+        struct node *node = node_find(documents->items[i].root, "plugin_path");
+        if (node && !apply_plugin_path(layer, node))
+            return false;
+    }
+    return add_folders_of_environment(layer);
+}
+
+static bool apply_fragments(const struct layer *layer, const char *preset)
+{
+    const char **folders = loader_folders(layer->config, layer->pool, layer->error);
+    const struct node *fragments =
+        folders ? source_read_fragments(layer->pool, preset, folders, layer->error) : NULL;
+    bool good = fragments != NULL;
+    for (const struct node *root = good ? fragments->first : NULL; good && root; root = root->next)
+        good = apply_keys(layer, root);
+    return good;
+}
+
+static bool apply_layers(struct layer layer, const struct config_request *request)
+{
+    struct documents documents = {0};
+    bool good = documents_read(&documents, request, layer.pool, layer.error) &&
+                settle_plugin_path(&layer, &documents);
+    for (size_t i = 0; good && i < documents.count; i++) {
+        const struct document *document = &documents.items[i];
+        layer.from_preset = document->is_preset;
+        good = apply_keys(&layer, document->root) &&
+               (!document->installed_name || apply_fragments(&layer, document->installed_name));
+    }
+    SKOPA_ARRAY_FREE(&documents);
+    return good;
+}
+
+static bool apply_flag(const struct layer *layer, const char *flag, const char *value,
+                       bool (*apply)(const struct layer *layer, struct node *node))
+{
+    if (!value)
+        return true;
+    struct node node = {.kind = NODE_TEXT, .place.source = flag, .key = flag + strspn(flag, "-")};
+    node.text = pool_printf(layer->pool, layer->error, "%s", value);
+    return node.text && apply(layer, &node);
+}
+
+static bool copy_command(const struct layer *layer, const char *const *command)
+{
+    size_t count = count_texts(command);
+    if (count == 0)
+        return true;
+    const char **words = pool_allocate(layer->pool, count + 1, sizeof *words, layer->error);
+    for (size_t i = 0; words && i < count; i++) {
+        words[i] = pool_keep(layer->pool, strdup(command[i]), layer->error);
+        if (!words[i])
+            return false;
+    }
+    layer->config->command = words;
+    return words != NULL;
+}
+
 bool config_load(struct config *config, const struct config_request *request, skopa_error *error)
 {
-    *config = (struct config){.output = PATTERN_DEFAULT, .plugin_timeout = DEFAULT_PLUGIN_TIMEOUT};
+    *config = (struct config){.output = PATTERN_DEFAULT,
+                              .plugin_path = request->plugin_path,
+                              .plugin_timeout = DEFAULT_PLUGIN_TIMEOUT};
     const struct layer layer = {config, &config->pool, false, error};
-    if (!apply_layers(&layer, request))
+    if (!apply_layers(layer, request))
         return false;
     if (request->exporters)
         plugins_drop_all(&config->exporters);
@@ -304,7 +297,7 @@ bool config_load(struct config *config, const struct config_request *request, sk
         return false;
     plugins_remove_dropped(&config->collectors);
     plugins_remove_dropped(&config->exporters);
-    return copy_command(&layer, request->command) && add_folders_of_environment(&layer);
+    return copy_command(&layer, request->command);
 }
 
 void config_free(struct config *config)

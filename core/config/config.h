@@ -69,6 +69,7 @@ struct config_request {
     const char *duration;           /* --duration */
     const char *const *assignments; /* --set */
     const char *const *command;
+    const char *const *plugin_path; /* unless a layer gives one; its texts are borrowed */
 };
 
 /* The config copies all that it keeps. Free it even when this fails. */

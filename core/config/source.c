@@ -103,6 +103,57 @@ struct node *source_read(struct pool *pool, const char *name, const struct place
     return root;
 }
 
+static bool check_fragment(const struct node *root, skopa_error *error)
+{
+    for (const struct node *each = root->first; each; each = each->next) {
+        if (strcmp(each->key, "collectors") != 0 && strcmp(each->key, "exporters") != 0)
+            return place_fail(&each->key_place, error,
+                              "a preset's fragment may have collectors and exporters, not '%.80s'",
+                              each->key);
+    }
+    return true;
+}
+
+static struct node *read_fragment(struct pool *pool, const char *path, skopa_error *error)
+{
+    skopa_buffer content = {0};
+    struct place start = {path, NULL, 1, 1};
+    struct node *root = NULL;
+    if (skopa_file_read(path, PARSE_MAX_BYTES, &content, error) &&
+        find_folder(pool, path, &start, error))
+        root = parse_document(pool, skopa_buffer_text(&content), content.size, &start, error);
+    skopa_buffer_free(&content);
+    if (root && node_expect(root, NODE_MAP, "a preset's fragment", error) &&
+        check_fragment(root, error))
+        return root;
+    skopa_advise(error, "A plugin brought that file. Mend it, or remove it.");
+    return NULL;
+}
+
+struct node *source_read_fragments(struct pool *pool, const char *preset, const char **folders,
+                                   skopa_error *error)
+{
+    struct node *fragments =
+        node_create(pool, NODE_MAP, NULL, &(struct place){.source = preset}, error);
+    for (; fragments && *folders; folders++) {
+        const char *folder = pool_printf(pool, error, "%s/presets/%s", *folders, preset);
+        const char **names = folder ? path_list_names(pool, folder, ".yaml", error) : NULL;
+        if (!names)
+            return NULL;
+        for (; *names; names++) {
+            if (node_find(fragments, *names))
+                continue;
+            const char *path = pool_printf(pool, error, "%s/%s.yaml", folder, *names);
+            struct node *root = path ? read_fragment(pool, path, error) : NULL;
+            if (!root)
+                return NULL;
+            root->key = *names;
+            node_append(fragments, root);
+        }
+    }
+    return fragments;
+}
+
 /* A variable's name, or a key within a plugin's option, may have dots of its own. */
 static struct node *nest(struct pool *pool, char *key, int dots_left, struct node *value,
                          skopa_error *error)

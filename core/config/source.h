@@ -10,6 +10,11 @@
 struct node *source_read(struct pool *pool, const char *name, const struct place *named_at,
                          bool *is_preset, skopa_error *error);
 
+/* What plugins add to an installed preset, as a map by NAME: the files `presets/PRESET/NAME.yaml`
+ * in `folders`, which ends with NULL. Of two with one name, that of the earlier folder counts. */
+struct node *source_read_fragments(struct pool *pool, const char *preset, const char **folders,
+                                   skopa_error *error);
+
 /* "a.b=VALUE" as {a: {b: VALUE}}. */
 struct node *source_read_assignment(struct pool *pool, const char *assignment, skopa_error *error);
 

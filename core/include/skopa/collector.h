@@ -186,7 +186,9 @@ typedef struct skopa_collector {
     uint32_t flags; /* skopa_collector_flags */
 
     /* What its notices are about, as in skopa_stream_info; or NULL. That includes skopa's, when it
-     * is skipped or fails. A view with nothing to show gives those of its subject as the reason. */
+     * is skipped or fails. A view with nothing to show gives those of its subject as the reason.
+     * Where another collector of the subject works, a preset's one that fails with
+     * SKOPA_ERROR_UNSUPPORTED or SKOPA_ERROR_NOT_FOUND is skipped without a word. */
     const char *subject;
 } skopa_collector;
 
