@@ -167,7 +167,7 @@ void noise_calibrate(struct noise *noise, const struct amount *const *witnesses,
 
 struct noise noise_of_callers(struct noise noise)
 {
-    noise.wander = hypot(noise.wander, noise.excess_wander);
+    noise.wander = sqrt(noise.wander * noise.wander + noise.excess_wander * noise.excess_wander);
     return noise;
 }
 

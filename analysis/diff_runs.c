@@ -137,9 +137,9 @@ static void add_work(struct diff *diff, enum diff_kind kind, const skopa_map *to
             sum_of(total->total_ns, total->count, total->least, total->most, GPU_JITTER_NS);
         /* A kernel's durations differ by its arguments, which come again in the next run. What does
          * not is a stall, and that is no longer than the longest. */
-        double stall = hypot((double)total->most, GPU_JITTER_NS);
+        double stall = (double)total->most;
         if (kind == DIFF_KERNEL)
-            time.variance = fmin(time.variance, stall * stall);
+            time.variance = fmin(time.variance, stall * stall + pow(GPU_JITTER_NS, 2));
         add_time(diff, kind, total->name, NULL, time, (double)total->count);
         last_run(diff)->wholes[kind] += (double)total->total_ns;
     }
