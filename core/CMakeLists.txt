@@ -15,6 +15,7 @@ find_path(LTDL_INCLUDE_DIR ltdl.h REQUIRED)
 find_library(LTDL_LIBRARY ltdl REQUIRED)
 
 add_library(skopa_core STATIC
+  arena/alias.c
   arena/arena.c
   arena/census.c
   arena/channel.c

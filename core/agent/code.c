@@ -33,7 +33,8 @@ static bool is_own(const struct dl_phdr_info *object, const ElfW(Phdr) * segment
 {
     const struct directory *directory = connection.directory;
     for (uint32_t i = 0; *object->dlpi_name && i < directory->channel_count; i++) {
-        if (strcmp(object->dlpi_name, directory->channels[i].module_path) == 0)
+        if (strcmp(object->dlpi_name, directory->channels[i].module_path) == 0 ||
+            strcmp(object->dlpi_name, directory->channels[i].preload_path) == 0)
             return true;
     }
     return holds(object, segment, (uintptr_t)code_locate);

@@ -33,6 +33,7 @@
 struct channel_entry {
     char name[64];
     char module_path[PATH_MAX];
+    char preload_path[PATH_MAX]; /* its name in LD_PRELOAD, or empty */
     uint32_t kind;
     uint32_t blocks;
     uint32_t uses_counter;

@@ -1,6 +1,7 @@
 /* Opening a channel, and its clock. */
 #include "arena/channel.h"
 
+#include "arena/alias.h"
 #include "base/clock.h"
 #include "base/sized.h"
 #include "pipeline/pipeline.h"
@@ -81,15 +82,13 @@ static bool check_module(const skopa_channel *api, skopa_error *error)
 
 static bool preload(skopa_channel *api, const skopa_launch *launch, skopa_error *error)
 {
-    if (!check_module(api, error))
+    struct channel *channel = (struct channel *)api;
+    char *path = channel->entry.preload_path;
+    if (!check_module(api, error) || !alias_for_preload(api->module_path, path, error))
         return false;
-    if (strpbrk(api->module_path, ": ")) {
-        skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "LD_PRELOAD cannot name %s", api->module_path);
-        return skopa_advise(error, "Move it to a folder with no space or colon in its path.");
-    }
-    ((struct channel *)api)->is_preloaded = true;
+    channel->is_preloaded = true;
     /* A program built with AddressSanitizer would otherwise refuse to start behind a preload. */
-    return append_to_variable(launch, "LD_PRELOAD", api->module_path, error) &&
+    return append_to_variable(launch, "LD_PRELOAD", path, error) &&
            append_to_variable(launch, "ASAN_OPTIONS", "verify_asan_link_order=0", error);
 }
 

@@ -101,10 +101,10 @@ static enum obstacle judge_preload(const struct channel *channel, int32_t pid,
     enum obstacle obstacle = judge_executable(pid);
     if (obstacle)
         return obstacle;
-    if (!find_mention(variables, NULL, channel->entry.module_path) ||
+    if (!find_mention(variables, NULL, channel->entry.preload_path) ||
         !find_mention(variables, NULL, channel->arena->agent_path))
         return OBSTACLE_ENVIRONMENT;
-    if (cannot_see(channel, pid))
+    if (cannot_see(channel, pid) || is_invisible(pid, channel->entry.preload_path))
         return OBSTACLE_INVISIBLE;
     return stat->user_time + stat->kernel_time < LOADING_TIME ? OBSTACLE_NOT_YET : OBSTACLE_UNKNOWN;
 }
@@ -220,6 +220,9 @@ void obstacle_explain(enum obstacle obstacle, const struct channel *channel, con
     skopa_buffer options = {0};
     add_bind(&options, channel->arena->agent_path);
     add_bind(&options, channel->entry.module_path);
+    if (channel->is_preloaded &&
+        strcmp(channel->entry.preload_path, channel->entry.module_path) != 0)
+        add_bind(&options, channel->entry.preload_path);
     skopa_advise(notice, "In Apptainer add:%s", skopa_buffer_text(&options));
     skopa_advise(notice, "In another container, mount that at the same path.");
     skopa_buffer_free(&options);
