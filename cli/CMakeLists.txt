@@ -11,6 +11,7 @@ add_executable(skopa
   main.c
   outputs.c
   plugin.c
+  plugin_new.c
   report.c
   run.c
   run_argument.c

@@ -7,6 +7,7 @@
 #define INSTALL_PLUGINS "lib/skopa"
 #define INSTALL_SUPPORT "lib/skopa/support"
 #define INSTALL_PRESETS "share/skopa/presets"
+#define INSTALL_TEMPLATES "share/skopa/templates"
 
 /* The absolute path of `relative` under the install's prefix. free() it. */
 char *install_path(const char *relative, skopa_error *error);

@@ -157,5 +157,5 @@ TEST(the_example_collector_reaches_the_outputs)
 {
     REQUIRE(setenv("SKOPA_PLUGIN_PATH", test_stage("examples"), 1) == 0);
     SUCCEED(RUN(TICKER_RUN, "--set", "collectors.load-average.interval=1ms", "sleep", "0.1"));
-    CHECK(count_of(tally(), "load_average at") > 1);
+    CHECK(count_of(tally(), "load_average_readings at") > 1);
 }

@@ -28,3 +28,11 @@ target_compile_options(sdk_alone PRIVATE
 add_test(NAME sdk.each_header_compiles_alone_as_c11_and_as_cxx
   COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target sdk_alone)
 set_tests_properties(sdk.each_header_compiles_alone_as_c11_and_as_cxx PROPERTIES RUN_SERIAL ON)
+
+skopa_add_tests(plugin_new plugin_new_test.c)
+
+# These build plugins with no sanitizer, so a sanitized build would learn little from them.
+if(NOT SKOPA_SANITIZE AND TARGET perfetto AND TARGET sqlite)
+  skopa_stage_files(tests/docs ${PROJECT_SOURCE_DIR}/docs/plugins.md ${PROJECT_SOURCE_DIR}/docs/sdk.md)
+  skopa_add_tests(tutorial tutorial_test.c LIBRARIES test_perfetto_rig)
+endif()

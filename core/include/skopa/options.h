@@ -33,6 +33,20 @@ typedef struct skopa_option {
     const char *const *choices; /* ends with NULL */
 } skopa_option;
 
+/* Initialisers for C and C++, which stay whole when the struct grows. */
+#define SKOPA_OPTION(name, type, default_value, help)                                              \
+    {                                                                                              \
+        (name), (type), (default_value), (help), 0, 0, NULL                                        \
+    }
+#define SKOPA_RANGED_OPTION(name, type, default_value, minimum, maximum, help)                     \
+    {                                                                                              \
+        (name), (type), (default_value), (help), (minimum), (maximum), NULL                        \
+    }
+#define SKOPA_CHOICE_OPTION(name, choices, default_value, help)                                    \
+    {                                                                                              \
+        (name), SKOPA_OPTION_CHOICE, (default_value), (help), 0, 0, (choices)                      \
+    }
+
 /* An option's checked value. It stays valid and unchanged until the plugin's `destroy`. */
 typedef struct skopa_setting {
     uint32_t size;

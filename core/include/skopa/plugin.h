@@ -13,7 +13,7 @@
  * - Enumerations are stored in fixed-width integers, and may gain values.
  *
  * Each function's comment starts with [its thread; its state]. None is called from a signal
- * handler, and none may be called from one. */
+ * handler, and none may be called from one. No C++ exception may leave a callback. */
 #ifndef SKOPA_PLUGIN_H
 #define SKOPA_PLUGIN_H
 
@@ -56,7 +56,23 @@ typedef struct skopa_plugin {
 
 #define SKOPA_PLUGIN_SYMBOL "skopa_plugin_entry"
 
-/* Define this once: `const skopa_plugin skopa_plugin_entry = {...};` */
+/* Define this once, by its members or with one of the initialisers below. */
 SKOPA_EXPORT const skopa_plugin skopa_plugin_entry;
+
+/* Initialisers for C and C++, for a plugin that offers no extension. `options` is SKOPA_OPTIONS of
+ * an array in scope, or SKOPA_NO_OPTIONS. */
+#define SKOPA_COLLECTOR_PLUGIN(name, version, description, options, collector)                     \
+    {                                                                                              \
+        sizeof(skopa_plugin), SKOPA_ABI_VERSION, (name), (version), (description), options,        \
+            (collector), NULL, NULL                                                                \
+    }
+#define SKOPA_EXPORTER_PLUGIN(name, version, description, options, exporter)                       \
+    {                                                                                              \
+        sizeof(skopa_plugin), SKOPA_ABI_VERSION, (name), (version), (description), options, NULL,  \
+            (exporter), NULL                                                                       \
+    }
+
+#define SKOPA_OPTIONS(array) (array), SKOPA_COUNT_OF(array), sizeof(skopa_option)
+#define SKOPA_NO_OPTIONS NULL, 0, sizeof(skopa_option)
 
 #endif

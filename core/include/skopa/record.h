@@ -88,6 +88,16 @@ typedef struct skopa_field {
     uint32_t flags;   /* skopa_field_flags */
 } skopa_field;
 
+/* Initialisers for C and C++, which stay whole when the struct grows. */
+#define SKOPA_FIELD(name, unit, type, role)                                                        \
+    {                                                                                              \
+        (name), (unit), (type), (role), 0                                                          \
+    }
+#define SKOPA_OPTIONAL_FIELD(name, unit, type, role)                                               \
+    {                                                                                              \
+        (name), (unit), (type), (role), SKOPA_FIELD_OPTIONAL                                       \
+    }
+
 typedef struct skopa_schema {
     uint32_t size;
     uint32_t shape;   /* a skopa_shape */
