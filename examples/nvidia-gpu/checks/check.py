@@ -154,7 +154,7 @@ def cost() -> None:
         "skopa": lambda: Run("cost", command).said,
         "torch.profiler": lambda: said([*command, "torch.json"]),
     }
-    order = ["floor", "skopa"] * 5 + ["bare", "floor without calls"] * 2 + ["torch.profiler"]
+    order = ["floor", "skopa"] * 9 + ["bare", "floor without calls", "torch.profiler"] * 2
     random.shuffle(order)
     times: dict[str, list[float]] = {mode: [] for mode in modes}
     for mode in order:

@@ -3,6 +3,7 @@
 usage: torch_scenes.py train | small-ops [TRACE.json]
 They print what they measured as "NAME VALUE" lines.
 """
+import os
 import statistics
 import sys
 import time
@@ -46,6 +47,7 @@ def time_batch(small: Any) -> float:
 
 def small_operations(trace: str | None) -> None:
     small = torch.ones(16, device="cuda") + 1
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # this thread alone
     if trace:
         with torch.profiler.profile() as profile:
             times = [time_batch(small) for _ in range(BATCHES)]
