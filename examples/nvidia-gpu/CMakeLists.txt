@@ -15,8 +15,8 @@ find_path(CUPTI_INCLUDE_DIR cupti_pcsampling.h REQUIRED
 skopa_add_plugin(nvidia-gpu
   SOURCES gpus.c machine.c plugin.c samples.c troubles.c work.c
   AGENT_SOURCES
-    agent/activity.c agent/calls.c agent/entry.c agent/libraries.c agent/module.c
-    agent/sampling.c agent/sites.c
+    agent/activity.c agent/calls.c agent/claim.c agent/entry.c agent/libraries.c
+    agent/module.c agent/sampling.c agent/sites.c
   PRESETS presets/gpu.yaml presets/gpu-pc.yaml presets/overview.yaml)
 
 target_link_libraries(nvidia-gpu PRIVATE ${CMAKE_DL_LIBS})

@@ -3,8 +3,6 @@
 
 #include "machine.h"
 
-#include <ctype.h>
-
 bool gpus_open(struct gpus *gpus, const skopa_host *host, skopa_channel *channel,
                skopa_error *error)
 {
@@ -52,8 +50,6 @@ static const uint32_t *find_number(struct gpus *gpus, uint32_t id)
         return NULL;
     memcpy(&gpu, bytes, size);
     gpu.name[sizeof gpu.name - 1] = gpu.address[sizeof gpu.address - 1] = '\0';
-    for (char *letter = gpu.address; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
     bool is_new;
     uint32_t listed;
     uint32_t *number = skopa_map_put(&gpus->by_address, gpu.address, strlen(gpu.address), &is_new);

@@ -7,11 +7,9 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
-#include <strings.h>
 #include <unistd.h>
 
 #define CONTROL_DEVICE "/dev/nvidiactl"
-#define DRIVER_FOLDER "/proc/driver/nvidia"
 
 static bool has_cupti_in(const char *root, const char *folder, char path[PATH_MAX])
 {
@@ -115,7 +113,7 @@ bool machine_number_gpu(const char *address, uint32_t *number, uint32_t *count)
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         if (entry->d_name[0] == '.')
             continue;
-        int order = strcasecmp(entry->d_name, address);
+        int order = strcmp(entry->d_name, address);
         is_listed |= order == 0;
         *number += order < 0;
         ++*count;

@@ -12,6 +12,7 @@
 #define WORK_CHANNEL PLUGIN_NAME
 #define SAMPLE_CHANNEL PLUGIN_NAME ".samples"
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+#define DRIVER_FOLDER "/proc/driver/nvidia"
 #define CUPTI_LIBRARY "libcupti.so." CUPTI_MAJOR_VERSION
 
 enum setup_flags {
@@ -32,7 +33,7 @@ struct gpu_description {
     uint64_t memory;
     uint32_t multiprocessors;
     uint16_t major, minor;
-    char address[16]; /* on the PCI bus */
+    char address[16]; /* on the PCI bus, in lower case */
     char name[96];
 };
 
@@ -51,7 +52,9 @@ enum trouble {
     TROUBLE_NO_CUPTI,
     TROUBLE_OTHER_TOOL,
     TROUBLE_NO_TRACING,
+    TROUBLE_CUPTI_STOPPED,
     TROUBLE_SAMPLING_DENIED,
+    TROUBLE_SAMPLER_TAKEN,
     TROUBLE_NO_SAMPLING,
     TROUBLE_SAMPLES_UNSELECTED,
     TROUBLE_COUNT

@@ -19,6 +19,15 @@ static const struct {
     [TROUBLE_NO_TRACING] = {SKOPA_SUBJECT_GPU_WORK, "CUPTI refuses to trace",
                             "It needs a driver for CUDA " CUPTI_MAJOR_VERSION
                             " or later: see the version that nvidia-smi shows."},
+    [TROUBLE_CUPTI_STOPPED] = {SKOPA_SUBJECT_GPU_WORK,
+                               "CUPTI gave up, so a process's later GPU work is missing",
+                               "It does so when another tool is sampling the same GPU. Wait for "
+                               "that to end, or use -c gpu."},
+    [TROUBLE_SAMPLER_TAKEN] =
+        {SKOPA_SUBJECT_GPU_SAMPLES,
+         "a process was traced but not sampled, since another had the GPU's sampler",
+         "A GPU samples for one context at a time. Give each process a GPU of its own, or run them "
+         "in turn."},
     [TROUBLE_SAMPLING_DENIED] =
         {SKOPA_SUBJECT_GPU_SAMPLES, "NVIDIA's driver lets only administrators sample a GPU",
          "Kernels are traced all the same. Ask for this option of the kernel module nvidia: "

@@ -27,6 +27,8 @@ static void *flush_often(void *unused)
         next.tv_nsec %= 1000000000;
         if (sem_clockwait(&flusher_must_end, CLOCK_MONOTONIC, &next) == 0)
             return unused;
+        if (module_has_stopped())
+            continue;
         activity_flush();
         if (module.samples)
             sampling_flush();
@@ -48,7 +50,7 @@ static bool end_flusher(void)
 static void finish(void)
 {
     int saved_errno = errno;
-    if (module_is_owner() && (!has_flusher || end_flusher())) {
+    if (module_is_owner() && (!has_flusher || end_flusher()) && !module_has_stopped()) {
         if (module.samples)
             sampling_end(NULL);
         activity_finish();
@@ -78,12 +80,15 @@ static void CUPTIAPI take_callback(void *unused, CUpti_CallbackDomain domain, CU
     (void)unused;
     if (!module_is_owner())
         return;
-    if (domain != CUPTI_CB_DOMAIN_RESOURCE) {
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API) {
         calls_take(domain, id, data);
         return;
     }
     int saved_errno = errno;
-    take_resource(id, data);
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        take_resource(id, data);
+    else
+        module_note_stop(((const CUpti_StateData *)data)->notification.message);
     errno = saved_errno;
 }
 
@@ -94,6 +99,9 @@ static bool subscribe(void)
         CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING};
     CUpti_SubscriberHandle subscriber;
     CUptiResult result = nvidia.cuptiSubscribe(&subscriber, take_callback, NULL);
+    if (result == CUPTI_SUCCESS)
+        result = nvidia.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE,
+                                            CUPTI_CBID_STATE_FATAL_ERROR);
     size_t wanted = module.samples ? SKOPA_COUNT_OF(resources) : 1;
     for (size_t i = 0; result == CUPTI_SUCCESS && i < wanted; i++)
         result = nvidia.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i]);

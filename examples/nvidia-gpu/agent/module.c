@@ -3,6 +3,7 @@
 
 #include <skopa/util/clock.h>
 
+#include <ctype.h>
 #include <stdatomic.h>
 
 #define MOST_GPUS 256
@@ -10,6 +11,7 @@
 struct module module;
 
 static atomic_bool is_owner;
+static atomic_bool has_stopped;
 static _Atomic uint32_t gpus[MOST_GPUS];
 
 static void disown(void)
@@ -37,6 +39,17 @@ bool module_connect(void)
 bool module_is_owner(void)
 {
     return atomic_load_explicit(&is_owner, memory_order_relaxed);
+}
+
+void module_note_stop(const char *cause)
+{
+    has_stopped = true;
+    module_report(TROUBLE_CUPTI_STOPPED, cause);
+}
+
+bool module_has_stopped(void)
+{
+    return has_stopped;
 }
 
 uint64_t module_now(void)
@@ -81,7 +94,17 @@ static int read_attribute(CUdevice device, CUdevice_attribute attribute)
     return value;
 }
 
-static uint32_t describe(CUdevice device)
+void module_gpu_address(uint32_t ordinal, char *address, int size)
+{
+    CUdevice device;
+    if (nvidia.cuDeviceGet(&device, (int)ordinal) != CUDA_SUCCESS ||
+        nvidia.cuDeviceGetPCIBusId(address, size, device) != CUDA_SUCCESS)
+        *address = '\0';
+    for (; *address; address++)
+        *address = (char)tolower((unsigned char)*address);
+}
+
+static uint32_t describe(uint32_t ordinal, CUdevice device)
 {
     size_t memory = 0;
     (void)nvidia.cuDeviceTotalMem_v2(&memory, device);
@@ -91,7 +114,7 @@ static uint32_t describe(CUdevice device)
             (uint32_t)read_attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
         .major = (uint16_t)read_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
         .minor = (uint16_t)read_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)};
-    (void)nvidia.cuDeviceGetPCIBusId(gpu.address, sizeof gpu.address, device);
+    module_gpu_address(ordinal, gpu.address, sizeof gpu.address);
     (void)nvidia.cuDeviceGetName(gpu.name, sizeof gpu.name, device);
     return module.work->intern(module.work, &gpu, sizeof gpu);
 }
@@ -104,7 +127,7 @@ void module_describe_gpus(void)
             continue;
         if (nvidia.cuDeviceGet(&device, ordinal) != CUDA_SUCCESS)
             return;
-        gpus[ordinal] = describe(device);
+        gpus[ordinal] = describe((uint32_t)ordinal, device);
     }
 }
 

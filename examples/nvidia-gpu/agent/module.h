@@ -29,6 +29,10 @@ bool module_connect(void);
 /* False in a forked child, where CUDA does not work and the module's thread does not exist. */
 bool module_is_owner(void);
 
+/* After a fatal error CUPTI shuts itself down, and must not be called again. */
+void module_note_stop(const char *cause);
+bool module_has_stopped(void);
+
 uint64_t module_now(void);
 
 /* Tells the collector, once. `detail` may be NULL. */
@@ -44,5 +48,8 @@ void module_describe_gpus(void);
 
 /* The interned description of the GPU with CUDA's number `ordinal`, or 0. */
 uint32_t module_gpu(uint32_t ordinal);
+
+/* As in that description; "" if it is not known. */
+void module_gpu_address(uint32_t ordinal, char *address, int size);
 
 #endif

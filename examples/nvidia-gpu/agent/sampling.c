@@ -2,6 +2,7 @@
  * one, so nobody waits for it without bound: samples may be lost, but the program never hangs. */
 #include "sampling.h"
 
+#include "claim.h"
 #include "sites.h"
 
 #define LOCK_WAIT_SECONDS 10
@@ -15,6 +16,7 @@ struct session {
     struct session *next;
     CUcontext context;
     uint32_t gpu;
+    int claim;
     size_t reason_count;
     uint32_t reason_indexes[MOST_REASONS];
     uint32_t reason_names[MOST_REASONS]; /* by CUPTI's index; as in struct sample_message */
@@ -161,6 +163,7 @@ static void end_session(struct session *session)
         abandoned = session;
         return;
     }
+    claim_release(session->claim);
     send_samples(session, &session->held);
     module_lose(module.samples, LOSS_SAMPLES_UNREAD, session->held.remainingNumPcs);
     free(session->held.pPcData);
@@ -179,7 +182,12 @@ static void begin_session(CUcontext context)
         return;
     }
     if (!check(nvidia.cuptiGetDeviceId(context, &ordinal)) ||
-        !check(nvidia.cuptiPCSamplingEnable(&enabling))) {
+        !claim_sampler(ordinal, &session->claim)) {
+        free(session);
+        return;
+    }
+    if (!check(nvidia.cuptiPCSamplingEnable(&enabling))) {
+        claim_release(session->claim);
         free(session);
         return;
     }

@@ -124,6 +124,14 @@ def hot_line() -> None:
         run.expect_no_loss()
 
 
+def pair() -> None:
+    run = Run("pair", ["./scenes", "pair"], "-c", "gpu-pc")
+    expect_equal("kernels of each", run.rows(
+        "select count(*) from kernels where name like 'planted%' group by pid"), [(10,), (10,)])
+    expect_equal("sampled processes", run.value("select count(distinct pid) from gpu_samples"), 1)
+    expect_equal("notices of that", run.count("notices where what like '%not sampled%'"), 1)
+
+
 def training() -> None:
     run = Run("training", [*TORCH, "train"])
     expect_equal("the loss, as without skopa", run.said, said([*TORCH, "train"]))
@@ -183,7 +191,7 @@ def build() -> None:
 
 def main() -> int:
     checks = {check.__name__: check
-              for check in (launches, tour, endings, hot_line, training, cost)}
+              for check in (launches, tour, endings, hot_line, pair, training, cost)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the programs and their profiles")
     parser.add_argument("checks", nargs="*", help=f"of {', '.join(checks)} (default: all)")

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -142,6 +143,23 @@ static void hot_line(bool resets)
         check(cudaDeviceReset());
 }
 
+/* Two processes use one GPU, and neither can end until both have run their kernels. */
+static void pair()
+{
+    int channel[2];
+    char token = 0;
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, channel) != 0)
+        exit(1);
+    int end = channel[fork() == 0];
+    alarm(30);
+    hot_line(false);
+    if (write(end, &token, 1) != 1 || read(end, &token, 1) != 1)
+        exit(1);
+    int status = 0;
+    if (wait(&status) > 0 && status != 0)
+        exit(1);
+}
+
 /* Three kernels are in flight at the end. */
 static void cut_short(bool is_killed)
 {
@@ -163,6 +181,8 @@ int main(int count, char **arguments)
         tour();
     else if (scene == "hot-line" || scene == "hot-line-reset")
         hot_line(scene == "hot-line-reset");
+    else if (scene == "pair")
+        pair();
     else if (scene == "killed" || scene == "hasty")
         cut_short(scene == "killed");
     else
