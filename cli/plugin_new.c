@@ -223,7 +223,8 @@ static int run(int count, char **arguments)
         cli_print_error(NULL, &error);
         return EXIT_USAGE;
     }
-    (void)signal(SIGXFSZ, SIG_IGN); /* so that `ulimit -f` is a failure like any other */
+    /* So that `ulimit -f` is a failure like any other. */
+    (void)signal(SIGXFSZ, SIG_IGN);
     char *prefix = install_path("", &error); /* it ends with a slash */
     bool good = prefix && write_project(prefix, name, is_exporter, &error) &&
                 print_next_steps(prefix, name, is_exporter, &error);

@@ -6,9 +6,9 @@ export SKOPA_PLUGIN_PATH="$2"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-echo 'collectors: [load-average]' >"$work/config.yaml"
+echo 'collectors: ["load-average"]' >"$work/config.yaml"
 "$skopa" run --strict -c "$work/config.yaml" -e csv -o "$work/out" -- sleep 0.2
 
-readings=$(tail -n +2 "$work/out/csv/load_average_readings.csv" | wc -l)
+readings=$(tail -n +2 "$work"/out/csv/*load_average_readings.csv | wc -l)
 echo "$readings readings"
 [ "$readings" -gt 0 ]
