@@ -63,6 +63,7 @@ add_library(skopa_analysis STATIC
   stacks.c
   table.c
   teams.c
+  thinning.c
   thread_findings.c
   thread_report.c
   thread_tables.c

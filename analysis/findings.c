@@ -280,10 +280,12 @@ static const char *advise_on_loss(const struct loss *loss)
         return "Lower collectors." SAMPLER ".frequency, or leave skopa a CPU of its own.";
     if (loss_is_about(loss, SKOPA_SUBJECT_GPU_COUNTERS))
         return "A kernel's counters are estimated from its other dispatches.";
-    if (!loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES))
-        return "Record less with that collector, or leave skopa a CPU of its own.";
-    /* Where a setting helps, the reason names it. */
-    return "The shares are of the other samples.";
+    /* These have many causes. Where a setting helps, the reason names it. */
+    if (loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES))
+        return "The shares are of the other samples.";
+    if (loss_is_about(loss, SKOPA_SUBJECT_GPU_WORK))
+        return "The totals are of the other work.";
+    return "Record less with that collector, or leave skopa a CPU of its own.";
 }
 
 static void add_losses(struct findings *findings, const struct profile *profile)

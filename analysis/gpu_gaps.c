@@ -4,6 +4,9 @@
 #include "enclosure.h"
 #include "number.h"
 
+/* A region that spans less than one such part of a gap does not explain it. */
+#define LEAST_REGION_PART 10
+
 struct key {
     uint32_t gap;
     uint32_t kind;
@@ -27,6 +30,32 @@ static bool tally(struct gpu_gaps *gaps, struct key key, uint64_t weight)
     return activity != NULL;
 }
 
+/* Python's built-in modules, such as <frozen importlib._bootstrap>, tell less than a symbol. */
+static bool is_telling_python(const char *module, bool has_symbol)
+{
+    const char *ending = module ? strrchr(module, '.') : NULL;
+    return (ending && strcmp(ending, ".py") == 0) || (!has_symbol && module && module[0] == '<');
+}
+
+/* A leaf with no symbol, called MODULE+0xSTART, tells nothing. It gives way to the Python function
+ * that called into its module, or else to the innermost of that module's that has a name. */
+static const skopa_frame *find_telling_frame(const skopa_catalog *catalog, const skopa_stack *stack)
+{
+    const skopa_frame *leaf = catalog->frame(catalog, stack->frame);
+    const skopa_frame *named = NULL;
+    for (; stack && named != leaf; stack = catalog->stack(catalog, stack->caller)) {
+        const skopa_frame *frame = catalog->frame(catalog, stack->frame);
+        if (frame->module != leaf->module) {
+            if (is_telling_python(catalog->string(catalog, frame->module), named != NULL))
+                named = frame;
+            break;
+        }
+        if (!named && !strstr(catalog->string(catalog, frame->function), "+0x"))
+            named = frame;
+    }
+    return named ? named : leaf;
+}
+
 static bool add_sample(struct gpu_gaps *gaps, uint32_t gap, const skopa_record *record)
 {
     struct interval time = gaps->list.items[gap].gap->time;
@@ -40,7 +69,7 @@ static bool add_sample(struct gpu_gaps *gaps, uint32_t gap, const skopa_record *
         return false;
     *weight = number_sum(*weight, values[SKOPA_SAMPLE_WEIGHT].u);
     const skopa_stack *stack = catalog->stack(catalog, id);
-    const skopa_frame *leaf = stack ? catalog->frame(catalog, stack->frame) : &(skopa_frame){0};
+    const skopa_frame *leaf = stack ? find_telling_frame(catalog, stack) : &(skopa_frame){0};
     return tally(gaps, (struct key){gap, ACTIVITY_FUNCTION, leaf->function, leaf->module},
                  values[SKOPA_SAMPLE_WEIGHT].u);
 }
@@ -69,6 +98,8 @@ static void add_region(const skopa_catalog *catalog, struct gap_story *story,
     uint64_t within = overlap(story, record->time, duration);
     uint64_t length = interval_length(story->gap->time);
     uint64_t half = length - length / 2;
+    if (within < length / LEAST_REGION_PART)
+        return;
     within = within < half ? within : half;
     if (within > story->region_overlap ||
         (within == story->region_overlap && within > 0 && duration < story->region_duration)) {

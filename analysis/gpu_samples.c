@@ -53,6 +53,8 @@ bool gpu_samples_add(struct gpu_samples *samples, const skopa_record *record)
         total->code_object = (skopa_string_id)values[SKOPA_GPU_SAMPLE_CODE_OBJECT].u;
     total->count = number_sum(total->count, count);
     samples->count = number_sum(samples->count, count);
+    if (sighting.kernel && values[SKOPA_GPU_SAMPLE_DISPATCH].u == SKOPA_MISSING_UNSIGNED)
+        samples->without_dispatch = number_sum(samples->without_dispatch, count);
     return true;
 }
 

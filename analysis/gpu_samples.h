@@ -38,6 +38,7 @@ struct gpu_samples {
     skopa_map sightings; /* a struct gpu_sighting_total by struct gpu_sighting */
     skopa_map methods;   /* a set of struct gpu_method */
     uint64_t count;
+    uint64_t without_dispatch; /* of those that are in a known kernel */
 };
 
 struct gpu_samples gpu_samples_make(void);

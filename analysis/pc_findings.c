@@ -70,7 +70,10 @@ static const char *explain_none(const struct findings *findings, const struct pr
         return "";
     }
     if (profile->widening) {
-        skopa_buffer_add_text(what, "none falls in this part of the run");
+        skopa_buffer_add_text(
+            what, findings_have_about(findings, SKOPA_SUBJECT_GPU_SAMPLES)
+                      ? "none is known to fall in this part of the run; see the notes below"
+                      : "none falls in this part of the run");
         return profile->widening;
     }
     if (skopa_map_count(&profile->gpu.kernels) == 0) {
@@ -119,10 +122,27 @@ static void check_samples(struct findings *findings, const struct pc_report *rep
         if (chosen.without_lines < chosen.named)
             skopa_buffer_printf(&what, " for %zu of %zu kernels", chosen.without_lines,
                                 chosen.named);
-        skopa_buffer_add_text(&what, ", so there is only assembly");
+        skopa_buffer_add_text(&what, report->has_instructions ? ", so there is only assembly"
+                                                              : ", so there are only offsets");
         findings_add(findings, FINDING_NO_GPU_LINES, NULL, &what,
-                     "Compile the kernels with -g as well as your usual -O, and profile again.");
+                     "Compile the kernels with -g, or -lineinfo where their compiler has it, as "
+                     "well as your usual -O.");
     }
+}
+
+static void check_part(struct findings *findings, const struct profile *profile)
+{
+    const char *choice = profile->window.is_set              ? "--from and --to"
+                         : facts_selection(profile->catalog) ? "the selection"
+                                                             : NULL;
+    if (!choice || profile->gpu_samples.without_dispatch == 0)
+        return;
+    skopa_buffer what = {0};
+    number_add_count(&what, profile->gpu_samples.without_dispatch);
+    skopa_buffer_printf(
+        &what, " GPU samples have no dispatch, and may be of kernels that ran outside %s", choice);
+    findings_add(findings, FINDING_FILTER, NULL, &what,
+                 "Where a GPU adds samples up, their time is when they were read.");
 }
 
 bool findings_add_pc(struct findings *findings, const struct pc_report *report,
@@ -130,6 +150,7 @@ bool findings_add_pc(struct findings *findings, const struct pc_report *report,
 {
     if (report->samples > 0) {
         check_samples(findings, report, profile, expects_samples);
+        check_part(findings, profile);
     } else if (expects_samples || gpu_samples_are_present(&profile->gpu_samples) ||
                findings_explain_no_gpu_samples(findings, profile)) {
         skopa_buffer what = {0};

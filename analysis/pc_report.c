@@ -102,6 +102,7 @@ static bool place_row(struct pc_report *report, skopa_map *places, const struct 
     if (!kernel)
         return false;
     kernel->has_lines |= row->line != MISSING;
+    report->has_instructions |= row->instruction != NULL;
     report->has_stalls |= row->explained > 0;
     if (grouping->level == KERNELS) {
         kernel->name = grouping->catalog->string(grouping->catalog, key->kernel);

@@ -45,7 +45,8 @@ struct pc_kernel {
 struct pc_report {
     SKOPA_ARRAY(struct pc_kernel) kernels; /* by falling samples; the place is the kernel's index */
     uint64_t samples;
-    bool has_stalls; /* the method tells whether a wave issued */
+    bool has_instructions; /* their text, which not every collector can give */
+    bool has_stalls;       /* the method tells whether a wave issued */
 };
 
 /* All kernels are chosen, and all rows shown, by falling samples. Free it even when this fails. */

@@ -195,8 +195,9 @@ static size_t line_width(const struct table_renderer *renderer, const size_t *wi
 static void leave_out_columns(struct table_renderer *renderer, size_t *widths)
 {
     const struct table *table = renderer->table;
+    size_t wanted = renderer->wanted_last ? renderer->wanted_last : WANTED_LAST;
     for (const char *const *heading = renderer->optional; heading && *heading; heading++) {
-        if (line_width(renderer, widths, SHORT_TEXT, WANTED_LAST) <= renderer->width)
+        if (line_width(renderer, widths, SHORT_TEXT, wanted) <= renderer->width)
             return;
         for (size_t i = 0; i + 1 < table->column_count; i++) {
             if (strcmp(table->columns[i].name, *heading) == 0) {
@@ -307,6 +308,7 @@ static bool end_text(struct table_sink *sink, skopa_error *error)
         }
     }
     renderer->optional = NULL;
+    renderer->wanted_last = 0;
     const char *text = renderer->held.data;
     for (size_t row = 0; !renderer->held.failed && row < renderer->row_count; row++)
         text = add_line(renderer, widths, text);

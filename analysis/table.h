@@ -117,6 +117,7 @@ struct table_renderer {
     /* The headings of columns to leave out, in this order, while the last has too little room. It
      * ends with NULL, or is NULL, and holds for one table. */
     const char *const *optional;
+    size_t wanted_last; /* with it: the width that they make for the last column; 0 for the usual */
     size_t indent;
     bool hides_headings;
 

@@ -25,8 +25,9 @@ static const char help[] =
     "  --source-dir DIR  in the view source: look for the files beneath this folder first\n"
     "  --kernel KERNEL   in the view pc: only the kernel with this index, or those with this\n"
     "                    text or pattern in their names\n"
-    "  --sort ORDER      in the view pc: offset (default) or count\n"
-    "  --group UNIT      in the view pc: instruction (default) or line\n"
+    "  --sort ORDER      in the view pc: offset or count\n"
+    "  --group UNIT      in the view pc: instruction or line. The defaults are offset\n"
+    "                    and instruction, unless the samples have no instruction text\n"
     "  --limit N         show at most N rows; 0 shows all\n"
     "  -h, --help        show this help\n\n" RUN_ARGUMENT_HELP "\n"
     "Examples:\n"
@@ -108,6 +109,8 @@ static bool parse_pc_option(int option, const char *value, struct request *reque
         request->options.order = choice;
     else
         request->options.level = choice;
+    request->options.has_order |= option == OPTION_SORT;
+    request->options.has_level |= option == OPTION_GROUP;
     return true;
 }
 

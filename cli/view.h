@@ -22,6 +22,8 @@ struct view_options {
     const char *kernel;        /* an index or a pattern, or NULL */
     enum pc_level level;
     enum pc_order order;
+    bool has_level; /* the user chose it */
+    bool has_order;
 };
 
 /* What a view works from, and where it writes. */

@@ -7,6 +7,8 @@
 #include <skopa/plugin.h>
 
 #define USUAL_KERNELS 30
+/* Kernels are often templates, whose names begin alike. */
+#define NAME_WIDTH 40
 
 enum { CALLS, TOTAL, SHARE, MEAN, BRIEF_FIGURES, MIN = BRIEF_FIGURES, MAX, ALL_FIGURES };
 
@@ -66,6 +68,7 @@ static bool add_kernels(struct view *view, size_t figures, size_t limit, skopa_e
     struct table_sink *sink = &view->renderer.sink;
     add_heading(view, "GPU kernels", kernels, "dispatch", "dispatches");
     view->renderer.optional = TABLE_OPTIONAL("min", "max", "mean");
+    view->renderer.wanted_last = NAME_WIDTH;
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < kernels->list.count && i < limit; i++)
         good = add_kernel(view, &kernels->list.items[i], figures, error);

@@ -169,20 +169,22 @@ static bool has_source(const struct pc_rows *rows)
     return false;
 }
 
-static void add_instruction(struct sheet *sheet, const struct pc_row *row)
+static void add_instruction(struct sheet *sheet, const struct pc_row *row, bool shows_text)
 {
     skopa_buffer *offset = add_text_cell(sheet, "offset");
     if (row->offset != SKOPA_MISSING_UNSIGNED)
         skopa_buffer_printf(offset, "0x%" PRIx64, row->offset);
-    skopa_buffer_add_text(add_text_cell(sheet, "instruction"),
-                          row->instruction ? row->instruction : "[unknown]");
+    if (shows_text)
+        skopa_buffer_add_text(add_text_cell(sheet, "instruction"),
+                              row->instruction ? row->instruction : "[unknown]");
 }
 
 static bool add_listing(struct view *view, const struct pc_kernel *kernel, skopa_error *error)
 {
     enum pc_level level = kernel->has_lines ? view->options.level : PC_INSTRUCTIONS;
     const struct pc_rows *rows = &kernel->levels[level];
-    bool shows_source = level == PC_LINES && has_source(rows);
+    bool shows_text = view->pc.has_instructions;
+    bool shows_source = (level == PC_LINES || !shows_text) && has_source(rows);
     struct sheet sheet = {.view = view};
     bool good = true;
     for (size_t i = 0; good && i < rows->shown; i++) {
@@ -193,7 +195,7 @@ static bool add_listing(struct view *view, const struct pc_kernel *kernel, skopa
         if (kernel->has_lines)
             add_line(add_text_cell(&sheet, "line"), row);
         if (level == PC_INSTRUCTIONS)
-            add_instruction(&sheet, row);
+            add_instruction(&sheet, row, shows_text);
         if (shows_source) {
             const char *source = row->source ? row->source : "";
             skopa_buffer_add_text(add_text_cell(&sheet, "source"), source + strspn(source, " \t"));
@@ -298,6 +300,17 @@ static bool refuse_kernel(const struct pc_report *report, const char *pattern, s
     return false;
 }
 
+/* Bare offsets in their order tell people little. Programs get the same table from any capture. */
+static void choose_defaults(struct view_options *options, const struct pc_report *report)
+{
+    if (report->has_instructions || options->format != TABLE_TEXT)
+        return;
+    if (!options->has_level)
+        options->level = PC_LINES;
+    if (!options->has_order)
+        options->order = PC_BY_COUNT;
+}
+
 bool view_pc(struct view *view, skopa_error *error)
 {
     const struct view_options *options = &view->options;
@@ -306,6 +319,7 @@ bool view_pc(struct view *view, skopa_error *error)
         return false;
     if (options->kernel && report->samples > 0 && !pc_report_choose(report, options->kernel))
         return refuse_kernel(report, options->kernel, error);
+    choose_defaults(&view->options, report);
     pc_report_arrange(report, view_limit(view, USUAL_ROWS), options->order);
     bool good = findings_add_pc(&view->findings, report, &view->profile, true, error);
     if (options->format == TABLE_CSV)
@@ -326,14 +340,18 @@ bool view_gather_pc(struct view *view, skopa_error *error)
 static void add_hottest(struct view *view)
 {
     const struct pc_kernel *kernel = &view->pc.kernels.items[0];
-    const struct pc_row *row = &kernel->levels[PC_INSTRUCTIONS].list.items[0];
-    if (!row->instruction)
+    enum pc_level level = view->pc.has_instructions ? PC_INSTRUCTIONS : PC_LINES;
+    const struct pc_row *row = &kernel->levels[level].list.items[0];
+    bool has_line = row->line != SKOPA_MISSING_UNSIGNED;
+    if (!row->instruction && !has_line)
         return;
     skopa_buffer text = {0};
     number_add_share(&text, (double)row->samples / (double)kernel->total.samples);
-    skopa_buffer_printf(&text, " of kernel 0 is at %s", row->instruction);
-    if (row->line != SKOPA_MISSING_UNSIGNED) {
-        skopa_buffer_add_text(&text, ", in ");
+    skopa_buffer_add_text(&text, " of kernel 0 is ");
+    if (row->instruction)
+        skopa_buffer_printf(&text, "at %s%s", row->instruction, has_line ? ", " : "");
+    if (has_line) {
+        skopa_buffer_add_text(&text, "in ");
         add_line(&text, row);
     }
     view_add_remedy(&view->out, skopa_buffer_text(&text), VIEW_INDENT);

@@ -89,11 +89,15 @@
         ]);
 
     const gpuInstruction = () => {
-        const top = rows("gpu_sample_instructions").filter((row) => row.kernel_index === 0)
-            .sort((one, other) => other.samples - one.samples)[0];
-        return top && top.instruction && card("gpu_instruction", ["In a kernel", INSTRUCTIONS], [
+        const hottestOf = (table) => rows(table).filter((row) => row.kernel_index === 0)
+            .sort((one, other) => other.samples - one.samples)[0] || {};
+        const instruction = hottestOf("gpu_sample_instructions");
+        const top = instruction.instruction ? instruction : hottestOf("gpu_sample_lines");
+        const where = top.instruction ||
+            top.line && `${(top.file || "").split("/").pop()}:${top.line}`;
+        return where && card("gpu_instruction", ["In a kernel", INSTRUCTIONS], [
             strong(top.share, "share"), " of the samples in ", name(top.kernel || "[unknown]"),
-            " are at ", make("code", {}, top.instruction),
+            " are at ", make("code", {}, where),
             top.stall_reason && `, whose main stall is ${top.stall_reason}`, ".",
         ]);
     };

@@ -8,6 +8,9 @@
     /** A row with this much of its kernel's samples stands out. */
     const HOT = 0.1;
 
+    /** Of instructions with no text, so many of the hottest are shown at first. */
+    const OFFSETS = 20;
+
     const SAMPLES = [columns.share("share", "Share"), "samples"];
     const STALLS = [
         {name: "issued_share", title: "Issued", help: "Of the row's own samples"},
@@ -19,6 +22,8 @@
         make("span", {title: row.file}, `${(row.file || "").split("/").pop()}:${row.line}`)};
 
     const source = (row) => (row.source || "").trim();
+    /** Without the text of instructions, rows come by falling samples. */
+    const hasText = () => skopa.rows("gpu_sample_instructions").some((row) => row.instruction);
     const rowClass = (row) => row.share >= HOT && "hot";
 
     const instructions = (table) => grid(table, {
@@ -26,17 +31,17 @@
             ...SAMPLES,
             {name: "offset", draw: (row) => row.offset === null ? "" :
                 make("code", {}, `0x${BigInt(row.offset).toString(16)}`)},
-            {name: "instruction", wide: true, isWanted: () => true,
+            {name: "instruction", wide: true, isWanted: (row) => row.instruction,
                 draw: (row) => row.instruction || "[unknown]"},
             ...STALLS, LINE, {name: "source", draw: (row) => make("code", {}, source(row))},
         ],
-        limit: table.rows.length, rowClass,
+        rowClass, ...hasText() ? {limit: table.rows.length} : {sort: "share", limit: OFFSETS},
     });
 
-    const lines = (table) => grid(table, {
+    const lines = (table, sort) => grid(table, {
         columns: [...SAMPLES, LINE,
             {name: "source", wide: true, draw: source, isWanted: () => true}, ...STALLS],
-        limit: table.rows.length, rowClass,
+        limit: table.rows.length, rowClass, sort,
     });
 
     const describe = (kernel) => {
@@ -44,6 +49,8 @@
         const [stalls, listing, byLine] =
             ["gpu_sample_stalls", "gpu_sample_instructions", "gpu_sample_lines"].map(of);
         const listed = listing.rows.reduce((sum, row) => sum + row.samples, 0);
+        const linesPart = (sort) => byLine.rows.some((row) => row.line !== null) &&
+            [make("h3", {}, "By source line"), lines(byLine, sort)];
         return [
             make("h2", {}, "Inside ", name(kernel.kernel || "[unknown]")),
             stalls.rows.length > 0 && [
@@ -51,13 +58,13 @@
                     "of the samples. In the others it was stalled:"),
                 grid(stalls, {columns: [...SAMPLES, {name: "stall_reason", wide: true}]}),
             ],
+            !hasText() && linesPart("share"),
             listing.rows.length > 0 && [make("h3", {}, "Sampled instructions"),
                 instructions(listing)],
             listed < kernel.samples && note("This page leaves out instructions with " +
                 `${count(kernel.samples - listed, "sample")}. For all: ` +
                 `skopa report RUN --kernel ${kernel.kernel_index} --limit 0`),
-            byLine.rows.some((row) => row.line !== null) &&
-                [make("h3", {}, "By source line"), lines(byLine)],
+            hasText() && linesPart(),
         ];
     };
 

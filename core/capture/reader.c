@@ -292,6 +292,7 @@ static bool conclude(struct reader *reader, skopa_error *error)
     char what[160];
     bool good = catalog->find_fact(catalog, "duration_ns") ||
                 set_number_fact(reader, "duration_ns", reader->last_time);
+    good = good && (!reader->sieve || sieve_conclude(reader->sieve, &reader->catalog));
     if (good && reader->lost_chunks > 0) {
         (void)snprintf(what, sizeof what,
                        "the capture is damaged: %" PRIu64 " of its %" PRIu64

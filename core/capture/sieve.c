@@ -2,6 +2,8 @@
  * cannot be told to be the choice's is left out, so that no figure is of more than it claims. */
 #include "capture/sieve.h"
 
+#include <skopa/collector.h>
+#include <skopa/gpu.h>
 #include <skopa/metrics.h>
 #include <skopa/plugin.h>
 #include <skopa/schemas.h>
@@ -21,7 +23,7 @@ enum treatment {
 struct sieve_layout {
     uint32_t shape;
     enum treatment treatment;
-    int duration, unselected, flow_in, flow_out, cpu_weight;
+    int duration, unselected, flow_in, flow_out, cpu_weight, gpu_weight;
     int pid, tid, dispatch, region;
 };
 
@@ -63,6 +65,7 @@ static enum treatment treatment_of(const skopa_schema *schema)
 static struct sieve_layout layout_of(const skopa_schema *schema)
 {
     bool is_cpu_sample = strcmp(schema->name, skopa_schema_samples()->name) == 0;
+    bool is_gpu_sample = strcmp(schema->name, skopa_schema_gpu_samples()->name) == 0;
     return (struct sieve_layout){
         .shape = schema->shape,
         .treatment = treatment_of(schema),
@@ -71,6 +74,7 @@ static struct sieve_layout layout_of(const skopa_schema *schema)
         .flow_in = skopa_schema_find_role(schema, SKOPA_ROLE_FLOW_IN),
         .flow_out = skopa_schema_find_role(schema, SKOPA_ROLE_FLOW_OUT),
         .cpu_weight = is_cpu_sample ? skopa_schema_find_role(schema, SKOPA_ROLE_WEIGHT) : -1,
+        .gpu_weight = is_gpu_sample ? skopa_schema_find_role(schema, SKOPA_ROLE_WEIGHT) : -1,
         .pid = find_field(schema, "pid", SKOPA_TYPE_UNSIGNED),
         .tid = find_field(schema, "tid", SKOPA_TYPE_UNSIGNED),
         .dispatch = find_field(schema, "dispatch_id", SKOPA_TYPE_UNSIGNED),
@@ -244,8 +248,12 @@ bool sieve_link(struct sieve *sieve, const skopa_catalog *catalog, const skopa_r
     const struct subject subject = subject_of(sieve, catalog, record);
     const struct sieve_layout *layout = subject.layout;
     uint64_t outside;
-    if (!subject.tid)
+    if (!subject.tid) {
+        if (is_in_window && !value_at(record, layout->dispatch) &&
+            choice_has_task(&sieve->choice, subject.pid, 0))
+            sieve->unlinked += value_at(record, layout->gpu_weight);
         return true;
+    }
     if (!keeps(sieve, catalog, &subject, &outside)) {
         if (is_in_window && choice_has_task(&sieve->choice, subject.pid, subject.tid) &&
             is_inside(sieve, &subject, &sieve->choice.selected, &outside))
@@ -268,6 +276,19 @@ bool sieve_mark(const struct sieve *sieve, struct catalog *catalog)
             catalog_set_fact(catalog, "filter_tasks", "1")) &&
            (!sieve->others || catalog_set_fact(catalog, "filter_others_ns", others)) &&
            (!sieve->selection || catalog_set_fact(catalog, "selection", sieve->selection));
+}
+
+bool sieve_conclude(const struct sieve *sieve, struct catalog *catalog)
+{
+    char what[160];
+    (void)snprintf(what, sizeof what,
+                   "--thread and --region leave out the GPU samples that have no launch to follow: "
+                   "%" PRIu64,
+                   sieve->unlinked);
+    const skopa_notice notice = {"", what,
+                                 "Choose among them with --kernel, --process, --from and --to.",
+                                 SKOPA_SUBJECT_GPU_SAMPLES};
+    return !sieve->unlinked || catalog_add_notice(catalog, &notice);
 }
 
 void sieve_free(struct sieve *sieve)

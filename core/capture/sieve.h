@@ -14,7 +14,8 @@ struct sieve {
     skopa_map flows;                          /* the arrows that leave records which are kept */
     skopa_map dispatches;                     /* a pid and a dispatch_id that such a record has */
     uint64_t others;                          /* sampled outside the regions, while they lasted */
-    char *options;                            /* the facts `filter` and `selection` */
+    uint64_t unlinked; /* GPU samples that are left out for want of a dispatch */
+    char *options;     /* the facts `filter` and `selection` */
     char *selection;
 };
 
@@ -34,6 +35,9 @@ bool sieve_keeps(struct sieve *sieve, const skopa_catalog *catalog, skopa_record
 /* Sets the facts `filter`, `filter_tasks`, `filter_others_ns` and `selection`, and lends the
  * catalog the tasks that are left out. */
 bool sieve_mark(const struct sieve *sieve, struct catalog *catalog);
+
+/* Once, at the end of a reading: adds a notice of what could not be judged. */
+bool sieve_conclude(const struct sieve *sieve, struct catalog *catalog);
 
 void sieve_free(struct sieve *sieve);
 

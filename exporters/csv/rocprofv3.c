@@ -3,19 +3,17 @@
 
 #include "folder.h"
 #include "gpu_doubts.h"
-#include "number.h"
 #include "pc_findings.h"
 #include "rocprofv3_format.h"
 #include "rocprofv3_rows.h"
 #include "rocprofv3_stats.h"
+#include "thinning.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
 #define NAME_SIZE 64
 #define LONGEST_HOST 255
-/* A record that stands for many samples takes a row for each, up to so many repeats in all. */
-#define MAX_REPEATS 10000000
 
 /* `sink` is NULL until it is first written. */
 struct file {
@@ -44,8 +42,7 @@ struct rocprofv3 {
     struct folder folder;
     skopa_map processes; /* a struct process_files by pid */
     uint64_t open_regions;
-    uint64_t repeats;
-    uint64_t samples_left_out;
+    struct thinning thinning;
 };
 
 struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, skopa_error *error)
@@ -56,6 +53,7 @@ struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, skopa_error *e
         return NULL;
     }
     *layout = (struct rocprofv3){.host = host,
+                                 .thinning.host = host,
                                  .profile = profile_make(host->catalog),
                                  .readings = gpu_readings_make(host->catalog),
                                  .processes.value_size = sizeof(struct process_files)};
@@ -133,16 +131,10 @@ static bool add_row(struct rocprofv3 *layout, const struct trace_row *row, skopa
 
 static bool add_rows(struct rocprofv3 *layout, const struct trace_row *row, skopa_error *error)
 {
-    if (row->count == 0)
-        return true;
-    uint64_t repeats = row->count - 1;
-    if (repeats > MAX_REPEATS - layout->repeats) {
-        layout->samples_left_out = number_sum(layout->samples_left_out, repeats);
-        repeats = 0;
-    }
-    layout->repeats += repeats;
+    bool is_sample = row->domain == DOMAIN_HOST_TRAP || row->domain == DOMAIN_STOCHASTIC;
+    uint64_t copies = is_sample ? thinning_copies(&layout->thinning, row->count) : row->count;
     bool good = true;
-    for (uint64_t i = 0; good && i <= repeats; i++)
+    for (uint64_t i = 0; good && i < copies; i++)
         good = add_row(layout, row, error);
     return good;
 }
@@ -168,6 +160,20 @@ bool rocprofv3_consume(struct rocprofv3 *layout, const skopa_batch *batch, skopa
         if (row.duration == SKOPA_MISSING_UNSIGNED)
             layout->open_regions++;
         else
+            good = add_rows(layout, &row, error);
+    }
+    return good;
+}
+
+static bool consume_samples(void *context, const skopa_batch *batch, skopa_error *error)
+{
+    struct rocprofv3 *layout = context;
+    bool good = true;
+    for (uint32_t i = 0; good && i < batch->count; i++) {
+        struct trace_row row;
+        const skopa_record *record = batch->records[i];
+        if (profile_kind(&layout->profile, record->schema) == PUBLISHED_GPU_SAMPLES &&
+            rocprofv3_describe(&layout->profile, record, &row))
             good = add_rows(layout, &row, error);
     }
     return good;
@@ -214,19 +220,16 @@ static void tell_of_missing_samples(const struct rocprofv3 *layout)
         skopa_advise(&notice, "For the reasons: skopa report RUN --view pc");
         host->notice(host, &notice);
     }
-    if (layout->samples_left_out > 0) {
-        skopa_fail(&notice, SKOPA_ERROR_LIMIT,
-                   "the rocprofv3 files leave out %" PRIu64 " GPU samples, too many for a row each",
-                   layout->samples_left_out);
-        skopa_advise(&notice, "For all of them, leave the option layout out.");
+    if (thinning_explain(&layout->thinning, "the layout rocprofv3", &notice))
         host->notice(host, &notice);
-    }
 }
 
 /* These files have no place for notices and losses. */
 bool rocprofv3_finish(struct rocprofv3 *layout, skopa_error *error)
 {
     const skopa_export_host *host = layout->host;
+    if (!thinning_finish(&layout->thinning, consume_samples, layout, error))
+        return false;
     skopa_error notice;
     skopa_buffer doubts = {0};
     gpu_doubts_describe(&layout->profile, &doubts);

@@ -90,6 +90,7 @@ void rocprofv3_describe_sample(const skopa_catalog *catalog, const skopa_record 
 {
     const skopa_value *values = skopa_record_values(record);
     const char *instruction = text_of(catalog, values[SKOPA_GPU_SAMPLE_INSTRUCTION]);
+    const char *type = text_of(catalog, values[SKOPA_GPU_SAMPLE_INSTRUCTION_TYPE]);
     uint64_t issued = values[SKOPA_GPU_SAMPLE_ISSUED].u;
     row->domain = issued == SKOPA_MISSING_UNSIGNED ? DOMAIN_HOST_TRAP : DOMAIN_STOCHASTIC;
     row->pid = id_or_zero(values[SKOPA_GPU_SAMPLE_PID].u);
@@ -104,7 +105,7 @@ void rocprofv3_describe_sample(const skopa_catalog *catalog, const skopa_record 
     *cells++ = cell_text(row->comment);
     *cells++ = cell_unsigned(id_or_zero(values[SKOPA_GPU_SAMPLE_CORRELATION].u));
     *cells++ = cell_unsigned(issued != 0);
-    *cells++ = respell(text_of(catalog, values[SKOPA_GPU_SAMPLE_INSTRUCTION_TYPE]), types);
+    *cells++ = respell(!type && issued ? "other" : type, types);
     *cells++ = respell(text_of(catalog, values[SKOPA_GPU_SAMPLE_STALL_REASON]), reasons);
     *cells = cell_optional(values[SKOPA_GPU_SAMPLE_WAVE_COUNT].u);
 }

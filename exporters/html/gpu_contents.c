@@ -95,7 +95,8 @@ static bool write_gpu_samples(struct contents *contents, skopa_error *error)
     struct pc_report report;
     bool good = pc_report_build(&report, contents->profile, error);
     if (good)
-        pc_report_arrange(&report, KERNEL_INSTRUCTIONS, PC_BY_OFFSET);
+        pc_report_arrange(&report, KERNEL_INSTRUCTIONS,
+                          report.has_instructions ? PC_BY_OFFSET : PC_BY_COUNT);
     good = good && write_gpu_methods(contents, error) &&
            findings_add_pc(&contents->findings, &report, contents->profile, report.samples > 0,
                            error) &&

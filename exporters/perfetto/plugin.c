@@ -55,7 +55,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     counters_init(&exporter->counters, &exporter->tracks);
     gpu_counters_init(&exporter->gpu_counters, &exporter->counters);
     turns_init(&exporter->turns, &exporter->counters);
-    samples_init(&exporter->samples, &exporter->tracks);
+    samples_init(&exporter->samples, &exporter->tracks, host);
     exporter->switches.tracks = &exporter->tracks;
     return exporter;
 }
@@ -108,6 +108,18 @@ static bool consume(void *self, const skopa_batch *batch, skopa_error *error)
     return trace_check(&exporter->trace, error);
 }
 
+static bool consume_gpu_samples(void *self, const skopa_batch *batch, skopa_error *error)
+{
+    struct exporter *exporter = self;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const skopa_record *record = batch->records[i];
+        if (record->schema < exporter->layouts.count &&
+            exporter->layouts.items[record->schema].kind == PUBLISHED_GPU_SAMPLES)
+            samples_add(&exporter->samples, &exporter->layouts.items[record->schema], record);
+    }
+    return trace_check(&exporter->trace, error);
+}
+
 static bool flush(void *self, skopa_error *error)
 {
     struct exporter *exporter = self;
@@ -119,6 +131,8 @@ static bool flush(void *self, skopa_error *error)
 static bool finish(void *self, skopa_error *error)
 {
     struct exporter *exporter = self;
+    if (!thinning_finish(&exporter->samples.thinning, consume_gpu_samples, exporter, error))
+        return false;
     switches_finish(&exporter->switches);
     turns_finish(&exporter->turns);
     counters_finish(&exporter->counters, run_end_time(&exporter->run));

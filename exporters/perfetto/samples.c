@@ -10,8 +10,6 @@
 
 /* Weights count as unequal when their standard deviation is more than this part of their mean. */
 #define MAX_WEIGHT_SPREAD 0.25
-/* A GPU sample is written as often as it counts, up to so many repeats in all. */
-#define MAX_REPEATS 4000000
 
 /* What the samples of one schema share. */
 struct sample_kind {
@@ -24,9 +22,9 @@ struct sample_kind {
     uint64_t heaviest;
 };
 
-void samples_init(struct samples *samples, struct tracks *tracks)
+void samples_init(struct samples *samples, struct tracks *tracks, const skopa_export_host *host)
 {
-    *samples = (struct samples){.trace = tracks->trace, .tracks = tracks};
+    *samples = (struct samples){.trace = tracks->trace, .tracks = tracks, .thinning.host = host};
     stacks_init(&samples->stacks, tracks->trace);
     stand_ins_init(&samples->stand_ins, tracks);
 }
@@ -88,14 +86,7 @@ static uint64_t count_copies(struct samples *samples, struct sample_kind *kind,
             weigh(kind, weight);
         return 1;
     }
-    if (weight <= 1)
-        return weight;
-    if (weight - 1 > MAX_REPEATS - samples->repeats) {
-        samples->lacks_repeats = true;
-        return 1;
-    }
-    samples->repeats += weight - 1;
-    return weight;
+    return thinning_copies(&samples->thinning, weight);
 }
 
 void samples_add(struct samples *samples, const struct layout *layout, const skopa_record *record)
@@ -125,20 +116,15 @@ static bool has_unequal_weights(const struct sample_kind *kind)
 
 void samples_finish(struct samples *samples, struct run *run)
 {
-    if (samples->lacks_repeats)
-        run_add_notice(
-            run,
-            &(skopa_notice){
-                .source = "perfetto",
-                .what = "the GPU's flame graph lacks samples, since there are too many for a trace",
-                .remedy = "For true shares: skopa report RUN --view pc"});
+    skopa_error notice;
+    if (thinning_explain(&samples->thinning, "the flame graph", &notice))
+        run_add_notice(run, &(skopa_notice){"perfetto", notice.what, notice.remedy, ""});
     for (size_t i = 0; i < samples->kinds.count; i++) {
         const struct sample_kind *kind = &samples->kinds.items[i];
         if (!has_unequal_weights(kind))
             continue;
         int weight = skopa_schema_find_role(kind->schema, SKOPA_ROLE_WEIGHT);
         const char *field = skopa_schema_field(kind->schema, (uint32_t)weight)->name;
-        skopa_error notice;
         skopa_fail(&notice, SKOPA_OK,
                    "the flame graph counts all %s alike, but their %s runs from %" PRIu64
                    " to %" PRIu64,

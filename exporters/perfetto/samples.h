@@ -10,6 +10,7 @@
 #include "run.h"
 #include "stacks.h"
 #include "stand_ins.h"
+#include "thinning.h"
 
 struct samples {
     struct trace *trace;
@@ -17,11 +18,10 @@ struct samples {
     struct stacks stacks;
     struct stand_ins stand_ins;
     SKOPA_ARRAY(struct sample_kind) kinds; /* by schema id */
-    uint64_t repeats;
-    bool lacks_repeats;
+    struct thinning thinning;              /* of GPU samples */
 };
 
-void samples_init(struct samples *samples, struct tracks *tracks);
+void samples_init(struct samples *samples, struct tracks *tracks, const skopa_export_host *host);
 void samples_free(struct samples *samples);
 
 void samples_add(struct samples *samples, const struct layout *layout, const skopa_record *record);

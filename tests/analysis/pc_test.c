@@ -136,7 +136,8 @@ TEST(pc_leaves_out_what_host_trap_and_a_build_without_g_do_not_give)
         "       50  100.0%          [unknown]\n\n"
         "With host_trap, a sample may lie up to two instructions from the one that waits.\n\n"
         "note: no source lines, so there is only assembly\n"
-        "  Compile the kernels with -g as well as your usual -O, and profile again.\n";
+        "  Compile the kernels with -g, or -lineinfo where their compiler has it, as well as your "
+        "usual -O.\n";
     CHECK_TEXT(usual_view(), expected);
     CHECK_TEXT(PC("--group", "line"), expected);
     CHECK(!strstr(PC("--format", "json"), "stall"));

@@ -122,7 +122,7 @@ TEST(every_view_fits_the_terminal_with_its_tables_unbroken)
                                            {"metrics", "backend_stalled_cycles_in_all  ~49.6%"},
                                            {"regions", "0001 [roctx]\n"},
                                            {"region-functions", " memset\n"},
-                                           {"kernels", ">::relax\n"},
+                                           {"kernels", ">::relax"},
                                            {"pc", "offset:16\n"},
                                            {"gpu-counters", "SQ_WAVES  123,456,789"}};
     static const unsigned short widths[] = {60, 80, 120, 0};

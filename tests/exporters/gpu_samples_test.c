@@ -55,7 +55,7 @@ TEST(rocprofv3_has_a_row_for_each_sample_in_the_file_of_its_method)
     FIXTURE_WAVE(fixture, "gemm", 0x108, "s_nop", 0, 0, .time = 25);
     FIXTURE_WAVE(fixture, "gemm", 0x110, "v_fma", 14, 1, .issued_type = "texture", .time = 30);
     FIXTURE_WAVE(fixture, "gemm", 0x110, "v_fma", 14, 1, "lost arbitration", .time = 40);
-    FIXTURE_WAVE(fixture, "gemm", 0x110, "LDG", 14, UINT64_C(1) << 40, "scoreboard", .time = 50);
+    FIXTURE_WAVE(fixture, "gemm", 0x110, "LDG", 14, 1, "scoreboard", .time = 50);
     fixture_loss(fixture, 1, "pcsample", 22, "they were invalid", SKOPA_SUBJECT_GPU_SAMPLES);
     fixture_finish(fixture);
     struct outcome outcome =
@@ -77,7 +77,23 @@ TEST(rocprofv3_has_a_row_for_each_sample_in_the_file_of_its_method)
                TYPE("NO_INST") ",\"scoreboard\",4\n");
     /* clang-format on */
     CHECK_CONTAINS(outcome.err, "that were lost or invalid: 22");
-    CHECK_CONTAINS(outcome.err, "leave out 1099511627775 GPU samples");
+    CHECK_LACKS(outcome.err, "thinned");
+}
+
+TEST(rocprofv3_thins_too_many_samples_in_proportion)
+{
+    struct fixture *fixture = fixture_begin("run");
+    encoder_fact(fixture->encoder, "host", "node-1");
+    FIXTURE_WAVE(fixture, "gemm", 0x100, "early", 0, 1000000);
+    for (int i = 0; i < 3000; i++)
+        FIXTURE_WAVE(fixture, "gemm", 0x108, "late", 0, 1000);
+    fixture_finish(fixture);
+    struct outcome outcome =
+        SUCCEED(SKOPA("export", "run", "-e", "csv", "--set", "exporters.csv.layout=rocprofv3"));
+    const char *file = "run/csv/node-1/7_pc_sampling_host_trap.csv";
+    CHECK_TEXT(RUN("grep", "-c", "early", file).out, "25000\n");
+    CHECK_TEXT(RUN("grep", "-c", "late", file).out, "75000\n");
+    CHECK_CONTAINS(outcome.err, "100000 of the 4000000 GPU samples, thinned in proportion");
 }
 
 TEST(rocprofv3_spells_every_type_and_reason_of_the_hardware_as_amd_does)

@@ -8,7 +8,6 @@ TEST(gpu_samples_are_a_flame_graph_of_their_own_with_true_counts)
     fixture_process(fixture, 7, 0, "app", NULL);
     fixture_sample(fixture, fixture_thread(fixture, 7, 7, "app"), 1, "main;wait", 1000);
     FIXTURE_WAVE(fixture, "none", 0, "s_nop", 1, 0);
-    FIXTURE_WAVE(fixture, "vast", 0, "s_nop", 1, UINT64_C(1) << 40);
     fixture_finish(fixture);
     PERFETTO_CHECK(perfetto_export("run"),
                    {PERFETTO_WITH_STACKS
@@ -20,9 +19,20 @@ TEST(gpu_samples_are_a_flame_graph_of_their_own_with_true_counts)
                     "gpu_samples: GPU 0|[gpu_samples];gemm;k.hip:12;s_load|50\n"
                     "gpu_samples: GPU 0|[gpu_samples];gemm;k.hip:12;v_fma|300\n"
                     "gpu_samples: GPU 0|[gpu_samples];gemm;k.hip:14;s_barrier|50\n"
-                    "gpu_samples: GPU 0|[gpu_samples];relu;k.hip:30;v_max|200\n"
-                    "gpu_samples: GPU 0|[gpu_samples];vast;k.hip:1;s_nop|1"},
+                    "gpu_samples: GPU 0|[gpu_samples];relu;k.hip:30;v_max|200"},
+                   {"select count(*) from slice where name glob 'perfetto:*'", "0"});
+}
+
+TEST(too_many_gpu_samples_are_thinned_in_proportion)
+{
+    struct fixture *fixture = fixture_begin("run");
+    FIXTURE_WAVE(fixture, "early", 0, "s_nop", 1, UINT64_C(1) << 40);
+    FIXTURE_WAVE(fixture, "late", 0, "s_nop", 1, UINT64_C(3) << 40);
+    fixture_finish(fixture);
+    PERFETTO_CHECK(perfetto_export("run"),
+                   {"select count(*) from perf_sample group by callsite_id order by callsite_id",
+                    "25000\n75000"},
                    {"select name from slice where name glob 'perfetto:*'",
-                    "perfetto: the GPU's flame graph lacks samples, since there are too many for "
-                    "a trace"});
+                    "perfetto: the flame graph has 100000 of the 4398046511104 GPU samples, "
+                    "thinned in proportion"});
 }
