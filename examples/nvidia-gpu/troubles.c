@@ -20,7 +20,7 @@ static const struct {
                             "It needs a driver for CUDA " CUPTI_MAJOR_VERSION
                             " or later: see the version that nvidia-smi shows."},
     [TROUBLE_CUPTI_STOPPED] = {SKOPA_SUBJECT_GPU_WORK,
-                               "CUPTI gave up, so a process's later GPU work is missing",
+                               "CUPTI failed, so a process's later GPU work may be missing",
                                "It does so when another tool is sampling the same GPU. Wait for "
                                "that to end, or use -c gpu."},
     [TROUBLE_SAMPLER_TAKEN] =

@@ -176,6 +176,7 @@ void activity_flush(void)
 
 void activity_finish(void)
 {
-    if (nvidia.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) == CUPTI_SUCCESS)
+    if (nvidia.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) == CUPTI_SUCCESS &&
+        !module_has_stopped())
         calls_settle_all();
 }

@@ -27,8 +27,6 @@ static void *flush_often(void *unused)
         next.tv_nsec %= 1000000000;
         if (sem_clockwait(&flusher_must_end, CLOCK_MONOTONIC, &next) == 0)
             return unused;
-        if (module_has_stopped())
-            continue;
         activity_flush();
         if (module.samples)
             sampling_flush();
@@ -50,7 +48,7 @@ static bool end_flusher(void)
 static void finish(void)
 {
     int saved_errno = errno;
-    if (module_is_owner() && (!has_flusher || end_flusher()) && !module_has_stopped()) {
+    if (module_is_owner() && (!has_flusher || end_flusher())) {
         if (module.samples)
             sampling_end(NULL);
         activity_finish();

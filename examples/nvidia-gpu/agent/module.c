@@ -77,6 +77,8 @@ bool module_check(CUptiResult result, enum trouble trouble)
         trouble = TROUBLE_SAMPLING_DENIED;
     (void)nvidia.cuptiGetResultString(result, &name);
     module_report(trouble, name);
+    if (result == CUPTI_ERROR_UNKNOWN)
+        module_note_stop(NULL);
     return false;
 }
 

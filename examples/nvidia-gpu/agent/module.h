@@ -29,7 +29,8 @@ bool module_connect(void);
 /* False in a forked child, where CUDA does not work and the module's thread does not exist. */
 bool module_is_owner(void);
 
-/* After a fatal error CUPTI shuts itself down, and must not be called again. */
+/* After a fatal error CUPTI shuts itself down, and the work that it held never comes. It may tell
+ * so only by an unknown error from a later call. */
 void module_note_stop(const char *cause);
 bool module_has_stopped(void);
 
