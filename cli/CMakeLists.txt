@@ -12,6 +12,14 @@ add_executable(skopa
   outputs.c
   plugin.c
   plugin_new.c
+  plugin_check.c
+  plugin_check_capture.c
+  plugin_check_collector.c
+  plugin_check_exporter.c
+  plugin_check_file.c
+  plugin_check_host.c
+  plugin_check_process.c
+  plugin_check_trial.c
   report.c
   run.c
   run_argument.c
@@ -40,6 +48,7 @@ add_executable(skopa
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
 target_link_libraries(skopa PRIVATE skopa_web skopa_analysis skopa_symbols skopa_core skopa_flags)
+target_link_libraries(skopa PRIVATE PkgConfig::ELFUTILS)
 # The tarball's libraries are found by DT_RPATH. Unlike DT_RUNPATH it also serves those libraries and
 # the plugins, and goes before LD_LIBRARY_PATH, which is the program's. It is linked in at once: to
 # make room for it later, CMake would add empty entries, which mean the working directory.

@@ -4,6 +4,7 @@
 /* Each is named "plugin WORD", and gets the arguments from WORD on. */
 static const struct command *const commands[] = {
     &plugin_new_command,
+    &plugin_check_command,
     NULL,
 };
 

@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #define TICK (100 * SKOPA_MILLISECOND)
-/* An exporter's last call may index a large database, so it gets this many plugin timeouts. */
-#define TIMEOUT_FACTOR 30
 
 static bool make_workspace(const char *folder, struct export_job *job)
 {
@@ -84,7 +82,8 @@ bool exports_start(struct exports *exports, const struct config_plugin *entry, b
 void exports_tend(struct exports *exports)
 {
     uint64_t timeout = exports->request.config->plugin_timeout;
-    timeout = timeout < UINT64_MAX / TIMEOUT_FACTOR ? timeout * TIMEOUT_FACTOR : UINT64_MAX;
+    timeout =
+        timeout < UINT64_MAX / EXPORT_TIMEOUT_FACTOR ? timeout * EXPORT_TIMEOUT_FACTOR : UINT64_MAX;
     for (size_t i = 0; i < exports->jobs.count; i++) {
         struct export_job *job = &exports->jobs.items[i];
         int status = 0;

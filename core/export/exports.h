@@ -8,6 +8,9 @@
 
 #include <signal.h>
 
+/* An exporter's last call may index a large database, so it gets this many plugin timeouts. */
+#define EXPORT_TIMEOUT_FACTOR 30
+
 struct export_job {
     const struct config_plugin *entry;
     struct export_board *board; /* its outcome, path, error and notices are the result */

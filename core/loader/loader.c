@@ -20,6 +20,7 @@
 extern const ElfW(Ehdr) __ehdr_start;
 
 static struct pool loaded;
+static const struct plugin *(*substitute)(skopa_error *error);
 
 static const char *name_architecture(const ElfW(Ehdr) * header)
 {
@@ -114,9 +115,16 @@ const struct plugin *loader_open(const char *path, skopa_error *error)
     return descriptor_adopt(plugin, entry, &loaded, error) ? plugin : NULL;
 }
 
+void loader_substitute(const struct plugin *(*load)(skopa_error *error))
+{
+    substitute = load;
+}
+
 const struct plugin *loader_load(const struct config *config, const struct config_plugin *entry,
                                  skopa_error *error)
 {
+    if (substitute)
+        return substitute(error);
     struct pool pool = {0};
     const char *path = loader_find(config, entry->name, &pool, error);
     const struct plugin *plugin = path ? loader_open(path, error) : NULL;

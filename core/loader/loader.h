@@ -21,6 +21,10 @@ struct plugin {
 const struct plugin *loader_load(const struct config *config, const struct config_plugin *entry,
                                  skopa_error *error);
 
+/* From now on, in this process and its forks, loader_load answers with `load`, whatever the name.
+ * `plugin check` puts its guards around a plugin in this way. */
+void loader_substitute(const struct plugin *(*load)(skopa_error *error));
+
 /* Loads the plugin of either kind at an absolute path. One thread at a time may load. */
 const struct plugin *loader_open(const char *path, skopa_error *error);
 

@@ -20,6 +20,7 @@ struct stream_ids {
     struct timeline timeline;
     bool is_preselected;
     bool uses_counter;
+    bool has_stray_ids;
     uint64_t forgotten; /* records that came too late to be judged */
     uint64_t untimed;   /* records that came before the stream's first pair of times */
 };
@@ -32,6 +33,12 @@ struct any_record {
 static uint32_t translate(const id_table *table, uint64_t id)
 {
     return id >= 1 && id <= table->count ? table->items[id - 1] : 0;
+}
+
+static uint32_t translate_own(struct stream_ids *stream, const id_table *table, uint64_t id)
+{
+    stream->has_stray_ids |= id > table->count;
+    return translate(table, id);
 }
 
 static void remember(struct store *store, id_table *table, size_t id, uint32_t capture_id)
@@ -89,18 +96,18 @@ static void store_record(struct store *store, struct stream_ids *stream, const s
     }
     struct any_record stored;
     stored.header = (skopa_record){.schema = entry->stored_as,
-                                   .track = translate(&stream->tracks, record->track),
+                                   .track = translate_own(stream, &stream->tracks, record->track),
                                    .time = run_time(store, stream, record->time)};
     for (uint32_t i = 0; i < schema->field_count; i++) {
         const skopa_field *field = &schema->fields[i];
         skopa_value value = i < entry->schema->field_count ? skopa_record_values(record)[i]
                                                            : schema_missing_value(field);
         if (field->type == SKOPA_TYPE_STRING)
-            value.u = translate(&stream->strings, value.u);
+            value.u = translate_own(stream, &stream->strings, value.u);
         else if (field->role == SKOPA_ROLE_STACK && trace)
             value.u = name_trace(store, trace);
         else if (field->type == SKOPA_TYPE_STACK)
-            value.u = translate(&stream->stacks, value.u);
+            value.u = translate_own(stream, &stream->stacks, value.u);
         else if (field->role == SKOPA_ROLE_DURATION && !skopa_value_is_missing(field, value))
             value.u = run_duration(store, stream, record->time, value.u, stored.header.time);
         else if (field->role == SKOPA_ROLE_UNSELECTED)
@@ -318,6 +325,10 @@ void store_finish(struct store *store)
     filter_write_others(&store->filter);
     for (size_t i = 0; i < store->streams.count; i++) {
         const struct stream_ids *stream = &store->streams.items[i];
+        if (stream->has_stray_ids)
+            encoder_notice(store->encoder, stream->source,
+                           &(skopa_error){.what = STORE_STRAY_IDS,
+                                          .remedy = "Please tell the plugin's maker."});
         if (stream->untimed > 0)
             store_loss(store, stream, &(struct item_loss){.count = stream->untimed},
                        "the plugin wrote them before it synchronized its clock");

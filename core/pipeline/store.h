@@ -7,6 +7,10 @@
 #include "pipeline/registry.h"
 #include "pipeline/resolver.h"
 
+/* The notice about a plugin that made that mistake. */
+#define STORE_STRAY_IDS                                                                            \
+    "some of its records lack a name, track or stack: it used ids that it never got"
+
 struct store {
     struct encoder *encoder;
     struct registry *registry;

@@ -1,7 +1,9 @@
 /* The descriptor that every plugin exports, and the rules of the whole ABI.
  *
  * A plugin is a shared object NAME.so that exports one constant, `skopa_plugin_entry`, and links
- * nothing of skopa's.
+ * nothing of skopa's. It shares its process, so it leaves signals, the environment and the working
+ * directory as they are, and no thread or descriptor after its last callback. `skopa plugin check`
+ * tests a plugin against the rules of these headers.
  *
  * How the ABI stays stable:
  * - A struct begins with its size, set by whoever fills it, and grows only at the end. Members past
