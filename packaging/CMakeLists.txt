@@ -6,5 +6,6 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${SKOPA_DOC_FOLDER})
 
 # The rest runs the command that was built, or reads this machine's libraries.
 if(NOT CMAKE_CROSSCOMPILING AND NOT SKOPA_SANITIZE)
+  add_subdirectory(manual)
   add_subdirectory(cpack)
 endif()

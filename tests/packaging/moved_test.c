@@ -12,7 +12,8 @@
 
 static void install(void)
 {
-    REQUIRE(mkdir(FOLDER, 0777) == 0 && setenv("TMPDIR", getenv("HOME"), 1) == 0);
+    REQUIRE(mkdir(FOLDER, 0777) == 0 &&
+            setenv("TMPDIR", test_format("%s", getenv("HOME")), 1) == 0);
     SUCCEED(RUN("cp", "-r", test_stage("bin"), test_stage("lib"), test_stage("share"), FOLDER));
     test_write_file("profile.yaml", "collectors: {pcsample: {method: timer}}\nexporters: sqlite\n");
 }
