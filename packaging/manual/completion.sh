@@ -59,7 +59,7 @@ _skopa_complete_value() {
 # $1 is how many arguments that are no options came before.
 _skopa_complete_argument() {
     local usage=${help%%$'\n\n'*}
-    if [[ $usage == *PROGRAM* ]]; then
+    if [[ $usage == *"[--] PROGRAM"* ]]; then
         _skopa_offer_paths -c
     elif [[ $usage == *PATTERN* ]]; then
         (($1 > 0)) || _skopa_offer "" < <(awk '/^  [a-z]+  / { print $1 }' <<<"$help")
@@ -90,7 +90,7 @@ _skopa() {
         elif [[ $word == -* && $word != -- ]]; then
             row=$(_skopa_row "$word")
             [[ $row == " "[A-Z]* ]] || row=""
-        elif [[ $word != -- && ${help%%$'\n'*} != *PROGRAM* ]]; then
+        elif [[ $word != -- && $help != *"[--] PROGRAM"* ]]; then
             ((++count))
         elif [[ $word == -- ]] && ((at + 1 == COMP_CWORD)); then
             _skopa_offer_paths -c

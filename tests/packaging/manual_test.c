@@ -102,4 +102,7 @@ TEST(the_completion_leaves_the_programs_arguments_to_the_program)
     CHECK_CONTAINS(complete("run --force", "sqlite"), "sqlite3 ");
     CHECK_TEXT(complete("run -- sqlite3", "--str"), "");
     CHECK_TEXT(complete("run sqlite3", "i"), "input ");
+    CHECK_TEXT(complete("plugin check", "i"), "input ");
+    CHECK_TEXT(complete("plugin check input", "--t"), "--timeout ");
+    CHECK_CONTAINS(complete("plugin check input --", "sqlite"), "sqlite3 ");
 }
