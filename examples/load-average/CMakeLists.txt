@@ -10,5 +10,6 @@ skopa_add_plugin(load-average SOURCES plugin.c)
 target_compile_options(load-average PRIVATE -Wall -Wextra)
 
 enable_testing()
+add_test(NAME keeps_the_rules COMMAND skopa::skopa plugin check $<TARGET_FILE:load-average>)
 add_test(NAME records_readings
   COMMAND sh ${PROJECT_SOURCE_DIR}/test.sh $<TARGET_FILE:skopa::skopa> ${PROJECT_BINARY_DIR}/plugins)

@@ -10,5 +10,6 @@ skopa_add_plugin(record-counts SOURCES plugin.c)
 target_compile_options(record-counts PRIVATE -Wall -Wextra)
 
 enable_testing()
+add_test(NAME keeps_the_rules COMMAND skopa::skopa plugin check $<TARGET_FILE:record-counts>)
 add_test(NAME counts_every_sample
   COMMAND sh ${PROJECT_SOURCE_DIR}/test.sh $<TARGET_FILE:skopa::skopa> ${PROJECT_BINARY_DIR}/plugins)
