@@ -106,7 +106,9 @@ static bool name_plugin(const char *file, struct pool *pool, skopa_error *error)
         skopa_fail(error, SKOPA_ERROR_INVALID, "%s is not a file", file);
         return skopa_advise(error, "Give the path of the plugin's file, such as build/NAME.so.");
     }
-    check->path = path_resolve(pool, NULL, file, error);
+    /* A copy, since a run writes its title over the arguments. */
+    const char *copy = pool_printf(pool, error, "%s", file);
+    check->path = copy ? path_resolve(pool, NULL, copy, error) : NULL;
     const char *name = basename(file);
     const char *dot = strrchr(name, '.');
     check->name = pool_printf(pool, error, "%.*s", dot ? (int)(dot - name) : NAME_MAX, name);
