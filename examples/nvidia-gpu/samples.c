@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#define METHOD "continuous"
+#define METHOD "CUPTI"
 #define UNNAMED "[unknown]"
 
 struct description {
