@@ -14,23 +14,23 @@
 static const char *const on_full_choices[] = SKOPA_ON_FULL_CHOICES;
 
 static const skopa_option options[] = {
-    {"calls", SKOPA_OPTION_BOOL, "true", "Record CUDA's calls that launch, copy, allocate or wait",
-     0, 0, NULL},
-    {"allocations", SKOPA_OPTION_BOOL, "true", "Record allocations, and the memory in use", 0, 0,
-     NULL},
-    {"launch_stacks", SKOPA_OPTION_BOOL, "false", "Record the call stack of each launch", 0, 0,
-     NULL},
-    {"pc_sampling", SKOPA_OPTION_BOOL, "false",
-     "Sample where in the kernels the warps are, and why they wait", 0, 0, NULL},
-    {"pc_interval", SKOPA_OPTION_INTEGER, "1048576",
-     "Cycles between a multiprocessor's samples, rounded down to a power of two", 32,
-     INT64_C(1) << 31, NULL},
-    {"cupti", SKOPA_OPTION_PATH, NULL,
-     CUPTI_LIBRARY " or its folder, where it is not found otherwise", 0, 0, NULL},
-    {"buffer_size", SKOPA_OPTION_SIZE, "8MiB", "Each half of a process's double buffer", 4 << 10,
-     1 << 30, NULL},
-    {"on_full", SKOPA_OPTION_CHOICE, "drop", "What a process does when both halves are full", 0, 0,
-     on_full_choices},
+    SKOPA_OPTION("calls", SKOPA_OPTION_BOOL, "true",
+                 "Record CUDA's calls that launch, copy, allocate or wait"),
+    SKOPA_OPTION("allocations", SKOPA_OPTION_BOOL, "true",
+                 "Record allocations, and the memory in use"),
+    SKOPA_OPTION("launch_stacks", SKOPA_OPTION_BOOL, "false",
+                 "Record the call stack of each launch"),
+    SKOPA_OPTION("pc_sampling", SKOPA_OPTION_BOOL, "false",
+                 "Sample where in the kernels the warps are, and why they wait"),
+    SKOPA_RANGED_OPTION(
+        "pc_interval", SKOPA_OPTION_INTEGER, "1048576", 32, INT64_C(1) << 31,
+        "Cycles between a multiprocessor's samples, rounded down to a power of two"),
+    SKOPA_OPTION("cupti", SKOPA_OPTION_PATH, NULL,
+                 CUPTI_LIBRARY " or its folder, where it is not found otherwise"),
+    SKOPA_RANGED_OPTION("buffer_size", SKOPA_OPTION_SIZE, "8MiB", 4 << 10, 1 << 30,
+                        "Each half of a process's double buffer"),
+    SKOPA_CHOICE_OPTION("on_full", on_full_choices, "drop",
+                        "What a process does when both halves are full"),
 };
 
 struct nvidia_gpu {
@@ -241,13 +241,7 @@ static const skopa_collector collector = {.size = sizeof collector,
                                           .destroy = destroy,
                                           .subject = SKOPA_SUBJECT_GPU_WORK};
 
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = PLUGIN_NAME,
-    .version = PLUGIN_VERSION,
-    .description = "Traces kernels, copies and allocations on NVIDIA GPUs, and samples their code",
-    .options = options,
-    .option_count = SKOPA_COUNT_OF(options),
-    .option_size = sizeof(skopa_option),
-    .collector = &collector};
+const skopa_plugin skopa_plugin_entry = SKOPA_COLLECTOR_PLUGIN(
+    PLUGIN_NAME, PLUGIN_VERSION,
+    "Traces kernels, copies and allocations on NVIDIA GPUs, and samples their code",
+    SKOPA_OPTIONS(options), &collector);
