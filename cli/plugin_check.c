@@ -106,7 +106,7 @@ static bool name_plugin(const char *file, struct pool *pool, skopa_error *error)
         skopa_fail(error, SKOPA_ERROR_INVALID, "%s is not a file", file);
         return skopa_advise(error, "Give the path of the plugin's file, such as build/NAME.so.");
     }
-    /* A copy, since a run writes its title over the arguments. */
+    /* A copy, since the recorder writes over its arguments. */
     const char *copy = pool_printf(pool, error, "%s", file);
     check->path = copy ? path_resolve(pool, NULL, copy, error) : NULL;
     const char *name = basename(file);
@@ -221,10 +221,11 @@ static int run(int count, char **arguments)
     struct pool pool = {0};
     skopa_error error;
     const char **assignments = pool_allocate(&pool, (size_t)count, sizeof *assignments, &error);
-    check = assignments ? shared_create(sizeof *check, &error) : NULL;
-    if (!check)
+    int status = EXIT_USAGE;
+    if (assignments && (check = shared_create(sizeof *check, &error)))
+        status = parse_and_examine(count, arguments, assignments, &pool);
+    else
         cli_print_error(NULL, &error);
-    int status = check ? parse_and_examine(count, arguments, assignments, &pool) : EXIT_USAGE;
     shared_destroy(check, sizeof *check);
     pool_free(&pool);
     return status;

@@ -4,11 +4,11 @@
 
 #include "base/clock.h"
 #include "capture/writer.h"
-#include "config/path.h"
 #include "export/exports.h"
 #include "export/folder.h"
 #include "launch/facts.h"
 
+#include <dirent.h>
 #include <unistd.h>
 
 #define WORKING_FOLDER "working"
@@ -86,16 +86,17 @@ static bool may_lie_beside(const char *name)
 
 static void look_for_strays(const char *folder, bool is_beside_output)
 {
-    struct pool pool = {0};
-    skopa_error error;
-    const char **name = path_list_names(&pool, folder, "", &error);
-    for (; name && *name; name++) {
-        if (**name != '.' && !(is_beside_output && may_lie_beside(*name)))
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (*name != '.' && !(is_beside_output && may_lie_beside(name)))
             BROKEN("Write to the host's `path` alone. For several files, make that a folder.",
-                   "it wrote %s %s", *name,
+                   "it wrote %s %s", name,
                    is_beside_output ? "beside its output" : "in the working directory");
     }
-    pool_free(&pool);
+    (void)closedir(listing);
 }
 
 static void destroy(void *self)

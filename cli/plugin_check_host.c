@@ -293,6 +293,15 @@ static skopa_channel *open_channel(const skopa_host *host, const skopa_channel_i
     return channel;
 }
 
+static const skopa_setting *find_setting(const skopa_host *host, const char *name)
+{
+    const skopa_setting *setting = real_host.setting(host, name);
+    if (!setting)
+        ADVISE("`setting` gives NULL for that.", "it asked for %s, which is not among its options",
+               name);
+    return setting;
+}
+
 static const void *find_extension(const skopa_host *host, const char *name)
 {
     static const skopa_channels channels = {sizeof channels, open_channel};
@@ -314,6 +323,7 @@ void guard_host(const skopa_host *host)
     real_host = *host;
     skopa_host *api = unlock(host);
     api->extension = find_extension;
+    api->setting = find_setting;
     api->define_schema = define_schema;
     api->open_stream = open_stream;
     api->watch = watch;
