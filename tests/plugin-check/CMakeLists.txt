@@ -1,0 +1,15 @@
+skopa_add_tests(plugin_check check_test.c LIBRARIES test_amd)
+add_dependencies(test_plugin_check skopa)
+if(TARGET test_pmu)
+  skopa_add_tests(plugin_check_pmu pmu_test.c LIBRARIES test_pmu)
+endif()
+
+# One source gives them all. They have a folder of their own, so that no other test meets them.
+foreach(name unruly sloppy malformed)
+  skopa_add_module(broken_${name} ${name} tests/broken broken.c)
+  string(TOUPPER ${name} kind)
+  target_compile_definitions(broken_${name} PRIVATE ${kind})
+  add_dependencies(test_plugin_check broken_${name})
+endforeach()
+skopa_add_guest(broken_module noisy tests/broken/agents module.c)
+add_dependencies(test_plugin_check broken_module)
