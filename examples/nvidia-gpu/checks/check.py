@@ -55,6 +55,10 @@ class Run:
     def count(self, source: str) -> Any:
         return self.value(f"select count(*) from {source}")
 
+    def has_all_operations(self) -> bool:
+        """Two kernels come before the timed ones."""
+        return bool(self.count("kernels") >= self.said["operations"] + 2)
+
     def expect_no_loss(self) -> None:
         expect_equal("losses", self.rows("select * from losses where source = 'nvidia-gpu'"), [])
 
@@ -74,7 +78,8 @@ def launches() -> None:
 def tour() -> None:
     run = Run("tour", ["./scenes", "tour"], "--set", "collectors.nvidia-gpu.launch_stacks=true")
     expect_equal("kernels", run.rows(
-        "select name, region, count(*), count(distinct corr_id) from kernels group by 1 order by 1"
+        "select name, region, count(*), count(distinct corr_id) from kernels "
+        "group by 1, 2 order by 1"
     ), [("[memset]", "load", 1, 1), ("in_graph()", "solve", 12, 4), ("on_thread()", None, 1, 1),
         ("void shaped<float>(float*)", "solve", 1, 1)])
     expect_equal("a kernel's shape", run.rows(
@@ -152,6 +157,19 @@ def training() -> None:
     expect("kernels with PC samples", named, named > 5)
 
 
+def traced(command: list[str]) -> dict[str, float]:
+    """A run that records less would be faster, and its trace smaller."""
+    run = Run("cost", command)
+    if not run.has_all_operations():
+        expect("kernels of a timed run", run.count("kernels"), False)
+    return run.said
+
+
+def beside() -> None:
+    run = Run("beside", [*TORCH, "small-ops", "beside.json"])
+    expect("kernels, while torch.profiler runs too", run.count("kernels"), run.has_all_operations())
+
+
 def cost() -> None:
     command = [*TORCH, "small-ops"]
     floor = str(Path("floor.so").resolve())
@@ -159,7 +177,7 @@ def cost() -> None:
         "bare": lambda: said(command),
         "floor without calls": lambda: said(command, CUDA_INJECTION64_PATH=floor, FLOOR_CALLS="0"),
         "floor": lambda: said(command, CUDA_INJECTION64_PATH=floor),
-        "skopa": lambda: Run("cost", command).said,
+        "skopa": lambda: traced(command),
         "torch.profiler": lambda: said([*command, "torch.json"]),
     }
     order = ["floor", "skopa"] * 9 + ["bare", "floor without calls", "torch.profiler"] * 2
@@ -191,7 +209,7 @@ def build() -> None:
 
 def main() -> int:
     checks = {check.__name__: check
-              for check in (launches, tour, endings, hot_line, pair, training, cost)}
+              for check in (launches, tour, endings, hot_line, pair, training, beside, cost)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the programs and their profiles")
     parser.add_argument("checks", nargs="*", help=f"of {', '.join(checks)} (default: all)")
@@ -205,7 +223,7 @@ def main() -> int:
         print(f"== {name}", flush=True)
         try:
             checks[name]()
-        except (RuntimeError, LookupError, ValueError, sqlite3.Error,
+        except (RuntimeError, LookupError, ValueError, TypeError, ArithmeticError, sqlite3.Error,
                 subprocess.TimeoutExpired) as error:
             expect(name, repr(error), False)
     return failures > 0
