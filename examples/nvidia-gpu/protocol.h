@@ -93,10 +93,10 @@ struct work {
 
 struct kernel_message {
     struct work work;
-    uint32_t symbol; /* 0 for a memset, which has none of the rest */
+    uint32_t symbol; /* or 0, if it is not known */
     uint32_t registers;
     uint32_t blocks[3];
-    uint32_t threads[3];
+    uint32_t threads[3]; /* 0 for a memset, which has only `work` */
     uint32_t shared_memory;
     uint32_t local_memory;
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define MEMSET_NAME "[memset]"
+#define UNKNOWN_NAME "[unknown kernel]"
 
 struct thread {
     int32_t tid;
@@ -102,17 +103,26 @@ static skopa_track_id find_stream(struct work_writer *work, skopa_source *source
     return track ? *track : gpu;
 }
 
+static bool is_memset(const struct kernel_message *kernel)
+{
+    return kernel->symbol == 0 && kernel->threads[0] == 0;
+}
+
 /* Gives the kernel's number in the run too. */
-static skopa_string_id find_name(struct work_writer *work, uint32_t symbol, uint32_t *number)
+static skopa_string_id find_name(struct work_writer *work, const struct kernel_message *kernel,
+                                 uint32_t *number)
 {
     skopa_channel *channel = work->writer.channel;
+    const uint32_t key[] = {kernel->symbol, is_memset(kernel)};
     bool is_new;
-    *number = skopa_map_intern(&work->kernel_names, &symbol, sizeof symbol, &is_new);
+    *number = skopa_map_intern(&work->kernel_names, key, sizeof key, &is_new);
     if (*number == 0)
         return 0;
     skopa_string_id *name = skopa_map_value(&work->kernel_names, *number);
     if (is_new) {
-        const char *text = symbol ? channel->text(channel, symbol, NULL) : MEMSET_NAME;
+        const char *text = is_memset(kernel) ? MEMSET_NAME : UNKNOWN_NAME;
+        if (kernel->symbol)
+            text = channel->text(channel, kernel->symbol, NULL);
         *name = text ? work->names->demangle(channel->stream, text) : 0;
     }
     return *name;
@@ -136,7 +146,7 @@ bool work_write_kernel(struct work_writer *work, skopa_source *source,
     skopa_gpu_origin origin;
     skopa_gpu_place gpu;
     uint32_t number;
-    skopa_string_id name = find_name(work, kernel->symbol, &number);
+    skopa_string_id name = find_name(work, kernel, &number);
     if (!name || sent->end < sent->start || !gpus_find(work->gpus, sent->gpu, &gpu) || !gpu.track ||
         !find_origin(work, source, &sent->origin, sent->stream, &origin))
         return false;
@@ -154,7 +164,7 @@ bool work_write_kernel(struct work_writer *work, skopa_source *source,
         return true;
     values[SKOPA_KERNEL_QUEUE].u = sent->stream;
     values[SKOPA_KERNEL_ID].u = number;
-    if (kernel->symbol)
+    if (!is_memset(kernel))
         fill_shape(values, kernel);
     return true;
 }

@@ -56,7 +56,7 @@ static uint32_t send_kernel(const CUpti_ActivityKernel10 *kernel)
 {
     struct kernel_message message = {
         .work = WORK_OF(kernel),
-        .symbol = skopa_outlet_text(module.work, kernel->name ? kernel->name : "[unknown kernel]"),
+        .symbol = skopa_outlet_text(module.work, kernel->name),
         .registers = kernel->registersPerThread,
         .blocks = {(uint32_t)kernel->gridX, (uint32_t)kernel->gridY, (uint32_t)kernel->gridZ},
         .threads = {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY, (uint32_t)kernel->blockZ},
@@ -176,7 +176,9 @@ void activity_flush(void)
 
 void activity_finish(void)
 {
+    /* Other threads may go on launching, and this flush does not answer for those. */
+    uint32_t last = calls_last_launch();
     if (nvidia.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) == CUPTI_SUCCESS &&
         !module_has_stopped())
-        calls_settle_all();
+        calls_settle_through(last);
 }

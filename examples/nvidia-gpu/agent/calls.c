@@ -150,7 +150,7 @@ bool calls_find(uint32_t correlation, uint64_t time, struct origin *origin)
     return memo.is_selected;
 }
 
-static void settle_through(uint32_t launch)
+void calls_settle_through(uint32_t launch)
 {
     uint32_t before = settled;
     while ((int32_t)(launch - before) > 0) {
@@ -167,10 +167,10 @@ void calls_settle(uint32_t correlation)
 {
     struct memo memo = *find_memo(correlation);
     if (memo.origin.correlation == correlation && memo.launch)
-        settle_through(memo.launch);
+        calls_settle_through(memo.launch);
 }
 
-void calls_settle_all(void)
+uint32_t calls_last_launch(void)
 {
-    settle_through(launched);
+    return launched;
 }

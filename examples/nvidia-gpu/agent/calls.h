@@ -18,6 +18,9 @@ bool calls_find(uint32_t correlation, uint64_t time, struct origin *origin);
 /* [any thread] Work of that call has been reported, so it and the launches before it no longer
  * count as lost if the process is killed. */
 void calls_settle(uint32_t correlation);
-void calls_settle_all(void);
+
+/* [any thread] The same by a launch's number. */
+uint32_t calls_last_launch(void);
+void calls_settle_through(uint32_t launch);
 
 #endif

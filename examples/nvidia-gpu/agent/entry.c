@@ -12,6 +12,7 @@
 
 SKOPA_EXPORT int InitializeInjection(void);
 
+static bool is_tracing;
 static pthread_t flusher;
 static bool has_flusher;
 static sem_t flusher_must_end;
@@ -19,22 +20,22 @@ static sem_t flusher_must_end;
 static void *flush_often(void *unused)
 {
     (void)pthread_setname_np(pthread_self(), "skopa-nvidia");
-    for (;;) {
+    for (bool is_last = false; !is_last;) {
         struct timespec next = {0, 0};
         (void)clock_gettime(CLOCK_MONOTONIC, &next);
         next.tv_nsec += FLUSH_PERIOD_NS;
         next.tv_sec += next.tv_nsec / 1000000000;
         next.tv_nsec %= 1000000000;
-        if (sem_clockwait(&flusher_must_end, CLOCK_MONOTONIC, &next) == 0)
-            return unused;
+        is_last = sem_clockwait(&flusher_must_end, CLOCK_MONOTONIC, &next) == 0;
         activity_flush();
         if (module.samples)
             sampling_flush();
     }
+    return unused;
 }
 
-/* If `exit` interrupted a call that holds CUPTI's locks, the flusher may never end. What CUPTI
- * still holds then counts as lost. */
+/* A signal handler's `exit` may have interrupted a call that holds CUPTI's locks. The flusher's
+ * last round tries them for this thread, and then never ends. What CUPTI holds counts as lost. */
 static bool end_flusher(void)
 {
     struct timespec deadline = {0, 0};
@@ -52,6 +53,8 @@ static void finish(void)
         if (module.samples)
             sampling_end(NULL);
         activity_finish();
+    } else if (module_is_owner() && module.samples) {
+        module_report(TROUBLE_NO_SAMPLING, "CUPTI was busy when the program exited");
     }
     errno = saved_errno;
 }
@@ -60,7 +63,7 @@ static void take_resource(CUpti_CallbackId id, const CUpti_ResourceData *resourc
 {
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         module_describe_gpus();
-    if (!module.samples)
+    if (!module.samples || !is_tracing) /* then nothing would read the samples */
         return;
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         sampling_begin(resource->context);
@@ -112,6 +115,7 @@ int InitializeInjection(void)
 {
     int saved_errno = errno;
     if (module_connect() && libraries_load() && subscribe()) {
+        is_tracing = true;
         has_flusher = sem_init(&flusher_must_end, 0, 0) == 0 &&
                       skopa_agent_start_thread(&flusher, flush_often, NULL);
         (void)atexit(finish);

@@ -47,17 +47,20 @@ static bool take_lock(void)
 
 /* Each sample counts under one reason, and again under REASON_not_issued if no other warp issued in
  * its cycle. "selected" is the reason of the warp that did issue. */
-static void add_reason(struct session *session, uint32_t index, char *name)
+static bool add_reason(struct session *session, uint32_t index, char *name)
 {
     if (index >= MOST_REASONS || strncmp(name, REASON_PREFIX, strlen(REASON_PREFIX)) != 0 ||
         strstr(name, "_not_issued"))
-        return;
+        return true;
     name += strlen(REASON_PREFIX);
     for (char *mark = name; (mark = strchr(mark, '_'));)
         *mark = ' ';
     session->reason_indexes[session->reason_count++] = index;
-    if (strcmp(name, "selected") != 0)
-        session->reason_names[index] = skopa_outlet_text(module.samples, name);
+    if (strcmp(name, "selected") == 0)
+        return true;
+    /* Without its name, a stall would pass for an issue. */
+    session->reason_names[index] = skopa_outlet_text(module.samples, name);
+    return session->reason_names[index] != 0;
 }
 
 static bool choose_reasons(struct session *session)
@@ -82,8 +85,10 @@ static bool choose_reasons(struct session *session)
         .stallReasons = names};
     if (!check(nvidia.cuptiPCSamplingGetStallReasons(&listing)))
         return false;
-    for (size_t i = 0; i < listing.numStallReasons; i++)
-        add_reason(session, indexes[i], names[i]);
+    for (size_t i = 0; i < listing.numStallReasons; i++) {
+        if (!add_reason(session, indexes[i], names[i]))
+            return check(CUPTI_ERROR_OUT_OF_MEMORY);
+    }
     return session->reason_count > 0 || check(CUPTI_ERROR_NOT_SUPPORTED);
 }
 
