@@ -13,6 +13,8 @@
 
 enum { CHECK_MAX_FINDINGS = 128, CHECK_MAX_MODULES = 16 };
 
+#define CHECK_ASAN_PREFIX "LD_PRELOAD=$(cc -print-file-name=libasan.so)"
+
 enum finding_kind {
     FINDING_BROKEN,   /* a rule of the headers */
     FINDING_ADVICE,   /* a convention, or what may be the machine's doing */
@@ -32,11 +34,14 @@ struct trial {
     const char *stop_at;  /* the callback in whose place the guard gives up; or NULL */
     unsigned refuse_call; /* the host fails the Nth call that can fail; or 0 */
     bool is_full;         /* every record is refused */
+    bool is_fenced;       /* a record's values end at a page that cannot be touched */
     bool is_unwritable;   /* an exporter's path leads nowhere */
     bool is_live;
     const char *subject; /* the agent module or capture that it is about */
 
     bool has_refused;
+    char unknown_setting[64]; /* the latest name for which `setting` gave NULL */
+    bool has_sanitizer_report;
     bool has_loaded;
     bool has_ended_well; /* the process that loaded the plugin came to its own exit */
     atomic_bool has_flushed;
@@ -131,6 +136,9 @@ void check_message(const skopa_error *message, const char *origin);
 void guard_host(const skopa_host *host);
 void guard_launch(const skopa_launch *launch);
 void guard_note_stop(void);
+
+/* [any thread] Tells of a call to `setting`, in either kind of host, that gave NULL. */
+void guard_note_unknown_setting(const skopa_plugin *descriptor, const char *name);
 
 /* plugin_check_file.c */
 

@@ -14,11 +14,27 @@
 
 #define END_SLACK (60 * SKOPA_SECOND)
 
+/* An integer read as a real is subnormal. A real read as an integer is above 4e18, which an address
+ * or a hash may be too, so only a VALUE is doubted. */
+static void inspect_value(const skopa_schema *schema, const skopa_field *field, skopa_value value)
+{
+    bool is_integer = field->type == SKOPA_TYPE_UNSIGNED || field->type == SKOPA_TYPE_SIGNED;
+    if (field->type == SKOPA_TYPE_REAL && fpclassify(value.real) == FP_SUBNORMAL)
+        BROKEN("Set the value's member `real`.", "%s.%s is a real, and holds an integer",
+               schema->name, field->name);
+    else if (is_integer && field->role == SKOPA_ROLE_VALUE && value.real > 1e-9 &&
+             value.real < 1e15)
+        ADVISE("Set the value's member `u` or `i`, or make the field a SKOPA_TYPE_REAL.",
+               "%s.%s is an integer, and seems to hold a real", schema->name, field->name);
+}
+
 static void inspect_record(const skopa_catalog *catalog, const skopa_record *record,
                            skopa_map *flows, uint64_t latest)
 {
     const skopa_schema *schema = catalog->schema(catalog, record->schema);
     const skopa_value *values = skopa_record_values(record);
+    for (uint32_t i = 0; i < schema->field_count; i++)
+        inspect_value(schema, skopa_schema_field(schema, i), values[i]);
     int duration = skopa_schema_find_role(schema, SKOPA_ROLE_DURATION);
     int flow = skopa_schema_find_role(schema, SKOPA_ROLE_FLOW_OUT);
     if (duration >= 0 && values[duration].u > latest &&
@@ -51,7 +67,7 @@ void capture_inspect(const char *path)
     for (skopa_batch batch; reader_next(reader, &batch, &error) == READ_BATCH;) {
         for (uint32_t i = 0; i < batch.count; i++)
             inspect_record(catalog, batch.records[i], &flows, latest);
-        check->records += check->trial.is_full ? 0 : batch.count;
+        check->records += check->trial.is_full || check->trial.is_fenced ? 0 : batch.count;
     }
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++) {
         const skopa_notice *notice = catalog->notice(catalog, id);

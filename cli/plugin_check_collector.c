@@ -32,7 +32,12 @@ static uint32_t probe(const skopa_host *host, skopa_error *why)
     guard_host(host);
     process_call("probe", why);
     uint32_t answer = real->collector.probe ? real->collector.probe(host, why) : SKOPA_AVAILABLE;
-    (void)process_return(answer == SKOPA_AVAILABLE, why);
+    bool may_be_true = answer == SKOPA_DEGRADED && !why->code;
+    if (may_be_true)
+        BROKEN(
+            "Return SKOPA_AVAILABLE, which is not `true`; or say with skopa_fail what is lacking.",
+            "its probe returned SKOPA_DEGRADED without filling the error");
+    (void)process_return(answer == SKOPA_AVAILABLE || may_be_true, why);
     if (answer == SKOPA_DEGRADED)
         check->trial.failed_in = NULL;
     if (answer > SKOPA_UNAVAILABLE)
@@ -335,6 +340,8 @@ static void hold_runs(void)
     give_up_early();
     struct trial full = {.name = "a run with a full pipeline and a delay", .is_full = true};
     (void)hold_whole_run(full, run_program);
+    struct trial fenced = {.name = "a run with a fence after each record", .is_fenced = true};
+    (void)hold_whole_run(fenced, run_program);
     if (check->attaches)
         (void)hold_whole_run((struct trial){.name = "a run with --pid"}, run_attached);
 }

@@ -26,6 +26,14 @@ static void add_notice(const skopa_export_host *api, const skopa_error *notice)
     real_host.notice(api, notice);
 }
 
+static const skopa_setting *find_setting(const skopa_export_host *api, const char *name)
+{
+    const skopa_setting *setting = real_host.setting(api, name);
+    if (!setting)
+        guard_note_unknown_setting(&real->descriptor, name);
+    return setting;
+}
+
 static void *create(const skopa_export_host *api, skopa_error *error)
 {
     static char nowhere[PATH_MAX];
@@ -33,6 +41,7 @@ static void *create(const skopa_export_host *api, skopa_error *error)
     memcpy((void *)&host, (const void *)&api, sizeof(void *));
     real_host = *api;
     host->notice = add_notice;
+    host->setting = find_setting;
     if (check->trial.is_unwritable &&
         folder_join(nowhere, "/dev/null", real->exporter.output, error))
         host->path = nowhere;

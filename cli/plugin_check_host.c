@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/schema.h"
 #include "base/sized.h"
+#include "base/suggest.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/stream.h"
 
@@ -15,6 +16,7 @@
 #include <skopa/schemas.h>
 #include <skopa/threads.h>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define CREATE_TO_POLL "create prepare attach start poll cut"
@@ -75,6 +77,21 @@ static void expect_id(const char *kind, uint64_t id, uint64_t highest)
                "it used the id of a %s that the stream never gave", kind);
 }
 
+/* Room for `count` values, after which a read or write crashes. Nothing reads what is put there. */
+static skopa_value *fence_values(uint32_t count)
+{
+    _Static_assert(SKOPA_MAX_FIELDS * sizeof(skopa_value) <= 4096, "a record fits in a page");
+    static _Thread_local skopa_value *fence;
+    if (!fence) {
+        size_t page = (size_t)getpagesize();
+        skopa_value *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages == MAP_FAILED || mprotect(pages, page, PROT_READ | PROT_WRITE) != 0)
+            return NULL;
+        fence = pages + page / sizeof *pages;
+    }
+    return memset(fence - count, 0, count * sizeof *fence);
+}
+
 static skopa_value *add(skopa_stream *api, skopa_schema_id id, skopa_track_id track, uint64_t time)
 {
     const struct stream_state *state = expect_stream(api);
@@ -90,6 +107,8 @@ static skopa_value *add(skopa_stream *api, skopa_schema_id id, skopa_track_id tr
              (time > clock_now() + CLOCK_SLACK || time + CLOCK_SLACK < check->began))
         BROKEN("Take the time from the host's `now`, or name the stream's own clock.",
                "the time of a record of %s is not on skopa's clock", entry->schema->name);
+    if (check->trial.is_fenced && entry)
+        return fence_values(entry->schema->field_count);
     return check->trial.is_full ? NULL : real_stream.add(api, id, track, time);
 }
 
@@ -293,12 +312,23 @@ static skopa_channel *open_channel(const skopa_host *host, const skopa_channel_i
     return channel;
 }
 
+void guard_note_unknown_setting(const skopa_plugin *descriptor, const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < descriptor->option_count; i++)
+        suggest_consider(&suggestion, descriptor->options[i].name);
+    skopa_error advice = {0};
+    if (descriptor->option_count)
+        suggest_advise(&suggestion, "options", &advice);
+    ADVISE(advice.remedy, "it asked for '%s', which is not among its options", name);
+    (void)snprintf(check->trial.unknown_setting, sizeof check->trial.unknown_setting, "%s", name);
+}
+
 static const skopa_setting *find_setting(const skopa_host *host, const char *name)
 {
     const skopa_setting *setting = real_host.setting(host, name);
     if (!setting)
-        ADVISE("`setting` gives NULL for that.", "it asked for %s, which is not among its options",
-               name);
+        guard_note_unknown_setting(&((const struct host *)host)->plugin->descriptor, name);
     return setting;
 }
 

@@ -128,6 +128,25 @@ void process_send_output_to(int descriptor)
     (void)dup2(descriptor, STDERR_FILENO);
 }
 
+static void report_output(const char *line, const char *when)
+{
+    skopa_error advice = {0};
+    skopa_advise(&advice, "It began: %s", line);
+    if (strstr(line, "ASan runtime does not come first")) {
+        skopa_fail(&check->refusal, SKOPA_ERROR_UNSUPPORTED,
+                   "%s is built with AddressSanitizer, which must be loaded first", check->name);
+        skopa_advise(&check->refusal, "Put this before the command: " CHECK_ASAN_PREFIX);
+    } else if (strstr(line, "Sanitizer:")) {
+        check->trial.has_sanitizer_report = true;
+        skopa_advise(&advice, "`skopa run` prints the whole report.");
+        BROKEN(advice.remedy, "a sanitizer found a fault");
+    } else {
+        skopa_advise(&advice, "The terminal is the program's. Fill the skopa_error, or use the "
+                              "host's `notice`.");
+        BROKEN(advice.remedy, "it printed %s", when);
+    }
+}
+
 void process_look_at_output(const char *when)
 {
     char text[200];
@@ -138,12 +157,7 @@ void process_look_at_output(const char *when)
     text[length] = '\0';
     char *line = text + strspn(text, "=\n");
     line[strcspn(line, "\n")] = '\0';
-    char remedy[400];
-    (void)snprintf(remedy, sizeof remedy,
-                   "It began: %s\nThe terminal is the program's. Fill the skopa_error, or use the "
-                   "host's `notice`.",
-                   line);
-    BROKEN(remedy, "it printed %s", when);
+    report_output(line, when);
 }
 
 void process_enter(const char *callback)

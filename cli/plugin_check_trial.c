@@ -80,19 +80,30 @@ static int await(pid_t child, const sigset_t *signals, struct watchdog *watchdog
 
 static void report_death(const char *what)
 {
-    const char *remedy = "Run `skopa run` with the plugin under a debugger, or build it with "
-                         "-fsanitize=address.";
+    const struct trial *trial = &check->trial;
+    skopa_error advice = {0};
     if (strstr(what, "hung"))
-        remedy = "A callback must not wait: use the host's `watch` or `poll_at`, or a thread.\n"
-                 "If it is only slow, raise --timeout.";
-    else if (strstr(what, "exited"))
-        remedy = "A plugin never exits: fill the skopa_error and return a failure.";
-    if (check->trial.is_full)
-        remedy = "The stream's `add` returns NULL when the pipeline is full: test for that.";
-    if (check->trial.has_refused)
-        remedy = "`define_schema`, `open_stream`, `watch` and a channel's `open` can fail: test "
-                 "each result.";
-    BROKEN(remedy, "it %s", what);
+        skopa_advise(&advice,
+                     "A callback must not wait: use the host's `watch` or `poll_at`, or a thread.\n"
+                     "If it is only slow, raise --timeout.");
+    else if (strstr(what, "exited") && !trial->has_sanitizer_report)
+        skopa_advise(&advice, "A plugin never exits: fill the skopa_error and return a failure.");
+    else if (trial->has_refused)
+        skopa_advise(&advice, "`define_schema`, `open_stream`, `watch` and a channel's `open` can "
+                              "fail: test each result.");
+    else if (trial->is_full)
+        skopa_advise(&advice,
+                     "The stream's `add` returns NULL when the pipeline is full: test for that.");
+    else if (trial->is_fenced)
+        skopa_advise(&advice, "The stream's `add` gives one value for each field of the schema: "
+                              "touch none after those.");
+    else if (*trial->unknown_setting)
+        skopa_advise(&advice, "`setting` gave it NULL for '%s', which is not among its options.",
+                     trial->unknown_setting);
+    else if (!trial->has_sanitizer_report)
+        skopa_advise(&advice, "To find the line, build it with -g -fsanitize=address, and use it "
+                              "as in:\n" CHECK_ASAN_PREFIX " skopa run ...");
+    BROKEN(advice.remedy, "it %s", what);
 }
 
 bool trial_hold(struct trial trial, void (*work)(void), uint64_t limit)
@@ -121,6 +132,8 @@ bool trial_hold(struct trial trial, void (*work)(void), uint64_t limit)
     if (check->interruption || error->code)
         return false;
     process_look_at_output("as its process ended");
+    if (error->code)
+        return false;
     skopa_error *death = &check->trial.death;
     if (status != 0 || (check->trial.has_loaded && !check->trial.has_ended_well && !death->code))
         (void)watch_explain(&check->watch, &watchdog, status, death);

@@ -39,6 +39,8 @@ static const skopa_option options[] = {
 static void *create(const skopa_export_host *host, skopa_error *error)
 {
     faults = host->setting(host, "faults")->text;
+    if (has("typo") && !host->setting(host, "falts"))
+        __builtin_trap();
     int file = open(has("elsewhere") ? "stray" : host->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (file >= 0 && !has("leak"))
         (void)close(file);
@@ -106,10 +108,14 @@ static void break_many(skopa_error *error)
 
 static void *create(const skopa_host *given, skopa_error *error)
 {
-    static const skopa_field field[] = {{"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0}};
+    static const skopa_field field[] = {{"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
+                                        {"level", NULL, SKOPA_TYPE_REAL, SKOPA_ROLE_VALUE, 0},
+                                        {"count", NULL, SKOPA_TYPE_SIGNED, SKOPA_ROLE_VALUE, 0}};
     static const skopa_schema ticks = SKOPA_SCHEMA("unruly_ticks", SKOPA_SHAPE_INSTANT, field);
     host = given;
     faults = host->setting(host, "faults")->text;
+    if (has("typo") && !host->setting(host, "falts"))
+        __builtin_trap();
     if (has("many"))
         break_many(error);
     schema = host->define_schema(host, &ticks, error);
@@ -127,10 +133,22 @@ static bool stop(void *self, skopa_error *error)
         __builtin_trap();
     if (values && has("many"))
         values[0].u = 999;
+    if (values && has("careless")) {
+        values[1].u = 40;
+        values[2].real = 40;
+        (void)((volatile skopa_value *)values)[3].u;
+    }
     return !has("many");
 }
 
-static const skopa_collector collector = {.size = sizeof collector, .create = create, .stop = stop};
+static uint32_t probe(const skopa_host *given, skopa_error *why)
+{
+    (void)why;
+    return strstr(given->setting(given, "faults")->text, "careless") != NULL;
+}
+
+static const skopa_collector collector = {
+    .size = sizeof collector, .probe = probe, .create = create, .stop = stop};
 #ifdef MALFORMED
 SKOPA_EXPORT int stray_symbol;
 int stray_symbol;

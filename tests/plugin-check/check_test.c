@@ -50,6 +50,38 @@ TEST(every_rule_that_a_collector_breaks_is_reported)
            "it printed in its module", "agents/noisy.so changes errno");
 }
 
+TEST(slips_that_would_spoil_the_figures_are_caught)
+{
+    struct outcome outcome =
+        SKOPA("plugin", "check", test_stage("tests/broken/unruly.so"), "--set", "faults=careless");
+    CHECK_EQUAL(outcome.status, 1);
+    CHECK_CONTAINS(outcome.out, "broken: its probe returned SKOPA_DEGRADED without");
+    CHECK_CONTAINS(outcome.out, "broken: unruly_ticks.level is a real, and holds an integer");
+    CHECK_CONTAINS(outcome.out,
+                   "advice: unruly_ticks.count is an integer, and seems to hold a real");
+    CHECK_CONTAINS(outcome.out, "`add` gives one value for each field");
+}
+
+TEST(a_mistyped_setting_is_named_as_the_cause_of_a_crash)
+{
+    for (const char *const *name = ARGUMENTS("unruly", "sloppy"); *name; name++) {
+        struct outcome outcome =
+            SKOPA("plugin", "check", test_stage(test_format("tests/broken/%s.so", *name)), "--set",
+                  "faults=typo");
+        CHECK_CONTAINS(outcome.out, "`setting` gave it NULL for 'falts'");
+        CHECK_CONTAINS(outcome.out, "Did you mean 'faults'?");
+    }
+}
+
+/* The recorder writes over its command line, where both of these lie. */
+TEST(the_users_program_and_options_reach_the_runs)
+{
+    struct outcome outcome = SKOPA("plugin", "check", test_stage("tests/broken/unruly.so"), "--set",
+                                   "faults=print", "--", "sh", "-c", "echo $0 >> ran", "word");
+    CHECK_CONTAINS(outcome.out, "broken: it printed in stop");
+    CHECK_TEXT(test_read_file("ran", NULL), "word\nword\nword\n");
+}
+
 TEST(a_collector_that_dies_is_caught)
 {
     CAUGHT("unruly", "crash", "it crashed in stop");
