@@ -36,8 +36,9 @@ static bool consume(void *self, const skopa_batch *batch, skopa_error *error)
         const skopa_schema *schema = catalog->schema(catalog, record->schema);
         int duration = skopa_schema_find_role(schema, SKOPA_ROLE_DURATION);
         state->totals[record->schema].records++;
-        if (duration >= 0)
-            state->totals[record->schema].duration += skopa_record_values(record)[duration].u;
+        const skopa_value *values = skopa_record_values(record);
+        if (duration >= 0 && values[duration].u != SKOPA_MISSING_UNSIGNED)
+            state->totals[record->schema].duration += values[duration].u;
     }
     return true;
 }
