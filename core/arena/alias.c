@@ -4,6 +4,7 @@
 
 #include <skopa/util/map.h>
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,11 +12,21 @@
 #define SEPARATORS ": "
 #define MAX_FOLDER 1024
 
+/* In a folder that is shared and not sticky, others could put a folder of theirs in place of ours.
+ */
+static bool can_hold_links(const char *base)
+{
+    struct stat status;
+    return base && *base == '/' && !strpbrk(base, SEPARATORS) && strlen(base) <= MAX_FOLDER / 2 &&
+           stat(base, &status) == 0 &&
+           (!(status.st_mode & (S_IWGRP | S_IWOTH)) || (status.st_mode & S_ISVTX));
+}
+
 /* Whoever could change the link could run code in the program. */
 static bool make_own_folder(char folder[MAX_FOLDER], skopa_error *error)
 {
     const char *base = getenv("TMPDIR");
-    if (!base || *base != '/' || strpbrk(base, SEPARATORS) || strlen(base) > MAX_FOLDER / 2)
+    if (!can_hold_links(base))
         base = "/tmp";
     (void)snprintf(folder, MAX_FOLDER, "%s/skopa-links-%u", base, geteuid());
     struct stat status;
@@ -36,6 +47,8 @@ static bool make_link(const char *path, char alias[PATH_MAX], skopa_error *error
                    skopa_map_hash(path, strlen(path)), strrchr(path, '/') + 1);
     if (symlink(path, alias) != 0 && errno != EEXIST)
         return skopa_fail_errno(error, errno, "cannot make %s", alias);
+    /* Or a cleaner of old files might take an earlier run's link from under this one. */
+    (void)utimensat(AT_FDCWD, alias, NULL, AT_SYMLINK_NOFOLLOW);
     char target[PATH_MAX] = "";
     return (readlink(alias, target, sizeof target - 1) > 0 && strcmp(target, path) == 0) ||
            skopa_fail(error, SKOPA_ERROR_INVALID, "%s leads to another file", alias);

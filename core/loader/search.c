@@ -26,17 +26,30 @@ static bool add_prefix(const char **folders, const char *prefix, struct pool *po
     return true;
 }
 
+/* HOME may be another user's, as under `sudo -E`, or anyone's, as with HOME=/tmp in a container.
+ * What lies there would run with this user's rights, unasked if it adds itself to a preset. */
+static bool is_another_users(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_uid != geteuid() && status.st_uid != 0;
+}
+
+/* ~/.local, or "" with no home. */
+static const char *name_home_prefix(struct pool *pool, skopa_error *error)
+{
+    const char *home = getenv("HOME");
+    return home && *home == '/' ? pool_printf(pool, error, "%s/.local", home) : "";
+}
+
 /* Where people install plugins who cannot, or should not, write to skopa's own prefix. These come
  * last, since they may hold the bundled plugins of another version of skopa. */
 static bool add_other_prefixes(const char **folders, const char *own, struct pool *pool,
                                skopa_error *error)
 {
-    const char *home = getenv("HOME");
-    if (home && *home == '/') {
-        const char *prefix = pool_printf(pool, error, "%s/.local", home);
-        if (!prefix || !add_prefix(folders, prefix, pool, error))
-            return false;
-    }
+    const char *prefix = name_home_prefix(pool, error);
+    if (!prefix ||
+        (*prefix && !is_another_users(prefix) && !add_prefix(folders, prefix, pool, error)))
+        return false;
     return strcmp(own, "/usr/" INSTALL_PLUGINS) != 0 ||
            add_prefix(folders, "/usr/local", pool, error);
 }
@@ -95,6 +108,9 @@ static void explain_absence(const struct config *config, const char *name, const
         skopa_advise(error, "Looked in %s%s%s", *folders, problem ? ": " : "",
                      problem ? problem : "");
     }
+    const char *prefix = name_home_prefix(pool, error);
+    if (prefix && is_another_users(prefix))
+        skopa_advise(error, "Ignored %s: it is another user's.", prefix);
     for (const char *at = getenv(CONFIG_PLUGIN_PATH_VARIABLE); at && *at; at += *at == ':') {
         size_t length = strcspn(at, ":");
         if (length > 0 && *at != '/')

@@ -42,4 +42,10 @@ TEST(no_link_is_put_where_others_could_change_it)
     CHECK_CONTAINS(outcome.err, "is not a folder that only you can change");
     CHECK_CONTAINS(outcome.err, "Set TMPDIR");
     CHECK(rmdir(links) == 0);
+
+    REQUIRE(mkdir("shared", 0777) == 0 && chmod("shared", 0777) == 0 &&
+            setenv("TMPDIR", test_format("%s/shared", getenv("HOME")), 1) == 0);
+    const char *preload = SUCCEED(TIMED("sh", "-c", "printf %s \"$LD_PRELOAD\"")).out;
+    CHECK_CONTAINS(preload, test_format("/tmp/%s/", links));
+    CHECK(rmdir("shared") == 0 && unlink(strstr(preload, "/tmp/skopa-links-")) == 0);
 }
