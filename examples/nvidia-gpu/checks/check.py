@@ -175,12 +175,15 @@ def cost() -> None:
     floor = str(Path("floor.so").resolve())
     modes: dict[str, Callable[[], dict[str, float]]] = {
         "bare": lambda: said(command),
-        "floor without calls": lambda: said(command, CUDA_INJECTION64_PATH=floor, FLOOR_CALLS="0"),
+        "floor, no calls": lambda: said(command, CUDA_INJECTION64_PATH=floor, FLOOR_CALLS="none"),
+        "floor, call records": lambda: said(command, CUDA_INJECTION64_PATH=floor,
+                                            FLOOR_CALLS="records"),
         "floor": lambda: said(command, CUDA_INJECTION64_PATH=floor),
         "skopa": lambda: traced(command),
         "torch.profiler": lambda: said([*command, "torch.json"]),
     }
-    order = ["floor", "skopa"] * 9 + ["bare", "floor without calls", "torch.profiler"] * 2
+    order = (["floor", "skopa"] * 9 + ["floor, no calls", "floor, call records"] * 3 +
+             ["bare", "torch.profiler"] * 2)
     random.shuffle(order)
     times: dict[str, list[float]] = {mode: [] for mode in modes}
     for mode in order:

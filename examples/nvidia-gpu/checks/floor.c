@@ -1,5 +1,6 @@
-/* The floor under any CUPTI tracer: it has CUPTI record what nvidia-gpu records, and throws the
- * records away. With FLOOR_CALLS=0 it leaves the calls out. Load it with CUDA_INJECTION64_PATH. */
+/* The floor under nvidia-gpu: CUPTI with the same kinds of activity and the same callbacks, and all
+ * that they give thrown away. FLOOR_CALLS=records has it record the calls instead, and `none`
+ * leaves them out. Load it with CUDA_INJECTION64_PATH. */
 #include <cupti.h>
 
 #include <stdatomic.h>
@@ -41,14 +42,25 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     free(buffer);
 }
 
-/* Recording every call, such as cudaGetDevice, would raise the floor. */
-static void enable_calls(CUpti_CallbackDomain domain,
-                         CUptiResult (*enable)(CUpti_CallbackId, uint8_t))
+static void CUPTIAPI take_call(void *context, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                               const void *data)
+{
+    (void)context, (void)domain, (void)id, (void)data;
+}
+
+/* Hearing of every call, such as cudaGetDevice, would raise the floor. */
+static void enable_calls(CUpti_CallbackDomain domain, CUpti_SubscriberHandle subscriber)
 {
     const char *name;
     for (CUpti_CallbackId id = 1; cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS; id++) {
-        if (strstr(name, "Launch") || strstr(name, "Memcpy") || strstr(name, "Synchronize"))
-            check(enable(id, 1));
+        if (!strstr(name, "Launch") && !strstr(name, "Memcpy") && !strstr(name, "Synchronize"))
+            continue;
+        if (subscriber)
+            check(cuptiEnableCallback(1, subscriber, domain, id));
+        else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+            check(cuptiActivityEnableRuntimeApi(id, 1));
+        else
+            check(cuptiActivityEnableDriverApi(id, 1));
     }
 }
 
@@ -65,9 +77,12 @@ int InitializeInjection(void)
     check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY));
     check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY2));
     check(cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMORY2));
-    if (!calls || strcmp(calls, "0") != 0) {
-        enable_calls(CUPTI_CB_DOMAIN_RUNTIME_API, cuptiActivityEnableRuntimeApi);
-        enable_calls(CUPTI_CB_DOMAIN_DRIVER_API, cuptiActivityEnableDriverApi);
-    }
+    if (calls && strcmp(calls, "none") == 0)
+        return 1;
+    CUpti_SubscriberHandle subscriber = NULL;
+    if (!calls)
+        check(cuptiSubscribe(&subscriber, take_call, NULL));
+    enable_calls(CUPTI_CB_DOMAIN_RUNTIME_API, subscriber);
+    enable_calls(CUPTI_CB_DOMAIN_DRIVER_API, subscriber);
     return 1;
 }
