@@ -13,11 +13,12 @@ import statistics
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 TORCH = [sys.executable, str(HERE / "torch_scenes.py")]
 MIB = 1 << 20
+ROUNDS = 15
 failures = 0
 
 
@@ -31,10 +32,9 @@ def expect_equal(what: str, found: object, wanted: object) -> None:
     expect(what, found if found == wanted else f"{found}, not {wanted}", found == wanted)
 
 
-def said(command: list[str], status: int = 0, **variables: str) -> dict[str, float]:
+def said(command: list[str], status: int = 0) -> dict[str, float]:
     """Runs a scene, and reads its "NAME VALUE" lines."""
-    result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True,
-                            timeout=120)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120)
     if result.returncode != status:
         raise RuntimeError(f"{' '.join(command)} gave {result.returncode}:\n{result.stderr}")
     return {name: float(value) for name, value in map(str.split, result.stdout.splitlines())}
@@ -157,46 +157,73 @@ def training() -> None:
     expect("kernels with PC samples", named, named > 5)
 
 
-def traced(command: list[str]) -> dict[str, float]:
-    """A run that records less would be faster, and its trace smaller."""
-    run = Run("cost", command)
-    if not run.has_all_operations():
-        expect("kernels of a timed run", run.count("kernels"), False)
-    return run.said
-
-
 def beside() -> None:
     run = Run("beside", [*TORCH, "small-ops", "beside.json"])
     expect("kernels, while torch.profiler runs too", run.count("kernels"), run.has_all_operations())
 
 
-def cost() -> None:
-    command = [*TORCH, "small-ops"]
-    floor = str(Path("floor.so").resolve())
-    modes: dict[str, Callable[[], dict[str, float]]] = {
-        "bare": lambda: said(command),
-        "floor, no calls": lambda: said(command, CUDA_INJECTION64_PATH=floor, FLOOR_CALLS="none"),
-        "floor, call records": lambda: said(command, CUDA_INJECTION64_PATH=floor,
-                                            FLOOR_CALLS="records"),
-        "floor": lambda: said(command, CUDA_INJECTION64_PATH=floor),
-        "skopa": lambda: traced(command),
-        "torch.profiler": lambda: said([*command, "torch.json"]),
-    }
-    order = (["floor", "skopa"] * 9 + ["floor, no calls", "floor, call records"] * 3 +
-             ["bare", "torch.profiler"] * 2)
-    random.shuffle(order)
-    times: dict[str, list[float]] = {mode: [] for mode in modes}
-    for mode in order:
-        times[mode].append(modes[mode]()["us"])
-    middle = {mode: statistics.median(values) for mode, values in times.items()}
-    for mode, values in times.items():
-        print(f"     {mode:20} {middle[mode]:6.2f} us, {middle[mode] / middle['floor']:.3f} of the "
-              f"floor; runs: {json.dumps([round(value, 2) for value in values])}")
-    ratio = middle["skopa"] / middle["floor"]
-    expect("time per operation, against the floor", f"{ratio:.3f}", ratio <= 1.05)
-    ours, theirs = os.path.getsize("cost/trace.pftrace"), os.path.getsize("torch.json")
+def trace_size() -> None:
+    run = Run("small", [*TORCH, "small-ops"])
+    expect("kernels", run.count("kernels"), run.has_all_operations())
+    said([*TORCH, "small-ops", "torch.json"])
+    ours, theirs = os.path.getsize("small/trace.pftrace"), os.path.getsize("torch.json")
     expect("the trace against torch.profiler's",
            f"{ours:,} and {theirs:,} bytes, {theirs / ours:.1f} times smaller", theirs >= 20 * ours)
+
+
+class Timer:
+    """A process that waits to be asked for a timed batch."""
+
+    def __init__(self, mode: str, command: list[str]) -> None:
+        self.mode = mode
+        self.times: list[float] = []
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                        text=True, bufsize=1)
+
+    def take_turn(self) -> None:
+        assert self.process.stdin and self.process.stdout
+        self.process.stdin.write("\n")
+        self.times.append(float(self.process.stdout.readline()))
+
+
+def start_timers() -> list[Timer]:
+    floor = ["env", f"CUDA_INJECTION64_PATH={Path('floor.so').resolve()}"]
+    skopa = ["skopa", "run", "-q", "-c", "gpu", "-e", "", "-o", "timed/%p"]
+    # How many processes, and what comes before and after the program.
+    modes: dict[str, tuple[int, list[str], list[str]]] = {
+        "bare": (2, [], []),
+        "floor, no calls": (3, [*floor, "FLOOR_CALLS=none"], []),
+        "floor, call records": (3, [*floor, "FLOOR_CALLS=records"], []),
+        "floor": (8, floor, []),
+        "skopa, no CPU samples": (3, [*skopa, "--set=collectors.pcsample.enabled=false", "--"], []),
+        "skopa": (8, [*skopa, "--"], []),
+        "torch.profiler": (2, [], ["profiled"]),
+    }
+    return [Timer(mode, [*before, *TORCH, "on-demand", *after])
+            for mode, (count, before, after) in modes.items() for _ in range(count)]
+
+
+def cost() -> None:
+    """A shared machine's speed drifts by far more than 5%, so all modes take turns throughout."""
+    shutil.rmtree("timed", ignore_errors=True)
+    timers = start_timers()
+    for _ in range(1 + ROUNDS):
+        for timer in random.sample(timers, len(timers)):
+            timer.take_turn()
+    times: dict[str, list[float]] = {}
+    for timer in timers:
+        timer.process.communicate()
+        times.setdefault(timer.mode, []).append(statistics.median(timer.times[1:]))
+    middle = {mode: statistics.median(values) for mode, values in times.items()}
+    for mode, values in times.items():
+        print(f"     {mode:22} {middle[mode]:6.2f} us, {middle[mode] / middle['floor']:.3f} of the "
+              f"floor; its processes: {min(values):.2f} to {max(values):.2f}")
+    ratio = middle["skopa"] / middle["floor"]
+    expect("time per operation, against the floor", f"{ratio:.3f}", ratio <= 1.05)
+    # A run that recorded less would be faster.
+    counts = {json.loads(subprocess.check_output(["skopa", "report", run, "--format=json"]))
+              ["kernel_totals"][0]["calls"] for run in Path("timed").iterdir()}
+    expect_equal("operations that each skopa recorded", counts, {1 + (1 + ROUNDS) * 10000})
 
 
 def build() -> None:
@@ -212,7 +239,8 @@ def build() -> None:
 
 def main() -> int:
     checks = {check.__name__: check
-              for check in (launches, tour, endings, hot_line, pair, training, beside, cost)}
+              for check in (launches, tour, endings, hot_line, pair, training, beside,
+                            trace_size, cost)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the programs and their profiles")
     parser.add_argument("checks", nargs="*", help=f"of {', '.join(checks)} (default: all)")
@@ -227,7 +255,7 @@ def main() -> int:
         try:
             checks[name]()
         except (RuntimeError, LookupError, ValueError, TypeError, ArithmeticError, sqlite3.Error,
-                subprocess.TimeoutExpired) as error:
+                OSError, subprocess.SubprocessError) as error:
             expect(name, repr(error), False)
     return failures > 0
 

@@ -1,18 +1,18 @@
 """PyTorch programs that know nothing of skopa.
 
-usage: torch_scenes.py train | small-ops [TRACE.json]
+usage: torch_scenes.py train | small-ops [TRACE.json] | on-demand [profiled]
 They print what they measured as "NAME VALUE" lines.
 """
+import contextlib
 import os
-import statistics
 import sys
 import time
 from typing import Any
 
 import torch  # type: ignore[import]
 
-BATCHES = 10
-OPERATIONS = 5000
+BATCHES = 5
+OPERATIONS = 10000
 
 
 def training_step(model: Any, optimizer: Any, inputs: Any, labels: Any) -> float:
@@ -37,6 +37,10 @@ def train() -> None:
     print("loss", losses[1])
 
 
+def make_operand() -> Any:
+    return torch.ones(16, device="cuda") + 1
+
+
 def time_batch(small: Any) -> float:
     start = time.perf_counter()
     for _ in range(OPERATIONS):
@@ -46,20 +50,30 @@ def time_batch(small: Any) -> float:
 
 
 def small_operations(trace: str | None) -> None:
-    small = torch.ones(16, device="cuda") + 1
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # this thread alone
-    if trace:
-        with torch.profiler.profile() as profile:
-            times = [time_batch(small) for _ in range(BATCHES)]
+    small = make_operand()
+    with torch.profiler.profile() if trace else contextlib.nullcontext() as profile:
+        for _ in range(BATCHES):
+            time_batch(small)
+    if profile:
         profile.export_chrome_trace(trace)
-    else:
-        times = [time_batch(small) for _ in range(BATCHES)]
-    print("us", statistics.median(times))
     print("operations", BATCHES * OPERATIONS)
+
+
+def on_demand(is_profiled: bool) -> None:
+    """Answers each line of input with a batch's time for one operation, on one CPU."""
+    small = make_operand()
+    with torch.profiler.profile() if is_profiled else contextlib.nullcontext():
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # this thread alone
+        for _ in sys.stdin:
+            print(time_batch(small), flush=True)
+        if is_profiled:
+            os._exit(0)  # nobody waits for its trace
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "train":
         train()
+    elif sys.argv[1] == "on-demand":
+        on_demand(len(sys.argv) > 2)
     else:
         small_operations(sys.argv[2] if len(sys.argv) > 2 else None)
