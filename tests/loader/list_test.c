@@ -30,8 +30,9 @@ TEST(list_outlasts_a_plugin_that_hangs_when_loaded)
 
 TEST(list_describes_the_presets)
 {
-    CHECK_CONTAINS(SUCCEED(SKOPA("list", "presets", "--format", "csv")).out,
-                   "\nhotspots,pcsample,\"perfetto, html\",\"CPU stacks alone, as a trace and a report.\",");
+    CHECK_CONTAINS(
+        SUCCEED(SKOPA("list", "presets", "--format", "csv")).out,
+        "\nhotspots,pcsample,\"perfetto, html\",\"CPU stacks alone, as a trace and a report.\",");
     CHECK_LACKS(SUCCEED(SKOPA("list", "presets", "over")).out, "hotspots");
 }
 
