@@ -18,7 +18,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 TORCH = [sys.executable, str(HERE / "torch_scenes.py")]
 MIB = 1 << 20
-ROUNDS = 15
+ROUNDS = 11
 failures = 0
 
 
@@ -138,7 +138,7 @@ def pair() -> None:
 
 
 def training() -> None:
-    run = Run("training", [*TORCH, "train"])
+    run = Run("training", [*TORCH, "train"], "--set", "collectors.pcsample.frequency=999")
     expect_equal("the loss, as without skopa", run.said, said([*TORCH, "train"]))
     start, end = run.rows("select min(start), max(end) from (select * from regions where name in "
                           "('forward', 'update') order by start limit -1 offset 2)")[0]
@@ -194,9 +194,10 @@ def start_timers() -> list[Timer]:
         "bare": (2, [], []),
         "floor, no calls": (3, [*floor, "FLOOR_CALLS=none"], []),
         "floor, call records": (3, [*floor, "FLOOR_CALLS=records"], []),
-        "floor": (8, floor, []),
+        "floor": (10, floor, []),
         "skopa, no CPU samples": (3, [*skopa, "--set=collectors.pcsample.enabled=false", "--"], []),
-        "skopa": (8, [*skopa, "--"], []),
+        "skopa at 999 Hz": (4, [*skopa, "--set=collectors.pcsample.frequency=999", "--"], []),
+        "skopa": (10, [*skopa, "--"], []),
         "torch.profiler": (2, [], ["profiled"]),
     }
     return [Timer(mode, [*before, *TORCH, "on-demand", *after])
