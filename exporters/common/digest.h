@@ -32,6 +32,15 @@ bool digest_flush(void *self, skopa_error *error);
 bool digest_finish(void *self, skopa_error *error);
 void digest_destroy(void *self);
 
+/* Initialises, at file scope, the skopa_exporter that writes the file `name`, a literal. */
+#define DIGEST_EXPORTER(name, own_create, own_consume, own_destroy)                                \
+    {                                                                                              \
+        .size = sizeof(skopa_exporter), .output = (name), .create = (own_create),                  \
+        .consume = (own_consume), .flush = digest_flush, .finish = digest_finish,                  \
+        .destroy = (own_destroy),                                                                  \
+        .side_files = (const char *const[]){(name DIGEST_UNFINISHED), NULL},                       \
+    }
+
 static inline const skopa_setting *digest_setting(const struct digest *digest, const char *name)
 {
     return digest->host->setting(digest->host, name);

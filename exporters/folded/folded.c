@@ -213,23 +213,9 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     return digest_create(host, write_stacks, error);
 }
 
-static const char *const side_files[] = {OUTPUT DIGEST_UNFINISHED, NULL};
+static const skopa_exporter exporter =
+    DIGEST_EXPORTER(OUTPUT, create, digest_consume, digest_destroy);
 
-static const skopa_exporter exporter = {.size = sizeof exporter,
-                                        .output = OUTPUT,
-                                        .create = create,
-                                        .consume = digest_consume,
-                                        .flush = digest_flush,
-                                        .finish = digest_finish,
-                                        .destroy = digest_destroy,
-                                        .side_files = side_files};
-
-const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
-                                         .abi_version = SKOPA_ABI_VERSION,
-                                         .name = "folded",
-                                         .version = SKOPA_VERSION,
-                                         .description = "Folded stacks for flame graph tools",
-                                         .options = options,
-                                         .option_count = SKOPA_COUNT_OF(options),
-                                         .option_size = sizeof(skopa_option),
-                                         .exporter = &exporter};
+const skopa_plugin skopa_plugin_entry =
+    SKOPA_EXPORTER_PLUGIN("folded", SKOPA_VERSION, "Folded stacks for flame graph tools",
+                          SKOPA_OPTIONS(options), &exporter);

@@ -91,21 +91,8 @@ static void destroy(void *self)
     digest_destroy(self);
 }
 
-static const char *const side_files[] = {OUTPUT DIGEST_UNFINISHED, NULL};
+static const skopa_exporter exporter = DIGEST_EXPORTER(OUTPUT, create, consume, destroy);
 
-static const skopa_exporter exporter = {.size = sizeof exporter,
-                                        .output = OUTPUT,
-                                        .create = create,
-                                        .consume = consume,
-                                        .flush = digest_flush,
-                                        .finish = digest_finish,
-                                        .destroy = destroy,
-                                        .side_files = side_files};
-
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = "html",
-    .version = SKOPA_VERSION,
-    .description = "One offline web page: findings, a flame graph and sortable tables",
-    .exporter = &exporter};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXPORTER_PLUGIN(
+    "html", SKOPA_VERSION, "One offline web page: findings, a flame graph and sortable tables",
+    SKOPA_NO_OPTIONS, &exporter);

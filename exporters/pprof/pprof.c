@@ -233,21 +233,8 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     return digest_create(host, write_profile, error);
 }
 
-static const char *const side_files[] = {OUTPUT DIGEST_UNFINISHED, NULL};
+static const skopa_exporter exporter =
+    DIGEST_EXPORTER(OUTPUT, create, digest_consume, digest_destroy);
 
-static const skopa_exporter exporter = {.size = sizeof exporter,
-                                        .output = OUTPUT,
-                                        .create = create,
-                                        .consume = digest_consume,
-                                        .flush = digest_flush,
-                                        .finish = digest_finish,
-                                        .destroy = digest_destroy,
-                                        .side_files = side_files};
-
-const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
-                                         .abi_version = SKOPA_ABI_VERSION,
-                                         .name = "pprof",
-                                         .version = SKOPA_VERSION,
-                                         .description = "CPU and waiting stacks for pprof",
-                                         .option_size = sizeof(skopa_option),
-                                         .exporter = &exporter};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXPORTER_PLUGIN(
+    "pprof", SKOPA_VERSION, "CPU and waiting stacks for pprof", SKOPA_NO_OPTIONS, &exporter);
