@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/units.h"
 #include "facts.h"
+#include "job/rank_set.h"
 #include "number.h"
 
 const char *run_argument_take(const struct command *command, int count, char **arguments)
@@ -44,6 +45,19 @@ static bool parse_scope(const char *value, enum region_scope *scope, skopa_error
     return suggest_among(value, scopes, "scopes", error);
 }
 
+static bool parse_ranks(const char *value, struct read_options *part, skopa_error *error)
+{
+    if (part->ranks) {
+        skopa_fail(error, SKOPA_ERROR_INVALID, "it may be given once");
+        return skopa_advise(error, "Join the lists with a comma: 0,8-15");
+    }
+    rank_set set = {0};
+    bool good = rank_set_parse(&set, value, error);
+    SKOPA_ARRAY_FREE(&set);
+    part->ranks = value;
+    return good;
+}
+
 static bool parse_value(int option, const char *value, struct read_options *part,
                         skopa_error *error)
 {
@@ -52,6 +66,8 @@ static bool parse_value(int option, const char *value, struct read_options *part
         return units_parse_duration(value, &part->from, error);
     case RUN_OPTION_TO:
         return units_parse_duration(value, &part->to, error);
+    case RUN_OPTION_RANKS:
+        return parse_ranks(value, part, error);
     case RUN_OPTION_PROCESS:
         return add_pattern(&part->filter.processes, value, error);
     case RUN_OPTION_THREAD:

@@ -13,6 +13,7 @@ const char *run_argument_take(const struct command *command, int count, char **a
 enum {
     RUN_OPTION_FROM = 1024,
     RUN_OPTION_TO,
+    RUN_OPTION_RANKS,
     RUN_OPTION_PROCESS,
     RUN_OPTION_THREAD,
     RUN_OPTION_REGION,
@@ -23,6 +24,7 @@ enum {
 #define RUN_ARGUMENT_OPTIONS                                  \
     {"from", required_argument, NULL, RUN_OPTION_FROM},       \
     {"to", required_argument, NULL, RUN_OPTION_TO},           \
+    {"ranks", required_argument, NULL, RUN_OPTION_RANKS},     \
     {"process", required_argument, NULL, RUN_OPTION_PROCESS}, \
     {"thread", required_argument, NULL, RUN_OPTION_THREAD},   \
     {"region", required_argument, NULL, RUN_OPTION_REGION},   \
@@ -33,6 +35,7 @@ enum {
     "Only a part of the run (a NAME may be a shell's pattern; repeat an option for more):\n"       \
     "  --from TIME           leave out what came before, counted from the start: 1.5s, 200ms\n"    \
     "  --to TIME             leave out what came after\n"                                          \
+    "  --ranks LIST          of a job, only these ranks: 0,8-15\n"                                 \
     "  --process PID|NAME    only this process\n"                                                  \
     "  --thread TID|NAME     only this thread\n"                                                   \
     "  --region NAME         only what a thread did inside this marked region\n"                   \

@@ -69,6 +69,9 @@ add_library(skopa_core STATIC
   export/folder.c
   export/worker.c
 
+  job/members.c
+  job/rank_set.c
+
   launch/attachment.c
   launch/environment.c
   launch/facts.c

@@ -4,6 +4,8 @@
 #include "base/schema.h"
 #include "capture/format.h"
 
+#include <inttypes.h>
+
 #define ITEM(array, id) ((id) >= 1 && (id) <= (array).count ? &(array).items[(id)-1] : NULL)
 
 static const struct catalog *catalog_of(const skopa_catalog *api)
@@ -20,7 +22,8 @@ static uint32_t get_count(const skopa_catalog *api, uint32_t part)
                              [SKOPA_CATALOG_FRAMES] = catalog->frames.count,
                              [SKOPA_CATALOG_STACKS] = catalog->stacks.count,
                              [SKOPA_CATALOG_FACTS] = skopa_map_count(&catalog->facts),
-                             [SKOPA_CATALOG_NOTICES] = catalog->notices.count};
+                             [SKOPA_CATALOG_NOTICES] = catalog->notices.count,
+                             [SKOPA_CATALOG_RANKS] = catalog->ranks.count};
     return part < sizeof counts / sizeof counts[0] ? (uint32_t)counts[part] : 0;
 }
 
@@ -74,6 +77,19 @@ static bool is_left_out(const skopa_catalog *api, skopa_track_id id)
     return ids && skopa_map_find(ids, &id, sizeof id) != 0;
 }
 
+static const skopa_rank *get_rank(const skopa_catalog *api, uint32_t id)
+{
+    return ITEM(catalog_of(api)->ranks, id);
+}
+
+static const char *find_rank_fact(const skopa_catalog *api, uint32_t rank_id, const char *key)
+{
+    const struct catalog *catalog = catalog_of(api);
+    const uint32_t ids[] = {rank_id, skopa_map_find(&catalog->texts, key, strlen(key))};
+    const char **value = skopa_map_get(&catalog->rank_facts, ids, sizeof ids);
+    return value ? *value : NULL;
+}
+
 bool catalog_init(struct catalog *catalog)
 {
     *catalog = (struct catalog){.api = {.size = sizeof(skopa_catalog),
@@ -86,7 +102,10 @@ bool catalog_init(struct catalog *catalog)
                                         .fact = get_fact,
                                         .notice = get_notice,
                                         .find_fact = find_fact,
-                                        .is_left_out = is_left_out},
+                                        .is_left_out = is_left_out,
+                                        .rank = get_rank,
+                                        .find_rank_fact = find_rank_fact},
+                                .rank_facts.value_size = sizeof(const char *),
                                 .facts.value_size = sizeof(skopa_fact)};
     return catalog_pad(catalog, SKOPA_CATALOG_STRINGS, LOST_STRING) &&
            catalog_pad(catalog, SKOPA_CATALOG_FRAMES, LOST_FRAME);
@@ -102,11 +121,13 @@ void catalog_free(struct catalog *catalog)
     SKOPA_ARRAY_FREE(&catalog->frames);
     SKOPA_ARRAY_FREE(&catalog->stacks);
     SKOPA_ARRAY_FREE(&catalog->notices);
+    SKOPA_ARRAY_FREE(&catalog->ranks);
+    skopa_map_free(&catalog->rank_facts);
     skopa_map_free(&catalog->facts);
     skopa_map_free(&catalog->texts);
 }
 
-static const char *keep(struct catalog *catalog, const char *text)
+const char *catalog_keep(struct catalog *catalog, const char *text)
 {
     uint32_t id = skopa_map_intern(&catalog->texts, text, strlen(text), NULL);
     return id ? skopa_map_key(&catalog->texts, id) : NULL;
@@ -114,7 +135,7 @@ static const char *keep(struct catalog *catalog, const char *text)
 
 bool catalog_add_string(struct catalog *catalog, const char *text)
 {
-    const char *kept = keep(catalog, text);
+    const char *kept = catalog_keep(catalog, text);
     const char **string = kept ? SKOPA_ARRAY_PUSH(&catalog->strings) : NULL;
     if (string)
         *string = kept;
@@ -123,7 +144,7 @@ bool catalog_add_string(struct catalog *catalog, const char *text)
 
 bool catalog_set_fact(struct catalog *catalog, const char *key, const char *value)
 {
-    const char *kept = keep(catalog, value);
+    const char *kept = catalog_keep(catalog, value);
     uint32_t id = kept ? skopa_map_intern(&catalog->facts, key, strlen(key), NULL) : 0;
     if (id)
         *(skopa_fact *)skopa_map_value(&catalog->facts, id) =
@@ -131,10 +152,29 @@ bool catalog_set_fact(struct catalog *catalog, const char *key, const char *valu
     return id != 0;
 }
 
+bool catalog_set_number_fact(struct catalog *catalog, const char *key, uint64_t value)
+{
+    char text[24];
+    (void)snprintf(text, sizeof text, "%" PRIu64, value);
+    return catalog_set_fact(catalog, key, text);
+}
+
+bool catalog_set_rank_fact(struct catalog *catalog, uint32_t rank_id, const char *key,
+                           const char *value)
+{
+    const uint32_t ids[] = {rank_id, skopa_map_intern(&catalog->texts, key, strlen(key), NULL)};
+    const char *kept = ids[1] ? catalog_keep(catalog, value) : NULL;
+    const char **stored = kept ? skopa_map_put(&catalog->rank_facts, ids, sizeof ids, NULL) : NULL;
+    if (stored)
+        *stored = kept;
+    return stored != NULL;
+}
+
 bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice)
 {
-    skopa_notice kept = {keep(catalog, notice->source), keep(catalog, notice->what),
-                         keep(catalog, notice->remedy), keep(catalog, notice->subject)};
+    skopa_notice kept = {catalog_keep(catalog, notice->source), catalog_keep(catalog, notice->what),
+                         catalog_keep(catalog, notice->remedy),
+                         catalog_keep(catalog, notice->subject)};
     skopa_notice *added = kept.source && kept.what && kept.remedy && kept.subject
                               ? SKOPA_ARRAY_PUSH(&catalog->notices)
                               : NULL;

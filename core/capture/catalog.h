@@ -14,6 +14,8 @@ struct catalog {
     SKOPA_ARRAY(skopa_frame) frames;
     SKOPA_ARRAY(skopa_stack) stacks;
     SKOPA_ARRAY(skopa_notice) notices;
+    SKOPA_ARRAY(skopa_rank) ranks;
+    skopa_map rank_facts;      /* a rank's id and the id of a key in `texts`, to the value */
     skopa_map facts;           /* key to skopa_fact */
     skopa_map texts;           /* owns every string above */
     const skopa_map *left_out; /* the ids of tracks; borrowed, or NULL */
@@ -23,8 +25,14 @@ struct catalog {
 bool catalog_init(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);
 
+/* A copy that lasts as long as the catalog, or NULL. */
+const char *catalog_keep(struct catalog *catalog, const char *text);
+
 bool catalog_add_string(struct catalog *catalog, const char *text);
 bool catalog_set_fact(struct catalog *catalog, const char *key, const char *value);
+bool catalog_set_number_fact(struct catalog *catalog, const char *key, uint64_t value);
+bool catalog_set_rank_fact(struct catalog *catalog, uint32_t rank_id, const char *key,
+                           const char *value);
 bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice);
 
 /* The id of the schema of that name, which is added if need be; or 0. */

@@ -3,7 +3,9 @@
  * It gives all that is intact. Once it has returned READ_END, the fact `complete` is 0 if the
  * capture has no end or is damaged, and a notice says which. With a window, the facts
  * `window_from_ns` and `window_to_ns` are set from the start, and with a filter those of
- * capture/sieve.h. */
+ * capture/sieve.h.
+ *
+ * A job's folder reads as one capture: see <skopa/catalog.h>, and job/facts.h for its facts. */
 #ifndef CAPTURE_READER_H
 #define CAPTURE_READER_H
 
@@ -21,6 +23,7 @@ struct read_options {
     /* Costs one or two more readings, in reader_open, which fails if a pattern fits nothing. Not
      * with `follow`. */
     struct read_filter filter;
+    const char *ranks;       /* of a job, as in job/rank_set.h; borrowed. NULL is all */
     uint32_t sorted_shapes;  /* as in skopa_exporter */
     const char *sort_folder; /* borrowed; for the sorter's temporary file */
     bool follow;             /* the capture is still being written */
@@ -35,7 +38,8 @@ enum read_result {
 
 struct reader;
 
-/* The capture that `run` names, being one or an output folder. free() it. */
+/* The capture that `run` names, being one or an output folder; or `run` itself if it is a job's
+ * folder. free() it. */
 char *reader_locate(const char *run, skopa_error *error);
 
 struct reader *reader_open(const char *path, const struct read_options *options,

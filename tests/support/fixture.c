@@ -16,6 +16,17 @@ struct fixture *fixture_begin(const char *folder)
     return fixture;
 }
 
+struct fixture *fixture_begin_rank(const char *job, uint32_t rank, uint32_t count, uint64_t start)
+{
+    REQUIRE(mkdir(job, 0755) == 0 || errno == EEXIST);
+    struct fixture *fixture = fixture_begin(test_format("%s/rank-%u", job, rank));
+    encoder_number_fact(fixture->encoder, "rank", rank);
+    encoder_number_fact(fixture->encoder, "rank_count", count);
+    encoder_number_fact(fixture->encoder, "start_unix_ns", FIXTURE_EPOCH + start);
+    encoder_fact(fixture->encoder, "host", "node");
+    return fixture;
+}
+
 void fixture_flush(struct fixture *fixture)
 {
     skopa_error error;

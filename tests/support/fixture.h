@@ -24,6 +24,10 @@ struct fixture {
 
 /* Makes the folder, and begins its capture.skopa. */
 struct fixture *fixture_begin(const char *folder);
+/* The same for JOB/rank-N, with the facts that a launcher gives. Its time 0 is so many nanoseconds
+ * after FIXTURE_EPOCH. Its host is "node", and its clock is not known to be synchronised. */
+#define FIXTURE_EPOCH UINT64_C(1800000000000000000)
+struct fixture *fixture_begin_rank(const char *job, uint32_t rank, uint32_t count, uint64_t start);
 /* Ends a chunk, so that a reader can see all that was added. */
 void fixture_flush(struct fixture *fixture);
 /* Sets the fact `complete`, and writes the end. */

@@ -3,7 +3,12 @@
  * It grows as the capture is read, and holds every id that a delivered record uses. Ids count from
  * 1 up to `count`. Equal strings, frames and stacks have equal ids. Strings and schemas stay valid
  * as long as the catalog; the other pointers only until the current callback returns. Strings are
- * bytes from the profiled program: they may not be UTF-8, and may hold any character but zero. */
+ * bytes from the profiled program: they may not be UTF-8, and may hold any character but zero.
+ *
+ * A job's folder reads as one run, with one catalog and one time line. Records that are not sorted
+ * come rank by rank, the lowest first. Each is on a track of its rank, and never on track 0. Arrows
+ * are renumbered so that the ranks' do not meet. All other numbers are the rank's own: two ranks
+ * may have one pid, device or dispatch id. */
 #ifndef SKOPA_CATALOG_H
 #define SKOPA_CATALOG_H
 
@@ -24,6 +29,7 @@ typedef struct skopa_track {
     skopa_string_id name;
     skopa_string_id command;
     uint32_t revision; /* rises when a later part of the capture renames the track */
+    uint32_t rank;     /* in a job: the id of its skopa_rank, not the rank's number; else 0 */
 } skopa_track;
 
 typedef struct skopa_frame {
@@ -60,6 +66,26 @@ typedef struct skopa_notice {
     const char *subject; /* as in <skopa/collector.h>, or "" */
 } skopa_notice;
 
+enum skopa_rank_state {
+    SKOPA_RANK_PENDING = 0, /* not read to its end yet */
+    SKOPA_RANK_COMPLETE = 1,
+    SKOPA_RANK_INCOMPLETE = 2, /* its recording was killed or is damaged; the rest is given */
+    SKOPA_RANK_MISSING = 3,    /* it should have a capture, and has none that can be read */
+    SKOPA_RANK_FILTERED = 4    /* a filter chose nothing of it */
+};
+
+/* A rank of a job that was chosen for reading. Ids rise with the numbers. */
+typedef struct skopa_rank {
+    uint32_t number;
+    uint32_t state; /* a skopa_rank_state */
+    /* A group, "rank N". It has the records that are about the rank as a whole, and is the parent
+     * of the rank's top tracks that are not processes. 0 until the rank's turn, or if it has none.
+     */
+    skopa_track_id track;
+    uint64_t start;      /* its own time 0, on the job's time line */
+    const char *problem; /* why it is incomplete or missing, in a few words; else NULL */
+} skopa_rank;
+
 enum skopa_catalog_part {
     SKOPA_CATALOG_STRINGS = 0,
     SKOPA_CATALOG_SCHEMAS = 1,
@@ -67,7 +93,8 @@ enum skopa_catalog_part {
     SKOPA_CATALOG_FRAMES = 3,
     SKOPA_CATALOG_STACKS = 4,
     SKOPA_CATALOG_FACTS = 5,
-    SKOPA_CATALOG_NOTICES = 6
+    SKOPA_CATALOG_NOTICES = 6,
+    SKOPA_CATALOG_RANKS = 7 /* none unless a job is read; all are there from the start */
 };
 
 /* Every function: [the exporter's thread; any state]. An id of 0 or past the count gives NULL. */
@@ -88,6 +115,11 @@ struct skopa_catalog {
     const char *(*find_fact)(const skopa_catalog *catalog, const char *key);
     /* Whether it is a process or thread that a filter did not choose. A loss may still name it. */
     bool (*is_left_out)(const skopa_catalog *catalog, skopa_track_id id);
+    const skopa_rank *(*rank)(const skopa_catalog *catalog, uint32_t id);
+    /* A fact of one rank's own capture, or NULL. Its times count from that rank's `start`. Those
+     * about its end are final once it is not pending, which is before a later rank's first record.
+     */
+    const char *(*find_rank_fact)(const skopa_catalog *catalog, uint32_t rank_id, const char *key);
 };
 
 /* Records borrowed for one call. Each has exactly the values of its schema. */
