@@ -1,0 +1,9 @@
+# The same program for each MPI that is installed. skopa itself links none.
+pkg_check_modules(mpich QUIET IMPORTED_TARGET mpich)
+pkg_check_modules(openmpi QUIET IMPORTED_TARGET ompi-c)
+foreach(mpi mpich openmpi)
+  if(${mpi}_FOUND)
+    skopa_add_workload(imbalance-${mpi} imbalance.c)
+    target_link_libraries(workload_imbalance-${mpi} PRIVATE PkgConfig::${mpi})
+  endif()
+endforeach()
