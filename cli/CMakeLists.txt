@@ -25,6 +25,7 @@ add_executable(skopa
   run_argument.c
   serve.c
   serve_answer.c
+  spokesman.c
   summary.c
   survey.c
   terminal.c

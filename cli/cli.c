@@ -62,8 +62,12 @@ void cli_die_of_ctrl_c(void)
     cli_unblock(SIGINT);
 }
 
+void (*cli_before_complaint)(void);
+
 int cli_usage_error(const struct command *command, const char *format, ...)
 {
+    if (cli_before_complaint)
+        cli_before_complaint();
     va_list arguments;
     va_start(arguments, format);
     fputs("skopa: ", stderr);
@@ -76,6 +80,8 @@ int cli_usage_error(const struct command *command, const char *format, ...)
 int cli_unknown(const struct command *command, const char *thing, const char *typed,
                 const char *const *known)
 {
+    if (cli_before_complaint)
+        cli_before_complaint();
     char plural[32];
     (void)snprintf(plural, sizeof plural, "%ss", thing);
     skopa_error error;

@@ -32,6 +32,9 @@ const struct host_extension *cli_extensions(void);
 /* Prints "skopa: SOURCE: what" and the indented remedy to stderr. `source` may be NULL or "". */
 void cli_print_error(const char *source, const skopa_error *error);
 
+/* If set, called before a complaint about the command line is printed. */
+extern void (*cli_before_complaint)(void);
+
 /* Prints a complaint about the command line and where to find help. Returns EXIT_USAGE. */
 SKOPA_PRINTF(2, 3)
 int cli_usage_error(const struct command *command, const char *format, ...);

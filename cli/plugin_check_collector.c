@@ -219,7 +219,9 @@ static void judge_program(const struct config *config, int status)
 
 static void record(const struct config *config, const struct target *target)
 {
+    const struct role alone = {.chosen = &config->ranks, .records = true, .leads = true};
     struct run_request request = {.config = config,
+                                  .role = &alone,
                                   .target = target,
                                   .folder = check->folder,
                                   .extensions = cli_extensions(),

@@ -2,8 +2,10 @@
 #include "cli.h"
 
 #include "config/pattern.h"
+#include "launch/program.h"
 #include "launch/supervisor.h"
 #include "outputs.h"
+#include "spokesman.h"
 #include "summary.h"
 #include "symbols.h"
 
@@ -12,6 +14,7 @@
 static const char help[] =
     "usage: skopa run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
     "       skopa run [OPTION...] --pid PID\n"
+    "       mpirun skopa run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
     "\n"
     "Runs the program, records it and all its children, writes the outputs, and prints a\n"
     "summary to stderr. The program keeps stdin and stdout, and signals are passed on to it.\n"
@@ -26,6 +29,7 @@ static const char help[] =
     "      --delay TIME          keep nothing from before this time, such as 30s\n"
     "      --duration TIME       then record for so long; the program runs on to its end\n"
     "      --wait-for-children   record until the processes that it leaves have ended too\n"
+    "      --ranks LIST          under mpirun or srun, record only these, such as 0,8-15\n"
     "      --force               replace an earlier run in the output folder\n"
     "      --strict              exit 125 instead of 0 if a plugin or an output failed\n"
     "  -q, --quiet               print only what went wrong\n"
@@ -40,6 +44,7 @@ static const char help[] =
     "  skopa run -- ./solver --size 4096\n"
     "  skopa run -c hotspots --set collectors.pcsample.frequency=4000 -o out -- make -j\n"
     "  skopa run --pid 4242 --duration 10s\n"
+    "  srun -n 512 skopa run -o out -- ./solver\n"
     "\n"
     "See also: skopa list presets, skopa list options, skopa doctor\n";
 
@@ -55,7 +60,7 @@ struct run_options {
 static bool parse(int count, char **arguments, const char **assignments,
                   struct run_options *options)
 {
-    enum { SET = 256, DELAY, DURATION, FORCE, STRICT, WAIT, PID };
+    enum { SET = 256, DELAY, DURATION, FORCE, STRICT, WAIT, PID, RANKS };
     static const struct option known[] = {{"config", required_argument, NULL, 'c'},
                                           {"output", required_argument, NULL, 'o'},
                                           {"exporters", required_argument, NULL, 'e'},
@@ -64,6 +69,7 @@ static bool parse(int count, char **arguments, const char **assignments,
                                           {"duration", required_argument, NULL, DURATION},
                                           {"wait-for-children", no_argument, NULL, WAIT},
                                           {"pid", required_argument, NULL, PID},
+                                          {"ranks", required_argument, NULL, RANKS},
                                           {"force", no_argument, NULL, FORCE},
                                           {"strict", no_argument, NULL, STRICT},
                                           {"quiet", no_argument, NULL, 'q'},
@@ -80,6 +86,8 @@ static bool parse(int count, char **arguments, const char **assignments,
             options->config.output = optarg;
         if (option == 'e')
             options->config.exporters = optarg;
+        if (option == RANKS)
+            options->config.ranks = optarg;
         if (option == DELAY)
             options->config.delay = optarg;
         if (option == DURATION)
@@ -110,12 +118,48 @@ static bool parse(int count, char **arguments, const char **assignments,
     return true;
 }
 
+/* Until the config is read, the leader is taken to be rank 0. */
+static struct role role;
+
+static void tell(const char *source, const skopa_error *message)
+{
+    char named[96];
+    (void)snprintf(named, sizeof named, "rank %u%s%.64s", role.launch.rank, *source ? ": " : "",
+                   source);
+    cli_print_error(role.launch.has_peers ? named : source, message);
+}
+
+static void await_turn_to_complain(void)
+{
+    spokesman_await_turn(&role, EXIT_CANNOT_START);
+}
+
+static int refuse(const char *source, const skopa_error *error, int status)
+{
+    spokesman_await_turn(&role, status);
+    cli_print_error(source, error);
+    return status;
+}
+
 static void print_retry_advice(const char *folder)
 {
     skopa_buffer quoted = {0};
     skopa_buffer_add_shell_word(&quoted, folder);
     fprintf(stderr, "skopa: the capture is kept, and `skopa export %s` makes outputs from it\n",
             skopa_buffer_text(&quoted));
+    skopa_buffer_free(&quoted);
+}
+
+static void print_job_advice(const struct run_request *request)
+{
+    const struct launch *launch = &request->role->launch;
+    skopa_buffer quoted = {0};
+    skopa_buffer_add_shell_word(&quoted, request->folder);
+    const char *folder = skopa_buffer_text(&quoted);
+    fprintf(stderr,
+            "\nThis is rank %u alone. For the whole job, once it has ended:\n"
+            "  skopa report %s\n  skopa report %s --view ranks\n  skopa export %s\n",
+            launch->rank, folder, folder, folder);
     skopa_buffer_free(&quoted);
 }
 
@@ -126,7 +170,7 @@ static bool present(struct run_result *result, bool quiet)
     cli_unblock(SIGTSTP);
     skopa_error error;
     if (result->error.code)
-        cli_print_error(result->error_source, &result->error);
+        tell(result->error_source, &result->error);
     if (!quiet && !report_print_summary(result->capture, stderr, &error))
         cli_print_error(NULL, &error);
     /* A scheduler's SIGTERM asks for the outputs; only a person's Ctrl-C gives them up. */
@@ -149,19 +193,23 @@ static int record(const struct run_options *options, const struct config *config
 {
     struct run_request request = {.config = config,
                                   .target = target,
+                                  .role = &role,
                                   .folder = folder,
                                   .force = options->force,
                                   .number_folder = strcmp(config->output, PATTERN_DEFAULT) == 0 &&
-                                                   !launcher_rank(),
+                                                   !role.launch.has_rank,
                                   .extensions = cli_extensions(),
                                   .create_resolver = symbols_create,
                                   .destroy_resolver = symbols_destroy,
-                                  .tell = cli_print_error};
+                                  .tell = tell};
     struct run_result result;
     supervisor_run(&request, &result);
-    bool flawless = result.started && present(&result, options->quiet) && result.flawless;
+    bool quiet = options->quiet || !role.leads;
+    bool flawless = result.started && present(&result, quiet) && result.flawless;
     if (!result.started)
-        cli_print_error(result.error_source, &result.error);
+        (void)refuse(result.error_source, &result.error, result.exit_status);
+    else if (!quiet && role.launch.has_peers)
+        print_job_advice(&request);
     exports_free(&result.exports);
     if (result.interrupted)
         cli_die_of_ctrl_c();
@@ -169,36 +217,67 @@ static int record(const struct run_options *options, const struct config *config
                                                                    : result.exit_status;
 }
 
+/* A launcher that is itself recorded gives one run of this host, with no ranks in it. */
+static void advise_on_launcher(const char *program)
+{
+    static const char *const launchers[] = {"mpirun", "mpiexec", "srun", "aprun", "jsrun"};
+    const char *name = basename(program);
+    for (size_t i = 0; i < SKOPA_COUNT_OF(launchers); i++) {
+        size_t length = strlen(launchers[i]);
+        if (strncmp(name, launchers[i], length) == 0 && strchr(".", name[length]))
+            fprintf(stderr,
+                    "skopa: this records %s and only what it starts on this host, as one run\n"
+                    "  For every rank, put skopa after it: %s ... skopa run -- PROGRAM\n",
+                    name, name);
+    }
+}
+
+static int run_configured(const struct run_options *options, struct config *config)
+{
+    skopa_error error;
+    if (!role.records)
+        return options->pid ? EXIT_SUCCESS : refuse(NULL, &error, program_become(config, &error));
+    if (role.launch.has_peers)
+        role_drop_preset_exporters(config);
+    if (config->command && !options->pid && !options->quiet && role.leads)
+        advise_on_launcher(config->command[0]);
+    struct target target = {0};
+    bool good = !options->pid || (target_find(&target, options->pid, &error) &&
+                                  target_configure(&target, config, &error));
+    char *folder = good ? pattern_output_folder(config, &error) : NULL;
+    int status = folder ? record(options, config, options->pid ? &target : NULL, folder)
+                        : refuse(NULL, &error, EXIT_CANNOT_START);
+    free(folder);
+    target_free(&target);
+    return status;
+}
+
 static int run_with(const struct run_options *options)
 {
     struct config config;
     skopa_error error;
-    char *folder = NULL;
     int status = EXIT_CANNOT_START;
-    bool loaded = config_load(&config, &options->config, &error);
-    struct target target = {0};
-    if (loaded && options->pid)
-        loaded = target_find(&target, options->pid, &error) &&
-                 target_configure(&target, &config, &error);
-    if (loaded && !config.command && !options->pid)
+    if (!config_load(&config, &options->config, &error) || !role_find(&role, &config, &error))
+        (void)refuse(NULL, &error, status);
+    else if (!config.command && !options->pid)
         cli_usage_error(&run_command,
                         "name the program to run: skopa run -- PROGRAM [ARGUMENT...]");
-    else if (loaded && (folder = pattern_output_folder(&config, &error)))
-        status = record(options, &config, options->pid ? &target : NULL, folder);
     else
-        cli_print_error(NULL, &error);
-    free(folder);
+        status = run_configured(options, &config);
     config_free(&config);
-    target_free(&target);
     return status;
 }
 
 static int run(int count, char **arguments)
 {
+    role.launch = launcher_ask();
+    role.leads = role.launch.rank == 0;
+    cli_before_complaint = await_turn_to_complain;
     struct run_options options = {0};
     const char **assignments = cli_allocate_list(count);
     int status = assignments && parse(count, arguments, assignments, &options) ? run_with(&options)
                                                                                : EXIT_CANNOT_START;
+    spokesman_finish(&role);
     free(assignments);
     return status;
 }

@@ -75,9 +75,11 @@ add_library(skopa_core STATIC
   launch/attachment.c
   launch/environment.c
   launch/facts.c
+  launch/job_folder.c
   launch/program.c
   launch/recorder.c
   launch/relay.c
+  launch/role.c
   launch/setup.c
   launch/supervisor.c
   launch/target.c
@@ -87,6 +89,7 @@ add_library(skopa_core STATIC
   loader/loader.c
   loader/search.c
 
+  pipeline/cadence.c
   pipeline/filter.c
   pipeline/hold.c
   pipeline/pipeline.c

@@ -15,6 +15,8 @@
 #include "loader/loader.h"
 
 #define DEFAULT_PLUGIN_TIMEOUT (10 * SKOPA_SECOND)
+#define SHORTEST_FLUSH_INTERVAL (100 * SKOPA_MILLISECOND)
+#define LONGEST_FLUSH_INTERVAL (3600 * SKOPA_SECOND)
 #define MAX_VARIABLES 2000
 
 struct layer {
@@ -124,6 +126,40 @@ static bool apply_wait_for_children(const struct layer *layer, struct node *node
            (node->kind == NODE_NULL || node_to_bool(node, waits, layer->error));
 }
 
+static bool apply_flush_interval(const struct layer *layer, struct node *node)
+{
+    uint64_t *interval = &layer->config->flush_interval;
+    *interval = 0;
+    if (!node_expect(node, NODE_TEXT, node->key, layer->error))
+        return false;
+    if (node->kind == NODE_NULL || strcasecmp(node->text, "auto") == 0)
+        return true;
+    if (!units_parse_duration(node->text, interval, layer->error))
+        return place_blame(&node->place, node->key, layer->error);
+    return (*interval >= SHORTEST_FLUSH_INTERVAL && *interval <= LONGEST_FLUSH_INTERVAL) ||
+           place_fail(&node->place, layer->error, "flush_interval must be auto, or 100ms to 1h");
+}
+
+static bool add_ranks(const struct layer *layer, const struct node *node)
+{
+    return node_expect(node, NODE_TEXT, "a rank", layer->error) &&
+           (rank_set_parse(&layer->config->ranks, node->text, layer->error) ||
+            place_blame(&node->place, NULL, layer->error));
+}
+
+static bool apply_ranks(const struct layer *layer, struct node *node)
+{
+    layer->config->ranks.count = 0;
+    if (node->kind != NODE_LIST)
+        return node->kind == NODE_NULL || add_ranks(layer, node);
+    for (const struct node *each = node->first; each; each = each->next) {
+        if (!add_ranks(layer, each))
+            return false;
+    }
+    return node->first ||
+           place_fail(&node->place, layer->error, "ranks is empty; for every rank write all");
+}
+
 static bool apply_selection(const struct layer *layer, struct node *node)
 {
     return selection_apply(layer->config, node, layer->error);
@@ -150,6 +186,8 @@ static const struct {
     {"plugin_path", NULL},
     {"plugin_timeout", apply_plugin_timeout},
     {"wait_for_children", apply_wait_for_children},
+    {"flush_interval", apply_flush_interval},
+    {"ranks", apply_ranks},
     {"regions", apply_selection},
     {"region_scope", apply_selection},
     {"start_paused", apply_selection},
@@ -292,6 +330,7 @@ bool config_load(struct config *config, const struct config_request *request, sk
         plugins_drop_all(&config->exporters);
     if (!apply_flag(&layer, "-e", request->exporters, apply_exporters) ||
         !apply_flag(&layer, "-o", request->output, apply_output) ||
+        !apply_flag(&layer, "--ranks", request->ranks, apply_ranks) ||
         !apply_flag(&layer, "--delay", request->delay, apply_selection) ||
         !apply_flag(&layer, "--duration", request->duration, apply_selection))
         return false;
@@ -303,6 +342,7 @@ bool config_load(struct config *config, const struct config_request *request, sk
 void config_free(struct config *config)
 {
     SKOPA_ARRAY_FREE(&config->env);
+    SKOPA_ARRAY_FREE(&config->ranks);
     SKOPA_ARRAY_FREE(&config->collectors);
     SKOPA_ARRAY_FREE(&config->exporters);
     pool_free(&config->pool);

@@ -6,6 +6,7 @@
 #define CONFIG_CONFIG_H
 
 #include "base/pool.h"
+#include "job/rank_set.h"
 
 #define CONFIG_PLUGIN_PATH_VARIABLE "SKOPA_PLUGIN_PATH"
 
@@ -53,7 +54,9 @@ struct config {
     const char *output;             /* a pattern */
     const char *const *plugin_path; /* absolute, with SKOPA_PLUGIN_PATH's; ends with NULL */
     uint64_t plugin_timeout;        /* nanoseconds */
+    uint64_t flush_interval;        /* nanoseconds; 0 to suit the file system */
     bool wait_for_children;
+    rank_set ranks; /* that record; empty for all */
     struct config_selection selection;
     struct config_plugins collectors;
     struct config_plugins exporters;
@@ -67,6 +70,7 @@ struct config_request {
     const char *exporters;          /* -e, names apart by commas */
     const char *delay;              /* --delay */
     const char *duration;           /* --duration */
+    const char *ranks;              /* --ranks */
     const char *const *assignments; /* --set */
     const char *const *command;
     const char *const *plugin_path; /* unless a layer gives one; its texts are borrowed */

@@ -51,6 +51,19 @@ static void add_output(skopa_buffer *yaml, const char *pattern)
     skopa_buffer_add_char(yaml, '\n');
 }
 
+static void add_job_keys(skopa_buffer *yaml, const struct config *config)
+{
+    skopa_buffer_add_text(yaml, "\nflush_interval: ");
+    if (config->flush_interval)
+        units_add_duration(yaml, config->flush_interval);
+    else
+        skopa_buffer_add_text(yaml, "auto");
+    /* Unquoted, YAML 1.1 reads 1:30 as a number. */
+    skopa_buffer_printf(yaml, "\nranks: '%s", config->ranks.count ? "" : "all");
+    rank_set_add_text(yaml, &config->ranks, SIZE_MAX);
+    skopa_buffer_add_char(yaml, '\'');
+}
+
 static void add_plugin(skopa_buffer *yaml, const struct config_plugin *entry,
                        const struct settings *settings)
 {
@@ -117,6 +130,7 @@ bool effective_write(const char *path, const struct config *config,
     units_add_duration(&yaml, config->plugin_timeout);
     skopa_buffer_printf(&yaml, "\nwait_for_children: %s",
                         config->wait_for_children ? "true" : "false");
+    add_job_keys(&yaml, config);
     selection_add_keys(&yaml, &config->selection);
     add_plugins(&yaml, "collectors", &config->collectors, used, count);
     add_plugins(&yaml, "exporters", &config->exporters, used, count);

@@ -1,21 +1,33 @@
-/* What an MPI launcher or a batch scheduler says about this process, through the environment. */
-#include "config/pattern.h"
+/* Launchers tell through the environment. skopa never talks to one: the program must find its
+ * connection unused. */
+#include "config/launcher.h"
 
+#include "job/rank_set.h"
+
+#include <skopa/util/file.h>
+
+#include <sys/socket.h>
+
+#define MAX_COMMAND_LINE (1 << 20)
+
+/* The names of its variables. */
 struct launcher {
     const char *rank;
     const char *launch; /* the same in all ranks, and not in the job's next launch */
     const char *size;
+    const char *local_size;
 };
 
 /* Slurm is last because mpirun's children inherit its variables, which then differ by node. */
 static const struct launcher launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE", "OMPI_COMM_WORLD_SIZE"},
-    {"PMIX_RANK", "PMIX_NAMESPACE", NULL},
-    {"PMI_RANK", "SLURM_STEP_ID", "PMI_SIZE"},
-    {"MV2_COMM_WORLD_RANK", "SLURM_STEP_ID", "MV2_COMM_WORLD_SIZE"},
-    {"PALS_RANKID", "PALS_APID", NULL},
-    {"FLUX_TASK_RANK", NULL, "FLUX_JOB_SIZE"},
-    {"SLURM_PROCID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS"},
+    {"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE", "OMPI_COMM_WORLD_SIZE",
+     "OMPI_COMM_WORLD_LOCAL_SIZE"},
+    {"PMIX_RANK", "PMIX_NAMESPACE", NULL, NULL},
+    {"PMI_RANK", "SLURM_STEP_ID", "PMI_SIZE", "MPI_LOCALNRANKS"},
+    {"MV2_COMM_WORLD_RANK", "SLURM_STEP_ID", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_SIZE"},
+    {"PALS_RANKID", "PALS_APID", NULL, "PALS_LOCAL_SIZE"},
+    {"FLUX_TASK_RANK", NULL, "FLUX_JOB_SIZE", NULL},
+    {"SLURM_PROCID", "SLURM_STEP_ID", NULL, NULL},
 };
 
 static const char *variable(const char *name)
@@ -24,49 +36,110 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static bool variable_is(const char *name, const char *wanted)
+static bool read_number(const char *name, uint32_t *number)
 {
     const char *value = variable(name);
-    return value && strcmp(value, wanted) == 0;
+    return value && rank_parse(value, number);
 }
 
-static const struct launcher *find_launcher(void)
+static const struct launcher *find_launcher(uint32_t *rank)
 {
     /* sbatch gives the script itself a rank, though nothing launched it. */
-    bool in_batch_script = variable_is("ENVIRONMENT", "BATCH") && !variable("SLURM_STEP_ID");
-    for (size_t i = 0; i < sizeof launchers / sizeof launchers[0]; i++) {
-        const char *rank = variable(launchers[i].rank);
-        if (rank && !rank[strspn(rank, "0123456789")] &&
-            !(in_batch_script && strcmp(launchers[i].rank, "SLURM_PROCID") == 0))
+    const char *kind = variable("ENVIRONMENT");
+    bool in_batch_script = kind && strcmp(kind, "BATCH") == 0 && !variable("SLURM_STEP_ID");
+    for (size_t i = 0; i < SKOPA_COUNT_OF(launchers); i++) {
+        if (!(in_batch_script && strcmp(launchers[i].rank, "SLURM_PROCID") == 0) &&
+            read_number(launchers[i].rank, rank))
             return &launchers[i];
     }
     return NULL;
 }
 
-const char *launcher_rank(void)
+/* "2(x3),1" is three nodes of two tasks, and then one of one. */
+static uint32_t count_slurm_tasks_here(void)
 {
-    const struct launcher *launcher = find_launcher();
-    return launcher ? variable(launcher->rank) : NULL;
+    const char *at = variable("SLURM_STEP_TASKS_PER_NODE");
+    uint32_t node = 0;
+    (void)read_number("SLURM_NODEID", &node);
+    while (at) {
+        char *end;
+        unsigned long tasks = strtoul(at, &end, 10);
+        unsigned long nodes = strncmp(end, "(x", 2) == 0 ? strtoul(end + 2, NULL, 10) : 1;
+        if (node < nodes)
+            return tasks < RANK_LIMIT ? (uint32_t)tasks : 0;
+        node -= (uint32_t)nodes;
+        at = strchr(end, ',');
+        at += at != NULL;
+    }
+    return 0;
 }
 
-bool launcher_has_peers(void)
+static void read_sizes(const struct launcher *launcher, struct launch *launch)
 {
-    const struct launcher *launcher = find_launcher();
-    return launcher && !variable_is(launcher->size, "1");
+    uint32_t task;
+    bool is_slurm_task = read_number("SLURM_PROCID", &task) && task == launch->rank;
+    if (!read_number(launcher->size, &launch->size) && is_slurm_task)
+        (void)read_number("SLURM_STEP_NUM_TASKS", &launch->size);
+    if (!read_number(launcher->local_size, &launch->local_size) && is_slurm_task)
+        launch->local_size = count_slurm_tasks_here();
+    if (launch->size <= launch->rank)
+        launch->size = 0;
+    launch->has_peers = launch->size != 1;
 }
 
-const char *launcher_job(void)
+int launcher_descriptor(void)
+{
+    uint32_t number;
+    return read_number("PMI_FD", &number) ? (int)number : -1;
+}
+
+/* MPICH's mpiexec sets no id. But its proxy on each host, which made the rank's socket, has on its
+ * command line the port that mpiexec listens at: "--control-port HOST:PORT". */
+static bool find_hydra_port(uint32_t *port)
+{
+    static const char option[] = "\0--control-port";
+    struct ucred proxy;
+    socklen_t size = sizeof proxy;
+    if (getsockopt(launcher_descriptor(), SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0)
+        return false;
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/%d/cmdline", (int)proxy.pid);
+    skopa_buffer line = {0};
+    skopa_error ignored;
+    (void)skopa_file_read(path, MAX_COMMAND_LINE, &line, &ignored);
+    const char *words = skopa_buffer_text(&line);
+    const char *found = memmem(words, line.size, option, sizeof option);
+    const char *colon = found ? strrchr(found + sizeof option, ':') : NULL;
+    bool has_port = colon && rank_parse(colon + 1, port);
+    skopa_buffer_free(&line);
+    return has_port;
+}
+
+static void name_job(const struct launcher *launcher, struct launch *launch)
 {
     static const char *const schedulers[] = {"FLUX_JOB_ID", "SLURM_JOB_ID", "PBS_JOBID",
                                              "LSB_JOBID"};
-    static char both[128];
     const char *job = NULL;
-    for (size_t i = 0; !job && i < sizeof schedulers / sizeof schedulers[0]; i++)
+    for (size_t i = 0; !job && i < SKOPA_COUNT_OF(schedulers); i++)
         job = variable(schedulers[i]);
-    const struct launcher *launcher = find_launcher();
-    const char *launch = launcher ? variable(launcher->launch) : NULL;
-    if (!job || !launch)
-        return job ? job : launch;
-    (void)snprintf(both, sizeof both, "%s.%s", job, launch);
-    return both;
+    const char *id = launcher ? variable(launcher->launch) : NULL;
+    char digits[16];
+    uint32_t port;
+    if (launcher && strcmp(launcher->rank, "PMI_RANK") == 0 && find_hydra_port(&port)) {
+        (void)snprintf(digits, sizeof digits, "%u", port);
+        id = digits;
+    }
+    (void)snprintf(launch->job, sizeof launch->job, "%s%s%s", job ? job : "", job && id ? "." : "",
+                   id ? id : "");
+}
+
+struct launch launcher_ask(void)
+{
+    struct launch launch = {0};
+    const struct launcher *launcher = find_launcher(&launch.rank);
+    launch.has_rank = launcher != NULL;
+    if (launcher)
+        read_sizes(launcher, &launch);
+    name_job(launcher, &launch);
+    return launch;
 }

@@ -1,6 +1,7 @@
 /* The value of a field stays within one part of the path, whatever it holds. */
 #include "config/pattern.h"
 
+#include "config/launcher.h"
 #include "config/path.h"
 
 #include <sys/stat.h>
@@ -8,8 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Ranks start at different times, and must still agree. */
-#define DEFAULT_FOR_JOB "skopa-%n-%j"
 #define MAX_VALUE_LENGTH 128
 
 /* The length of the field at a '%', or 0 if it is none. */
@@ -74,10 +73,14 @@ static const char *field_value(const struct config *config, const char *field, s
     time_t now = time(NULL);
     struct tm local = {0};
     char stamp[32] = "";
+    struct launch launch = launcher_ask();
     switch (field[1]) {
     case 'n':
         return config->attached_pid ? config->attached_name : basename(config->command[0]);
     case 't':
+        /* Ranks start at different times, and must still agree. */
+        if (launch.has_peers)
+            return pool_printf(pool, error, "%s", *launch.job ? launch.job : "job");
         (void)strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
         return pool_printf(pool, error, "%s", stamp);
     case 'h':
@@ -86,9 +89,9 @@ static const char *field_value(const struct config *config, const char *field, s
     case 'p':
         return pool_printf(pool, error, "%d", (int)getpid());
     case 'r':
-        return launcher_rank() ? launcher_rank() : "0";
+        return pool_printf(pool, error, "%u", launch.rank);
     case 'j':
-        return launcher_job() ? launcher_job() : "0";
+        return pool_printf(pool, error, "%s", *launch.job ? launch.job : "0");
     case 'q':
         return variable_value(config, field, pool, error);
     default:
@@ -146,16 +149,12 @@ static void make_fresh(skopa_buffer *path)
 char *pattern_output_folder(const struct config *config, skopa_error *error)
 {
     const char *pattern = config->output;
-    if (strcmp(pattern, PATTERN_DEFAULT) == 0 && launcher_has_peers() && launcher_job())
-        pattern = DEFAULT_FOR_JOB;
     struct pool pool = {0};
     skopa_buffer path = {0};
     bool good = pattern_check(pattern, error) && expand(config, pattern, &pool, &path, error);
     pool_free(&pool);
-    if (good && pattern_uses(pattern, 't') && !launcher_has_peers())
+    if (good && pattern_uses(pattern, 't') && !launcher_ask().has_peers)
         make_fresh(&path);
-    if (launcher_rank())
-        skopa_buffer_printf(&path, "/rank-%s", launcher_rank());
     char *folder = good ? skopa_buffer_take(&path) : NULL;
     if (good && !folder)
         skopa_fail_memory(error);

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/watch.h"
-#include "config/pattern.h"
 
+#include <sys/timex.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -45,11 +45,39 @@ void facts_add_start(struct encoder *encoder, const char *command, pid_t pid, ui
     long cpu_count = sysconf(_SC_NPROCESSORS_ONLN);
     if (cpu_count > 0)
         encoder_number_fact(encoder, "cpu_count", (uint64_t)cpu_count);
-    if (launcher_rank())
-        encoder_fact(encoder, "rank", launcher_rank());
-    if (launcher_job())
-        encoder_fact(encoder, "job", launcher_job());
     add_wall_clock(encoder, origin);
+}
+
+/* What the time daemon last told the kernel. Asking needs no privilege. */
+static void add_clock_quality(struct encoder *encoder)
+{
+    struct timex clock = {0};
+    int state = adjtimex(&clock);
+    if (state < 0)
+        return;
+    encoder_number_fact(encoder, "clock_synchronised", state != TIME_ERROR);
+    if (state != TIME_ERROR)
+        encoder_number_fact(encoder, "clock_error_ns", (uint64_t)clock.maxerror * 1000);
+}
+
+void facts_add_role(struct encoder *encoder, const struct role *role)
+{
+    const struct launch *launch = &role->launch;
+    if (*launch->job)
+        encoder_fact(encoder, "job", launch->job);
+    if (!launch->has_rank)
+        return;
+    encoder_number_fact(encoder, "rank", launch->rank);
+    if (launch->size)
+        encoder_number_fact(encoder, "rank_count", launch->size);
+    skopa_buffer ranks = {0};
+    rank_set_add_text(&ranks, role->chosen, SIZE_MAX);
+    if (ranks.failed)
+        encoder_fail(encoder);
+    else if (ranks.size)
+        encoder_fact(encoder, "recorded_ranks", skopa_buffer_text(&ranks));
+    skopa_buffer_free(&ranks);
+    add_clock_quality(encoder);
 }
 
 void facts_add_end(struct encoder *encoder, const struct ending *ending, uint64_t origin,

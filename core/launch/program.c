@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/executable.h"
 #include "base/watch.h"
+#include "config/launcher.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -29,9 +30,12 @@ void inheritance_save(struct inheritance *inheritance)
     }
     (void)getrlimit(RLIMIT_NOFILE, &inheritance->descriptors);
     inheritance->pipes = (fd_set){0};
+    /* MPICH kills the job when this closes early, and a crashed rank would not get to say so. */
+    int launcher = launcher_descriptor();
     for (int descriptor = 0; descriptor < PIPE_SEARCH_END; descriptor++) {
         struct stat status;
-        if (descriptor != STDERR_FILENO && fstat(descriptor, &status) == 0 &&
+        if (descriptor != STDERR_FILENO && descriptor != launcher &&
+            fstat(descriptor, &status) == 0 &&
             (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
             FD_SET(descriptor, &inheritance->pipes);
     }
@@ -132,6 +136,29 @@ int program_check(const struct environment *environment, skopa_error *error)
     return failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE;
 }
 
+/* Returns the errno. */
+static int execute(const struct environment *environment)
+{
+    char **own = environ;
+    environ = environment->entries.items;
+    char *const *command;
+    memcpy(&command, &environment->api.command, sizeof command);
+    (void)execvp(command[0], command);
+    environ = own;
+    return errno;
+}
+
+int program_become(const struct config *config, skopa_error *error)
+{
+    struct environment environment;
+    int status = environment_init(&environment, config, error) ? program_check(&environment, error)
+                                                               : STATUS_CANNOT_START;
+    if (status == 0)
+        status = report_exec_failure(config->command[0], execute(&environment), error);
+    environment_free(&environment);
+    return status;
+}
+
 /* Collectors may have started threads, so only async-signal-safe calls are made here. */
 static _Noreturn void wait_and_exec(int gate, const struct environment *environment,
                                     const struct inheritance *inheritance)
@@ -143,11 +170,7 @@ static _Noreturn void wait_and_exec(int gate, const struct environment *environm
         (void)signal(number, sigismember(&inheritance->ignored, number) == 1 ? SIG_IGN : SIG_DFL);
     (void)setrlimit(RLIMIT_NOFILE, &inheritance->descriptors);
     (void)sigprocmask(SIG_SETMASK, &inheritance->blocked, NULL);
-    environ = environment->entries.items;
-    char *const *command;
-    memcpy(&command, &environment->api.command, sizeof command);
-    (void)execvp(command[0], command);
-    int failure = errno;
+    int failure = execute(environment);
     (void)send(gate, &failure, sizeof failure, MSG_NOSIGNAL);
     _exit(failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_EXECUTE);
 }

@@ -17,7 +17,7 @@ struct inheritance {
     sigset_t blocked;
     sigset_t ignored;
     struct rlimit descriptors;
-    fd_set pipes; /* and sockets, but not stderr */
+    fd_set pipes; /* and sockets, but not stderr, nor the launcher's */
 };
 
 /* A process that waits before its exec. */
@@ -56,6 +56,10 @@ void inheritance_release_pipes(const struct inheritance *inheritance);
 /* Whether exec will find something to run. Returns 0, or else the exit status that goes with the
  * error. Asking first means that a mistyped name replaces no earlier run. */
 int program_check(const struct environment *environment, skopa_error *error);
+
+/* Becomes the config's program, and records nothing. It returns only on failure, as program_check
+ * does. */
+int program_become(const struct config *config, skopa_error *error);
 
 bool program_fork(struct program *program, const struct environment *environment,
                   const struct inheritance *inheritance, skopa_error *error);

@@ -181,6 +181,12 @@ static void clear_up(struct recorder *recorder)
         settings_free(recorder->exporter_settings[i]);
 }
 
+/* What keeps a collector from starting is mostly so for every rank. The job's report names them. */
+static void leave_to_leader(const char *source, const skopa_error *message)
+{
+    (void)source, (void)message;
+}
+
 void recorder_run(struct recorder *recorder)
 {
     struct board *board = recorder->board;
@@ -190,13 +196,15 @@ void recorder_run(struct recorder *recorder)
     /* Orphans stay below us, where their CPU time is counted and Yama lets us read their stacks. */
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     recorder->collectors.watch = &board->watch;
-    recorder->collectors.tell = recorder->request->tell;
+    recorder->collectors.tell =
+        recorder->request->role->leads ? recorder->request->tell : leave_to_leader;
 
     skopa_error error;
     int status =
         open_services(recorder, &error) ? recorder_set_up(recorder, &error) : STATUS_CANNOT_START;
     if (status == 0) {
         atomic_store(&board->phase, PHASE_RUNNING);
+        recorder->collectors.tell = recorder->request->tell;
         record(recorder);
     } else {
         program_abandon(&recorder->program);

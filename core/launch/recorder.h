@@ -32,6 +32,7 @@ struct recorder {
     struct config_selection selection;
     struct capture_writer *writer;
     bool made_folder;
+    bool made_job_folder;
 };
 
 /* Does all of it, for a recorder whose first six members are set, and leaves the result on the

@@ -3,13 +3,15 @@
 #define LAUNCH_RUN_H
 
 #include "collect/host.h"
+#include "launch/role.h"
 #include "launch/target.h"
 #include "pipeline/resolver.h"
 
 struct run_request {
     const struct config *config;
     const struct target *target; /* NULL to start the config's command */
-    const char *folder;
+    const struct role *role;
+    const char *folder; /* for a rank, the job's */
     bool force;         /* replace an earlier run in the folder */
     bool number_folder; /* if the folder is taken, use FOLDER-2, FOLDER-3 and so on */
     const struct host_extension *extensions;

@@ -5,7 +5,9 @@
 #include "base/clock.h"
 #include "config/effective.h"
 #include "export/folder.h"
+#include "job/members.h"
 #include "launch/facts.h"
+#include "launch/job_folder.h"
 #include "pipeline/pipeline.h"
 
 #include <sys/stat.h>
@@ -90,10 +92,17 @@ static bool make_folder(struct recorder *recorder, skopa_error *error)
 {
     const struct run_request *request = recorder->request;
     char *folder = recorder->board->folder;
+    const struct launch *launch = &request->role->launch;
     char longest[PATH_MAX];
-    if (!folder_join(longest, request->folder, CAPTURE_FILE_NAME, error))
-        return false;
+    char member[32];
+    (void)snprintf(member, sizeof member, RANK_FOLDER_PREFIX "%u", launch->rank);
     (void)snprintf(folder, PATH_MAX, "%s", request->folder);
+    if ((launch->has_rank && !folder_join(folder, request->folder, member, error)) ||
+        !folder_join(longest, folder, CAPTURE_FILE_NAME, error) ||
+        (!request->force && !request->number_folder &&
+         !job_folder_check(request->folder, request->role, error)))
+        return false;
+    recorder->made_job_folder = launch->has_rank && access(request->folder, F_OK) != 0;
     bool numbered = request->number_folder && !request->force;
     recorder->made_folder = numbered || access(folder, F_OK) != 0;
     return numbered ? make_numbered_folder(recorder, error) : folder_create(folder, error);
@@ -104,10 +113,8 @@ static bool clear_folder(const struct recorder *recorder, skopa_error *error)
 {
     const char *folder = recorder->board->folder;
     bool force = recorder->request->force;
-    if (!force && folder_holds_run(folder)) {
-        skopa_fail(error, SKOPA_ERROR_INVALID, "%s holds an earlier run", folder);
-        return skopa_advise(error, "Replace it with --force, or choose another folder with -o.");
-    }
+    if (!force && folder_holds_run(folder))
+        return job_folder_refuse(folder, error);
     if (!folder_may_replace(folder, EFFECTIVE_FILE_NAME, false, error))
         return false;
     for (size_t i = 0; i < MAX_EXPORTERS; i++) {
@@ -121,6 +128,14 @@ static bool clear_folder(const struct recorder *recorder, skopa_error *error)
             return false;
     }
     return !force || folder_remove_run(folder, error);
+}
+
+static bool take_over_job_folder(const struct run_request *request, skopa_error *error)
+{
+    const struct role *role = request->role;
+    return !role->leads ||
+           ((!request->force || job_folder_clear(request->folder, role, error)) &&
+            (!role->launch.has_rank || job_folder_claim(request->folder, role, error)));
 }
 
 static bool write_effective_config(const struct recorder *recorder, skopa_error *error)
@@ -177,6 +192,7 @@ static bool write_first_chunk(struct recorder *recorder, skopa_error *error)
         encoder_fail(encoder);
     } else {
         facts_add_start(encoder, command, pid, recorder->origin);
+        facts_add_role(encoder, recorder->request->role);
         if (target)
             encoder_number_fact(encoder, "attached", 1);
         encoder_fact(encoder, "collectors", skopa_buffer_text(&names));
@@ -207,14 +223,31 @@ static void remove_output(struct recorder *recorder)
         (void)folder_remove_run(recorder->board->folder, &ignored);
     if (recorder->made_folder)
         (void)rmdir(recorder->board->folder);
+    if (recorder->made_job_folder)
+        job_folder_abandon(recorder->request->folder, recorder->request->role);
+}
+
+static struct cadence choose_cadence(const struct config *config, const char *folder)
+{
+    if (config->flush_interval)
+        return (struct cadence){config->flush_interval, config->flush_interval};
+    for (size_t i = 0; i < config->exporters.count; i++) {
+        if (config->exporters.items[i].live)
+            return CADENCE_PROMPT;
+    }
+    return cadence_for_folder(folder);
 }
 
 static bool open_output(struct recorder *recorder, skopa_error *error)
 {
+    struct pipeline *pipeline = recorder->collectors.services.pipeline;
     if (!make_folder(recorder, error) || !clear_folder(recorder, error) ||
-        !create_capture(recorder, error) || !write_effective_config(recorder, error) ||
-        !write_first_chunk(recorder, error) ||
-        !pipeline_start(recorder->collectors.services.pipeline, recorder->writer, error))
+        !take_over_job_folder(recorder->request, error) || !create_capture(recorder, error) ||
+        !write_effective_config(recorder, error) || !write_first_chunk(recorder, error))
+        return false;
+    pipeline_set_cadence(pipeline,
+                         choose_cadence(recorder->request->config, recorder->board->folder));
+    if (!pipeline_start(pipeline, recorder->writer, error))
         return false;
     selector_start(&recorder->selector);
     return true;
@@ -251,13 +284,23 @@ static bool attach(struct recorder *recorder, skopa_error *error)
     return false;
 }
 
+/* In the recorder's own environment, once the program's has been copied from it. */
+static void tell_plugins_of_neighbours(const struct role *role)
+{
+    char count[16];
+    (void)snprintf(count, sizeof count, "%u", role_count_local_recorders(role));
+    (void)setenv(ROLE_LOCAL_RANKS_VARIABLE, count, 0);
+}
+
 int recorder_set_up(struct recorder *recorder, skopa_error *error)
 {
     if (recorder->request->target)
         return attach(recorder, error) ? 0 : STATUS_CANNOT_START;
     struct environment *environment = &recorder->environment;
-    if (!load_plugins(recorder, error) ||
-        !environment_init(environment, recorder->request->config, error))
+    if (!environment_init(environment, recorder->request->config, error))
+        return STATUS_CANNOT_START;
+    tell_plugins_of_neighbours(recorder->request->role);
+    if (!load_plugins(recorder, error))
         return STATUS_CANNOT_START;
     int status = program_check(environment, error);
     if (status)

@@ -10,8 +10,6 @@
 #include <pthread.h>
 
 #define MAX_STREAMS 4096
-/* With the time that a record waits in a collector, this stays within the promised second. */
-#define CHUNK_INTERVAL (500 * SKOPA_MILLISECOND)
 #define OFFER_INTERVAL (100 * SKOPA_MILLISECOND)
 
 struct open_stream {
@@ -21,6 +19,7 @@ struct open_stream {
 
 struct pipeline {
     size_t budget;
+    struct cadence cadence;
     struct registry registry;
     SKOPA_ARRAY(struct open_stream *) streams;
     struct producer collected; /* of the collector thread */
@@ -49,6 +48,7 @@ struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolve
         return NULL;
     }
     pipeline->budget = budget;
+    pipeline->cadence = CADENCE_PROMPT;
     queue_init(&pipeline->to_unwind);
     queue_init(&pipeline->to_store);
     producer_init(&pipeline->collected, &pipeline->to_unwind, budget);
@@ -263,6 +263,7 @@ static void *run_store_thread(void *argument)
     struct pipeline *pipeline = argument;
     /* The first chunk goes at once, so that even the shortest killed run leaves a capture. */
     uint64_t due = 0;
+    const uint64_t start = clock_now();
     for (bool ended = false; !ended;) {
         bool waiting = !pipeline->write_error.code && encoder_pending(pipeline->store.encoder) > 0;
         uint64_t deadline =
@@ -279,12 +280,18 @@ static void *run_store_thread(void *argument)
                                          : NOTHING_IS_QUEUED);
         if (clock_now() >= due || encoder_pending(pipeline->store.encoder) >= CHUNK_TARGET_SIZE) {
             (void)write_chunk(pipeline);
-            due = clock_now() + CHUNK_INTERVAL;
+            uint64_t now = clock_now();
+            due = now + cadence_interval(pipeline->cadence, now - start);
         }
     }
     store_finish(&pipeline->store);
     (void)write_chunk(pipeline);
     return NULL;
+}
+
+void pipeline_set_cadence(struct pipeline *pipeline, struct cadence cadence)
+{
+    pipeline->cadence = cadence;
 }
 
 bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error)

@@ -8,6 +8,7 @@
 #define PIPELINE_PIPELINE_H
 
 #include "capture/writer.h"
+#include "pipeline/cadence.h"
 #include "pipeline/resolver.h"
 
 #include <skopa/collector.h>
@@ -44,6 +45,9 @@ void pipeline_notice(struct pipeline *pipeline, const char *source, const skopa_
 /* `subject` may be NULL. */
 void pipeline_notice_about(struct pipeline *pipeline, const char *source, const char *subject,
                            const skopa_error *notice);
+
+/* Before pipeline_start. It is CADENCE_PROMPT unless set. */
+void pipeline_set_cadence(struct pipeline *pipeline, struct cadence cadence);
 
 /* Starts the threads. `writer` is theirs until pipeline_finish. */
 bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error);

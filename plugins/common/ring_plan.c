@@ -30,6 +30,12 @@ bool ring_plan_make(const struct ring_demand *demand, uint64_t allowance, struct
     return cost(demand, plan) <= allowance;
 }
 
+uint64_t ring_plan_share(uint64_t own, uint64_t pool, uint64_t count)
+{
+    uint64_t even = (own + pool) / count;
+    return even > own ? even : own;
+}
+
 uint32_t ring_plan_stack_size(uint64_t ring_size, uint32_t wanted)
 {
     uint64_t most = ring_size / LEAST_SAMPLES;

@@ -25,6 +25,11 @@ struct ring_plan {
  * beyond it. */
 bool ring_plan_make(const struct ring_demand *demand, uint64_t allowance, struct ring_plan *plan);
 
+/* What each of `count` processes of one user can map, if none takes more. The kernel charges the
+ * user's `pool` first and a process's `own` limit only for the rest, so the last process may find
+ * nothing left but that. */
+uint64_t ring_plan_share(uint64_t own, uint64_t pool, uint64_t count);
+
 /* How much of `wanted` bytes of stack a sample may take in a ring, so that a few samples fit. */
 uint32_t ring_plan_stack_size(uint64_t ring_size, uint32_t wanted);
 

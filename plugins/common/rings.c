@@ -124,13 +124,21 @@ static enum attempt open_all(struct rings *rings, const cpu_list *cpus,
     return ATTEMPT_OPENED;
 }
 
+/* The kernel would not refuse a rank whose collectors together take more than its share. */
+static uint64_t allowance_left(void)
+{
+    uint64_t allowance = system_ring_allowance();
+    uint64_t used = system_local_ranks() > 1 ? system_rings_mapped() : 0;
+    return allowance > used ? allowance - used : 0;
+}
+
 /* Others' rings use up the allowance unseen, so only a refusal shows what is left. */
 static bool open_largest(struct rings *rings, const cpu_list *cpus,
                          const struct perf_event_attr *attributes, pid_t pid, uint64_t size,
                          skopa_error *error)
 {
     struct ring_demand demand = demand_of(cpus, size);
-    for (uint64_t allowance = system_ring_allowance();; allowance--) {
+    for (uint64_t allowance = allowance_left();; allowance--) {
         bool fits = ring_plan_make(&demand, allowance, &rings->plan);
         enum attempt attempt = open_all(rings, cpus, attributes, pid, &allowance, error);
         if (attempt != ATTEMPT_TOO_LARGE || !fits)

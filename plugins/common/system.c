@@ -1,6 +1,8 @@
 /* The kernel's settings and the process's limits that bear on perf events. */
 #include "common/system.h"
 
+#include "common/ring_plan.h"
+
 #include <skopa/util/file.h>
 
 #include <linux/capability.h>
@@ -9,6 +11,8 @@
 #define MAX_SETTING_SIZE 4096
 #define DEFAULT_PARANOID 2
 #define DEFAULT_MLOCK_KB 516
+/* The part of a host's memory that the rings of all its ranks may take. */
+#define MEMORY_DIVISOR 32
 
 int system_read_start(const char *path, char *text, size_t size)
 {
@@ -58,15 +62,49 @@ static bool may_lock_any_amount(void)
     return syscall(SYS_capget, &header, sets) == 0 && (sets[0].effective & (1U << CAP_IPC_LOCK));
 }
 
+uint64_t system_local_ranks(void)
+{
+    const char *text = getenv("SKOPA_LOCAL_RANKS");
+    long count = text ? strtol(text, NULL, 10) : 0;
+    return count > 1 ? (uint64_t)count : 1;
+}
+
 /* Each user gets perf_event_mlock_kb for every online CPU; the rest is charged to `ulimit -l`. */
-uint64_t system_ring_allowance(void)
+static uint64_t share_of_limits(uint64_t ranks)
 {
     uint64_t own = system_limit(RLIMIT_MEMLOCK);
     if (own > INT64_MAX || system_paranoid() < 0 || may_lock_any_amount())
         return UINT64_MAX;
     int64_t per_cpu = system_number("/proc/sys/kernel/perf_event_mlock_kb", DEFAULT_MLOCK_KB);
     long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-    return own + (per_cpu > 0 && cpus > 0 ? (uint64_t)per_cpu * 1024 * (uint64_t)cpus : 0);
+    uint64_t pool = per_cpu > 0 && cpus > 0 ? (uint64_t)per_cpu * 1024 * (uint64_t)cpus : 0;
+    return ring_plan_share(own, pool, ranks);
+}
+
+/* Clusters often set no limit, and a ring for each rank on each CPU would then fill the host. */
+uint64_t system_ring_allowance(void)
+{
+    uint64_t ranks = system_local_ranks();
+    uint64_t share = share_of_limits(ranks);
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t most = ranks > 1 ? memory / MEMORY_DIVISOR / ranks : UINT64_MAX;
+    return share < most ? share : most;
+}
+
+uint64_t system_rings_mapped(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return 0;
+    uint64_t total = 0;
+    for (char line[256]; fgets(line, sizeof line, maps);) {
+        char *dash;
+        uint64_t start = strtoull(line, &dash, 16);
+        if (*dash == '-' && strstr(line, "anon_inode:[perf_event]"))
+            total += strtoull(dash + 1, NULL, 16) - start;
+    }
+    (void)fclose(maps);
+    return total;
 }
 
 static struct rlimit raise_limit(unsigned resource)

@@ -17,8 +17,15 @@ int64_t system_number(const char *path, int64_t otherwise);
 /* kernel.perf_event_paranoid; upstream's default where it cannot be read. */
 int system_paranoid(void);
 
-/* The bytes of rings that this process may map when its user has no others, or UINT64_MAX. */
+/* How many ranks of this job record on this host; at least 1. */
+uint64_t system_local_ranks(void);
+
+/* The bytes of rings that this process may map when its user has no others but those ranks', or
+ * UINT64_MAX. */
 uint64_t system_ring_allowance(void);
+
+/* The bytes of rings that it has mapped, for any collector. */
+uint64_t system_rings_mapped(void);
 
 /* The soft limit on a resource, or UINT64_MAX. */
 uint64_t system_limit(int resource);

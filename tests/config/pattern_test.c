@@ -1,4 +1,5 @@
 /* The output folder, alone and under a launcher. The launchers' variables are set by hand. */
+#include "config/launcher.h"
 #include "config/pattern.h"
 #include "loading.h"
 
@@ -67,14 +68,17 @@ TEST(runs_within_one_second_get_folders_of_their_own)
 TEST(the_ranks_of_a_job_agree_on_the_folder)
 {
     set_environment(ARGUMENTS("SLURM_PROCID=3", "SLURM_JOB_ID=77", "SLURM_STEP_ID=2"));
-    CHECK_TEXT(folder(NULL), "skopa-solver-77.2/rank-3");
-    CHECK_TEXT(folder("out-%r"), "out-3/rank-3");
+    CHECK_TEXT(folder(NULL), "skopa-solver-77.2");
+    CHECK_TEXT(folder("out-%r"), "out-3");
     /* Under mpirun, only the ranks on other nodes are inside a Slurm step. */
     set_environment(ARGUMENTS("OMPI_COMM_WORLD_RANK=0", "PMIX_NAMESPACE=9", "SLURM_JOB_ID=77"));
-    CHECK_TEXT(folder(NULL), "skopa-solver-77.9/rank-0");
+    CHECK_TEXT(folder(NULL), "skopa-solver-77.9");
     set_environment(ARGUMENTS("OMPI_COMM_WORLD_RANK=8", "PMIX_NAMESPACE=9", "SLURM_JOB_ID=77",
                               "SLURM_PROCID=1", "SLURM_STEP_ID=0"));
-    CHECK_TEXT(folder(NULL), "skopa-solver-77.9/rank-8");
+    CHECK_TEXT(folder(NULL), "skopa-solver-77.9");
+    CHECK_TEXT(folder("runs/%t-%r"), "runs/77.9-8");
+    set_environment(ARGUMENTS("PMI_RANK=1", "PMI_SIZE=2"));
+    CHECK_TEXT(folder(NULL), "skopa-solver-job");
 }
 
 TEST(a_shell_in_a_job_can_run_skopa_again_and_again)
@@ -84,11 +88,31 @@ TEST(a_shell_in_a_job_can_run_skopa_again_and_again)
     CHECK_EQUAL(fnmatch(TIMED, folder(NULL), 0), 0);
     set_environment(ARGUMENTS("SLURM_PROCID=0", "SLURM_JOB_ID=77", "SLURM_STEP_ID=0",
                               "SLURM_STEP_NUM_TASKS=1"));
-    CHECK_EQUAL(fnmatch(TIMED "/rank-0", folder(NULL), 0), 0);
+    CHECK_EQUAL(fnmatch(TIMED, folder(NULL), 0), 0);
 }
 
 TEST(a_rank_that_is_not_a_number_is_no_rank)
 {
     set_environment(ARGUMENTS("PMI_RANK=../1"));
-    CHECK_TEXT(folder("out"), "out");
+    CHECK(!launcher_ask().has_rank);
+    CHECK_TEXT(folder("out-%r"), "out-0");
+}
+
+TEST(srun_tells_how_many_ranks_share_each_node)
+{
+    static const uint32_t expected[] = {2, 2, 2, 1, 16, 0};
+    for (unsigned node = 0; node < SKOPA_COUNT_OF(expected); node++) {
+        set_environment(ARGUMENTS("PMIX_RANK=5", "SLURM_PROCID=5", "SLURM_STEP_NUM_TASKS=23",
+                                  "SLURM_STEP_TASKS_PER_NODE=2(x3),1,16",
+                                  test_format("SLURM_NODEID=%u", node)));
+        CHECK_EQUAL(launcher_ask().size, 23);
+        CHECK_EQUAL(launcher_ask().local_size, expected[node]);
+    }
+}
+
+TEST(the_step_that_started_a_launchers_daemons_is_not_taken_for_the_job)
+{
+    set_environment(ARGUMENTS("PMIX_RANK=5", "SLURM_PROCID=1", "SLURM_STEP_NUM_TASKS=8"));
+    CHECK_EQUAL(launcher_ask().rank, 5);
+    CHECK_EQUAL(launcher_ask().size, 0);
 }
