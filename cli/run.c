@@ -9,7 +9,11 @@
 #include "summary.h"
 #include "symbols.h"
 
+#include <skopa/util/clock.h>
+
 #include <unistd.h>
+
+#define PEER_GRACE (750 * SKOPA_MILLISECOND)
 
 static const char help[] =
     "usage: skopa run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
@@ -188,6 +192,16 @@ static bool present(struct run_result *result, bool quiet)
     return all_written;
 }
 
+/* A launcher kills the job when a rank fails. Within this time the other ranks write what led up to
+ * the failure, or end their own recordings. */
+static void let_peers_write(int status)
+{
+    if (!role.launch.has_peers || status == 0 || status == 128 + SIGTERM || status == 128 + SIGINT)
+        return;
+    sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, SIGTERM, 0});
+    (void)sigtimedwait(&cancel, NULL, &(struct timespec){.tv_nsec = PEER_GRACE});
+}
+
 static int record(const struct run_options *options, const struct config *config,
                   const struct target *target, const char *folder)
 {
@@ -211,6 +225,8 @@ static int record(const struct run_options *options, const struct config *config
     else if (!quiet && role.launch.has_peers)
         print_job_advice(&request);
     exports_free(&result.exports);
+    if (result.started)
+        let_peers_write(result.exit_status);
     if (result.interrupted)
         cli_die_of_ctrl_c();
     return options->strict && !flawless && result.exit_status == 0 ? EXIT_CANNOT_START

@@ -4,6 +4,7 @@
 
 #include "job/rank_set.h"
 
+#include <skopa/plugin.h>
 #include <skopa/util/file.h>
 
 #include <sys/socket.h>

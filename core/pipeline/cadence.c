@@ -1,7 +1,7 @@
 /* Telling shared file systems, and pacing the appends to them. */
 #include "pipeline/cadence.h"
 
-#include <skopa/util/array.h>
+#include <skopa/plugin.h>
 
 #include <sys/vfs.h>
 
