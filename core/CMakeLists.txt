@@ -30,6 +30,7 @@ add_library(skopa_core STATIC
   base/pool.c
   base/schema.c
   base/suggest.c
+  base/threads.c
   base/units.c
   base/watch.c
 
@@ -37,6 +38,7 @@ add_library(skopa_core STATIC
   capture/choice.c
   capture/decoder.c
   capture/encoder.c
+  capture/file.c
   capture/format.c
   capture/reader.c
   capture/scanner.c
@@ -69,8 +71,14 @@ add_library(skopa_core STATIC
   export/folder.c
   export/worker.c
 
+  job/facts.c
+  job/feed.c
+  job/job.c
   job/members.c
+  job/merge.c
+  job/notices.c
   job/rank_set.c
+  job/roster.c
 
   launch/attachment.c
   launch/environment.c

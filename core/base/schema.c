@@ -161,3 +161,14 @@ skopa_value schema_missing_value(const skopa_field *field)
         return (skopa_value){.i = SKOPA_MISSING_SIGNED};
     return (skopa_value){.u = 0};
 }
+
+uint64_t schema_duration(const skopa_schema *schema, const skopa_record *record)
+{
+    int index = skopa_schema_find_role(schema, SKOPA_ROLE_DURATION);
+    if (index < 0)
+        return 0;
+    skopa_value duration = skopa_record_values(record)[index];
+    if (skopa_value_is_missing(&schema->fields[index], duration))
+        return schema->shape == SKOPA_SHAPE_SLICE ? UINT64_MAX : 0;
+    return duration.u;
+}

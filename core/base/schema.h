@@ -17,4 +17,8 @@ bool schema_is_compatible(const skopa_schema *first, const skopa_schema *second)
 /* The value that stands for "missing" in `field`; zero where it has none. */
 skopa_value schema_missing_value(const skopa_field *field);
 
+/* Of a record whose schema is a copy. A slice with no duration never ended, so it outlasts every
+ * other. */
+uint64_t schema_duration(const skopa_schema *schema, const skopa_record *record);
+
 #endif

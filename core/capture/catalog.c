@@ -159,6 +159,12 @@ bool catalog_set_number_fact(struct catalog *catalog, const char *key, uint64_t 
     return catalog_set_fact(catalog, key, text);
 }
 
+bool catalog_set_window(struct catalog *catalog, uint64_t from, uint64_t to)
+{
+    return (!from || catalog_set_number_fact(catalog, "window_from_ns", from)) &&
+           (!to || catalog_set_number_fact(catalog, "window_to_ns", to));
+}
+
 bool catalog_set_rank_fact(struct catalog *catalog, uint32_t rank_id, const char *key,
                            const char *value)
 {

@@ -31,6 +31,8 @@ const char *catalog_keep(struct catalog *catalog, const char *text);
 bool catalog_add_string(struct catalog *catalog, const char *text);
 bool catalog_set_fact(struct catalog *catalog, const char *key, const char *value);
 bool catalog_set_number_fact(struct catalog *catalog, const char *key, uint64_t value);
+/* Sets `window_from_ns` and `window_to_ns`, each unless it is 0. */
+bool catalog_set_window(struct catalog *catalog, uint64_t from, uint64_t to);
 bool catalog_set_rank_fact(struct catalog *catalog, uint32_t rank_id, const char *key,
                            const char *value);
 bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice);

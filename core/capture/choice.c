@@ -151,6 +151,36 @@ static bool check_task(const struct choice *choice, const skopa_catalog *catalog
     return suggest_advise(&list, is_thread ? "threads" : "processes", error);
 }
 
+static bool check_process(const struct choice *choice, const skopa_catalog *catalog,
+                          const char *pattern, skopa_error *error)
+{
+    return check_task(choice, catalog, SKOPA_TRACK_PROCESS, pattern, error);
+}
+
+static bool check_thread(const struct choice *choice, const skopa_catalog *catalog,
+                         const char *pattern, skopa_error *error)
+{
+    return check_task(choice, catalog, SKOPA_TRACK_THREAD, pattern, error);
+}
+
+static bool check_each(const struct choice *choice, const skopa_catalog *catalog,
+                       const struct patterns *patterns,
+                       bool (*check)(const struct choice *, const skopa_catalog *, const char *,
+                                     skopa_error *),
+                       uint32_t *misfits, skopa_error *error)
+{
+    bool has_fit = patterns->count == 0;
+    for (size_t i = 0; i < patterns->count; i++) {
+        if (check(choice, catalog, patterns->items[i], error))
+            has_fit = true;
+        else if (choice->filter.is_lenient)
+            *misfits |= UINT32_C(1) << i;
+        else
+            return false;
+    }
+    return has_fit;
+}
+
 static bool add_task(struct choice *choice, uint64_t pid, uint64_t tid)
 {
     const uint64_t key[] = {pid, tid};
@@ -168,11 +198,10 @@ bool choice_has_task(const struct choice *choice, uint64_t pid, uint64_t tid)
 static bool settle_tasks(struct choice *choice, const skopa_catalog *catalog, skopa_error *error)
 {
     const struct read_filter *filter = &choice->filter;
-    bool good = true;
-    for (size_t i = 0; good && i < filter->processes.count; i++)
-        good = check_task(choice, catalog, SKOPA_TRACK_PROCESS, filter->processes.items[i], error);
-    for (size_t i = 0; good && i < filter->threads.count; i++)
-        good = check_task(choice, catalog, SKOPA_TRACK_THREAD, filter->threads.items[i], error);
+    bool good = check_each(choice, catalog, &filter->processes, check_process,
+                           &choice->misfits.processes, error) &&
+                check_each(choice, catalog, &filter->threads, check_thread,
+                           &choice->misfits.threads, error);
     enum skopa_track_kind kind = filter->threads.count ? SKOPA_TRACK_THREAD : SKOPA_TRACK_PROCESS;
     const struct patterns *patterns = filter->threads.count ? &filter->threads : &filter->processes;
     for (uint32_t id = 1; good && id <= catalog->count(catalog, SKOPA_CATALOG_TRACKS); id++) {
@@ -325,12 +354,12 @@ static bool join_visits(struct choice *choice, const skopa_catalog *catalog)
 bool choice_settle(struct choice *choice, const skopa_catalog *catalog, skopa_error *error)
 {
     const char *duration = catalog->find_fact(catalog, "duration_ns");
-    choice->end = duration ? strtoull(duration, NULL, 10) : 0;
-    bool good = settle_tasks(choice, catalog, error);
-    for (size_t i = 0; good && i < choice->filter.regions.count; i++)
-        good = check_region(choice, catalog, choice->filter.regions.items[i], error);
-    return good && ((list_left_out(choice, catalog) && join_visits(choice, catalog)) ||
-                    skopa_fail_memory(error));
+    choice->end = choice->start + (duration ? strtoull(duration, NULL, 10) : 0);
+    return settle_tasks(choice, catalog, error) &&
+           check_each(choice, catalog, &choice->filter.regions, check_region,
+                      &choice->misfits.regions, error) &&
+           ((list_left_out(choice, catalog) && join_visits(choice, catalog)) ||
+            skopa_fail_memory(error));
 }
 
 void choice_free(struct choice *choice)

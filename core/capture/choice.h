@@ -11,14 +11,16 @@
 
 #include <skopa/error.h>
 
-/* All zero, then set `filter`. Others read the members after choice_settle. */
+/* All zero, then set `filter` and `start`. Others read the members after choice_settle. */
 struct choice {
     struct read_filter filter;
-    skopa_map tasks;         /* a pid and a tid; the tid 0 stands for the process */
-    skopa_map left_out;      /* the track ids of the other processes and threads */
-    struct history selected; /* when some thread was inside a region */
-    skopa_map owners;        /* whom the scope names, to the struct history of that */
-    uint64_t end;            /* of the run */
+    uint64_t start;               /* the time that the capture's own 0 is read as */
+    struct pattern_marks misfits; /* which a lenient filter let pass */
+    skopa_map tasks;              /* a pid and a tid; the tid 0 stands for the process */
+    skopa_map left_out;           /* the track ids of the other processes and threads */
+    struct history selected;      /* when some thread was inside a region */
+    skopa_map owners;             /* whom the scope names, to the struct history of that */
+    uint64_t end;                 /* of the run */
 
     skopa_map names;                    /* a region's name, to whether it is chosen */
     skopa_map visitors;                 /* each track and region's name that met */

@@ -19,6 +19,15 @@ struct read_filter {
     struct patterns threads;
     struct patterns regions;
     enum region_scope scope; /* whose records a thread's stay in a region keeps */
+    /* One fitting pattern of each kind is enough, since the others may fit in another rank. */
+    bool is_lenient;
+};
+
+/* A bit for each of a filter's patterns. */
+struct pattern_marks {
+    uint32_t processes;
+    uint32_t threads;
+    uint32_t regions;
 };
 
 static inline bool read_filter_chooses_tasks(const struct read_filter *filter)

@@ -268,13 +268,12 @@ bool sieve_link(struct sieve *sieve, const skopa_catalog *catalog, const skopa_r
 
 bool sieve_mark(const struct sieve *sieve, struct catalog *catalog)
 {
-    char others[24];
-    (void)snprintf(others, sizeof others, "%" PRIu64, sieve->others);
     catalog->left_out = &sieve->choice.left_out;
     return catalog_set_fact(catalog, "filter", sieve->options) &&
            (!read_filter_chooses_tasks(&sieve->choice.filter) ||
             catalog_set_fact(catalog, "filter_tasks", "1")) &&
-           (!sieve->others || catalog_set_fact(catalog, "filter_others_ns", others)) &&
+           (!sieve->others ||
+            catalog_set_number_fact(catalog, "filter_others_ns", sieve->others)) &&
            (!sieve->selection || catalog_set_fact(catalog, "selection", sieve->selection));
 }
 
