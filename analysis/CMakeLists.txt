@@ -51,6 +51,10 @@ add_library(skopa_analysis STATIC
   pc_tables.c
   profile.c
   published.c
+  rank_findings.c
+  rank_report.c
+  rank_tables.c
+  rank_times.c
   readings.c
   region_tables.c
   regions.c

@@ -7,7 +7,11 @@
 
 bool facts_number(const skopa_catalog *catalog, const char *key, uint64_t *value)
 {
-    const char *text = catalog->find_fact(catalog, key);
+    return facts_parse_number(catalog->find_fact(catalog, key), value);
+}
+
+bool facts_parse_number(const char *text, uint64_t *value)
+{
     if (!text || !*text || text[strspn(text, "0123456789")] != '\0')
         return false;
     errno = 0;

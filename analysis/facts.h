@@ -8,6 +8,8 @@
 
 /* False, with `value` untouched, unless the fact is there and is a whole number. */
 bool facts_number(const skopa_catalog *catalog, const char *key, uint64_t *value);
+/* The same for a value, which may be NULL. */
+bool facts_parse_number(const char *text, uint64_t *value);
 
 /* The part of the run that is being read: from <= time < to. */
 struct window {

@@ -393,6 +393,8 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_IMBALANCE] = "imbalance",
                                         [FINDING_LOCK_WAITS] = "lock_waits",
                                         [FINDING_FEW_CPUS] = "few_cpus",
+                                        [FINDING_RANK_IMBALANCE] = "rank_imbalance",
+                                        [FINDING_RANKS_CUT_SHORT] = "ranks_cut_short",
                                         [FINDING_FILTER] = "filter",
                                         [FINDING_LOSS] = "loss",
                                         [FINDING_MISSING_COUNTERS] = "missing_counters",

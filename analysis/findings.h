@@ -5,6 +5,7 @@
 
 #include "gpu_timeline.h"
 #include "metrics.h"
+#include "rank_report.h"
 #include "thread_report.h"
 
 enum finding_kind {
@@ -32,6 +33,8 @@ enum finding_kind {
     FINDING_IMBALANCE,
     FINDING_LOCK_WAITS,
     FINDING_FEW_CPUS,
+    FINDING_RANK_IMBALANCE,
+    FINDING_RANKS_CUT_SHORT,
     FINDING_FILTER,
     FINDING_LOSS,
     FINDING_NOTICE
@@ -72,6 +75,10 @@ bool findings_add_metrics(struct findings *findings, const struct metrics *metri
 /* Adds those about threads. A reader who expects their states is told why there are none. */
 bool findings_add_threads(struct findings *findings, const struct thread_report *report,
                           bool expects_states, skopa_error *error);
+
+/* Adds which rank of a job holds up the others, and where. */
+bool findings_add_ranks(struct findings *findings, const struct rank_report *report,
+                        skopa_error *error);
 
 /* Whether it is, or any is, a notice with that subject. */
 bool finding_is_about(const struct finding *finding, const char *subject);

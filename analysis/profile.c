@@ -20,6 +20,7 @@ struct profile profile_make(const skopa_catalog *catalog)
                             .function_counts = function_counts_make(catalog),
                             .regions = regions_make(catalog),
                             .threads = thread_times_make(catalog),
+                            .ranks = rank_times_make(catalog),
                             .gpu_samples = gpu_samples_make(),
                             .gpu = gpu_totals_make(catalog),
                             .gpu_counts = gpu_counts_make(catalog),
@@ -37,6 +38,7 @@ void profile_free(struct profile *profile)
     function_counts_free(&profile->function_counts);
     regions_free(&profile->regions);
     thread_times_free(&profile->threads);
+    rank_times_free(&profile->ranks);
     gpu_samples_free(&profile->gpu_samples);
     gpu_totals_free(&profile->gpu);
     gpu_counts_free(&profile->gpu_counts);
@@ -174,7 +176,11 @@ static bool add_record(struct profile *profile, const skopa_record *record)
 bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_error *error)
 {
     for (uint32_t i = 0; i < batch->count; i++) {
-        if (!add_record(profile, batch->records[i]))
+        const skopa_record *record = batch->records[i];
+        if (!add_record(profile, record) ||
+            (profile->ranks.is_job &&
+             !rank_times_add(&profile->ranks, &profile->threads.runtimes,
+                             profile_kind(profile, record->schema), record)))
             return skopa_fail_memory(error);
     }
     return true;

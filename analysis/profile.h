@@ -10,6 +10,7 @@
 #include "gpu_samples.h"
 #include "gpu_totals.h"
 #include "published.h"
+#include "rank_times.h"
 #include "regions.h"
 #include "slices.h"
 #include "thread_times.h"
@@ -46,6 +47,7 @@ struct profile {
     struct function_counts function_counts;
     struct regions regions;
     struct thread_times threads;
+    struct rank_times ranks;
     struct gpu_samples gpu_samples;
     struct gpu_totals gpu;
     struct gpu_counts gpu_counts;

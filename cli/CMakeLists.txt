@@ -42,6 +42,7 @@ add_executable(skopa
   view_kernels.c
   view_metrics.c
   view_pc.c
+  view_ranks.c
   view_regions.c
   view_threads.c
   view_waits.c

@@ -7,12 +7,13 @@
 
 static const char help[] =
     "usage: skopa report RUN [OPTION...]\n\n"
-    "Shows what a run recorded. RUN is its output folder, or its capture.skopa.\n\n"
+    "Shows what a run recorded. RUN is its output folder, its capture.skopa, or a job's folder.\n\n"
     "  --view NAME       summary    the run, its hottest functions and its counters (default)\n"
     "                    functions  each function's own and total CPU time\n"
     "                    callers    who calls each hot function\n"
     "                    source     each hot function's time by source line\n"
     "                    threads    when each thread ran, where it waited, and load imbalance\n"
+    "                    ranks      a job's slowest rank for each function, kernel and region\n"
     "                    counters   each event's total, or why it is missing\n"
     "                    metrics    the top-down tree, the bottleneck, and the other metrics\n"
     "                    regions    each marked region's times and hottest functions\n"
@@ -41,12 +42,19 @@ static const char help[] =
 static const struct {
     const char *name;
     view_function *render;
-} views[] = {{"summary", view_summary},           {"functions", view_functions},
-             {"callers", view_callers},           {"source", view_source},
-             {"threads", view_threads},           {"counters", view_counters},
-             {"regions", view_regions},           {"region-functions", view_region_functions},
-             {"kernels", view_kernels},           {"metrics", view_metrics},
-             {"gpu-counters", view_gpu_counters}, {"pc", view_pc}};
+} views[] = {{"summary", view_summary},
+             {"functions", view_functions},
+             {"callers", view_callers},
+             {"source", view_source},
+             {"threads", view_threads},
+             {"counters", view_counters},
+             {"regions", view_regions},
+             {"region-functions", view_region_functions},
+             {"kernels", view_kernels},
+             {"metrics", view_metrics},
+             {"gpu-counters", view_gpu_counters},
+             {"pc", view_pc},
+             {"ranks", view_ranks}};
 
 enum {
     OPTION_VIEW = 256,

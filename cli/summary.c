@@ -198,10 +198,12 @@ static bool add_text(struct view *view, skopa_error *error)
     const struct profile *profile = &view->profile;
     view->renderer.width = summary_width(view);
     add_command(view);
+    view_add_job(view);
     add_ending(&view->out, profile->catalog);
     add_times(&view->out, profile, &view->calls.time);
     view_add_no_kernels(view);
-    bool good = (profile->samples.count == 0 || add_functions(view, error)) &&
+    bool good = view_add_balance(view, error) &&
+                (profile->samples.count == 0 || add_functions(view, error)) &&
                 view_add_threads(view, error) &&
                 view_add_gpu(view, view_limit(view, USUAL_KERNELS), error) &&
                 view_add_pc(view, error) &&
@@ -271,6 +273,7 @@ static bool add_csv(struct view *view, skopa_error *error)
     return sink->begin(sink, &table, error) &&
            facts_write_run(view->profile.catalog, &flat.sink, error) &&
            functions_write(&view->calls, table_limit(view), &flat.sink, error) &&
+           ranks_write_spread(&view->ranks, table_limit(view), &flat.sink, error) &&
            threads_write_totals(&view->threads, table_limit(view), &flat.sink, error) &&
            threads_write_waits(&view->threads, table_limit(view), &flat.sink, error) &&
            gpu_write_kernel_totals(&view->gpu, table_limit(view), &flat.sink, error) &&
@@ -289,6 +292,9 @@ static bool add_json(struct view *view, skopa_error *error)
         facts_write_run(view->profile.catalog, view_add_member(view, "run"), error) &&
         functions_write(&view->calls, table_limit(view), view_add_member(view, "functions"),
                         error) &&
+        (view->ranks.rows.count == 0 ||
+         ranks_write_spread(&view->ranks, table_limit(view), view_add_member(view, "rank_spread"),
+                            error)) &&
         (view->threads.threads.count == 0 ||
          (threads_write_totals(&view->threads, table_limit(view),
                                view_add_member(view, "thread_totals"), error) &&
@@ -334,8 +340,9 @@ bool view_summary(struct view *view, skopa_error *error)
     static view_function *const formats[] = {
         [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
     return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
-           gather_gpu(view, error) && view_gather_pc(view, error) &&
-           view_gather_metrics(view, error) && view_gather_threads(view, false, error) &&
+           view_gather_ranks(view, error) && gather_gpu(view, error) &&
+           view_gather_pc(view, error) && view_gather_metrics(view, error) &&
+           view_gather_threads(view, false, error) &&
            counters_build(&view->counters, &view->profile, error) &&
            formats[view->options.format](view, error);
 }

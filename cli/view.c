@@ -211,6 +211,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     findings_free(&view.findings);
     SKOPA_ARRAY_FREE(&view.regions.list);
     thread_report_free(&view.threads);
+    rank_report_free(&view.ranks);
     pc_report_free(&view.pc);
     gpu_report_free(&view.gpu);
     metrics_free(&view.metrics);

@@ -41,6 +41,7 @@ struct view {
     struct metrics metrics;       /* after view_gather_metrics */
     struct counters counters;     /* built by the views that show them */
     struct thread_report threads; /* after view_gather_threads */
+    struct rank_report ranks;     /* after view_gather_ranks */
     skopa_buffer out;
     struct table_renderer renderer; /* into `out`, in the format asked for */
     skopa_buffer aside;             /* what stderr gets, so that CSV and JSON stay clean */
@@ -58,6 +59,7 @@ view_function view_pc;
 view_function view_regions;
 view_function view_region_functions;
 view_function view_threads;
+view_function view_ranks;
 view_function view_kernels;
 view_function view_gpu_counters;
 
@@ -136,6 +138,13 @@ bool view_add_threads(struct view *view, skopa_error *error);
 
 /* Appends the first waits as text. */
 bool view_add_waits(struct view *view, size_t limit, bool is_brief, skopa_error *error);
+
+/* Fills `ranks`, and adds its findings. */
+bool view_gather_ranks(struct view *view, skopa_error *error);
+
+/* For a job, these append as text a line on its ranks and hosts, and how even its load is. */
+void view_add_job(struct view *view);
+bool view_add_balance(struct view *view, skopa_error *error);
 
 /* Fills `pc`, and adds its findings. */
 bool view_gather_pc(struct view *view, skopa_error *error);

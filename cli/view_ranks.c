@@ -1,0 +1,314 @@
+/* The view `ranks`, and the summary's share of it. */
+#include "view.h"
+
+#include "escape.h"
+#include "job/rank_set.h"
+#include "number.h"
+
+#include <math.h>
+
+#define USUAL_RANKS 16
+#define USUAL_SUBJECTS 10
+#define BRIEF_SUBJECTS 3
+#define HISTOGRAM_BINS 8
+#define BAR_WIDTH 30
+
+bool view_gather_ranks(struct view *view, skopa_error *error)
+{
+    return rank_report_build(&view->ranks, &view->profile, error) &&
+           findings_add_ranks(&view->findings, &view->ranks, error);
+}
+
+static void add_count(skopa_buffer *out, const char *before, uint64_t count, const char *noun)
+{
+    skopa_buffer_add_text(out, before);
+    number_add_count(out, count);
+    skopa_buffer_printf(out, " %s%s", noun, count == 1 ? "" : "s");
+}
+
+static void add_ranks_in_state(struct view *view, const char *state)
+{
+    rank_set set = {0};
+    for (size_t i = 0; i < view->ranks.rows.count; i++) {
+        const struct rank_row *row = &view->ranks.rows.items[i];
+        view->out.failed |= strcmp(row->state, state) == 0 && !rank_set_add(&set, row->number);
+    }
+    if (set.count > 0) {
+        skopa_buffer_add_text(&view->out, "; ");
+        rank_set_add_phrase(&view->out, &set);
+        skopa_buffer_printf(&view->out, " %s", state);
+    }
+    SKOPA_ARRAY_FREE(&set);
+}
+
+void view_add_job(struct view *view)
+{
+    const skopa_catalog *catalog = view->profile.catalog;
+    const char *host = catalog->find_fact(catalog, "host");
+    skopa_buffer *out = &view->out;
+    uint64_t size = 0;
+    uint64_t hosts = 0;
+    if (view->ranks.rows.count == 0)
+        return;
+    skopa_buffer_printf(out, "%*s", VIEW_INDENT, "");
+    if (facts_number(catalog, "rank_count", &size) && size > view->ranks.read) {
+        number_add_count(out, view->ranks.read);
+        add_count(out, " of ", size, "rank");
+    } else {
+        add_count(out, "", view->ranks.read, "rank");
+    }
+    if (host) {
+        skopa_buffer_add_text(out, " on ");
+        escape_terminal(out, host);
+    } else if (facts_number(catalog, "host_count", &hosts) && hosts > 0) {
+        add_count(out, " on ", hosts, "host");
+    }
+    add_ranks_in_state(view, "killed");
+    add_ranks_in_state(view, "incomplete");
+    add_ranks_in_state(view, "missing");
+    skopa_buffer_add_char(out, '\n');
+}
+
+static void add_verdict(struct view *view)
+{
+    const struct rank_report *report = &view->ranks;
+    for (size_t i = 0; i < view->findings.list.count; i++) {
+        struct finding *finding = &view->findings.list.items[i];
+        if (finding->kind == FINDING_RANK_IMBALANCE) {
+            view_add_finding(&view->out, finding, "=> ", VIEW_INDENT);
+            finding->is_shown = true;
+            return;
+        }
+    }
+    if (report->read > 1 && (report->loads[LOAD_WORK].most || report->loads[LOAD_GPU].most))
+        skopa_buffer_printf(&view->out, "%*s=> no rank stands out in its total\n", VIEW_INDENT, "");
+}
+
+static bool add_spread(struct view *view, const struct spread *spread, skopa_error *error)
+{
+    skopa_buffer label = {0};
+    skopa_buffer_add_text(&label, spread->name ? spread->name : "[unknown]");
+    if (spread->kind == SUBJECT_REGION && spread->scope && strcmp(spread->scope, "skopa") != 0)
+        skopa_buffer_printf(&label, " [%s]", spread->scope);
+    bool is_noise = spread_excess(spread) > 0 && !spread_is_beyond_noise(spread);
+    const struct cell cells[] = {cell_unsigned(spread->least),
+                                 cell_real(spread->mean),
+                                 cell_unsigned(spread->most),
+                                 cell_unsigned(spread->slowest->number),
+                                 is_noise ? cell_text("noise")
+                                          : cell_real(spread_imbalance(spread)),
+                                 cell_text(skopa_buffer_text(&label))};
+    view->out.failed |= label.failed;
+    bool good = view->renderer.sink.row(&view->renderer.sink, cells, error);
+    skopa_buffer_free(&label);
+    return good;
+}
+
+static bool add_spreads(struct view *view, const char *noun, const struct spread *spreads,
+                        size_t count, skopa_error *error)
+{
+    const struct column columns[] = {
+        {"min", CELL_UNSIGNED, "ns"},      {"mean", CELL_REAL, "ns"},
+        {"max", CELL_UNSIGNED, "ns"},      {"slowest", CELL_UNSIGNED, NULL},
+        {"imbalance", CELL_REAL, "share"}, {noun, CELL_TEXT, NULL}};
+    const struct table table = TABLE("rank_spread", columns);
+    struct table_sink *sink = &view->renderer.sink;
+    view->renderer.optional = TABLE_OPTIONAL("imbalance");
+    bool good = sink->begin(sink, &table, error);
+    for (size_t i = 0; good && i < count; i++)
+        good = add_spread(view, &spreads[i], error);
+    return good && sink->end(sink, error);
+}
+
+static bool add_loads(struct view *view, skopa_error *error)
+{
+    struct spread loads[RANK_LOADS];
+    size_t count = 0;
+    for (enum rank_load load = 0; load < RANK_LOADS; load++) {
+        loads[count] = view->ranks.loads[load];
+        count += loads[count].most > 0;
+    }
+    return count == 0 || add_spreads(view, "time in", loads, count, error);
+}
+
+bool view_add_balance(struct view *view, skopa_error *error)
+{
+    const struct rank_report *report = &view->ranks;
+    if (report->read < 2 || report->spreads.count == 0)
+        return true;
+    skopa_buffer_add_text(&view->out, "\nBalance of the ranks (more: --view ranks)\n");
+    bool good = add_loads(view, error);
+    add_verdict(view);
+    return good;
+}
+
+static bool add_kind(struct view *view, enum subject_kind kind, skopa_error *error)
+{
+    static const struct {
+        const char *heading;
+        const char *noun;
+        size_t usual;
+    } kinds[SUBJECT_KINDS] = {
+        [SUBJECT_FUNCTION] = {"Functions (CPU time in their own code)", "function", USUAL_SUBJECTS},
+        [SUBJECT_FUNCTION_TOTAL] = {"Functions (with those that they call, but for MPI)",
+                                    "function", USUAL_SUBJECTS},
+        [SUBJECT_MPI_CALL] = {"MPI calls (CPU time; a rank with much of it waits for others)",
+                              "call", BRIEF_SUBJECTS},
+        [SUBJECT_KERNEL] = {"Kernels (GPU time)", "kernel", USUAL_SUBJECTS},
+        [SUBJECT_REGION] = {"Regions (wall time, with any waiting)", "region", USUAL_SUBJECTS}};
+    const struct spread *spreads = view->ranks.spreads.items;
+    size_t first = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < view->ranks.spreads.count; i++) {
+        first += spreads[i].kind < kind;
+        count += spreads[i].kind == kind;
+    }
+    if (count == 0)
+        return true;
+    size_t limit = view_limit(view, kinds[kind].usual);
+    skopa_buffer_printf(&view->out, "\n%s\n", kinds[kind].heading);
+    bool good =
+        add_spreads(view, kinds[kind].noun, spreads + first, count < limit ? count : limit, error);
+    view_add_rest(view, count, limit, "--limit 0");
+    return good;
+}
+
+static void fill_bar(char bar[BAR_WIDTH + 1], double part)
+{
+    size_t length = (size_t)ceil(fmin(part, 1) * BAR_WIDTH);
+    memset(bar, '#', length);
+    bar[length] = '\0';
+}
+
+static bool add_rank(struct view *view, const struct rank_row *row, size_t column_count,
+                     skopa_error *error)
+{
+    skopa_buffer state = {0};
+    skopa_buffer_printf(&state, "%s%s%s", row->state, row->problem ? ": " : "",
+                        row->problem ? row->problem : "");
+    struct cell cells[] = {cell_unsigned(row->number),
+                           rank_cell(row->wall),
+                           rank_cell(row->cpu),
+                           rank_cell(row->loads[LOAD_WORK]),
+                           rank_cell(row->loads[LOAD_MPI]),
+                           rank_cell(row->loads[LOAD_GPU]),
+                           {0},
+                           {0}};
+    cells[column_count - 2] = cell_text(row->host);
+    cells[column_count - 1] = cell_text(skopa_buffer_text(&state));
+    view->out.failed |= state.failed;
+    bool good = view->renderer.sink.row(&view->renderer.sink, cells, error);
+    skopa_buffer_free(&state);
+    return good;
+}
+
+static bool add_ranks(struct view *view, size_t limit, skopa_error *error)
+{
+    struct column columns[] = {{"rank", CELL_UNSIGNED, NULL}, {"wall", CELL_UNSIGNED, "ns"},
+                               {"CPU", CELL_UNSIGNED, "ns"},  {"work", CELL_UNSIGNED, "ns"},
+                               {"MPI", CELL_UNSIGNED, "ns"},  {"kernels", CELL_UNSIGNED, "ns"},
+                               {"host", CELL_TEXT, NULL},     {"state", CELL_TEXT, NULL}};
+    struct table table = TABLE("rank_totals", columns);
+    const struct rank_report *report = &view->ranks;
+    if (report->loads[LOAD_GPU].most == 0) {
+        table.column_count--;
+        memmove(&columns[table.column_count - 2], &columns[table.column_count - 1],
+                2 * sizeof *columns);
+    }
+    if (report->rows.count > limit)
+        skopa_buffer_printf(&view->out, "\nThe ranks with the most and the least time in %s\n",
+                            report->loads[report->main_load].name);
+    else
+        skopa_buffer_add_text(&view->out, "\nEach rank\n");
+    struct table_sink *sink = &view->renderer.sink;
+    rank_choice choice = {0};
+    view->renderer.optional = TABLE_OPTIONAL("CPU", "wall");
+    bool good = (rank_report_choose(report, limit, &choice) || skopa_fail_memory(error)) &&
+                sink->begin(sink, &table, error);
+    for (size_t i = 0; good && i < choice.count; i++)
+        good = add_rank(view, choice.items[i], table.column_count, error);
+    SKOPA_ARRAY_FREE(&choice);
+    good = good && sink->end(sink, error);
+    view_add_rest(view, report->rows.count, limit, "--limit 0");
+    return good;
+}
+
+static bool add_histogram(struct view *view, skopa_error *error)
+{
+    static const struct column columns[] = {{"from", CELL_REAL, "ns"},
+                                            {"to", CELL_REAL, "ns"},
+                                            {"ranks", CELL_UNSIGNED, "count"},
+                                            {"", CELL_TEXT, NULL}};
+    static const struct table table = TABLE("rank_histogram", columns);
+    const struct rank_report *report = &view->ranks;
+    enum rank_load load = report->main_load;
+    double least = (double)report->loads[load].least;
+    double step = ((double)report->loads[load].most - least) / HISTOGRAM_BINS;
+    uint32_t bins[HISTOGRAM_BINS] = {0};
+    if (step <= 0)
+        return true;
+    for (size_t i = 0; i < report->rows.count; i++) {
+        uint64_t time = report->rows.items[i].loads[load];
+        if (time != RANK_UNKNOWN && (double)time >= least)
+            bins[(size_t)fmin(((double)time - least) / step, HISTOGRAM_BINS - 1)]++;
+    }
+    skopa_buffer_printf(&view->out, "\nRanks by their time in %s\n", report->loads[load].name);
+    struct table_sink *sink = &view->renderer.sink;
+    bool good = sink->begin(sink, &table, error);
+    for (int i = 0; good && i < HISTOGRAM_BINS; i++) {
+        char bar[BAR_WIDTH + 1];
+        fill_bar(bar, (double)bins[i] / report->read);
+        const struct cell cells[] = {cell_real(least + i * step), cell_real(least + (i + 1) * step),
+                                     cell_unsigned(bins[i]), cell_text(bar)};
+        good = sink->row(sink, cells, error);
+    }
+    return good && sink->end(sink, error);
+}
+
+static bool add_text(struct view *view, skopa_error *error)
+{
+    size_t limit = view_limit(view, USUAL_RANKS);
+    skopa_buffer_add_text(&view->out, "Balance of the ranks (work is CPU time outside MPI)\n");
+    view_add_job(view);
+    bool good = add_loads(view, error);
+    add_verdict(view);
+    good = good && add_ranks(view, limit, error) &&
+           (view->ranks.read <= USUAL_RANKS || add_histogram(view, error));
+    for (enum subject_kind kind = 0; good && kind < SUBJECT_KINDS; kind++)
+        good = add_kind(view, kind, error);
+    return good;
+}
+
+static bool add_json(struct view *view, size_t limit, skopa_error *error)
+{
+    bool good =
+        ranks_write_totals(&view->ranks, limit, view_add_member(view, "rank_totals"), error) &&
+        ranks_write_spread(&view->ranks, limit, view_add_member(view, "rank_spread"), error);
+    skopa_buffer_add_text(&view->out, "}\n");
+    return good;
+}
+
+static bool refuse_plain_run(const skopa_catalog *catalog, skopa_error *error)
+{
+    if (catalog->find_fact(catalog, "rank")) {
+        skopa_fail(error, SKOPA_ERROR_INVALID, "this is one rank of a job, so none is compared");
+        return skopa_advise(error, "Give the job's folder: the one that holds the folders rank-N.");
+    }
+    skopa_fail(error, SKOPA_ERROR_INVALID, "this run has no ranks: it was not recorded as a job");
+    return skopa_advise(error, "Put the launcher first: mpirun skopa run -o DIR -- PROGRAM");
+}
+
+bool view_ranks(struct view *view, skopa_error *error)
+{
+    if (!view->profile.ranks.is_job)
+        return refuse_plain_run(view->profile.catalog, error);
+    enum table_format format = view->options.format;
+    size_t limit = view_limit(view, SIZE_MAX);
+    bool good = view_gather_ranks(view, error) &&
+                (format == TABLE_TEXT ? add_text(view, error)
+                 : format == TABLE_JSON
+                     ? add_json(view, limit, error)
+                     : ranks_write_spread(&view->ranks, limit, &view->renderer.sink, error));
+    view_add_findings(view, FINDING_NO_SAMPLES);
+    return good;
+}
