@@ -38,6 +38,8 @@ add_library(skopa_analysis STATIC
   gpu_timeline.c
   gpu_totals.c
   interiors.c
+  job_counts.c
+  jobs.c
   kernel_counters.c
   layout.c
   measure.c

@@ -1,6 +1,7 @@
 /* From an event's measure to its row. */
 #include "counters.h"
 
+#include "job_counts.h"
 #include "number.h"
 
 #include <math.h>
@@ -24,6 +25,16 @@ void counter_measure(const struct profile *profile, const struct counted_event *
         slices_measure(&core, company, formula_name_of(event->name), measure);
     else
         readings_measure(&event->readings, measure);
+}
+
+void counter_measure_alone(const struct profile *profile, const struct counted_event *event,
+                           struct measure *measure)
+{
+    if (profile->job_counts)
+        job_counts_measure_event(profile->job_counts, event, measure);
+    else
+        counter_measure(profile, event, &(struct company){1, {formula_name_of(event->name)}},
+                        measure);
 }
 
 static uint64_t round_up(double amount)
@@ -55,9 +66,11 @@ static struct counter estimate_counter(const struct profile *profile,
                                        const struct counted_event *event)
 {
     struct measure measure;
-    counter_measure(profile, event, &(struct company){1, {formula_name_of(event->name)}}, &measure);
+    counter_measure_alone(profile, event, &measure);
     struct counter counter = {.event = event, .estimate = measure.estimate, .value = measure.count};
-    if (counter.estimate.status != ESTIMATE_MISSING)
+    if (counter.estimate.flags & ESTIMATE_PARTIAL)
+        counter.estimate.low = counter.estimate.high = NAN;
+    else if (counter.estimate.status != ESTIMATE_MISSING)
         add_interval(&counter, &measure);
     if (counter.estimate.flags & ESTIMATE_BURSTY)
         estimate_explain(&counter.estimate, ESTIMATE_BURSTY_REASON, "it");

@@ -29,7 +29,11 @@ bool counters_write(const struct counters *counters, size_t limit, struct table_
 /* Whether the event's total comes from slices. */
 bool counter_is_in_groups(const struct profile *profile, const struct counted_event *event);
 
-/* `company` includes the event, and matters only to one in groups. */
+/* The event's total over the run or the job. */
+void counter_measure_alone(const struct profile *profile, const struct counted_event *event,
+                           struct measure *measure);
+
+/* Not for a job. `company` includes the event, and matters only to one in groups. */
 void counter_measure(const struct profile *profile, const struct counted_event *event,
                      const struct company *company, struct measure *measure);
 

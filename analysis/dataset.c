@@ -6,10 +6,12 @@
 #include "function_metrics.h"
 #include "functions.h"
 #include "gpu_tables.h"
+#include "jobs.h"
 #include "kernel_counters.h"
 #include "metrics.h"
 #include "pc_tables.h"
 #include "published.h"
+#include "rank_report.h"
 #include "region_tables.h"
 #include "rows.h"
 #include "thread_tables.h"
@@ -29,6 +31,8 @@ enum {
     REGION_FUNCTIONS,
     COMPUTED_TABLES
 };
+
+enum { RANKS, RANK_TOTALS, RANK_SPREAD, JOB_TABLES };
 
 /* A run has these only if a collector of GPUs ran. */
 static gpu_table_writer *const gpu_tables[] = {gpu_write_top_kernels, gpu_write_kernel_totals,
@@ -55,6 +59,7 @@ struct dataset {
     struct table_sink *threads[THREAD_TABLES];
     struct gpu_readings readings;
     struct table_sink *kernel_counters;
+    struct table_sink *job[JOB_TABLES];
     struct record_table dispatch_counters; /* it has no layout */
     struct record_table published[PUBLISHED_NONE];
     SKOPA_ARRAY(struct record_table) tables; /* of the other schemas, by id */
@@ -74,7 +79,7 @@ static bool begin_table(struct dataset *dataset, struct record_table *table,
                       : open_sink(dataset, &table->sink, error)))
         return false;
     layout_destroy(table->layout);
-    table->layout = layout_create(schema);
+    table->layout = layout_create(dataset->catalog, schema);
     return table->layout ? table->sink->begin(table->sink, &table->layout->table, error)
                          : skopa_fail_memory(error);
 }
@@ -176,8 +181,9 @@ static bool write_gpu_value(void *context, const struct gpu_value *value, skopa_
 {
     struct dataset *dataset = context;
     struct record_table *table = &dataset->dispatch_counters;
-    return (table->sink || (open_sink(dataset, &table->sink, error) &&
-                            table->sink->begin(table->sink, dispatch_counters_table(), error))) &&
+    return (table->sink ||
+            (open_sink(dataset, &table->sink, error) &&
+             table->sink->begin(table->sink, dispatch_counters_table(dataset->catalog), error))) &&
            dispatch_counters_write(&dataset->profile.gpu, value, ++table->row_count, table->sink,
                                    error);
 }
@@ -248,6 +254,22 @@ static bool write_threads(struct dataset *dataset, skopa_error *error)
     return good;
 }
 
+static bool write_ranks(struct dataset *dataset, skopa_error *error)
+{
+    if (!dataset->profile.is_job)
+        return true;
+    struct table_sink **sinks = dataset->job;
+    struct rank_report report;
+    bool good = rank_report_build(&report, &dataset->profile, error);
+    for (size_t i = 0; good && i < JOB_TABLES; i++)
+        good = sinks[i] || open_sink(dataset, &sinks[i], error);
+    good = good && jobs_write_ranks(dataset->catalog, sinks[RANKS], error) &&
+           ranks_write_totals(&report, SIZE_MAX, sinks[RANK_TOTALS], error) &&
+           ranks_write_spread(&report, SIZE_MAX, sinks[RANK_SPREAD], error);
+    rank_report_free(&report);
+    return good;
+}
+
 static bool write_regions(struct dataset *dataset, skopa_error *error)
 {
     struct table_sink **sinks = dataset->computed;
@@ -285,7 +307,7 @@ static bool update(struct dataset *dataset, const struct rereader *rereader, sko
     return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&
            write_gpu(dataset, rereader, error) && write_estimates(dataset, error) &&
            write_gpu_samples(dataset, error) && write_gpu_counters(dataset, error) &&
-           write_threads(dataset, error) &&
+           write_threads(dataset, error) && write_ranks(dataset, error) &&
            facts_write_processes(catalog, sinks[PROCESSES], error) &&
            facts_write_threads(catalog, sinks[THREADS], error) &&
            facts_write_notices(catalog, sinks[NOTICES], error) &&

@@ -1,10 +1,13 @@
-/* Keeping what a run declared. A later record for the same member or metric replaces the earlier.
- */
+/* Keeping what a run declared. A later record for the same member or metric replaces the earlier,
+ * except that in a job the first rank that can give a metric defines it. */
 #include "definitions.h"
+
+#include "jobs.h"
 
 struct definitions definitions_make(const skopa_catalog *catalog)
 {
     return (struct definitions){.catalog = catalog,
+                                .is_job = jobs_is_job(catalog),
                                 .groups.value_size = sizeof(struct group_definition),
                                 .metrics.value_size = sizeof(struct metric_definition)};
 }
@@ -28,13 +31,19 @@ bool definitions_add_member(struct definitions *definitions, const skopa_record 
     uint64_t position = values[SKOPA_MEMBER_POSITION].u;
     if (position >= SKOPA_MAX_GROUP)
         return true;
-    struct group_definition *group = skopa_map_put(&definitions->groups, &id, sizeof id, NULL);
+    bool added;
+    struct group_definition *group = skopa_map_put(&definitions->groups, &id, sizeof id, &added);
     if (!group)
         return false;
+    const char *core = definitions_text(definitions->catalog, values[SKOPA_MEMBER_CORE]);
+    const char *name = definitions_text(definitions->catalog, values[SKOPA_MEMBER_NAME]);
+    definitions->groups_differ |=
+        definitions->is_job && !added &&
+        (group->core != core || (group->names[position] && group->names[position] != name));
     group->id = id;
-    group->core = definitions_text(definitions->catalog, values[SKOPA_MEMBER_CORE]);
+    group->core = core;
     group->round_ns = values[SKOPA_MEMBER_ROUND].u;
-    group->names[position] = definitions_text(definitions->catalog, values[SKOPA_MEMBER_NAME]);
+    group->names[position] = name;
     return true;
 }
 
@@ -44,8 +53,8 @@ bool definitions_add_metric(struct definitions *definitions, const skopa_record 
     const skopa_value *values = skopa_record_values(record);
     const uint64_t key[] = {values[SKOPA_METRIC_NAME].u, values[SKOPA_METRIC_CORE].u};
     struct metric_definition *metric = skopa_map_put(&definitions->metrics, key, sizeof key, NULL);
-    if (!metric)
-        return false;
+    if (!metric || (definitions->is_job && metric->formula && !metric->reason))
+        return metric != NULL;
     const char *name = definitions_text(catalog, values[SKOPA_METRIC_NAME]);
     *metric = (struct metric_definition){
         .name = name ? name : "[unnamed]",

@@ -34,6 +34,8 @@ struct definitions {
     const skopa_catalog *catalog;
     skopa_map groups;  /* by id */
     skopa_map metrics; /* by name and core, in the order of reports */
+    bool is_job;
+    bool groups_differ; /* two ranks mean different groups by one id */
 };
 
 struct definitions definitions_make(const skopa_catalog *catalog);

@@ -1,9 +1,11 @@
 /* A dispatch's value as a row. */
 #include "dispatch_counters.h"
 
+#include "jobs.h"
 #include "number.h"
+#include "rocpd.h"
 
-const struct table *dispatch_counters_table(void)
+const struct table *dispatch_counters_table(const skopa_catalog *catalog)
 {
     /* clang-format off */
 #define TEXT(name) {name, CELL_TEXT, NULL}
@@ -21,10 +23,13 @@ const struct table *dispatch_counters_table(void)
         NUMBER("scratch_size", "bytes"), NUMBER("vgpr_count", NULL),
         NUMBER("accum_vgpr_count", NULL), NUMBER("sgpr_count", NULL), NUMBER("id", NULL),
         NUMBER("guid", NULL), NUMBER("stack_id", NULL), NUMBER("agent_abs_index", NULL),
-        NUMBER("agent_log_index", NULL), NUMBER("agent_type_index", NULL), TEXT("agent_type")};
+        NUMBER("agent_log_index", NULL), NUMBER("agent_type_index", NULL), TEXT("agent_type"),
+        JOBS_RANK_COLUMN};
     /* clang-format on */
     static const struct table table = TABLE("counters_collection", columns);
-    return &table;
+    static const struct table plain = {"counters_collection", columns,
+                                       sizeof columns / sizeof *columns - 1, 0};
+    return jobs_is_job(catalog) ? &table : &plain;
 }
 
 struct cell dispatch_field(const struct gpu_value *value, int field)
@@ -52,8 +57,10 @@ bool dispatch_counters_write(const struct gpu_totals *totals, const struct gpu_v
     uint64_t duration = values[SKOPA_GPU_READING_DURATION].u;
     struct cell pid = cell_optional(values[SKOPA_GPU_READING_PID].u);
     struct cell call = cell_optional(values[SKOPA_GPU_READING_CORRELATION].u);
-    struct cell device = cell_optional(value->event->device);
-    struct cell agent = cell_optional(gpu_totals_agent(totals, value->event->device));
+    uint32_t rank = jobs_rank_of(catalog, value->reading->track);
+    struct cell device = cell_optional(values[SKOPA_GPU_READING_DEVICE].u);
+    struct cell agent =
+        cell_optional(gpu_totals_agent(totals, rank, values[SKOPA_GPU_READING_DEVICE].u));
     const struct cell cells[] = {
         cell_unsigned(value->reading->time),
         cell_unsigned(number_sum(value->reading->time, duration)),
@@ -87,11 +94,12 @@ bool dispatch_counters_write(const struct gpu_totals *totals, const struct gpu_v
         dispatch_field(value, SKOPA_KERNEL_ACCUM_VGPRS),
         dispatch_field(value, SKOPA_KERNEL_SGPRS),
         cell_unsigned(id),
-        pid,
+        rocpd_guid(catalog, rank, pid),
         call,
         agent,
         agent,
         device,
-        cell_text("GPU")};
+        cell_text("GPU"),
+        jobs_rank_cell(catalog, rank)};
     return sink->row(sink, cells, error);
 }

@@ -6,7 +6,7 @@
 #include "gpu_readings.h"
 #include "gpu_totals.h"
 
-const struct table *dispatch_counters_table(void);
+const struct table *dispatch_counters_table(const skopa_catalog *catalog);
 
 /* `id` is the row's number. */
 bool dispatch_counters_write(const struct gpu_totals *totals, const struct gpu_value *value,

@@ -210,7 +210,9 @@ struct estimate estimate_formula(const struct metric_definition *metric,
         missing.coverage = result.coverage;
         return missing;
     }
-    if (result.status == ESTIMATE_ESTIMATED)
+    if (flags & ESTIMATE_PARTIAL)
+        result.low = result.high = NAN;
+    else if (result.status == ESTIMATE_ESTIMATED)
         add_interval(&result, formula, values, operands);
     check_range(&result, metric);
     return result;
@@ -222,7 +224,8 @@ const char *estimate_flag_names(unsigned flags)
 #define ALL(rest)                                                                                  \
     EACH(rest), EACH(" out_of_range" rest), EACH(" combined" rest),                                \
         EACH(" out_of_range combined" rest)
-    static const char *const names[] = {ALL(""), ALL(" mixed")};
+    static const char *const names[] = {ALL(""), ALL(" mixed"), ALL(" partial"),
+                                        ALL(" mixed partial")};
 #undef ALL
 #undef EACH
     return flags ? names[flags % (sizeof names / sizeof *names)] + 1 : NULL;

@@ -16,7 +16,8 @@ enum {
     ESTIMATE_FEW_SLICES = 2,   /* too few for an interval */
     ESTIMATE_OUT_OF_RANGE = 4, /* the value is not a possible one */
     ESTIMATE_COMBINED = 8,     /* its events were not counted at the same moments */
-    ESTIMATE_MIXED = 16        /* a function's counts hold some of the code around it */
+    ESTIMATE_MIXED = 16,       /* a function's counts hold some of the code around it */
+    ESTIMATE_PARTIAL = 32      /* some ranks of the job add nothing to it, so it has no interval */
 };
 
 struct estimate {

@@ -1,6 +1,7 @@
 /* The tables that come from the catalog alone: run, processes, threads and notices. */
 #include "facts.h"
 
+#include "jobs.h"
 #include "number.h"
 
 #include <skopa/plugin.h>
@@ -100,15 +101,17 @@ bool facts_write_processes(const skopa_catalog *catalog, struct table_sink *sink
     static const struct column columns[] = {{"pid", CELL_SIGNED, NULL},
                                             {"parent_pid", CELL_SIGNED, NULL},
                                             {"name", CELL_TEXT, NULL},
-                                            {"command", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("processes", columns);
+                                            {"command", CELL_TEXT, NULL},
+                                            JOBS_RANK_COLUMN};
+    const struct table table = JOBS_TABLE(catalog, "processes", columns, 1);
     bool good = sink->begin(sink, &table, error);
     for (uint32_t id = 1; good && id <= catalog->count(catalog, SKOPA_CATALOG_TRACKS); id++) {
         const skopa_track *track = catalog->track(catalog, id);
         const struct cell cells[] = {cell_signed(track->pid),
                                      cell_if(track->parent_pid, cell_signed(track->parent_pid)),
                                      cell_text(catalog->string(catalog, track->name)),
-                                     cell_text(catalog->string(catalog, track->command))};
+                                     cell_text(catalog->string(catalog, track->command)),
+                                     jobs_rank_cell(catalog, track->rank)};
         good = track->kind != SKOPA_TRACK_PROCESS || catalog->is_left_out(catalog, id) ||
                sink->row(sink, cells, error);
     }
@@ -117,15 +120,17 @@ bool facts_write_processes(const skopa_catalog *catalog, struct table_sink *sink
 
 bool facts_write_threads(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error)
 {
-    static const struct column columns[] = {
-        {"pid", CELL_SIGNED, NULL}, {"tid", CELL_SIGNED, NULL}, {"name", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("threads", columns);
+    static const struct column columns[] = {{"pid", CELL_SIGNED, NULL},
+                                            {"tid", CELL_SIGNED, NULL},
+                                            {"name", CELL_TEXT, NULL},
+                                            JOBS_RANK_COLUMN};
+    const struct table table = JOBS_TABLE(catalog, "threads", columns, 1);
     bool good = sink->begin(sink, &table, error);
     for (uint32_t id = 1; good && id <= catalog->count(catalog, SKOPA_CATALOG_TRACKS); id++) {
         const skopa_track *track = catalog->track(catalog, id);
-        const struct cell cells[] = {cell_if(track->pid, cell_signed(track->pid)),
-                                     cell_signed(track->tid),
-                                     cell_text(catalog->string(catalog, track->name))};
+        const struct cell cells[] = {
+            cell_if(track->pid, cell_signed(track->pid)), cell_signed(track->tid),
+            cell_text(catalog->string(catalog, track->name)), jobs_rank_cell(catalog, track->rank)};
         good = track->kind != SKOPA_TRACK_THREAD || catalog->is_left_out(catalog, id) ||
                sink->row(sink, cells, error);
     }

@@ -3,6 +3,7 @@
  * covariance. What the events of a ratio have in common then cancels in the formula. */
 #include "function_estimate.h"
 
+#include "counters.h"
 #include "number.h"
 
 #include <inttypes.h>
@@ -63,13 +64,20 @@ static void measure_cycles(struct sampled_core *core, const struct profile *prof
 {
     const struct core_slices slices = profile_slices(profile, core->name);
     const char *cycles = slices_cycles(&slices);
-    if (!cycles) {
-        core->cycles = estimate_missing("the groups do not all begin with the cycles");
+    if (!cycles || profile->definitions.groups_differ) {
+        core->cycles = estimate_missing(profile->definitions.groups_differ
+                                            ? FUNCTION_GROUPS_DIFFER
+                                            : "the groups do not all begin with the cycles");
         return;
     }
     const struct company alone = {1, {formula_name_of(cycles)}};
     struct measure measure;
-    slices_measure(&slices, &alone, alone.names[0], &measure);
+    const struct counted_event *event =
+        counted_events_find(&profile->events, alone.names[0], core->name);
+    if (profile->is_job && event)
+        counter_measure_alone(profile, event, &measure);
+    else
+        slices_measure(&slices, &alone, alone.names[0], &measure);
     core->cycles = measure.estimate;
     core->cycles_variance = measure_covariance(&measure, &measure);
 }
@@ -218,6 +226,10 @@ static struct count count_cycles(const struct sampled_core *core, uint32_t funct
                      .reason = "it is scaled up from samples"},
         .degrees = share.degrees,
         .pulled = pull(core, function, &share) * core->cycles.value};
+    if (core->cycles.flags & ESTIMATE_PARTIAL) {
+        count.estimate.flags |= ESTIMATE_PARTIAL;
+        estimate_explain(&count.estimate, "only some ranks counted");
+    }
     if (core->cycles.flags & ESTIMATE_FEW_SLICES)
         count.degrees = 0;
     for (size_t i = 0; i < FUNCTION_BUCKETS; i++)

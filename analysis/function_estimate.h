@@ -10,6 +10,9 @@
 /* With fewer deltas, or for the cycles fewer samples, a count is missing. */
 #define FUNCTION_LEAST_DELTAS 10
 
+#define FUNCTION_GROUPS_DIFFER                                                                     \
+    "the ranks sampled different groups of events; choose ranks that are alike with --ranks"
+
 /* What all functions on one kind of core have in common. */
 struct sampled_core {
     const struct function_counts *counts;

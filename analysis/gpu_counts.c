@@ -20,16 +20,16 @@ void gpu_counts_free(struct gpu_counts *counts)
 }
 
 /* NULL when out of memory. */
-static struct counted_kernel *meet_kernel(struct gpu_counts *counts, skopa_value device,
+static struct counted_kernel *meet_kernel(struct gpu_counts *counts, uint64_t device,
                                           skopa_value name)
 {
-    const uint64_t key[] = {device.u, name.u};
+    const uint64_t key[] = {device, name.u};
     bool added = false;
     struct counted_kernel *kernel = skopa_map_put(&counts->kernels, key, sizeof key, &added);
     if (kernel && added)
         *kernel = (struct counted_kernel){.id = skopa_map_count(&counts->kernels),
                                           .name = definitions_text(counts->readings.catalog, name),
-                                          .device = device.u};
+                                          .device = device};
     return kernel;
 }
 
@@ -65,7 +65,7 @@ static bool add_value(void *context, const struct gpu_value *value, skopa_error 
     struct gpu_counts *counts = context;
     const skopa_value *values = skopa_record_values(value->reading);
     struct counted_kernel *kernel =
-        meet_kernel(counts, values[SKOPA_GPU_READING_DEVICE], values[SKOPA_GPU_READING_KERNEL]);
+        meet_kernel(counts, value->event->device, values[SKOPA_GPU_READING_KERNEL]);
     if (!kernel)
         return skopa_fail_memory(error);
     const struct count_key key = key_of(kernel, value->event);
@@ -92,7 +92,8 @@ bool gpu_counts_add(struct gpu_counts *counts, enum published kind, const skopa_
         return gpu_readings_add(&counts->readings, kind, record, add_value, counts, &error);
     const skopa_value *values = skopa_record_values(record);
     struct counted_kernel *kernel =
-        meet_kernel(counts, values[SKOPA_KERNEL_DEVICE], values[SKOPA_KERNEL_NAME]);
+        meet_kernel(counts, gpu_readings_pool(&counts->readings, record, SKOPA_KERNEL_DEVICE),
+                    values[SKOPA_KERNEL_NAME]);
     if (!kernel)
         return false;
     kernel->dispatches++;

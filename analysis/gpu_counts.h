@@ -4,11 +4,11 @@
 
 #include "gpu_readings.h"
 
-/* The recorded dispatches of one name on one GPU. */
+/* The recorded dispatches of one name on one GPU, or in a job on one architecture. */
 struct counted_kernel {
     uint32_t id;
     const char *name; /* or NULL */
-    uint64_t device;
+    uint64_t device;  /* as gpu_readings_pool gives it */
     uint64_t dispatches;
     uint64_t whole_ns;
     bool has_readings;

@@ -2,6 +2,7 @@
 #include "findings.h"
 
 #include "gpu_doubts.h"
+#include "jobs.h"
 #include "number.h"
 
 /* Below this, starting the runtime is most of any run. */
@@ -54,11 +55,17 @@ static const char *check_no_kernels(const struct findings *findings, const struc
 }
 
 /* A GPU with no work at all is one that the program was not given, or did not want. */
-static const char *check_idle(const struct gpu_usage *usage, bool shows_gaps, skopa_buffer *what)
+static bool is_idle(const struct gpu_usage *usage)
 {
-    if (!usage->has_work || usage->idle_ns <= usage->busy.ns || usage->idle_ns < LONG_IDLE_NS)
-        return NULL;
-    skopa_buffer_printf(what, "GPU %llu was idle ", (unsigned long long)usage->device->number);
+    return usage->has_work && usage->idle_ns > usage->busy.ns && usage->idle_ns >= LONG_IDLE_NS;
+}
+
+static const char *explain_idle(const skopa_catalog *catalog, const struct gpu_usage *usage,
+                                bool shows_gaps, skopa_buffer *what)
+{
+    skopa_buffer_printf(what, "GPU %llu", (unsigned long long)usage->device->number);
+    jobs_add_owner(what, catalog, usage->device->rank);
+    skopa_buffer_add_text(what, " was idle ");
     number_add_share(what, (double)usage->idle_ns / (double)gpu_usage_observed(usage));
     skopa_buffer_add_text(what, " of the time");
     if (usage->inner_idle_ns < usage->idle_ns / 2) {
@@ -77,6 +84,26 @@ static const char *check_idle(const struct gpu_usage *usage, bool shows_gaps, sk
     skopa_buffer_add_text(what, ", mostly in a few long gaps");
     return shows_gaps ? "Shorten what the CPU does in them, or overlap it with the GPU's work."
                       : "To see what the CPU does in them: skopa report RUN --view kernels";
+}
+
+/* A job may have thousands, so its idlest stands for all. */
+static void add_idle(struct findings *findings, const struct gpu_timeline *timeline,
+                     bool shows_gaps)
+{
+    const struct profile *profile = timeline->profile;
+    size_t left = 0;
+    for (size_t i = 0; i < timeline->devices.count; i++)
+        left += is_idle(&timeline->devices.items[i]);
+    for (const struct gpu_usage *usage = timeline->devices.items; left > 0; usage++) {
+        if (!is_idle(usage))
+            continue;
+        skopa_buffer what = {0};
+        const char *remedy = explain_idle(profile->catalog, usage, shows_gaps, &what);
+        if (profile->is_job && left > 1)
+            skopa_buffer_printf(&what, "; %zu GPUs in all were mostly idle", left);
+        findings_add(findings, FINDING_IDLE_GPU, NULL, &what, remedy);
+        left = profile->is_job ? 0 : left - 1;
+    }
 }
 
 static bool add_serialised(struct findings *findings, const struct profile *profile)
@@ -142,10 +169,7 @@ bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *time
     }
     /* The gaps are then of skopa's own making. */
     bool is_serialised = add_serialised(findings, profile);
-    for (size_t i = 0; !is_doubtful && !is_serialised && i < timeline->devices.count; i++) {
-        const char *remedy = check_idle(&timeline->devices.items[i], expects_kernels, &what);
-        if (remedy)
-            findings_add(findings, FINDING_IDLE_GPU, NULL, &what, remedy);
-    }
+    if (!is_doubtful && !is_serialised)
+        add_idle(findings, timeline, expects_kernels);
     return !findings->failed || skopa_fail_memory(error);
 }

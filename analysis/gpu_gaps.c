@@ -2,6 +2,7 @@
 #include "gpu_gaps.h"
 
 #include "enclosure.h"
+#include "jobs.h"
 #include "number.h"
 
 /* A region that spans less than one such part of a gap does not explain it. */
@@ -109,13 +110,34 @@ static void add_region(const skopa_catalog *catalog, struct gap_story *story,
     }
 }
 
+static bool choose_gaps(struct gpu_gaps *gaps, uint32_t rank)
+{
+    if (gaps->rank == rank + 1)
+        return true;
+    gaps->rank = rank + 1;
+    gaps->own.count = 0;
+    for (const struct gpu_device *device = gpu_totals_first(&gaps->profile->gpu, rank); device;
+         device = device->next) {
+        for (uint32_t gap = 0; gap < gaps->list.count; gap++) {
+            if (gaps->list.items[gap].usage->id != gaps->timeline->places.items[device->id])
+                continue;
+            uint32_t *own = SKOPA_ARRAY_PUSH(&gaps->own);
+            if (!own)
+                return false;
+            *own = gap;
+        }
+    }
+    return true;
+}
+
 static bool add_record(struct gpu_gaps *gaps, const skopa_record *record)
 {
     enum published kind = profile_kind(gaps->profile, record->schema);
-    bool good = true;
     if (kind != PUBLISHED_SAMPLES && kind != PUBLISHED_GPU_CALLS && kind != PUBLISHED_REGIONS)
         return true;
-    for (uint32_t gap = 0; good && gap < gaps->list.count; gap++) {
+    bool good = choose_gaps(gaps, jobs_rank_of(gaps->profile->catalog, record->track));
+    for (size_t i = 0; good && i < gaps->own.count; i++) {
+        uint32_t gap = gaps->own.items[i];
         if (kind == PUBLISHED_REGIONS)
             add_region(gaps->profile->catalog, &gaps->list.items[gap], record);
         else
@@ -179,8 +201,10 @@ bool gpu_gaps_build(struct gpu_gaps *gaps, const struct gpu_timeline *timeline,
                     const struct rereader *rereader, skopa_error *error)
 {
     *gaps = (struct gpu_gaps){.profile = timeline->profile,
+                              .timeline = timeline,
                               .tallies.value_size = sizeof(struct gap_activity)};
-    for (size_t i = 0; i < timeline->devices.count; i++) {
+    size_t most = timeline->profile->is_job ? GPU_GAPS_OF_JOB : SIZE_MAX;
+    for (size_t i = 0; i < timeline->devices.count && i < most; i++) {
         const struct gpu_usage *usage = &timeline->devices.items[i];
         for (size_t j = 0; j < usage->gap_count; j++) {
             struct gap_story *story = SKOPA_ARRAY_PUSH(&gaps->list);
@@ -200,6 +224,7 @@ void gpu_gaps_free(struct gpu_gaps *gaps)
     for (size_t i = 0; i < gaps->list.count; i++)
         skopa_map_free(&gaps->list.items[i].stacks);
     SKOPA_ARRAY_FREE(&gaps->list);
+    SKOPA_ARRAY_FREE(&gaps->own);
     SKOPA_ARRAY_FREE(&gaps->activities);
     skopa_map_free(&gaps->tallies);
 }

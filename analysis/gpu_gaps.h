@@ -6,9 +6,13 @@
 
 #include "gpu_timeline.h"
 
+/* Of a job, only so many GPUs have their gaps told: the idlest. */
+#define GPU_GAPS_OF_JOB 32
+
 enum activity_kind { ACTIVITY_FUNCTION, ACTIVITY_CALL, ACTIVITY_KINDS };
 
-/* A sampled function, or the calls of one name into a GPU runtime, on any thread of the run. */
+/* A sampled function, or the calls of one name into a GPU runtime, on any thread of the run; in
+ * a job, of the ranks that use the GPU. */
 struct gap_activity {
     size_t gap; /* its index in the list */
     enum activity_kind kind;
@@ -36,6 +40,9 @@ struct gap_story {
 /* All zero is one with no gaps. */
 struct gpu_gaps {
     const struct profile *profile;
+    const struct gpu_timeline *timeline;
+    uint32_t rank;                      /* of the latest record, plus 1 */
+    SKOPA_ARRAY(uint32_t) own;          /* the indices of that rank's gaps */
     SKOPA_ARRAY(struct gap_story) list; /* by GPU, and then the longest first */
     SKOPA_ARRAY(struct gap_activity) activities;
     skopa_map tallies; /* a struct gap_activity by gap, kind, name and module */

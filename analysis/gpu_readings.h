@@ -9,10 +9,10 @@
 
 #include <skopa/util/buffer.h>
 
-/* A counter or a metric of one GPU. */
+/* A counter or a metric of one GPU, or in a job of all GPUs of one architecture. */
 struct gpu_event {
-    uint32_t id; /* from 1 */
-    uint64_t device;
+    uint32_t id;     /* from 1 */
+    uint64_t device; /* as gpu_readings_pool gives it */
     /* A counter has no formula. One that only a formula has named has no name either. */
     struct metric_definition definition;
     skopa_formula *formula; /* NULL unless it is a metric that can be worked out */
@@ -34,8 +34,9 @@ typedef bool gpu_value_consumer(void *context, const struct gpu_value *value, sk
 struct gpu_readings {
     const skopa_catalog *catalog;
     skopa_map events;  /* by device and name, in any letter case */
-    skopa_map counts;  /* by event and pid */
-    skopa_map kernels; /* by device and pid */
+    skopa_map counts;  /* by event, rank and pid */
+    skopa_map kernels; /* by device, rank and pid */
+    skopa_map pools;   /* in a job: the architecture's string id, by rank and device */
     skopa_buffer key;
 };
 
@@ -46,6 +47,11 @@ void gpu_readings_free(struct gpu_readings *readings);
 bool gpu_readings_add(struct gpu_readings *readings, enum published kind,
                       const skopa_record *record, gpu_value_consumer *consume, void *context,
                       skopa_error *error);
+
+/* What the events of a record's GPU are kept under: its number; in a job, the string id of its
+ * architecture, or 0 if `gpu_devices` has not told it. */
+uint64_t gpu_readings_pool(const struct gpu_readings *readings, const skopa_record *record,
+                           int device_field);
 
 /* Whether any GPU counter was asked for. */
 static inline bool gpu_readings_are_expected(const struct gpu_readings *readings)

@@ -3,6 +3,7 @@
 
 #include "calls.h"
 #include "gpu_doubts.h"
+#include "jobs.h"
 #include "number.h"
 
 static int compare_work(const void *first, const void *second)
@@ -32,7 +33,7 @@ static bool rank(struct work_ranking *ranking, const skopa_map *totals, skopa_er
 bool gpu_report_build(struct gpu_report *report, const struct profile *profile,
                       enum gpu_detail detail, const struct rereader *rereader, skopa_error *error)
 {
-    *report = (struct gpu_report){0};
+    *report = (struct gpu_report){.catalog = profile->catalog};
     return rank(&report->kernels, &profile->gpu.kernels, error) &&
            rank(&report->copies, &profile->gpu.copies, error) &&
            (detail < GPU_TIMELINE ||
@@ -126,21 +127,30 @@ bool gpu_write_copy_totals(const struct gpu_report *report, size_t limit, struct
     return good && sink->end(sink, error);
 }
 
-bool gpu_write_busy(const struct gpu_report *report, size_t limit, struct table_sink *sink,
-                    skopa_error *error)
+static bool write_busy(const struct gpu_report *report, size_t limit, bool with_unused,
+                       struct table_sink *sink, skopa_error *error)
 {
-    (void)limit;
-    static const struct column columns[] = {
-        {"device", CELL_UNSIGNED, NULL},    {"name", CELL_TEXT, NULL},
-        {"busy_ns", CELL_UNSIGNED, "ns"},   {"kernel_ns", CELL_UNSIGNED, "ns"},
-        {"copy_ns", CELL_UNSIGNED, "ns"},   {"observed_ns", CELL_UNSIGNED, "ns"},
-        {"share", CELL_REAL, "share"},      {"span_ns", CELL_UNSIGNED, "ns"},
-        {"span_share", CELL_REAL, "share"}, {"status", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("gpu_busy", columns);
+    static const struct column columns[] = {{"device", CELL_UNSIGNED, NULL},
+                                            {"name", CELL_TEXT, NULL},
+                                            {"busy_ns", CELL_UNSIGNED, "ns"},
+                                            {"kernel_ns", CELL_UNSIGNED, "ns"},
+                                            {"copy_ns", CELL_UNSIGNED, "ns"},
+                                            {"observed_ns", CELL_UNSIGNED, "ns"},
+                                            {"share", CELL_REAL, "share"},
+                                            {"span_ns", CELL_UNSIGNED, "ns"},
+                                            {"span_share", CELL_REAL, "share"},
+                                            {"status", CELL_TEXT, NULL},
+                                            JOBS_RANK_COLUMN,
+                                            {"host", CELL_TEXT, NULL},
+                                            {"ranks", CELL_UNSIGNED, "count"}};
+    const struct table table = JOBS_TABLE(report->catalog, "gpu_busy", columns, 3);
     const struct gpu_timeline *timeline = &report->timeline;
     bool good = sink->begin(sink, &table, error);
-    for (size_t i = 0; good && i < timeline->devices.count; i++) {
+    for (size_t i = 0; good && i < timeline->devices.count && limit > 0; i++) {
         const struct gpu_usage *usage = &timeline->devices.items[i];
+        if (!usage->has_work && !with_unused)
+            continue;
+        limit--;
         const struct cell cells[] = {
             cell_unsigned(usage->device->number),
             cell_text(usage->device->name),
@@ -151,10 +161,26 @@ bool gpu_write_busy(const struct gpu_report *report, size_t limit, struct table_
             cell_share(usage->busy.ns, gpu_usage_observed(usage)),
             cell_if(usage->has_work, cell_unsigned(gpu_usage_span(usage))),
             cell_share(usage->busy.ns, gpu_usage_span(usage)),
-            cell_text(gpu_doubts_exist(timeline->profile) ? "lower_bound" : "exact")};
+            cell_text(gpu_doubts_exist(timeline->profile) ? "lower_bound" : "exact"),
+            jobs_rank_cell(report->catalog, usage->device->rank),
+            cell_text(jobs_fact(report->catalog, usage->device->rank, "host")),
+            cell_unsigned(usage->users)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
+}
+
+bool gpu_write_busy(const struct gpu_report *report, size_t limit, struct table_sink *sink,
+                    skopa_error *error)
+{
+    (void)limit;
+    return write_busy(report, SIZE_MAX, true, sink, error);
+}
+
+bool gpu_write_used(const struct gpu_report *report, size_t limit, struct table_sink *sink,
+                    skopa_error *error)
+{
+    return write_busy(report, limit, false, sink, error);
 }
 
 static struct cell describe_largest(const struct gap_story *story, enum activity_kind kind)
@@ -177,8 +203,9 @@ bool gpu_write_gaps(const struct gpu_report *report, size_t limit, struct table_
                                             {"sampled_ns", CELL_UNSIGNED, "ns"},
                                             {"hottest_function", CELL_TEXT, NULL},
                                             {"longest_call", CELL_TEXT, NULL},
-                                            {"enclosing_function", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("gpu_gaps", columns);
+                                            {"enclosing_function", CELL_TEXT, NULL},
+                                            JOBS_RANK_COLUMN};
+    const struct table table = JOBS_TABLE(report->catalog, "gpu_gaps", columns, 1);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < report->gaps.list.count; i++) {
         const struct gap_story *story = &report->gaps.list.items[i];
@@ -194,7 +221,8 @@ bool gpu_write_gaps(const struct gpu_report *report, size_t limit, struct table_
                     cell_unsigned(story->activities[ACTIVITY_FUNCTION].ns)),
             describe_largest(story, ACTIVITY_FUNCTION),
             describe_largest(story, ACTIVITY_CALL),
-            cell_text(story->enclosure)};
+            cell_text(story->enclosure),
+            jobs_rank_cell(report->catalog, story->usage->device->rank)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
@@ -205,11 +233,11 @@ bool gpu_write_gap_activity(const struct gpu_report *report, size_t limit, struc
 {
     (void)limit;
     static const struct column columns[] = {
-        {"device", CELL_UNSIGNED, NULL},  {"gap", CELL_UNSIGNED, NULL},
-        {"kind", CELL_TEXT, NULL},        {"name", CELL_TEXT, NULL},
-        {"module", CELL_TEXT, NULL},      {"total_ns", CELL_UNSIGNED, "ns"},
-        {"count", CELL_UNSIGNED, "count"}};
-    static const struct table table = TABLE("gpu_gap_activity", columns);
+        {"device", CELL_UNSIGNED, NULL},   {"gap", CELL_UNSIGNED, NULL},
+        {"kind", CELL_TEXT, NULL},         {"name", CELL_TEXT, NULL},
+        {"module", CELL_TEXT, NULL},       {"total_ns", CELL_UNSIGNED, "ns"},
+        {"count", CELL_UNSIGNED, "count"}, JOBS_RANK_COLUMN};
+    const struct table table = JOBS_TABLE(report->catalog, "gpu_gap_activity", columns, 1);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < report->gaps.activities.count; i++) {
         const struct gap_activity *activity = &report->gaps.activities.items[i];
@@ -221,7 +249,8 @@ bool gpu_write_gap_activity(const struct gpu_report *report, size_t limit, struc
             cell_text(activity->name),
             cell_text(activity->module),
             cell_unsigned(activity->tally.weight),
-            cell_unsigned(activity->tally.count)};
+            cell_unsigned(activity->tally.count),
+            jobs_rank_cell(report->catalog, story->usage->device->rank)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);

@@ -14,6 +14,7 @@ struct work_ranking {
 
 /* All that the tables are made from. All zero is empty. */
 struct gpu_report {
+    const skopa_catalog *catalog;
     struct work_ranking kernels;
     struct work_ranking copies;
     struct gpu_timeline timeline;
@@ -36,6 +37,7 @@ gpu_table_writer gpu_write_top_kernels;
 gpu_table_writer gpu_write_kernel_totals;
 gpu_table_writer gpu_write_copy_totals;
 gpu_table_writer gpu_write_busy;
+gpu_table_writer gpu_write_used; /* the same, for at most `limit` GPUs that have work */
 gpu_table_writer gpu_write_gaps;
 gpu_table_writer gpu_write_gap_activity;
 

@@ -4,7 +4,11 @@
  *
  * A GPU is busy while any kernel runs on it, or any copy reads or writes its memory. It is idle for
  * the rest of the observed time: the program's run, or else its selected intervals, within the
- * window. Work that runs past the end of those counts as busy, so no share is over 1. */
+ * window. Work that runs past the end of those counts as busy, so no share is over 1.
+ *
+ * In a job, the devices of one host that have the same address and agent are one GPU. It is
+ * observed from the first start to the last end of the ranks that gave it work, or while any has
+ * selected. */
 #ifndef ANALYSIS_GPU_TIMELINE_H
 #define ANALYSIS_GPU_TIMELINE_H
 
@@ -32,7 +36,10 @@ struct gpu_gap {
 };
 
 struct gpu_usage {
-    const struct gpu_device *device;
+    uint32_t id;                     /* from 1 */
+    const struct gpu_device *device; /* as the lowest of its users sees it */
+    uint32_t users;                  /* how many ranks gave it work */
+    struct interval observed;        /* the latest interval of the observed time */
     struct coverage kernels;
     struct coverage copies;
     struct coverage busy; /* with either */
@@ -48,9 +55,10 @@ struct gpu_usage {
 /* All zero is one with no GPUs. */
 struct gpu_timeline {
     const struct profile *profile;
-    SKOPA_ARRAY(struct gpu_usage) devices; /* by rising number */
+    SKOPA_ARRAY(struct gpu_usage) devices; /* by rising number; in a job, the idlest first */
     struct interval bounds;                /* the window */
-    struct interval observed;              /* the latest interval of the observed time */
+    /* By the id of a gpu_device: that of its usage; or 0, if only other ranks use that GPU. */
+    SKOPA_ARRAY(uint32_t) places;
 };
 
 /* After the first reading. Free `timeline` even when this fails. */

@@ -1,6 +1,8 @@
 /* Adding up the records of the schemas `gpu_devices`, `kernels` and `memory_copies`. */
 #include "gpu_totals.h"
 
+#include "definitions.h"
+#include "jobs.h"
 #include "number.h"
 
 struct gpu_totals gpu_totals_make(const skopa_catalog *catalog)
@@ -17,36 +19,57 @@ void gpu_totals_free(struct gpu_totals *totals)
     skopa_map_free(&totals->devices);
     skopa_map_free(&totals->kernels);
     skopa_map_free(&totals->copies);
+    SKOPA_ARRAY_FREE(&totals->ranks);
+}
+
+/* NULL when out of memory. */
+static struct gpu_device *meet_device(struct gpu_totals *totals, const skopa_record *record,
+                                      uint64_t number)
+{
+    uint32_t rank = jobs_rank_of(totals->catalog, record->track);
+    const uint64_t key[] = {rank, number};
+    bool added;
+    struct gpu_chain *chain = SKOPA_ARRAY_REACH(&totals->ranks, rank);
+    struct gpu_device *device =
+        chain ? skopa_map_put(&totals->devices, key, sizeof key, &added) : NULL;
+    if (!device || !added)
+        return device;
+    *device = (struct gpu_device){.id = skopa_map_count(&totals->devices),
+                                  .rank = rank,
+                                  .number = number,
+                                  .agent = SKOPA_MISSING_UNSIGNED,
+                                  .compute_units = SKOPA_MISSING_UNSIGNED};
+    *(chain->last ? &chain->last->next : &chain->first) = device;
+    return chain->last = device;
 }
 
 /* Work may name a device that no record describes. A missing number is no device. */
-static bool meet_device(struct gpu_totals *totals, uint64_t number)
+static bool use_device(struct gpu_totals *totals, const skopa_record *record, int field)
 {
+    uint64_t number = skopa_record_values(record)[field].u;
     if (number == SKOPA_MISSING_UNSIGNED)
         return true;
-    bool added;
-    struct gpu_device *device = skopa_map_put(&totals->devices, &number, sizeof number, &added);
-    if (added)
-        *device =
-            (struct gpu_device){number, SKOPA_MISSING_UNSIGNED, SKOPA_MISSING_UNSIGNED, NULL, NULL};
+    struct gpu_device *device = meet_device(totals, record, number);
+    if (device)
+        device->has_work = true;
     return device != NULL;
 }
 
 bool gpu_totals_add_device(struct gpu_totals *totals, const skopa_record *record)
 {
+    const skopa_catalog *catalog = totals->catalog;
     const skopa_value *values = skopa_record_values(record);
-    uint64_t number = values[SKOPA_DEVICE_NUMBER].u;
-    if (!meet_device(totals, number))
+    if (values[SKOPA_DEVICE_NUMBER].u == SKOPA_MISSING_UNSIGNED)
+        return true;
+    struct gpu_device *device = meet_device(totals, record, values[SKOPA_DEVICE_NUMBER].u);
+    if (!device)
         return false;
-    struct gpu_device *device = skopa_map_get(&totals->devices, &number, sizeof number);
-    if (device) {
-        device->agent = values[SKOPA_DEVICE_AGENT].u;
-        device->compute_units = values[SKOPA_DEVICE_COMPUTE_UNITS].u;
-        device->architecture = totals->catalog->string(
-            totals->catalog, (skopa_string_id)values[SKOPA_DEVICE_ARCHITECTURE].u);
-        device->name =
-            totals->catalog->string(totals->catalog, (skopa_string_id)values[SKOPA_DEVICE_NAME].u);
-    }
+    device->agent = values[SKOPA_DEVICE_AGENT].u;
+    device->compute_units = values[SKOPA_DEVICE_COMPUTE_UNITS].u;
+    device->architecture =
+        catalog->string(catalog, (skopa_string_id)values[SKOPA_DEVICE_ARCHITECTURE].u);
+    device->name = catalog->string(catalog, (skopa_string_id)values[SKOPA_DEVICE_NAME].u);
+    device->address = definitions_text(catalog, values[SKOPA_DEVICE_ADDRESS]);
     return true;
 }
 
@@ -74,7 +97,7 @@ bool gpu_totals_add_kernel(struct gpu_totals *totals, const skopa_record *record
     const skopa_value *values = skopa_record_values(record);
     return add_work(totals, &totals->kernels, values[SKOPA_KERNEL_NAME].u, record->time,
                     values[SKOPA_KERNEL_DURATION].u) &&
-           meet_device(totals, values[SKOPA_KERNEL_DEVICE].u);
+           use_device(totals, record, SKOPA_KERNEL_DEVICE);
 }
 
 bool gpu_totals_add_copy(struct gpu_totals *totals, const skopa_record *record)
@@ -91,17 +114,24 @@ bool gpu_totals_add_copy(struct gpu_totals *totals, const skopa_record *record)
         size == SKOPA_MISSING_UNSIGNED
             ? size
             : number_sum(total->bytes, window_part(&totals->window, record->time, duration, size));
-    return meet_device(totals, values[SKOPA_COPY_SOURCE_DEVICE].u) &&
-           meet_device(totals, values[SKOPA_COPY_TARGET_DEVICE].u);
+    return use_device(totals, record, SKOPA_COPY_SOURCE_DEVICE) &&
+           use_device(totals, record, SKOPA_COPY_TARGET_DEVICE);
 }
 
-const struct gpu_device *gpu_totals_device(const struct gpu_totals *totals, uint64_t device)
+const struct gpu_device *gpu_totals_device(const struct gpu_totals *totals, uint32_t rank,
+                                           uint64_t device)
 {
-    return skopa_map_get(&totals->devices, &device, sizeof device);
+    const uint64_t key[] = {rank, device};
+    return skopa_map_get(&totals->devices, key, sizeof key);
 }
 
-uint64_t gpu_totals_agent(const struct gpu_totals *totals, uint64_t device)
+const struct gpu_device *gpu_totals_first(const struct gpu_totals *totals, uint32_t rank)
 {
-    const struct gpu_device *found = gpu_totals_device(totals, device);
+    return rank < totals->ranks.count ? totals->ranks.items[rank].first : NULL;
+}
+
+uint64_t gpu_totals_agent(const struct gpu_totals *totals, uint32_t rank, uint64_t device)
+{
+    const struct gpu_device *found = gpu_totals_device(totals, rank, device);
     return found ? found->agent : SKOPA_MISSING_UNSIGNED;
 }

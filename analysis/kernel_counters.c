@@ -1,6 +1,7 @@
 /* The counted dispatches are taken as a sample, drawn without replacement from the kernel's. */
 #include "kernel_counters.h"
 
+#include "jobs.h"
 #include "number.h"
 
 #include <math.h>
@@ -160,12 +161,19 @@ struct kernel_counter kernel_counter_estimate(const struct profile *profile,
     return counter;
 }
 
+const char *kernel_counters_architecture(const struct profile *profile,
+                                         const struct counted_kernel *kernel)
+{
+    return profile->is_job ? definitions_text(profile->catalog, (skopa_value){kernel->device})
+                           : NULL;
+}
+
 static bool write_row(const struct profile *profile, const struct counted_kernel *kernel,
                       const struct gpu_event *event, struct table_sink *sink, skopa_error *error)
 {
     const struct kernel_counter counter = kernel_counter_estimate(profile, kernel, event);
     const struct cell cells[] = {cell_text(kernel->name),
-                                 cell_optional(kernel->device),
+                                 cell_if(!profile->is_job, cell_optional(kernel->device)),
                                  cell_text(event->definition.name),
                                  cell_real(counter.mean.value),
                                  cell_text(event->definition.unit),
@@ -177,7 +185,8 @@ static bool write_row(const struct profile *profile, const struct counted_kernel
                                  cell_real(counter.mean.coverage),
                                  cell_text(estimate_status_name(counter.mean.status)),
                                  cell_unless_empty(counter.mean.reason),
-                                 cell_text(event->definition.formula)};
+                                 cell_text(event->definition.formula),
+                                 cell_text(kernel_counters_architecture(profile, kernel))};
     return sink->row(sink, cells, error);
 }
 
@@ -191,8 +200,9 @@ bool kernel_counters_write(const struct profile *profile, size_t limit, struct t
         {"high", CELL_REAL, NULL},           {"total", CELL_UNSIGNED, NULL},
         {"counted", CELL_UNSIGNED, "count"}, {"dispatches", CELL_UNSIGNED, "count"},
         {"coverage", CELL_REAL, "share"},    {"status", CELL_TEXT, NULL},
-        {"reason", CELL_TEXT, NULL},         {"formula", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("kernel_counters", columns);
+        {"reason", CELL_TEXT, NULL},         {"formula", CELL_TEXT, NULL},
+        {"architecture", CELL_TEXT, NULL}};
+    const struct table table = JOBS_TABLE(profile->catalog, "kernel_counters", columns, 1);
     struct kernel_counters counters;
     bool good =
         kernel_counters_build(&counters, profile, error) && sink->begin(sink, &table, error);

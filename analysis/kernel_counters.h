@@ -31,6 +31,10 @@ struct kernel_counter kernel_counter_estimate(const struct profile *profile,
                                               const struct counted_kernel *kernel,
                                               const struct gpu_event *event);
 
+/* In a job: that of the kernel's GPUs, if it is known. Else NULL. */
+const char *kernel_counters_architecture(const struct profile *profile,
+                                         const struct counted_kernel *kernel);
+
 /* The table `kernel_counters`, for at most `limit` kernels. */
 bool kernel_counters_write(const struct profile *profile, size_t limit, struct table_sink *sink,
                            skopa_error *error);

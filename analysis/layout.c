@@ -1,6 +1,7 @@
 /* Naming a schema's table and columns so that none takes another's place. */
 #include "layout.h"
 
+#include "jobs.h"
 #include "published.h"
 
 #include <skopa/plugin.h>
@@ -33,6 +34,9 @@ static const char *const own_tables[] = {"callers",
                                          "parallelism",
                                          "process_totals",
                                          "processes",
+                                         "rank_spread",
+                                         "rank_totals",
+                                         "ranks",
                                          "region_functions",
                                          "region_totals",
                                          "run",
@@ -115,6 +119,9 @@ static bool add_columns(struct layout *layout)
     for (size_t i = 0; good && rocpd.columns && i < rocpd.column_count; i++)
         good = add_column(layout, rocpd.columns[i].name, "", rocpd.columns[i].type,
                           rocpd.columns[i].unit);
+    /* A plain run keeps the name free too, so that a field is called the same in both. */
+    good = good && add_column(layout, "rank", "", CELL_UNSIGNED, NULL);
+    layout->table.column_count -= !layout->has_rank;
     return good;
 }
 
@@ -143,13 +150,14 @@ static int find_task_field(enum published kind, const char *name)
     return -1;
 }
 
-struct layout *layout_create(const skopa_schema *schema)
+struct layout *layout_create(const skopa_catalog *catalog, const skopa_schema *schema)
 {
-    size_t most_columns = LAYOUT_FIELDS + 2 * (size_t)schema->field_count + ROCPD_MAX_COLUMNS;
+    size_t most_columns = LAYOUT_FIELDS + 2 * (size_t)schema->field_count + ROCPD_MAX_COLUMNS + 1;
     struct layout *layout = calloc(1, sizeof *layout + most_columns * sizeof(struct column));
     if (!layout)
         return NULL;
     layout->schema = schema;
+    layout->has_rank = jobs_is_job(catalog);
     layout->kind = published_identify(schema);
     layout->pid_field = find_task_field(layout->kind, "pid");
     layout->tid_field = find_task_field(layout->kind, "tid");

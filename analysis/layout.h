@@ -3,6 +3,7 @@
  * The columns are the time, pid, tid and track, then the fields in order; a stack field gives two.
  * A published schema's own `pid` and `tid` fill those two columns, and have no others. A table that
  * AMD's rocpd has too calls its time `start`, and ends with the columns of rocpd.h.
+ * In a job, `rank` comes last of all.
  * A name that skopa uses itself gets "plugin_" before it. What a name becomes depends on its own
  * schema alone, so it is the same in every capture. */
 #ifndef ANALYSIS_LAYOUT_H
@@ -15,7 +16,7 @@
 
 enum { LAYOUT_TIME, LAYOUT_PID, LAYOUT_TID, LAYOUT_TRACK, LAYOUT_FIELDS };
 
-#define LAYOUT_MAX_COLUMNS (LAYOUT_FIELDS + 2 * SKOPA_MAX_FIELDS + ROCPD_MAX_COLUMNS)
+#define LAYOUT_MAX_COLUMNS (LAYOUT_FIELDS + 2 * SKOPA_MAX_FIELDS + ROCPD_MAX_COLUMNS + 1)
 
 struct layout {
     struct table table;
@@ -23,13 +24,14 @@ struct layout {
     enum published kind;
     int pid_field; /* or -1, when the track tells */
     int tid_field;
+    bool has_rank;
     char *name;
     skopa_map names; /* of the columns */
     struct column columns[];
 };
 
 /* The schema must outlive it. NULL when out of memory. */
-struct layout *layout_create(const skopa_schema *schema);
+struct layout *layout_create(const skopa_catalog *catalog, const skopa_schema *schema);
 void layout_destroy(struct layout *layout);
 
 /* How many columns a field has among the fields' own. */

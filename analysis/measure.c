@@ -103,6 +103,28 @@ void measure_scale(struct measure *measure, const struct series *counts, const s
             weight * (counts->steps[i] - rate * base->steps[i]) + rate * whole->errors[i];
 }
 
+/* Errors are added round by round, and not as squares: ranks that keep in step err together. */
+void measure_add(struct measure *measure, const struct measure *other)
+{
+    struct estimate *estimate = &measure->estimate;
+    double value = estimate->value + other->estimate.value;
+    unsigned flags = estimate->flags | other->estimate.flags;
+    if (other->estimate.status == ESTIMATE_ESTIMATED &&
+        (estimate->status == ESTIMATE_EXACT || other->estimate.coverage < estimate->coverage))
+        *estimate = other->estimate;
+    estimate->value = value;
+    estimate->flags = flags;
+    measure->count = number_sum(measure->count, other->count);
+    measure->least = number_sum(measure->least, other->least);
+    measure->below = number_sum(measure->below, other->below);
+    measure->above = number_sum(measure->above, other->above);
+    measure->unseen = number_sum(measure->unseen, other->unseen);
+    measure->least_variance += other->least_variance;
+    measure->degrees = fmin(measure->degrees, other->degrees);
+    for (size_t i = 0; i < SERIES_BUCKETS; i++)
+        measure->errors[i] += other->errors[i];
+}
+
 double measure_variance(const struct measure *measure)
 {
     return fmax(dot(measure->errors, measure->errors), measure->least_variance);

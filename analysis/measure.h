@@ -30,6 +30,9 @@ void measure_take(struct measure *measure, const struct series *counts);
 void measure_scale(struct measure *measure, const struct series *counts, const struct series *base,
                    const struct measure *whole, double coverage);
 
+/* Adds another rank's total. Neither is missing. */
+void measure_add(struct measure *measure, const struct measure *other);
+
 /* With the doubts at the edges and about losses, each taken as half of an interval. */
 double measure_covariance(const struct measure *measure, const struct measure *other);
 

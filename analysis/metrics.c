@@ -3,6 +3,7 @@
 #include "metrics.h"
 
 #include "counters.h"
+#include "job_counts.h"
 
 #include <math.h>
 
@@ -14,8 +15,6 @@ struct reckoning {
     uint32_t ungrouped;                                          /* not yet in a company */
     uint32_t companies[SKOPA_FORMULA_MAX_NAMES];                 /* each event's own */
     size_t company_count;
-    struct measure measures[SKOPA_FORMULA_MAX_NAMES];
-    struct operands operands;
 };
 
 static struct company company_of(const struct reckoning *reckoning, uint32_t set)
@@ -102,25 +101,42 @@ static void form_companies(struct reckoning *reckoning)
     join_the_rest(reckoning);
 }
 
-static void measure_events(struct reckoning *reckoning)
+static void measure_events(const struct reckoning *reckoning, struct measure *measures)
 {
     for (size_t i = 0; i < reckoning->formula.name_count; i++) {
         const struct company company = company_of(reckoning, reckoning->companies[i]);
         skopa_formula_name name = reckoning->formula.names[i];
         if (reckoning->events[i])
-            counter_measure(reckoning->profile, reckoning->events[i], &company,
-                            &reckoning->measures[i]);
+            counter_measure(reckoning->profile, reckoning->events[i], &company, &measures[i]);
         else
-            measure_refuse(&reckoning->measures[i],
+            measure_refuse(&measures[i],
                            estimate_missing("%.*s was not counted", (int)name.length, name.text));
     }
 }
 
-static void fill_operands(struct reckoning *reckoning)
+size_t metric_measure(const struct profile *profile, const struct metric_definition *definition,
+                      const skopa_formula *formula, struct measure *measures)
 {
-    struct operands *operands = &reckoning->operands;
-    const struct measure *measures = reckoning->measures;
-    size_t count = reckoning->formula.name_count;
+    struct reckoning reckoning = {
+        .profile = profile, .core = profile_slices(profile, definition->core), .formula = *formula};
+    form_companies(&reckoning);
+    measure_events(&reckoning, measures);
+    /* An event that cannot be counted comes before one that a longer run would give. */
+    for (size_t i = 0; i < formula->name_count; i++) {
+        const struct counted_event *event = reckoning.events[i];
+        if (event && !event->refusal)
+            continue;
+        measure_refuse(&measures[0], measures[i].estimate);
+        measures[0].estimate.refused = event ? event->name : NULL;
+        break;
+    }
+    return reckoning.company_count;
+}
+
+static void fill_operands(const skopa_formula *formula, const struct measure *measures,
+                          struct operands *operands)
+{
+    size_t count = formula->name_count;
     double values[SKOPA_FORMULA_MAX_NAMES] = {0};
     double gradient[SKOPA_FORMULA_MAX_NAMES];
     double errors[SERIES_BUCKETS] = {0};
@@ -132,7 +148,7 @@ static void fill_operands(struct reckoning *reckoning)
         for (size_t j = 0; j < count; j++)
             operands->covariance[i][j] = measure_covariance(&measures[i], &measures[j]);
     }
-    estimate_gradient(&reckoning->formula, values, gradient);
+    estimate_gradient(formula, values, gradient);
     for (size_t i = 0; i < count; i++) {
         for (size_t bucket = 0; bucket < SERIES_BUCKETS; bucket++)
             errors[bucket] += gradient[i] * measures[i].errors[bucket];
@@ -140,16 +156,15 @@ static void fill_operands(struct reckoning *reckoning)
     operands->degrees = measure_degrees(errors, degrees);
 }
 
-static void explain_flags(const struct reckoning *reckoning, struct estimate *estimate)
+static void explain_bursts(const struct profile *profile, const char *core,
+                           const skopa_formula *formula, const struct measure *measures,
+                           struct estimate *estimate)
 {
-    if (reckoning->company_count > 1) {
-        estimate->flags |= ESTIMATE_COMBINED;
-        estimate_explain(estimate, "it is put together from %zu groups that count in turns",
-                         reckoning->company_count);
-    }
-    for (size_t i = 0; i < reckoning->formula.name_count; i++) {
-        if (reckoning->events[i] && reckoning->measures[i].estimate.flags & ESTIMATE_BURSTY) {
-            estimate_explain(estimate, ESTIMATE_BURSTY_REASON, reckoning->events[i]->name);
+    for (size_t i = 0; i < formula->name_count; i++) {
+        const struct counted_event *event =
+            counted_events_find(&profile->events, formula->names[i], core);
+        if (event && measures[i].estimate.flags & ESTIMATE_BURSTY) {
+            estimate_explain(estimate, ESTIMATE_BURSTY_REASON, event->name);
             return;
         }
     }
@@ -158,26 +173,26 @@ static void explain_flags(const struct reckoning *reckoning, struct estimate *es
 struct estimate metric_estimate(const struct profile *profile,
                                 const struct metric_definition *definition)
 {
-    struct reckoning reckoning = {.profile = profile,
-                                  .core = profile_slices(profile, definition->core)};
+    skopa_formula formula;
     struct estimate estimate;
-    if (!estimate_parse(definition, &reckoning.formula, &estimate))
+    if (!estimate_parse(definition, &formula, &estimate))
         return estimate;
-    form_companies(&reckoning);
-    measure_events(&reckoning);
-    /* An event that cannot be counted comes before one that a longer run would give. */
-    for (size_t i = 0; i < reckoning.formula.name_count; i++) {
-        const struct counted_event *event = reckoning.events[i];
-        if (event && !event->refusal)
-            continue;
-        estimate = reckoning.measures[i].estimate;
-        estimate.refused = event ? event->name : NULL;
+    struct measure measures[SKOPA_FORMULA_MAX_NAMES];
+    struct operands operands = {0};
+    size_t companies =
+        profile->job_counts
+            ? job_counts_measure_metric(profile->job_counts, definition, &formula, measures)
+            : metric_measure(profile, definition, &formula, measures);
+    fill_operands(&formula, measures, &operands);
+    estimate = estimate_formula(definition, &formula, &operands);
+    if (estimate.status == ESTIMATE_MISSING)
         return estimate;
+    if (companies > 1) {
+        estimate.flags |= ESTIMATE_COMBINED;
+        estimate_explain(&estimate, "it is put together from %zu groups that count in turns",
+                         companies);
     }
-    fill_operands(&reckoning);
-    estimate = estimate_formula(definition, &reckoning.formula, &reckoning.operands);
-    if (estimate.status != ESTIMATE_MISSING)
-        explain_flags(&reckoning, &estimate);
+    explain_bursts(profile, definition->core, &formula, measures, &estimate);
     return estimate;
 }
 

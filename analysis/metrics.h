@@ -21,7 +21,11 @@ void metrics_free(struct metrics *metrics);
 bool metrics_write(const struct metrics *metrics, size_t limit, struct table_sink *sink,
                    skopa_error *error);
 
-/* The definition need not be one of the run's. */
+/* Fills a measure for each of the formula's names, and returns from how many sets of groups they
+ * come. If one cannot be counted at all, the first says so. Not for a job. */
+size_t metric_measure(const struct profile *profile, const struct metric_definition *definition,
+                      const skopa_formula *formula, struct measure *measures);
+
 struct estimate metric_estimate(const struct profile *profile,
                                 const struct metric_definition *definition);
 

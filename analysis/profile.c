@@ -1,6 +1,8 @@
 /* Adding up records, and reconciling the samples with the CPU time really used. */
 #include "profile.h"
 
+#include "job_counts.h"
+#include "jobs.h"
 #include "number.h"
 
 /* The kernel's two accounts of CPU time differ a little even for the same tasks. */
@@ -10,6 +12,13 @@
 #define SELECTION_SLACK_DIVISOR 50
 
 struct profile profile_make(const skopa_catalog *catalog)
+{
+    struct profile profile = profile_make_of_rank(catalog);
+    profile.is_job = jobs_is_job(catalog);
+    return profile;
+}
+
+struct profile profile_make_of_rank(const skopa_catalog *catalog)
 {
     return (struct profile){.catalog = catalog,
                             .window = facts_window(catalog),
@@ -33,6 +42,7 @@ void profile_free(struct profile *profile)
     SKOPA_ARRAY_FREE(&profile->stacks);
     SKOPA_ARRAY_FREE(&profile->kinds);
     counted_events_free(&profile->events);
+    job_counts_destroy(profile->job_counts);
     slices_free(&profile->slices);
     definitions_free(&profile->definitions);
     function_counts_free(&profile->function_counts);
@@ -72,11 +82,25 @@ static void add_cpu_time(struct profile *profile, uint64_t time, const skopa_val
     profile->has_cpu_time = true;
 }
 
-static void add_selection(struct profile *profile, uint64_t time, const skopa_value *values)
+static bool add_to_rank(struct profile *profile, const skopa_record *record)
 {
+    if (!profile->is_job)
+        return true;
+    if (!profile->job_counts)
+        profile->job_counts = job_counts_create(profile->catalog);
+    return profile->job_counts && job_counts_add(profile->job_counts, record);
+}
+
+static bool add_selection(struct profile *profile, const skopa_record *record)
+{
+    const skopa_value *values = skopa_record_values(record);
     uint64_t duration = values[SKOPA_SELECTION_DURATION].u;
-    profile->selected =
-        number_sum(profile->selected, window_part(&profile->window, time, duration, duration));
+    uint64_t part = window_part(&profile->window, record->time, duration, duration);
+    if (!add_to_rank(profile, record))
+        return false;
+    profile->selected = profile->is_job ? job_counts_selected(profile->job_counts)
+                                        : number_sum(profile->selected, part);
+    return true;
 }
 
 static bool add_loss(struct profile *profile, const skopa_value *values)
@@ -104,7 +128,7 @@ static bool add_omission(struct profile *profile, const skopa_value *values)
     return omission != NULL;
 }
 
-static bool add_record(struct profile *profile, const skopa_record *record)
+bool profile_add(struct profile *profile, const skopa_record *record)
 {
     const skopa_catalog *catalog = profile->catalog;
     uint8_t *kind = SKOPA_ARRAY_REACH(&profile->kinds, record->schema);
@@ -120,25 +144,26 @@ static bool add_record(struct profile *profile, const skopa_record *record)
         add_cpu_time(profile, record->time, skopa_record_values(record));
         break;
     case PUBLISHED_COUNTER_EVENTS:
-        return counted_events_declare(&profile->events, record);
+        return counted_events_declare(&profile->events, record) && add_to_rank(profile, record);
     case PUBLISHED_COUNTER_READINGS:
-        return counted_events_add_reading(&profile->events, record);
+        return counted_events_add_reading(&profile->events, record) && add_to_rank(profile, record);
     case PUBLISHED_COUNTER_GROUPS:
         return definitions_add_member(&profile->definitions, record) &&
-               counted_events_add_member(&profile->events, record);
+               counted_events_add_member(&profile->events, record) && add_to_rank(profile, record);
     case PUBLISHED_COUNTER_SLICES:
-        return slices_add(&profile->slices, record);
+        return profile->is_job ? add_to_rank(profile, record)
+                               : slices_add(&profile->slices, record);
     case PUBLISHED_COUNTER_SAMPLES:
         return function_counts_add(&profile->function_counts, record);
     case PUBLISHED_METRIC_FORMULAS:
-        return definitions_add_metric(&profile->definitions, record);
+        return definitions_add_metric(&profile->definitions, record) &&
+               add_to_rank(profile, record);
     case PUBLISHED_LOSSES:
-        return add_loss(profile, skopa_record_values(record));
+        return add_loss(profile, skopa_record_values(record)) && add_to_rank(profile, record);
     case PUBLISHED_OMISSIONS:
         return add_omission(profile, skopa_record_values(record));
     case PUBLISHED_SELECTION:
-        add_selection(profile, record->time, skopa_record_values(record));
-        break;
+        return add_selection(profile, record);
     case PUBLISHED_REGIONS:
         return regions_add(&profile->regions, record);
     case PUBLISHED_THREAD_STATES:
@@ -151,7 +176,8 @@ static bool add_record(struct profile *profile, const skopa_record *record)
     case PUBLISHED_GPU_SAMPLES:
         return gpu_samples_add(&profile->gpu_samples, record);
     case PUBLISHED_GPU_DEVICES:
-        return gpu_totals_add_device(&profile->gpu, record);
+        return gpu_totals_add_device(&profile->gpu, record) &&
+               gpu_counts_add(&profile->gpu_counts, PUBLISHED_GPU_DEVICES, record);
     case PUBLISHED_KERNELS:
         return gpu_totals_add_kernel(&profile->gpu, record) &&
                gpu_counts_add(&profile->gpu_counts, PUBLISHED_KERNELS, record);
@@ -177,10 +203,9 @@ bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_er
 {
     for (uint32_t i = 0; i < batch->count; i++) {
         const skopa_record *record = batch->records[i];
-        if (!add_record(profile, record) ||
-            (profile->ranks.is_job &&
-             !rank_times_add(&profile->ranks, &profile->threads.runtimes,
-                             profile_kind(profile, record->schema), record)))
+        if (!profile_add(profile, record) ||
+            (profile->is_job && !rank_times_add(&profile->ranks, &profile->threads.runtimes,
+                                                profile_kind(profile, record->schema), record)))
             return skopa_fail_memory(error);
     }
     return true;

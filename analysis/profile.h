@@ -34,6 +34,8 @@ struct omission {
     const char *cause;
 };
 
+struct job_counts;
+
 /* Others read the members; only the functions below change them. */
 struct profile {
     const skopa_catalog *catalog;
@@ -42,7 +44,9 @@ struct profile {
     struct tally samples;
     SKOPA_ARRAY(struct tally) stacks; /* the samples by stack id; 0 is those with no stack */
     struct counted_events events;
-    struct slices slices;
+    struct slices slices; /* empty in a job */
+    bool is_job;
+    struct job_counts *job_counts; /* in a job, from its first record about counters */
     struct definitions definitions;
     struct function_counts function_counts;
     struct regions regions;
@@ -56,15 +60,19 @@ struct profile {
     bool has_cpu_time;
     uint64_t cpu_time;          /* the sum of those records */
     uint64_t cpu_time_doubt;    /* all that those which straddle an edge of the selection hold */
-    uint64_t selected;          /* the length of the selected intervals */
+    uint64_t selected;          /* the length of the selected intervals; in a job, the most */
     SKOPA_ARRAY(uint8_t) kinds; /* by schema id: its enum published, plus 1 */
 };
 
 /* The catalog must outlive it. */
 struct profile profile_make(const skopa_catalog *catalog);
+/* For the records of only one rank of a job. */
+struct profile profile_make_of_rank(const skopa_catalog *catalog);
 void profile_free(struct profile *profile);
 
 bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_error *error);
+/* False when out of memory. */
+bool profile_add(struct profile *profile, const skopa_record *record);
 
 /* PUBLISHED_NONE too for a schema of which no record was consumed. */
 enum published profile_kind(const struct profile *profile, skopa_schema_id schema);

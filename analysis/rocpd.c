@@ -2,9 +2,13 @@
  * keeps the id that joins work to its call in `stack_id`. */
 #include "rocpd.h"
 
+#include "jobs.h"
 #include "number.h"
 
 #include <skopa/plugin.h>
+
+/* Linux keeps pids below 2^22, so rank 3's process 45 reads as 30000045. */
+#define GUID_STRIDE 10000000
 
 /* clang-format off */
 #define COMMON_COLUMNS \
@@ -37,14 +41,22 @@ struct table rocpd_columns(enum published kind)
     return tables[kind];
 }
 
+struct cell rocpd_guid(const skopa_catalog *catalog, uint32_t rank_id, struct cell pid)
+{
+    if (rank_id && pid.type != CELL_NULL)
+        pid.u += jobs_rank_cell(catalog, rank_id).u * GUID_STRIDE;
+    return pid;
+}
+
 /* This and the next return the cell after theirs. */
-static struct cell *describe_common(struct cell *cells, const struct rocpd_row *row,
-                                    uint64_t duration, uint64_t correlation)
+static struct cell *describe_common(struct cell *cells, const skopa_catalog *catalog,
+                                    const struct rocpd_row *row, uint64_t duration,
+                                    uint64_t correlation)
 {
     *cells++ = cell_if(duration != SKOPA_MISSING_UNSIGNED,
                        cell_unsigned(number_sum(row->start, duration)));
     *cells++ = cell_unsigned(row->id);
-    *cells++ = row->pid;
+    *cells++ = rocpd_guid(catalog, row->rank, row->pid);
     *cells++ = cell_optional(correlation);
     return cells;
 }
@@ -64,18 +76,18 @@ static void describe_kernel(const struct rocpd_row *row, const struct gpu_totals
 {
     const skopa_value *values = row->values;
     uint64_t device = values[SKOPA_KERNEL_DEVICE].u;
-    cells = describe_common(cells, row, values[SKOPA_KERNEL_DURATION].u,
+    cells = describe_common(cells, totals->catalog, row, values[SKOPA_KERNEL_DURATION].u,
                             values[SKOPA_KERNEL_CORRELATION].u);
     *cells++ = cell_text("KERNEL_DISPATCH");
-    (void)describe_agent(cells, gpu_totals_agent(totals, device), device, true);
+    (void)describe_agent(cells, gpu_totals_agent(totals, row->rank, device), device, true);
 }
 
 /* rocpd has an agent's name here, which for a GPU is its architecture. */
-static struct cell name_agent(const struct gpu_totals *totals, uint64_t device)
+static struct cell name_agent(const struct gpu_totals *totals, uint32_t rank, uint64_t device)
 {
     if (device == SKOPA_MISSING_UNSIGNED)
         return cell_text("CPU");
-    const struct gpu_device *found = gpu_totals_device(totals, device);
+    const struct gpu_device *found = gpu_totals_device(totals, rank, device);
     return cell_text(found ? found->architecture : NULL);
 }
 
@@ -86,12 +98,12 @@ static void describe_copy(const struct rocpd_row *row, const struct gpu_totals *
     const skopa_value *values = row->values;
     uint64_t source = values[SKOPA_COPY_SOURCE_DEVICE].u;
     uint64_t target = values[SKOPA_COPY_TARGET_DEVICE].u;
-    cells = describe_common(cells, row, values[SKOPA_COPY_DURATION].u,
+    cells = describe_common(cells, catalog, row, values[SKOPA_COPY_DURATION].u,
                             values[SKOPA_COPY_CORRELATION].u);
     *cells++ = cell_text("MEMORY_COPY");
     *cells++ = cell_text(catalog->string(catalog, (skopa_string_id)values[SKOPA_COPY_REGION].u));
-    *cells++ = name_agent(totals, source);
-    *cells++ = name_agent(totals, target);
+    *cells++ = name_agent(totals, row->rank, source);
+    *cells++ = name_agent(totals, row->rank, target);
     cells = describe_agent(cells, values[SKOPA_COPY_SOURCE_AGENT].u, source,
                            source != SKOPA_MISSING_UNSIGNED);
     (void)describe_agent(cells, values[SKOPA_COPY_TARGET_AGENT].u, target,
@@ -102,7 +114,7 @@ static void describe_region(const struct rocpd_row *row, const skopa_catalog *ca
                             struct cell *cells)
 {
     skopa_string_id category = (skopa_string_id)row->values[SKOPA_REGION_CATEGORY].u;
-    cells = describe_common(cells, row, row->values[SKOPA_REGION_DURATION].u, row->call);
+    cells = describe_common(cells, catalog, row, row->values[SKOPA_REGION_DURATION].u, row->call);
     *cells++ = cell_optional(row->call);
     *cells = cell_text(row->is_call ? NULL : catalog->string(catalog, category));
 }

@@ -16,6 +16,7 @@ struct table rocpd_columns(enum published kind);
 struct rocpd_row {
     uint64_t id;
     struct cell pid;
+    uint32_t rank; /* its id */
     uint64_t start;
     const skopa_value *values; /* of the table's schema */
     uint64_t call;             /* for a region that is a call, its corr_id; else missing */
@@ -25,6 +26,9 @@ struct rocpd_row {
 /* Fills a cell for each of those columns. */
 void rocpd_describe(enum published kind, const struct rocpd_row *row,
                     const struct gpu_totals *totals, struct cell *cells);
+
+/* What tells a process from all others, even those of other hosts. */
+struct cell rocpd_guid(const skopa_catalog *catalog, uint32_t rank_id, struct cell pid);
 
 /* AMD's word for a copy's direction, and for a call's category. What has none stays as it is. */
 const char *rocpd_direction(const char *name);

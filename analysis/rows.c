@@ -1,14 +1,19 @@
 /* Describing a record's time, its track and its values. */
 #include "rows.h"
 
+#include "jobs.h"
+
 #include <inttypes.h>
 
 /* A track's label names it and so many of its ancestors at most. */
 #define LABEL_PARTS 8
 
-static bool needs_label(const skopa_track *track)
+/* Processes, threads and ranks have columns of their own. */
+static bool needs_label(const skopa_catalog *catalog, skopa_track_id id)
 {
-    return track && track->kind != SKOPA_TRACK_PROCESS && track->kind != SKOPA_TRACK_THREAD;
+    const skopa_track *track = catalog->track(catalog, id);
+    return track && track->kind != SKOPA_TRACK_PROCESS && track->kind != SKOPA_TRACK_THREAD &&
+           !(track->rank && catalog->rank(catalog, track->rank)->track == id);
 }
 
 /* "GPU 0/queue 3": queues on different devices often have the same name. */
@@ -16,7 +21,7 @@ static void add_label(skopa_buffer *label, const skopa_catalog *catalog, const s
                       int parts)
 {
     const skopa_track *parent = catalog->track(catalog, track->parent);
-    if (parts > 1 && needs_label(parent)) {
+    if (parts > 1 && needs_label(catalog, track->parent)) {
         add_label(label, catalog, parent, parts - 1);
         skopa_buffer_add_char(label, '/');
     }
@@ -36,7 +41,7 @@ static bool describe_track(struct rows *rows, skopa_track_id id, struct cell *ce
     cells[LAYOUT_PID] = track && track->pid ? cell_signed(track->pid) : cell_null();
     cells[LAYOUT_TID] = track && track->tid ? cell_signed(track->tid) : cell_null();
     cells[LAYOUT_TRACK] = cell_null();
-    if (!needs_label(track))
+    if (!needs_label(rows->catalog, id))
         return true;
     char **label = SKOPA_ARRAY_REACH(&rows->labels, id);
     if (label && !*label) {
@@ -101,7 +106,10 @@ static bool describe_record(struct rows *rows, const struct layout *layout,
     }
     row.pid = cells[LAYOUT_PID];
     row.start = record->time;
+    row.rank = layout->has_rank ? jobs_rank_of(rows->catalog, record->track) : 0;
     rocpd_describe(layout->kind, &row, rows->gpu, next);
+    if (layout->has_rank)
+        cells[layout->table.column_count - 1] = jobs_rank_cell(rows->catalog, row.rank);
     return good;
 }
 

@@ -143,6 +143,12 @@ const char *slices_cycles(const struct core_slices *core)
     return add_up(core).cycles;
 }
 
+bool slices_are_elsewhere(const struct core_slices *core)
+{
+    const struct core_sums all = add_up(core);
+    return all.group_count > 0 && all.enabled == 0 && skopa_map_count(&core->slices->groups) > 0;
+}
+
 bool slices_declare(const struct core_slices *core, skopa_formula_name name)
 {
     const struct group_definition *group;

@@ -38,6 +38,9 @@ struct company {
 /* The event that each of its groups begins with, or NULL. */
 const char *slices_cycles(const struct core_slices *core);
 
+/* Whether the program ran on other kinds of core alone. */
+bool slices_are_elsewhere(const struct core_slices *core);
+
 /* Whether the event is a member of one of the core's groups. */
 bool slices_declare(const struct core_slices *core, skopa_formula_name name);
 

@@ -38,6 +38,7 @@ static int compare_idle(const void *first, const void *second)
     const struct team *one = first;
     const struct team *other = second;
     int order = (team_idle(one) < team_idle(other)) - (team_idle(one) > team_idle(other));
+    order = order ? order : compare_falling(other->rank, one->rank);
     return order
                ? order
                : (one->busiest_tid > other->busiest_tid) - (one->busiest_tid < other->busiest_tid);
@@ -63,6 +64,7 @@ static bool add_team(struct thread_report *report, const struct thread_row *memb
 {
     struct team team = {.name = members->team,
                         .is_openmp = members->time->is_in_openmp && report->knows_spinning,
+                        .rank = members->rank,
                         .pid = members->pid,
                         .size = count,
                         .least = UINT64_MAX};

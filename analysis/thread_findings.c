@@ -2,6 +2,7 @@
  * remedy, or NULL when it has nothing to say. */
 #include "findings.h"
 
+#include "jobs.h"
 #include "number.h"
 
 /* Less lost time than this is noise, or not worth anyone's while. */
@@ -65,7 +66,9 @@ static const char *check_imbalance(const struct thread_report *report, skopa_buf
     skopa_buffer_printf(what, " among %zu %s%s", worst->size,
                         worst->is_openmp ? "OpenMP threads" : "threads that start in ",
                         worst->is_openmp ? "" : worst->name);
-    skopa_buffer_printf(what, ": thread %d worked ", worst->busiest_tid);
+    skopa_buffer_printf(what, ": thread %d", worst->busiest_tid);
+    jobs_add_owner(what, report->profile->catalog, worst->rank);
+    skopa_buffer_add_text(what, " worked ");
     number_add_duration(what, (double)worst->most);
     skopa_buffer_add_text(what, ", and the mean is ");
     number_add_duration(what, (double)worst->work / (double)worst->size);

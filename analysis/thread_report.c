@@ -1,6 +1,7 @@
 /* The threads' rows and their sums. */
 #include "thread_report.h"
 
+#include "jobs.h"
 #include "number.h"
 
 static int compare_threads(const void *first, const void *second)
@@ -21,7 +22,8 @@ static bool add_thread(struct thread_report *report, skopa_track_id id)
     struct thread_row *row = SKOPA_ARRAY_PUSH(&report->threads);
     if (!row)
         return false;
-    *row = (struct thread_row){.pid = track->pid,
+    *row = (struct thread_row){.rank = track->rank,
+                               .pid = track->pid,
                                .tid = track->tid,
                                .name = catalog->string(catalog, track->name),
                                .time = time,
@@ -41,9 +43,10 @@ static bool add_thread(struct thread_report *report, skopa_track_id id)
 bool thread_report_build(struct thread_report *report, const struct profile *profile,
                          skopa_error *error)
 {
-    *report = (struct thread_report){.profile = profile,
-                                     .is_sampled = thread_states_are_sampled(profile->catalog),
-                                     .knows_spinning = profile->samples.count > 0};
+    *report =
+        (struct thread_report){.profile = profile,
+                               .is_sampled = jobs_any(profile->catalog, "threads.method", "proc"),
+                               .knows_spinning = profile->samples.count > 0};
     bool good = true;
     for (skopa_track_id id = 1; good && id < profile->threads.threads.count; id++)
         good = add_thread(report, id);

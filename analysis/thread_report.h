@@ -6,6 +6,7 @@
 #include "profile.h"
 
 struct thread_row {
+    uint32_t rank; /* its id */
     int32_t pid;
     int32_t tid;
     const char *name; /* or NULL */
@@ -21,6 +22,7 @@ struct thread_row {
 struct team {
     const char *name; /* "OpenMP", or the function that they start in */
     bool is_openmp;
+    uint32_t rank;
     int32_t pid;
     int32_t busiest_tid;
     size_t size;

@@ -2,6 +2,7 @@
 #include "thread_tables.h"
 
 #include "calls.h"
+#include "jobs.h"
 #include "number.h"
 
 const struct thread_table thread_tables[THREAD_TABLES] = {
@@ -30,8 +31,9 @@ bool threads_write_totals(const struct thread_report *report, size_t limit, stru
                                             {"unknown_ns", CELL_UNSIGNED, "ns"},
                                             {"spinning_ns", CELL_UNSIGNED, "ns"},
                                             {"migrations", CELL_UNSIGNED, "count"},
-                                            {"status", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("thread_totals", columns);
+                                            {"status", CELL_TEXT, NULL},
+                                            JOBS_RANK_COLUMN};
+    const struct table table = JOBS_TABLE(report->profile->catalog, "thread_totals", columns, 1);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < report->threads.count && i < limit; i++) {
         const struct thread_row *row = &report->threads.items[i];
@@ -48,7 +50,8 @@ bool threads_write_totals(const struct thread_report *report, size_t limit, stru
             cell_unsigned(spent[SPENT_UNKNOWN]),
             cell_if(report->knows_spinning, cell_unsigned(row->spinning)),
             cell_if(!report->is_sampled, cell_unsigned(row->time->migrations)),
-            status_of(report, false)};
+            status_of(report, false),
+            jobs_rank_cell(report->profile->catalog, row->rank)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
@@ -132,8 +135,9 @@ bool threads_write_imbalance(const struct thread_report *report, size_t limit,
                                             {"max_work_ns", CELL_UNSIGNED, "ns"},
                                             {"imbalance", CELL_REAL, "share"},
                                             {"busiest_tid", CELL_SIGNED, NULL},
-                                            {"status", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("imbalance", columns);
+                                            {"status", CELL_TEXT, NULL},
+                                            JOBS_RANK_COLUMN};
+    const struct table table = JOBS_TABLE(report->profile->catalog, "imbalance", columns, 1);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < report->teams.count && i < limit; i++) {
         const struct team *team = &report->teams.items[i];
@@ -145,7 +149,8 @@ bool threads_write_imbalance(const struct thread_report *report, size_t limit,
                                      cell_unsigned(team->most),
                                      cell_real(team_imbalance(team)),
                                      cell_signed(team->busiest_tid),
-                                     status_of(report, team->is_openmp)};
+                                     status_of(report, team->is_openmp),
+                                     jobs_rank_cell(report->profile->catalog, team->rank)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
@@ -194,12 +199,13 @@ static bool write_process(const skopa_catalog *catalog, struct process_row row,
                           struct table_sink *sink, skopa_error *error)
 {
     const skopa_track *track = catalog->track(catalog, row.track);
-    struct cell cells[3 + PROCESS_IO_AMOUNTS] = {
+    struct cell cells[3 + PROCESS_IO_AMOUNTS + 1] = {
         track ? cell_signed(track->pid) : cell_null(),
         cell_text(track ? catalog->string(catalog, track->name) : NULL),
         cell_if(row.use->has_memory, cell_unsigned(row.use->peak_resident))};
     for (size_t i = 0; i < PROCESS_IO_AMOUNTS; i++)
         cells[3 + i] = cell_if(row.use->has_io, cell_unsigned(row.use->io[i]));
+    cells[3 + PROCESS_IO_AMOUNTS] = jobs_rank_cell(catalog, track ? track->rank : 0);
     return sink->row(sink, cells, error);
 }
 
@@ -212,8 +218,9 @@ bool threads_write_processes(const struct thread_report *report, size_t limit,
                                             {"read_bytes", CELL_UNSIGNED, "bytes"},
                                             {"written_bytes", CELL_UNSIGNED, "bytes"},
                                             {"storage_read_bytes", CELL_UNSIGNED, "bytes"},
-                                            {"storage_written_bytes", CELL_UNSIGNED, "bytes"}};
-    static const struct table table = TABLE("process_totals", columns);
+                                            {"storage_written_bytes", CELL_UNSIGNED, "bytes"},
+                                            JOBS_RANK_COLUMN};
+    const struct table table = JOBS_TABLE(report->profile->catalog, "process_totals", columns, 1);
     const skopa_map *processes = &report->profile->threads.processes;
     SKOPA_ARRAY(struct process_row) rows = {0};
     if (!SKOPA_ARRAY_RESIZE(&rows, skopa_map_count(processes)))

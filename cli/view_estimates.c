@@ -70,6 +70,10 @@ void view_add_coverage(skopa_buffer *out, const struct estimate *estimate)
 {
     if (estimate->flags & ESTIMATE_FEW_SLICES)
         skopa_buffer_printf(out, "%stoo few slices for an interval", out->size ? ", " : "");
+    if (estimate->flags & ESTIMATE_PARTIAL) {
+        skopa_buffer_printf(out, "%s%s", out->size ? ", " : "", estimate->reason);
+        return;
+    }
     if (estimate->coverage < 1) {
         skopa_buffer_add_text(out, out->size ? ", from " : "from ");
         number_add_share(out, estimate->coverage);

@@ -2,6 +2,7 @@
 #include "view_estimates.h"
 
 #include "escape.h"
+#include "function_estimate.h"
 #include "function_metrics.h"
 
 #define USUAL_ROWS 5
@@ -62,7 +63,10 @@ bool view_add_metric_functions(struct view *view, const struct metric_definition
     skopa_buffer_add_text(&view->out, "Functions behind ");
     escape_terminal(&view->out, metric->name);
     skopa_buffer_add_char(&view->out, '\n');
-    if (culprits.count == 0)
+    if (view->profile.definitions.groups_differ)
+        skopa_buffer_printf(&view->out, "%*sNot known: " FUNCTION_GROUPS_DIFFER ".\n", VIEW_INDENT,
+                            "");
+    else if (culprits.count == 0)
         skopa_buffer_printf(&view->out, "%*sNone has enough samples of its events.\n", VIEW_INDENT,
                             "");
     else

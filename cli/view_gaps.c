@@ -1,10 +1,12 @@
 /* The part of the view `kernels` that tells what the CPU did while a GPU was idle. */
 #include "view.h"
 
+#include "jobs.h"
 #include "number.h"
 
 #define GAPS_OF_ONE_GPU 5
 #define GAPS_OF_SEVERAL 3
+#define USUAL_GPUS_OF_JOB 4
 #define USUAL_ACTIVITIES 3
 #define DETAIL_INDENT (2 * VIEW_INDENT)
 #define LABEL_WIDTH 10
@@ -74,10 +76,20 @@ void view_add_gpu_gaps(struct view *view, bool shows_all)
     uint64_t most = shows_all                                      ? GPU_GAPS_KEPT
                     : stories[0].usage == stories[count - 1].usage ? GAPS_OF_ONE_GPU
                                                                    : GAPS_OF_SEVERAL;
-    for (size_t i = 0; i < count; i++) {
-        if (gap_story_rank(&stories[i]) == 1)
-            skopa_buffer_printf(&view->out, "\nLongest idle gaps of GPU %llu\n",
-                                (unsigned long long)stories[i].usage->device->number);
+    size_t most_gpus = view->profile.is_job && !shows_all ? USUAL_GPUS_OF_JOB : SIZE_MAX;
+    for (size_t i = 0, gpus = 0; i < count; i++) {
+        const struct gpu_device *device = stories[i].usage->device;
+        if (gap_story_rank(&stories[i]) == 1) {
+            if (gpus++ == most_gpus) {
+                skopa_buffer_add_text(&view->out, "\nThose are the idlest GPUs. For another's "
+                                                  "gaps, name its rank with --ranks.\n");
+                return;
+            }
+            skopa_buffer_printf(&view->out, "\nLongest idle gaps of GPU %llu",
+                                (unsigned long long)device->number);
+            jobs_add_owner(&view->out, view->profile.catalog, device->rank);
+            skopa_buffer_add_char(&view->out, '\n');
+        }
         if (gap_story_rank(&stories[i]) <= most)
             add_story(view, &stories[i]);
     }

@@ -20,7 +20,14 @@ static void add_heading(struct view *view, const struct counted_kernel *kernel, 
     skopa_buffer after = {0};
     skopa_buffer_add_text(&after, " (");
     number_add_count(&after, kernel->dispatches);
-    skopa_buffer_printf(&after, " on GPU %" PRIu64 ")\n", kernel->device);
+    if (view->profile.is_job) {
+        const char *architecture = kernel_counters_architecture(&view->profile, kernel);
+        skopa_buffer_add_text(&after, " on the job's ");
+        escape_terminal(&after, architecture ? architecture : "unnamed");
+        skopa_buffer_add_text(&after, " GPUs)\n");
+    } else {
+        skopa_buffer_printf(&after, " on GPU %" PRIu64 ")\n", kernel->device);
+    }
     view_add_gap(&view->out);
     skopa_buffer_add_text(&view->out, before);
     view_add_name(&view->out, kernel->name ? kernel->name : "[unknown]", width,

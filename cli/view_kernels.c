@@ -1,12 +1,14 @@
 /* The view `kernels`, and the summary's share of it. */
 #include "view.h"
 
+#include "excerpt.h"
 #include "gpu_doubts.h"
 #include "number.h"
 
 #include <skopa/plugin.h>
 
 #define USUAL_KERNELS 30
+#define USUAL_GPUS_OF_JOB 8
 /* Kernels are often templates, whose names begin alike. */
 #define NAME_WIDTH 40
 
@@ -107,49 +109,43 @@ static void add_busy_heading(struct view *view)
 {
     const struct profile *profile = &view->profile;
     view_add_gap(&view->out);
-    skopa_buffer_printf(&view->out, "GPU use over %s%s\n",
+    skopa_buffer_printf(&view->out, "GPU use over %s%s%s\n",
                         facts_selection(profile->catalog) ? "the selected time"
                         : profile->window.is_set          ? "this part of the run"
                                                           : "the whole run",
-                        gpu_doubts_exist(profile) ? " (lower bounds)" : "");
-}
-
-static bool add_device(struct view *view, const struct gpu_usage *usage, skopa_error *error)
-{
-    const struct cell cells[] = {
-        cell_unsigned(usage->device->number),
-        cell_share(usage->busy.ns, gpu_usage_observed(usage)),
-        cell_unsigned(gpu_usage_observed(usage)),
-        cell_unsigned(usage->kernels.ns),
-        cell_if(!gpu_doubts_lack_copies(&view->profile), cell_unsigned(usage->copies.ns)),
-        cell_share(usage->busy.ns, gpu_usage_span(usage)),
-        cell_text(usage->device->name)};
-    return view->renderer.sink.row(&view->renderer.sink, cells, error);
+                        gpu_doubts_exist(profile) ? " (lower bounds)" : "",
+                        profile->is_job ? ", the longest idle first" : "");
 }
 
 /* On a shared node, most GPUs are those of other jobs: they get a line, and no rows. */
 static bool add_busy(struct view *view, skopa_error *error)
 {
-    static const struct column columns[] = {
-        {"GPU", CELL_UNSIGNED, NULL},    {"busy", CELL_REAL, "share"},
-        {"of", CELL_UNSIGNED, "ns"},     {"kernels", CELL_UNSIGNED, "ns"},
-        {"copies", CELL_UNSIGNED, "ns"}, {"busy from first work to last", CELL_REAL, "share"},
-        {"name", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("gpu_busy", columns);
     const struct gpu_timeline *timeline = &view->gpu.timeline;
-    struct table_sink *sink = &view->renderer.sink;
     size_t unused = 0;
-    for (size_t i = 0; i < timeline->devices.count; i++)
+    bool is_shared = false;
+    for (size_t i = 0; i < timeline->devices.count; i++) {
         unused += !timeline->devices.items[i].has_work;
+        is_shared |= timeline->devices.items[i].users > 1;
+    }
     if (unused == timeline->devices.count)
         return true;
+    const struct heading choice[] = {{"rank", "rank"},
+                                     {"device", "GPU"},
+                                     {"ranks", is_shared ? "ranks on it" : NULL},
+                                     {"share", "busy"},
+                                     {"observed_ns", "of"},
+                                     {"kernel_ns", "kernels"},
+                                     {"copy_ns", "copies"},
+                                     {"span_share", "busy from first work to last"},
+                                     {"host", "host"},
+                                     {"name", "name"},
+                                     {NULL, NULL}};
+    struct excerpt excerpt = excerpt_make(choice, &view->renderer.sink);
+    size_t limit = view->profile.is_job ? view_limit(view, USUAL_GPUS_OF_JOB) : SIZE_MAX;
     add_busy_heading(view);
     view->renderer.optional = TABLE_OPTIONAL("busy from first work to last", "copies", "kernels");
-    bool good = sink->begin(sink, &table, error);
-    for (size_t i = 0; good && i < timeline->devices.count; i++)
-        good = !timeline->devices.items[i].has_work ||
-               add_device(view, &timeline->devices.items[i], error);
-    good = good && sink->end(sink, error);
+    bool good = gpu_write_used(&view->gpu, limit, &excerpt.sink, error);
+    view_add_rest(view, timeline->devices.count - unused, limit, "--view kernels --limit 0");
     if (unused > 0)
         skopa_buffer_printf(&view->out, "%*s%zu more %s no work in this profile\n", VIEW_INDENT, "",
                             unused, unused == 1 ? "GPU has" : "GPUs have");

@@ -70,6 +70,7 @@ static bool add_threads(struct view *view, skopa_error *error)
         {"waiting_ns", "waiting"},
         {"unknown_ns", report->spent[SPENT_UNKNOWN] ? "unknown" : NULL},
         {"migrations", report->is_sampled ? NULL : "migrations"},
+        {"rank", "rank"},
         {"pid", "pid"},
         {"tid", "tid"},
         {"name", "thread"},
@@ -82,15 +83,11 @@ static bool add_threads(struct view *view, skopa_error *error)
 
 static bool add_teams(struct view *view, skopa_error *error)
 {
-    static const struct heading choice[] = {{"imbalance", "imbalance"},
-                                            {"threads", "threads"},
-                                            {"min_work_ns", "least"},
-                                            {"mean_work_ns", "mean"},
-                                            {"max_work_ns", "most"},
-                                            {"busiest_tid", "by"},
-                                            {"pid", "pid"},
-                                            {"team", "team"},
-                                            {NULL, NULL}};
+    static const struct heading choice[] = {{"imbalance", "imbalance"}, {"threads", "threads"},
+                                            {"min_work_ns", "least"},   {"mean_work_ns", "mean"},
+                                            {"max_work_ns", "most"},    {"busiest_tid", "by"},
+                                            {"rank", "rank"},           {"pid", "pid"},
+                                            {"team", "team"},           {NULL, NULL}};
     size_t count = view->threads.teams.count;
     if (count == 0)
         return true;
@@ -106,6 +103,7 @@ static bool add_processes(struct view *view, skopa_error *error)
                                             {"written_bytes", "written"},
                                             {"storage_read_bytes", "from storage"},
                                             {"storage_written_bytes", "to storage"},
+                                            {"rank", "rank"},
                                             {"pid", "pid"},
                                             {"name", "process"},
                                             {NULL, NULL}};

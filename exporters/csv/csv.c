@@ -51,7 +51,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     csv->host = host;
     if (folder_create(&csv->folder, host->path, error)) {
         if (host->setting(host, "layout")->integer == LAYOUT_ROCPROFV3)
-            csv->rocprofv3 = rocprofv3_create(host, error);
+            csv->rocprofv3 = rocprofv3_create(host, &csv->folder, error);
         else
             csv->dataset = dataset_create(host->catalog, &csv->folder.store, error);
     }

@@ -63,7 +63,10 @@ static bool begin_file(struct table_sink *sink, const struct table *table, skopa
     file->is_new = true;
     file->path.size = file->new_path.size = 0;
     skopa_buffer_printf(&file->path, "%s/%s.csv", file->folder->path, table->name);
-    skopa_buffer_printf(&file->new_path, "%s/.%s.new", file->folder->path, table->name);
+    const char *slash = strrchr(table->name, '/');
+    const char *name = slash ? slash + 1 : table->name;
+    skopa_buffer_printf(&file->new_path, "%s/%.*s.%s.new", file->folder->path,
+                        (int)(name - table->name), table->name, name);
     if (file->path.failed || file->new_path.failed)
         return skopa_fail_memory(error);
     bool good = file->renderer.sink.begin(&file->renderer.sink, table, error);

@@ -1,7 +1,8 @@
 /* A folder of CSV files, as a store of tables.
  *
  * A file is open only while it is written to, so any number of tables needs one descriptor. It is
- * written whole rows at a time, and one that is begun again is replaced by a rename. */
+ * written whole rows at a time, and one that is begun again is replaced by a rename. A table's
+ * name may lead into a folder within, which must exist. */
 #ifndef CSV_FOLDER_H
 #define CSV_FOLDER_H
 

@@ -1,8 +1,8 @@
 /* Dealing rows out to each process's files. */
 #include "rocprofv3.h"
 
-#include "folder.h"
 #include "gpu_doubts.h"
+#include "jobs.h"
 #include "pc_findings.h"
 #include "rocprofv3_format.h"
 #include "rocprofv3_rows.h"
@@ -11,18 +11,19 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
-#define NAME_SIZE 64
 #define LONGEST_HOST 255
 
 /* `sink` is NULL until it is first written. */
 struct file {
     struct table_sink *sink;
-    char name[NAME_SIZE];
+    const char *name;
 };
 
 struct process_files {
-    uint64_t pid;
+    uint32_t rank;
+    const char *stem; /* "HOST/PID" */
     struct {
         struct table table;
         struct file trace;
@@ -38,21 +39,24 @@ struct rocprofv3 {
     const skopa_export_host *host;
     struct profile profile;
     struct gpu_readings readings;
-    char *path; /* of the host's folder; NULL until there is a row for it */
-    struct folder folder;
-    skopa_map processes; /* a struct process_files by pid */
+    struct folder *folder;
+    skopa_map names;     /* the stems and the files' names */
+    skopa_map processes; /* a struct process_files by rank and pid */
     uint64_t open_regions;
     struct thinning thinning;
 };
 
-struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, skopa_error *error)
+struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, struct folder *folder,
+                                   skopa_error *error)
 {
     struct rocprofv3 *layout = malloc(sizeof *layout);
     if (!layout) {
         skopa_fail_memory(error);
         return NULL;
     }
+    folder->make_renderer = rocprofv3_renderer_make;
     *layout = (struct rocprofv3){.host = host,
+                                 .folder = folder,
                                  .thinning.host = host,
                                  .profile = profile_make(host->catalog),
                                  .readings = gpu_readings_make(host->catalog),
@@ -71,59 +75,99 @@ void rocprofv3_destroy(struct rocprofv3 *layout)
         stats_free(&process->domain_stats);
     }
     skopa_map_free(&layout->processes);
-    folder_free(&layout->folder);
+    skopa_map_free(&layout->names);
     gpu_readings_free(&layout->readings);
     profile_free(&layout->profile);
-    free(layout->path);
     free(layout);
 }
 
 /* The host's name comes from the capture, and must not lead out of the folder. */
-static bool make_folder(struct rocprofv3 *layout, skopa_error *error)
+static void add_host(skopa_buffer *out, const char *host)
 {
-    const char *host = layout->host->catalog->find_fact(layout->host->catalog, "host");
     host = host && *host ? host : "unknown";
-    skopa_buffer path = {0};
-    skopa_buffer_printf(&path, "%s/", layout->host->path);
     for (size_t i = 0; host[i] && i < LONGEST_HOST; i++) {
         bool is_plain = isalnum((unsigned char)host[i]) || (i > 0 && strchr(".-", host[i]));
-        skopa_buffer_append(&path, is_plain ? &host[i] : "_", 1);
+        skopa_buffer_append(out, is_plain ? &host[i] : "_", 1);
     }
-    layout->path = skopa_buffer_take(&path);
-    if (!layout->path)
-        return skopa_fail_memory(error);
-    bool good = folder_create(&layout->folder, layout->path, error);
-    layout->folder.make_renderer = rocprofv3_renderer_make;
+}
+
+static bool make_folder(const struct rocprofv3 *layout, const char *name, skopa_error *error)
+{
+    skopa_buffer path = {0};
+    skopa_buffer_printf(&path, "%s/%s", layout->host->path, name);
+    bool good = path.failed ? skopa_fail_memory(error)
+                            : mkdir(skopa_buffer_text(&path), 0777) == 0 || errno == EEXIST ||
+                                  skopa_fail_errno(error, errno, "cannot create %s",
+                                                   skopa_buffer_text(&path));
+    skopa_buffer_free(&path);
     return good;
+}
+
+/* The name's lasting copy; NULL when out of memory. It frees `name`. */
+static const char *keep_name(struct rocprofv3 *layout, skopa_buffer *name, bool *is_new)
+{
+    uint32_t id =
+        name->failed ? 0 : skopa_map_intern(&layout->names, name->data, name->size, is_new);
+    skopa_buffer_free(name);
+    return id ? skopa_map_key(&layout->names, id) : NULL;
+}
+
+/* Ranks in containers may have one pid on one host. The later ones' files then name the rank. */
+static bool name_process(struct rocprofv3 *layout, struct process_files *process,
+                         const struct trace_row *row, skopa_error *error)
+{
+    const skopa_catalog *catalog = layout->host->catalog;
+    skopa_buffer name = {0};
+    add_host(&name, jobs_fact(catalog, row->rank, "host"));
+    if (!name.failed && !make_folder(layout, skopa_buffer_text(&name), error)) {
+        skopa_buffer_free(&name);
+        return false;
+    }
+    skopa_buffer_printf(&name, "/%" PRIu64, row->pid);
+    bool is_new = false;
+    process->rank = row->rank;
+    process->stem = keep_name(layout, &name, &is_new);
+    if (process->stem && !is_new) {
+        skopa_buffer_printf(&name, "%s-rank-%" PRIu64, process->stem,
+                            jobs_rank_cell(catalog, row->rank).u);
+        process->stem = keep_name(layout, &name, NULL);
+    }
+    return process->stem || skopa_fail_memory(error);
 }
 
 static bool open_file(struct rocprofv3 *layout, const struct process_files *process,
                       const char *name, struct file *file, skopa_error *error)
 {
-    if (!file->sink && (layout->path || make_folder(layout, error))) {
-        (void)snprintf(file->name, sizeof file->name, "%" PRIu64 "_%s", process->pid, name);
-        file->sink = layout->folder.store.open(&layout->folder.store, error);
-    }
+    if (file->sink)
+        return true;
+    skopa_buffer whole = {0};
+    skopa_buffer_printf(&whole, "%s_%s", process->stem, name);
+    file->name = keep_name(layout, &whole, NULL);
+    if (!file->name)
+        return skopa_fail_memory(error);
+    file->sink = layout->folder->store.open(&layout->folder->store, error);
     return file->sink != NULL;
 }
 
 static bool add_row(struct rocprofv3 *layout, const struct trace_row *row, skopa_error *error)
 {
     const struct domain_files *files = rocprofv3_files(row->domain);
-    struct process_files *process =
-        skopa_map_put(&layout->processes, &row->pid, sizeof row->pid, NULL);
+    const uint64_t key[] = {row->rank, row->pid};
+    struct process_files *process = skopa_map_put(&layout->processes, key, sizeof key, NULL);
     if (!process || (files->stats &&
                      (!stats_add(&process->domains[row->domain].stats, row->name, row->duration) ||
                       !stats_add(&process->domain_stats, files->label, row->duration))))
         return skopa_fail_memory(error);
+    if (!process->stem && !name_process(layout, process, row, error))
+        return false;
     struct file *trace = &process->domains[row->domain].trace;
     if (!trace->sink) {
         struct table *table = &process->domains[row->domain].table;
-        process->pid = row->pid;
+        if (!open_file(layout, process, files->trace.name, trace, error))
+            return false;
         *table = files->trace;
         table->name = trace->name;
-        if (!open_file(layout, process, files->trace.name, trace, error) ||
-            !trace->sink->begin(trace->sink, table, error))
+        if (!trace->sink->begin(trace->sink, table, error))
             return false;
     }
     return trace->sink->row(trace->sink, row->cells, error);
@@ -194,9 +238,9 @@ static bool write_summaries(struct rocprofv3 *layout, struct process_files *proc
     struct file *agents = &process->agents;
     return open_file(layout, process, "domain_stats", domains, error) &&
            stats_write(&process->domain_stats, domains->name, domains->sink, error) &&
-           (skopa_map_count(&gpu->devices) == 0 ||
+           (!gpu_totals_first(gpu, process->rank) ||
             (open_file(layout, process, "agent_info", agents, error) &&
-             rocprofv3_write_agents(gpu, agents->name, agents->sink, error)));
+             rocprofv3_write_agents(gpu, process->rank, agents->name, agents->sink, error)));
 }
 
 bool rocprofv3_flush(struct rocprofv3 *layout, skopa_error *error)
@@ -205,7 +249,7 @@ bool rocprofv3_flush(struct rocprofv3 *layout, skopa_error *error)
         if (!write_summaries(layout, skopa_map_value(&layout->processes, id), error))
             return false;
     }
-    return folder_flush(&layout->folder, error);
+    return folder_flush(layout->folder, error);
 }
 
 static void tell_of_missing_samples(const struct rocprofv3 *layout)
@@ -233,7 +277,7 @@ bool rocprofv3_finish(struct rocprofv3 *layout, skopa_error *error)
     skopa_error notice;
     skopa_buffer doubts = {0};
     gpu_doubts_describe(&layout->profile, &doubts);
-    if (!layout->path) {
+    if (skopa_map_count(&layout->processes) == 0) {
         skopa_fail(&notice, SKOPA_OK,
                    "the layout rocprofv3 wrote no file: there are no kernels, "
                    "copies, HIP calls or markers");

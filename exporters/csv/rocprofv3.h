@@ -2,12 +2,15 @@
 #ifndef CSV_ROCPROFV3_H
 #define CSV_ROCPROFV3_H
 
+#include "folder.h"
+
 #include <skopa/exporter.h>
 
 struct rocprofv3;
 
 /* The folder host->path must exist. NULL on failure. */
-struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, skopa_error *error);
+struct rocprofv3 *rocprofv3_create(const skopa_export_host *host, struct folder *folder,
+                                   skopa_error *error);
 void rocprofv3_destroy(struct rocprofv3 *layout);
 
 bool rocprofv3_consume(struct rocprofv3 *layout, const skopa_batch *batch, skopa_error *error);

@@ -2,6 +2,7 @@
 #include "rocprofv3_rows.h"
 
 #include "dispatch_counters.h"
+#include "jobs.h"
 #include "number.h"
 #include "rocpd.h"
 #include "rocprofv3_samples.h"
@@ -106,8 +107,8 @@ static void describe_kernel(const struct profile *profile, const skopa_record *r
     row->duration = values[SKOPA_KERNEL_DURATION].u;
     struct cell *cells = row->cells;
     *cells++ = cell_text("KERNEL_DISPATCH");
-    *cells++ =
-        describe_agent(row, 0, gpu_totals_agent(&profile->gpu, values[SKOPA_KERNEL_DEVICE].u));
+    *cells++ = describe_agent(
+        row, 0, gpu_totals_agent(&profile->gpu, row->rank, values[SKOPA_KERNEL_DEVICE].u));
     *cells++ = cell_optional(values[SKOPA_KERNEL_QUEUE].u);
     *cells++ = cell_unsigned(id_or_zero(values[SKOPA_KERNEL_STREAM].u));
     *cells++ = cell_optional(values[SKOPA_KERNEL_TID].u);
@@ -165,6 +166,7 @@ bool rocprofv3_describe(const struct profile *profile, const skopa_record *recor
 {
     const skopa_value *values = skopa_record_values(record);
     enum published kind = profile_kind(profile, record->schema);
+    row->rank = jobs_rank_of(profile->catalog, record->track);
     row->count = 1;
     if (kind == PUBLISHED_KERNELS)
         describe_kernel(profile, record, row);
@@ -197,6 +199,7 @@ void rocprofv3_describe_counter(const struct profile *profile, const struct gpu_
 {
     const skopa_value *values = skopa_record_values(value->reading);
     row->domain = DOMAIN_COUNTERS;
+    row->rank = jobs_rank_of(profile->catalog, value->reading->track);
     row->pid = id_or_zero(values[SKOPA_GPU_READING_PID].u);
     row->name = value->event->definition.name;
     row->duration = values[SKOPA_GPU_READING_DURATION].u;
@@ -204,7 +207,8 @@ void rocprofv3_describe_counter(const struct profile *profile, const struct gpu_
     const struct cell cells[SKOPA_COUNT_OF(counter_columns)] = {
         cell_unsigned(id_or_zero(values[SKOPA_GPU_READING_CORRELATION].u)),
         cell_optional(values[SKOPA_GPU_READING_DISPATCH].u),
-        describe_agent(row, 0, gpu_totals_agent(&profile->gpu, value->event->device)),
+        describe_agent(
+            row, 0, gpu_totals_agent(&profile->gpu, row->rank, values[SKOPA_GPU_READING_DEVICE].u)),
         dispatch_field(value, SKOPA_KERNEL_QUEUE),
         cell_unsigned(row->pid),
         dispatch_field(value, SKOPA_KERNEL_TID),
@@ -224,13 +228,13 @@ void rocprofv3_describe_counter(const struct profile *profile, const struct gpu_
     memcpy(row->cells, cells, sizeof cells);
 }
 
-bool rocprofv3_write_agents(const struct gpu_totals *totals, const char *name,
+bool rocprofv3_write_agents(const struct gpu_totals *totals, uint32_t rank, const char *name,
                             struct table_sink *sink, skopa_error *error)
 {
     const struct table table = TABLE(name, agent_columns);
     bool good = sink->begin(sink, &table, error);
-    for (uint32_t id = 1; good && id <= skopa_map_count(&totals->devices); id++) {
-        const struct gpu_device *device = skopa_map_value(&totals->devices, id);
+    for (const struct gpu_device *device = gpu_totals_first(totals, rank); good && device;
+         device = device->next) {
         const struct cell cells[] = {cell_optional(device->agent),
                                      cell_optional(device->agent),
                                      cell_text("GPU"),

@@ -29,6 +29,7 @@ const struct domain_files *rocprofv3_files(enum domain domain);
 
 struct trace_row {
     enum domain domain;
+    uint32_t rank;     /* its id */
     uint64_t pid;      /* 0 when it is not known */
     const char *name;  /* its row in the stats; it lives as long as the catalog */
     uint64_t duration; /* missing for a region that never ended */
@@ -53,7 +54,7 @@ void rocprofv3_describe_counter(const struct profile *profile, const struct gpu_
                                 struct trace_row *row);
 
 /* The columns of agent_info that a capture can fill, for each GPU. */
-bool rocprofv3_write_agents(const struct gpu_totals *totals, const char *name,
+bool rocprofv3_write_agents(const struct gpu_totals *totals, uint32_t rank, const char *name,
                             struct table_sink *sink, skopa_error *error);
 
 #endif

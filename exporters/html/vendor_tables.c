@@ -65,7 +65,7 @@ bool vendor_tables_write(const struct vendor_tables *tables, const struct profil
     for (uint32_t id = 0; good && count > 0 && id < tables->list.count; id++) {
         if (tables->list.items[id].kept == 0)
             continue;
-        struct layout *layout = layout_create(catalog->schema(catalog, id));
+        struct layout *layout = layout_create(catalog, catalog->schema(catalog, id));
         if (layout)
             page->row_limit = MOST_CELLS / count / layout->table.column_count + 1;
         good = layout ? write_table(&tables->list.items[id], layout, &rows, page, error)

@@ -143,6 +143,13 @@ static const char *find_fact(const skopa_catalog *catalog, const char *key)
     return NULL;
 }
 
+static uint32_t count_nothing(const skopa_catalog *catalog, uint32_t part)
+{
+    (void)catalog;
+    (void)part;
+    return 0;
+}
+
 struct record {
     skopa_record header;
     skopa_value values[SKOPA_SLICE_COUNTS + SKOPA_MAX_GROUP];
@@ -221,8 +228,10 @@ static void count_turn(struct simulation *simulation, struct program *program,
 
 void simulation_run(struct simulation *simulation, struct scenario scenario, uint64_t seed)
 {
-    static const skopa_catalog catalog = {
-        .string = find_string, .schema = find_schema, .find_fact = find_fact};
+    static const skopa_catalog catalog = {.count = count_nothing,
+                                          .string = find_string,
+                                          .schema = find_schema,
+                                          .find_fact = find_fact};
     *simulation = (struct simulation){.profile = profile_make(&catalog)};
     struct packing packing = declare(simulation, scenario.is_small);
     size_t count = packing.groups.count;
