@@ -196,7 +196,7 @@ static bool present(struct run_result *result, bool quiet)
  * the failure, or end their own recordings. */
 static void let_peers_write(int status)
 {
-    if (!role.launch.has_peers || status == 0 || status == 128 + SIGTERM || status == 128 + SIGINT)
+    if (!role.launch.has_peers || status == 0)
         return;
     sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, SIGTERM, 0});
     (void)sigtimedwait(&cancel, NULL, &(struct timespec){.tv_nsec = PEER_GRACE});

@@ -7,3 +7,6 @@ foreach(mpi mpich openmpi)
     target_link_libraries(workload_imbalance-${mpi} PRIVATE PkgConfig::${mpi})
   endif()
 endforeach()
+
+skopa_add_tests(mpi launcher_test.c)
+skopa_add_tests(rank cadence_test.c folder_test.c role_test.c LIBRARIES skopa_core skopa_perf)

@@ -15,9 +15,11 @@
 static inline const char *ticker_config(void)
 {
     const char *path = test_format("%s/ticker.yaml", getenv("HOME"));
-    test_write_file(path,
-                    test_format("plugin_path: ['%s']\ncollectors: [ticker]\nexporters: [tally]\n",
-                                test_stage("tests/plugins")));
+    /* Once only: a skopa that is starting may be reading it. */
+    if (!test_exists(path))
+        test_write_file(
+            path, test_format("plugin_path: ['%s']\ncollectors: [ticker]\nexporters: [tally]\n",
+                              test_stage("tests/plugins")));
     return path;
 }
 
