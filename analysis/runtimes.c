@@ -20,11 +20,13 @@ enum trait {
 #define OPENMP_MODULES "libgomp libomp libiomp libnvomp "
 #define MPI_MODULES                                                                                \
     "libmpi libmpich libmpichfort libmpifort libmpicxx libopen-pal libopen-rte libpmix libmca "    \
-    "mca libucp libucs libuct libucm libucc libfabric libpsm "
+    "mca libucp libucs libuct libucm libucc libfabric libpsm libpmi libhcoll "
+/* libfabric's providers, as in Intel MPI: librxm-fi.so */
+#define MPI_MODULE_PARTS "-fi.so "
 /* With what runtimes call on while they wait. */
 #define SYSTEM_MODULES                                                                             \
     "libc libpthread librt libstdc++ libc++ libgcc ld [vdso] linux-vdso libibverbs libmlx "        \
-    "libevent libcxi libskopa "
+    "libevent libcxi libhwloc libnuma librdmacm libxpmem libskopa "
 
 #define OPENMP_PREFIXES "GOMP_ gomp_ __kmp kmp_flag "
 #define MPI_PREFIXES "MPI_ PMPI_ MPIR_ MPID_ MPIDI_ MPIC_ ompi_ opal_ ucp_ uct_ "
@@ -66,7 +68,8 @@ static unsigned find_owner(const char *module, const char *function)
 {
     if (matches(module, has_stem, OPENMP_MODULES) || matches(function, has_prefix, OPENMP_PREFIXES))
         return TRAIT_OPENMP;
-    if (matches(module, has_stem, MPI_MODULES) || matches(function, has_prefix, MPI_PREFIXES))
+    if (matches(module, has_stem, MPI_MODULES) || matches(module, has_part, MPI_MODULE_PARTS) ||
+        matches(function, has_prefix, MPI_PREFIXES))
         return TRAIT_MPI;
     return matches(module, has_stem, SYSTEM_MODULES) ? TRAIT_SYSTEM : 0;
 }

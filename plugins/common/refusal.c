@@ -79,7 +79,9 @@ bool refusal_advise_locked_memory(skopa_error *error)
     skopa_advise(error, "Raise the limit on locked memory: ulimit -l unlimited (in Docker add: "
                         "--ulimit memlock=-1).");
     if (system_local_ranks() > 1)
-        skopa_advise(error, "%" PRIu64 " ranks share this host's. Record fewer with --ranks.",
+        skopa_advise(error,
+                     "%" PRIu64
+                     " ranks share this host: bind each to its CPUs, or record fewer with --ranks.",
                      system_local_ranks());
     return skopa_advise(error, "Your other profilers on this machine draw on the same allowance, "
                                "kernel.perf_event_mlock_kb.");

@@ -17,6 +17,7 @@ TEST(a_sample_spins_when_a_runtime_is_innermost)
         {"main;libmpich.so.12!PMPI_Allreduce;libfabric.so.1!libfabric.so.1+0x8", 60},
         {"main;libmpi.so.40!PMPI_Wait;libopen-pal.so.40!opal_progress;mca_btl_vader.so!poll", 60},
         {"main;libmpi.so.40!PMPI_Recv;libucp.so.0!ucp_worker_progress;libmlx5.so.1!poll_cq", 60},
+        {"main;libmpi.so.12!PMPI_Wait;librxm-fi.so!librxm-fi.so+0x20", 60},
         {"main;" GOMP "GOMP_parallel;main._omp_fn.0", 0},
         {"main;" GOMP "GOMP_parallel;main._omp_fn.0;libc.so.6!malloc", 0},
         {"main;" GOMP "GOMP_parallel;main._omp_fn.0;libm.so.6!exp", 0},
