@@ -1,6 +1,7 @@
 /* Interning the ranks' definitions, and rewriting their records. */
 #include "job/merge.h"
 
+#include "base/prefetch.h"
 #include "base/schema.h"
 #include "capture/format.h"
 
@@ -34,9 +35,10 @@ static uint32_t intern_frame(struct merge *merge, const skopa_frame *frame)
 
 static uint32_t intern_stack(struct merge *merge, const skopa_stack *stack)
 {
-    const uint32_t key[] = {stack->caller, stack->frame, stack->status};
+    _Static_assert(sizeof *stack == 3 * sizeof(uint32_t), "it has no padding");
     uint32_t id;
-    return INTERN(id, &merge->stacks, key, sizeof key, &merge->catalog.stacks, *stack) ? id : 0;
+    return INTERN(id, &merge->stacks, stack, sizeof *stack, &merge->catalog.stacks, *stack) ? id
+                                                                                            : 0;
 }
 
 bool merge_init(struct merge *merge)
@@ -109,33 +111,54 @@ static bool merge_strings(struct merge *merge, struct translation *translation,
 }
 
 static bool merge_frames(struct merge *merge, struct translation *translation,
-                         const struct parcel *parcel)
+                         const skopa_frame *own, size_t count)
 {
-    for (size_t i = 0; i < parcel->frames.count; i++) {
-        skopa_frame frame = parcel->frames.items[i];
-        skopa_string_id *strings[] = {&frame.function,    &frame.symbol,   &frame.module,
-                                      &frame.module_path, &frame.build_id, &frame.file};
+    skopa_frame frames[PREFETCH_KEYS];
+    for (size_t i = 0; i < count; i++) {
+        skopa_frame *frame = &frames[i];
+        *frame = own[i];
+        skopa_string_id *strings[] = {&frame->function,    &frame->symbol,   &frame->module,
+                                      &frame->module_path, &frame->build_id, &frame->file};
         for (size_t j = 0; j < SKOPA_COUNT_OF(strings); j++)
             *strings[j] = translation->strings.items[*strings[j]];
+    }
+    prefetch_keys(&merge->frames, frames, sizeof *frames, count);
+    for (size_t i = 0; i < count; i++) {
         uint32_t *id = SKOPA_ARRAY_PUSH(&translation->frames);
-        if (!id || !(*id = intern_frame(merge, &frame)))
+        if (!id || !(*id = intern_frame(merge, &frames[i])))
             return false;
     }
     return true;
 }
 
-static bool merge_stacks(struct merge *merge, struct translation *translation,
-                         const struct parcel *parcel)
+/* The caller is 0 for now if it is among the stacks that are being merged. */
+static skopa_stack translate_stack(const struct translation *translation, skopa_stack stack)
 {
-    for (size_t i = 0; i < parcel->stacks.count; i++) {
-        skopa_stack stack = parcel->stacks.items[i];
-        stack.caller = translation->stacks.items[stack.caller];
-        stack.frame = translation->frames.items[stack.frame];
+    stack.caller =
+        stack.caller < translation->stacks.count ? translation->stacks.items[stack.caller] : 0;
+    stack.frame = translation->frames.items[stack.frame];
+    return stack;
+}
+
+static bool merge_stacks(struct merge *merge, struct translation *translation,
+                         const skopa_stack *own, size_t count)
+{
+    skopa_stack stacks[PREFETCH_KEYS];
+    for (size_t i = 0; i < count; i++)
+        stacks[i] = translate_stack(translation, own[i]);
+    prefetch_keys(&merge->stacks, stacks, sizeof *stacks, count);
+    for (size_t i = 0; i < count; i++) {
+        const skopa_stack stack = translate_stack(translation, own[i]);
         uint32_t *id = SKOPA_ARRAY_PUSH(&translation->stacks);
         if (!id || !(*id = intern_stack(merge, &stack)))
             return false;
     }
     return true;
+}
+
+static size_t lot_size(size_t left)
+{
+    return left < PREFETCH_KEYS ? left : PREFETCH_KEYS;
 }
 
 static skopa_schema_id find_schema(const struct catalog *catalog, const char *name)
@@ -172,9 +195,13 @@ static bool plan_conversion(struct catalog *catalog, const skopa_schema *schema,
 bool merge_definitions(struct merge *merge, struct translation *translation,
                        const struct parcel *parcel)
 {
-    bool good = merge_strings(merge, translation, parcel) &&
-                merge_frames(merge, translation, parcel) &&
-                merge_stacks(merge, translation, parcel);
+    bool good = merge_strings(merge, translation, parcel);
+    for (size_t i = 0; good && i < parcel->frames.count; i += PREFETCH_KEYS)
+        good = merge_frames(merge, translation, parcel->frames.items + i,
+                            lot_size(parcel->frames.count - i));
+    for (size_t i = 0; good && i < parcel->stacks.count; i += PREFETCH_KEYS)
+        good = merge_stacks(merge, translation, parcel->stacks.items + i,
+                            lot_size(parcel->stacks.count - i));
     for (size_t i = 0; good && i < parcel->schemas.count; i++) {
         const skopa_schema *schema = parcel->schemas.items[i];
         struct conversion *conversion = SKOPA_ARRAY_REACH(&translation->schemas, i + 1);
