@@ -10,10 +10,8 @@
 #define NOTABLE_NS 10e6
 /* Time in MPI differs for many reasons, so it takes more of it to blame a rank. */
 #define NOTABLE_WAIT_SHARE 0.1
-/* A function explains the imbalance if it has this part of the excess. One that has nearly all of
- * the job's work beneath it, as main has, explains nothing. */
+/* A function explains the imbalance if it has this part of the excess. */
 #define EXPLAINING_SHARE 0.6
-#define ENCLOSING_SHARE 0.9
 
 struct suspect {
     struct spread spread;
@@ -69,7 +67,6 @@ static struct suspect find_suspect(const struct rank_report *report, enum rank_l
 {
     const struct rank_leader *leader = &report->sums.leaders[load];
     double enough = EXPLAINING_SHARE * spread_excess(&report->loads[load]);
-    double enclosing = ENCLOSING_SHARE * report->loads[load].mean;
     struct suspect own = {0};
     struct suspect caller = {0};
     for (size_t i = 0; i < leader->shares.count; i++) {
@@ -82,7 +79,7 @@ static struct suspect find_suspect(const struct rank_report *report, enum rank_l
         /* Of two with equal time, the inner was met first. */
         if (load == LOAD_WORK && next.spread.kind == SUBJECT_FUNCTION_TOTAL &&
             next.excess >= enough && (!caller.time || next.time < caller.time) &&
-            next.spread.mean < enclosing)
+            !next.spread.encloses_all)
             caller = next;
     }
     return own.excess >= enough || !caller.time ? own : caller;

@@ -7,6 +7,7 @@
 
 /* Standard deviations, on top of those by which the largest of many is expected to stand out. */
 #define NOISE_MARGIN 2
+#define ENCLOSING_SHARE 0.9
 
 static uint64_t rank_figure(const skopa_catalog *catalog, uint32_t id, const char *key)
 {
@@ -58,6 +59,9 @@ static struct rank_row describe_rank(const struct profile *profile, uint32_t id)
     bool is_read = rank->state != SKOPA_RANK_MISSING && rank->state != SKOPA_RANK_FILTERED;
     bool is_killed = signal && rank->state == SKOPA_RANK_COMPLETE;
     bool is_sampled = is_read && was_sampled(catalog, id, &time);
+    uint64_t cpu = is_read ? cpu_time(profile, id, &time) : RANK_UNKNOWN;
+    uint64_t told = number_sum(time.loads[LOAD_WORK], time.loads[LOAD_MPI]);
+    uint64_t other = cpu > told ? cpu - told : 0;
     bool has_gpu = is_read && skopa_map_count(&profile->gpu.kernels) > 0;
     return (struct rank_row){
         .number = rank->number,
@@ -66,9 +70,10 @@ static struct rank_row describe_rank(const struct profile *profile, uint32_t id)
         .problem = is_killed ? signal : rank->problem,
         .is_read = is_read,
         .wall = is_read ? wall_time(profile, id) : RANK_UNKNOWN,
-        .cpu = is_read ? cpu_time(profile, id, &time) : RANK_UNKNOWN,
+        .cpu = cpu,
         .loads = {[LOAD_WORK] = is_sampled ? time.loads[LOAD_WORK] : RANK_UNKNOWN,
                   [LOAD_MPI] = is_sampled ? time.loads[LOAD_MPI] : RANK_UNKNOWN,
+                  [LOAD_OTHER] = is_sampled && cpu != RANK_UNKNOWN ? other : RANK_UNKNOWN,
                   [LOAD_GPU] = has_gpu ? time.loads[LOAD_GPU] : RANK_UNKNOWN},
         .samples = is_sampled ? time.samples : RANK_UNKNOWN,
         .peak_memory = rank_figure(catalog, id, "max_rss_bytes")};
@@ -128,13 +133,15 @@ struct spread rank_report_spread(const struct rank_report *report, uint32_t subj
     }
     if (peers_with_any < peers)
         spread.least = 0;
+    spread.encloses_all = key->kind == SUBJECT_FUNCTION_TOTAL &&
+                          spread.mean >= ENCLOSING_SHARE * report->loads[LOAD_WORK].mean;
     return spread;
 }
 
 static struct spread spread_of_load(const struct rank_report *report, enum rank_load load)
 {
     static const char *const names[RANK_LOADS] = {
-        [LOAD_WORK] = "work", [LOAD_MPI] = "MPI", [LOAD_GPU] = "kernels"};
+        [LOAD_WORK] = "work", [LOAD_MPI] = "MPI", [LOAD_OTHER] = "other", [LOAD_GPU] = "kernels"};
     struct spread spread = {.name = names[load], .least = RANK_UNKNOWN};
     uint32_t peers = 0;
     for (size_t i = 0; i < report->rows.count; i++) {
@@ -170,6 +177,10 @@ static int compare_spreads(const void *first, const void *second)
     const struct spread *other = second;
     if (one->kind != other->kind)
         return one->kind < other->kind ? -1 : 1;
+    if (one->encloses_all != other->encloses_all)
+        return one->encloses_all ? 1 : -1;
+    if (spread_is_beyond_noise(one) != spread_is_beyond_noise(other))
+        return spread_is_beyond_noise(one) ? -1 : 1;
     if (spread_excess(one) != spread_excess(other))
         return spread_excess(one) > spread_excess(other) ? -1 : 1;
     if (one->most != other->most)

@@ -34,15 +34,16 @@ struct spread {
     double mean;
     uint64_t most;
     const struct rank_row *slowest; /* NULL if no rank has any */
-    double noise; /* how far sampling alone could put the most above the mean; or 0 */
+    bool encloses_all; /* nearly all work is beneath it, as with main, so it explains nothing */
+    double noise;      /* how far sampling alone could put the most above the mean; or 0 */
 };
 
 struct rank_report {
     const struct profile *profile;
     struct rank_sums sums;
     SKOPA_ARRAY(struct rank_row) rows;  /* the rank with id N is at index N - 1; none in a run */
-    SKOPA_ARRAY(struct spread) spreads; /* by kind, and then the most above the mean first */
-    struct spread loads[RANK_LOADS];    /* of the ranks' whole work, MPI and kernel time */
+    SKOPA_ARRAY(struct spread) spreads; /* by kind, and then the most telling first */
+    struct spread loads[RANK_LOADS];    /* of the ranks' totals */
     enum rank_load main_load;           /* work or kernels, whichever tells the ranks apart */
     uint32_t read;                      /* how many ranks */
     uint32_t cut_short;

@@ -6,17 +6,13 @@
 bool ranks_write_totals(const struct rank_report *report, size_t limit, struct table_sink *sink,
                         skopa_error *error)
 {
-    static const struct column columns[] = {{"rank", CELL_UNSIGNED, NULL},
-                                            {"host", CELL_TEXT, NULL},
-                                            {"state", CELL_TEXT, NULL},
-                                            {"problem", CELL_TEXT, NULL},
-                                            {"wall_ns", CELL_UNSIGNED, "ns"},
-                                            {"cpu_ns", CELL_UNSIGNED, "ns"},
-                                            {"work_ns", CELL_UNSIGNED, "ns"},
-                                            {"mpi_ns", CELL_UNSIGNED, "ns"},
-                                            {"gpu_ns", CELL_UNSIGNED, "ns"},
-                                            {"samples", CELL_UNSIGNED, "count"},
-                                            {"max_rss_bytes", CELL_UNSIGNED, "bytes"}};
+    static const struct column columns[] = {
+        {"rank", CELL_UNSIGNED, NULL},       {"host", CELL_TEXT, NULL},
+        {"state", CELL_TEXT, NULL},          {"problem", CELL_TEXT, NULL},
+        {"wall_ns", CELL_UNSIGNED, "ns"},    {"cpu_ns", CELL_UNSIGNED, "ns"},
+        {"work_ns", CELL_UNSIGNED, "ns"},    {"mpi_ns", CELL_UNSIGNED, "ns"},
+        {"other_ns", CELL_UNSIGNED, "ns"},   {"gpu_ns", CELL_UNSIGNED, "ns"},
+        {"samples", CELL_UNSIGNED, "count"}, {"max_rss_bytes", CELL_UNSIGNED, "bytes"}};
     static const struct table table = TABLE("rank_totals", columns);
     rank_choice choice = {0};
     bool good = (rank_report_choose(report, limit, &choice) || skopa_fail_memory(error)) &&
@@ -31,6 +27,7 @@ bool ranks_write_totals(const struct rank_report *report, size_t limit, struct t
                                      rank_cell(row->cpu),
                                      rank_cell(row->loads[LOAD_WORK]),
                                      rank_cell(row->loads[LOAD_MPI]),
+                                     rank_cell(row->loads[LOAD_OTHER]),
                                      rank_cell(row->loads[LOAD_GPU]),
                                      rank_cell(row->samples),
                                      rank_cell(row->peak_memory)};

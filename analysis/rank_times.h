@@ -36,7 +36,13 @@ struct rank_subject {
     skopa_string_id scope; /* a function's module, or a region's category */
 };
 
-enum rank_load { LOAD_WORK, LOAD_MPI, LOAD_GPU, RANK_LOADS };
+enum rank_load {
+    LOAD_WORK,
+    LOAD_MPI,
+    LOAD_OTHER, /* the rest of the CPU time, which only a report knows: mostly the system's */
+    LOAD_GPU,
+    RANK_LOADS
+};
 
 /* A rank is cut short if its program or its recording was killed. */
 enum rank_ending { RANK_WHOLE, RANK_CUT_SHORT, RANK_ENDINGS };

@@ -9,9 +9,30 @@
 
 #define USUAL_RANKS 16
 #define USUAL_SUBJECTS 10
-#define BRIEF_SUBJECTS 3
+#define BRIEF_SUBJECTS 5
 #define HISTOGRAM_BINS 8
 #define BAR_WIDTH 30
+
+/* A table of least, mean and most. */
+struct listing {
+    const char *heading;
+    const char *noun;
+    const char *superlative; /* the rank with the most MPI time is not the slowest */
+    size_t usual_rows;
+    bool has_module;
+};
+
+static const struct listing load_listing = {.noun = "time in", .superlative = "on rank"};
+static const struct listing listings[SUBJECT_KINDS] = {
+    [SUBJECT_FUNCTION] = {"Functions (CPU time in their own code)", "function", "slowest",
+                          USUAL_SUBJECTS, true},
+    [SUBJECT_FUNCTION_TOTAL] = {"Functions (with all that they call but MPI)", "function",
+                                "slowest", BRIEF_SUBJECTS, true},
+    [SUBJECT_MPI_CALL] = {"MPI calls (CPU time; a rank with much of it waits for others)", "call",
+                          "on rank", BRIEF_SUBJECTS, false},
+    [SUBJECT_KERNEL] = {"Kernels (GPU time)", "kernel", "slowest", USUAL_SUBJECTS, false},
+    [SUBJECT_REGION] = {"Regions (wall time, with any waiting)", "region", "slowest",
+                        USUAL_SUBJECTS, false}};
 
 bool view_gather_ranks(struct view *view, skopa_error *error)
 {
@@ -84,12 +105,14 @@ static void add_verdict(struct view *view)
         skopa_buffer_printf(&view->out, "%*s=> no rank stands out in its total\n", VIEW_INDENT, "");
 }
 
-static bool add_spread(struct view *view, const struct spread *spread, skopa_error *error)
+static bool add_spread(struct view *view, const struct spread *spread, bool has_module,
+                       skopa_error *error)
 {
     skopa_buffer label = {0};
     skopa_buffer_add_text(&label, spread->name ? spread->name : "[unknown]");
     if (spread->kind == SUBJECT_REGION && spread->scope && strcmp(spread->scope, "skopa") != 0)
         skopa_buffer_printf(&label, " [%s]", spread->scope);
+    const struct cell name = cell_text(skopa_buffer_text(&label));
     bool is_noise = spread_excess(spread) > 0 && !spread_is_beyond_noise(spread);
     const struct cell cells[] = {cell_unsigned(spread->least),
                                  cell_real(spread->mean),
@@ -97,26 +120,32 @@ static bool add_spread(struct view *view, const struct spread *spread, skopa_err
                                  cell_unsigned(spread->slowest->number),
                                  is_noise ? cell_text("noise")
                                           : cell_real(spread_imbalance(spread)),
-                                 cell_text(skopa_buffer_text(&label))};
+                                 has_module ? cell_text(spread->scope) : name,
+                                 name};
     view->out.failed |= label.failed;
     bool good = view->renderer.sink.row(&view->renderer.sink, cells, error);
     skopa_buffer_free(&label);
     return good;
 }
 
-static bool add_spreads(struct view *view, const char *noun, const struct spread *spreads,
-                        size_t count, skopa_error *error)
+static bool add_spreads(struct view *view, const struct listing *listing,
+                        const struct spread *spreads, size_t count, skopa_error *error)
 {
     const struct column columns[] = {
-        {"min", CELL_UNSIGNED, "ns"},      {"mean", CELL_REAL, "ns"},
-        {"max", CELL_UNSIGNED, "ns"},      {"slowest", CELL_UNSIGNED, NULL},
-        {"imbalance", CELL_REAL, "share"}, {noun, CELL_TEXT, NULL}};
-    const struct table table = TABLE("rank_spread", columns);
+        {"min", CELL_UNSIGNED, "ns"},
+        {"mean", CELL_REAL, "ns"},
+        {"max", CELL_UNSIGNED, "ns"},
+        {listing->superlative, CELL_UNSIGNED, NULL},
+        {"imbalance", CELL_REAL, "share"},
+        {listing->has_module ? "module" : listing->noun, CELL_TEXT, NULL},
+        {listing->noun, CELL_TEXT, NULL}};
+    struct table table = TABLE("rank_spread", columns);
     struct table_sink *sink = &view->renderer.sink;
-    view->renderer.optional = TABLE_OPTIONAL("imbalance");
+    table.column_count -= !listing->has_module;
+    view->renderer.optional = TABLE_OPTIONAL("module", "imbalance");
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < count; i++)
-        good = add_spread(view, &spreads[i], error);
+        good = add_spread(view, &spreads[i], listing->has_module, error);
     return good && sink->end(sink, error);
 }
 
@@ -128,7 +157,7 @@ static bool add_loads(struct view *view, skopa_error *error)
         loads[count] = view->ranks.loads[load];
         count += loads[count].most > 0;
     }
-    return count == 0 || add_spreads(view, "time in", loads, count, error);
+    return count == 0 || add_spreads(view, &load_listing, loads, count, error);
 }
 
 bool view_add_balance(struct view *view, skopa_error *error)
@@ -144,18 +173,7 @@ bool view_add_balance(struct view *view, skopa_error *error)
 
 static bool add_kind(struct view *view, enum subject_kind kind, skopa_error *error)
 {
-    static const struct {
-        const char *heading;
-        const char *noun;
-        size_t usual;
-    } kinds[SUBJECT_KINDS] = {
-        [SUBJECT_FUNCTION] = {"Functions (CPU time in their own code)", "function", USUAL_SUBJECTS},
-        [SUBJECT_FUNCTION_TOTAL] = {"Functions (with those that they call, but for MPI)",
-                                    "function", USUAL_SUBJECTS},
-        [SUBJECT_MPI_CALL] = {"MPI calls (CPU time; a rank with much of it waits for others)",
-                              "call", BRIEF_SUBJECTS},
-        [SUBJECT_KERNEL] = {"Kernels (GPU time)", "kernel", USUAL_SUBJECTS},
-        [SUBJECT_REGION] = {"Regions (wall time, with any waiting)", "region", USUAL_SUBJECTS}};
+    const struct listing *listing = &listings[kind];
     const struct spread *spreads = view->ranks.spreads.items;
     size_t first = 0;
     size_t count = 0;
@@ -165,10 +183,9 @@ static bool add_kind(struct view *view, enum subject_kind kind, skopa_error *err
     }
     if (count == 0)
         return true;
-    size_t limit = view_limit(view, kinds[kind].usual);
-    skopa_buffer_printf(&view->out, "\n%s\n", kinds[kind].heading);
-    bool good =
-        add_spreads(view, kinds[kind].noun, spreads + first, count < limit ? count : limit, error);
+    size_t limit = view_limit(view, listing->usual_rows);
+    skopa_buffer_printf(&view->out, "\n%s\n", listing->heading);
+    bool good = add_spreads(view, listing, spreads + first, count < limit ? count : limit, error);
     view_add_rest(view, count, limit, "--limit 0");
     return good;
 }
@@ -191,6 +208,7 @@ static bool add_rank(struct view *view, const struct rank_row *row, size_t colum
                            rank_cell(row->cpu),
                            rank_cell(row->loads[LOAD_WORK]),
                            rank_cell(row->loads[LOAD_MPI]),
+                           rank_cell(row->loads[LOAD_OTHER]),
                            rank_cell(row->loads[LOAD_GPU]),
                            {0},
                            {0}};
@@ -204,10 +222,11 @@ static bool add_rank(struct view *view, const struct rank_row *row, size_t colum
 
 static bool add_ranks(struct view *view, size_t limit, skopa_error *error)
 {
-    struct column columns[] = {{"rank", CELL_UNSIGNED, NULL}, {"wall", CELL_UNSIGNED, "ns"},
-                               {"CPU", CELL_UNSIGNED, "ns"},  {"work", CELL_UNSIGNED, "ns"},
-                               {"MPI", CELL_UNSIGNED, "ns"},  {"kernels", CELL_UNSIGNED, "ns"},
-                               {"host", CELL_TEXT, NULL},     {"state", CELL_TEXT, NULL}};
+    struct column columns[] = {{"rank", CELL_UNSIGNED, NULL},    {"wall", CELL_UNSIGNED, "ns"},
+                               {"CPU", CELL_UNSIGNED, "ns"},     {"work", CELL_UNSIGNED, "ns"},
+                               {"MPI", CELL_UNSIGNED, "ns"},     {"other", CELL_UNSIGNED, "ns"},
+                               {"kernels", CELL_UNSIGNED, "ns"}, {"host", CELL_TEXT, NULL},
+                               {"state", CELL_TEXT, NULL}};
     struct table table = TABLE("rank_totals", columns);
     const struct rank_report *report = &view->ranks;
     if (report->loads[LOAD_GPU].most == 0) {
@@ -222,7 +241,7 @@ static bool add_ranks(struct view *view, size_t limit, skopa_error *error)
         skopa_buffer_add_text(&view->out, "\nEach rank\n");
     struct table_sink *sink = &view->renderer.sink;
     rank_choice choice = {0};
-    view->renderer.optional = TABLE_OPTIONAL("CPU", "wall");
+    view->renderer.optional = TABLE_OPTIONAL("other", "CPU", "wall");
     bool good = (rank_report_choose(report, limit, &choice) || skopa_fail_memory(error)) &&
                 sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < choice.count; i++)

@@ -3,7 +3,7 @@ set(assets
   page.css page.js grid.css grid.js sections.js
   flame.css flame_tree.js flame_canvas.js flame_words.js flame.js
   report.css report.js findings.js functions.js threads.js estimates.js kernels.js instructions.js
-  regions.js run.js
+  ranks.js regions.js run.js
 )
 add_custom_command(OUTPUT assets.c
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/assets.c "-DFILES=${assets}"

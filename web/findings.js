@@ -16,6 +16,7 @@
     const INSTRUCTIONS = ["instructions", null, "GPU instructions"];
     const METRICS = ["counters", "metrics", "Metrics"];
     const COUNTERS = ["counters", "counters", "Counters"];
+    const RANKS = ["ranks", null, "Ranks"];
     const RUN = ["run", null, "The run"];
 
     /** By the kind of a finding: its label, and its evidence. These are about the program. */
@@ -24,6 +25,7 @@
         ["bottleneck", ["Bottleneck", ["topdown", null, "Top-down"], METRICS]],
         ["idle_gpu", ["Idle GPU", ["kernels", "gpu_gaps", "Idle gaps"], GPU_USE]],
         ["imbalance", ["Imbalance", ["threads", "imbalance", "Balance"]]],
+        ["rank_imbalance", ["Imbalance", RANKS]],
         ["lock_waits", ["Lock waits", WAITS]],
         ["few_cpus", ["Scheduling", ["threads", "parallelism", "Threads over time"]]],
     ]);
@@ -35,6 +37,7 @@
         ["unsampled", ["Unsampled", FUNCTIONS]],
         ["cut_stacks", ["Cut stacks", ["flame", null, "Flame graph"], FUNCTIONS]],
         ["loss", ["Lost", ["run", "losses", "Losses"]]],
+        ["ranks_cut_short", ["Cut short", ["ranks", "rank_totals", "Each rank"]]],
         ["filter", ["Filtered", RUN]],
         ["missing_counters", ["Missing", COUNTERS]],
         ["inconsistent_metrics", ["Doubtful", METRICS]],
@@ -151,12 +154,20 @@
             tile("Exit status", status || "not known", detail, status !== "0");
     };
 
+    const ranksTile = () => {
+        const [read, size, hosts] = ["ranks_read", "rank_count", "host_count"]
+            .map((key) => Number(fact(key)));
+        return fact("ranks_read") && tile("Ranks",
+            format(read, "count") + (size > read ? ` of ${format(size, "count")}` : ""),
+            hosts > 0 && `on ${count(hosts, "host")}`);
+    };
+
     const tiles = () => {
         const [{cpu_ns, selected_ns, samples}] = rows("totals");
         const memory = Number(fact("max_rss_bytes"));
         const [gpu] = [...rows("gpu_busy")].sort((one, other) => other.share - one.share);
         return make("div", {class: "tiles"},
-            timeTile(),
+            ranksTile(), timeTile(),
             selected_ns !== null && tile("Selected", format(selected_ns, "ns"), fact("selection")),
             cpu_ns !== null && tile("CPU time", format(cpu_ns, "ns")),
             samples > 0 && tile("Samples", format(samples, "count")),
@@ -181,14 +192,17 @@
         const about = [fact("host"), fact("rank") && `rank ${fact("rank")}`,
             fact("start_time") && fact("start_time").replace(/T(.*)Z/, " $1 UTC"), fact("filter")];
         const verdicts = rows("findings").filter(({kind}) => VERDICTS.has(kind));
+        const isOfJob = ({kind}) => kind === "rank_imbalance";
         const doubts = rows("findings").filter(({kind}) => !VERDICTS.has(kind));
         const {leftOut} = skopa.table("findings");
         element.append(make("div", {},
             make("p", {class: "command"}, make("code", {}, fact("command")),
                 make("span", {class: "muted"}, about.filter(Boolean).join(" · "))),
             tiles(),
-            list("verdicts", null, [cpuTime(), gpuTime(), gpuInstruction(),
-                ...verdicts.map((row) => quote(row, VERDICTS)), waiting(), region()]),
+            list("verdicts", null, [...verdicts.filter(isOfJob).map((row) => quote(row, VERDICTS)),
+                cpuTime(), gpuTime(), gpuInstruction(),
+                ...verdicts.filter((row) => !isOfJob(row)).map((row) => quote(row, VERDICTS)),
+                waiting(), region()]),
             list("doubts", "How far to trust this", [
                 isWhole() && card("whole", ["Complete"], "No record was lost, and no stack cut."),
                 ...doubts.map((row) => quote(row, DOUBTS)), estimates(),

@@ -13,6 +13,8 @@
 #define WAIT_FRAMES 8
 #define INTERVALS 160
 #define CULPRITS 20
+#define RANK_COLUMNS 256
+#define RANK_SUBJECTS 500 /* of each kind */
 #define REGION_FUNCTIONS 20
 
 void contents_excuse(struct contents *contents, const char *part, const skopa_error *error)
@@ -187,6 +189,24 @@ static bool write_regions(struct contents *contents, skopa_error *error)
     return good;
 }
 
+static bool write_ranks(struct contents *contents, skopa_error *error)
+{
+    struct page *page = contents->page;
+    struct rank_report report;
+    bool good = rank_report_build(&report, contents->profile, error) &&
+                findings_add_ranks(&contents->findings, &report, error) &&
+                ranks_write_strip(&report, RANK_COLUMNS, contents_sink(contents, SIZE_MAX), error);
+    page->withheld = report.rows.count > MOST_ROWS ? report.rows.count - MOST_ROWS : 0;
+    good = good && ranks_write_totals(&report, MOST_ROWS, contents_sink(contents, SIZE_MAX), error);
+    size_t counts[SUBJECT_KINDS] = {0};
+    for (size_t i = 0; i < report.spreads.count; i++)
+        page->withheld += ++counts[report.spreads.items[i].kind] > RANK_SUBJECTS;
+    good = good &&
+           ranks_write_spread(&report, RANK_SUBJECTS, contents_sink(contents, SIZE_MAX), error);
+    rank_report_free(&report);
+    return good;
+}
+
 static bool write_flame_graph(const struct contents *contents, const struct stack_totals *stacks,
                               skopa_error *error)
 {
@@ -206,6 +226,7 @@ bool contents_write(struct page *page, const struct profile *profile,
     struct contents contents = {.page = page, .profile = profile, .rereader = rereader};
     bool good =
         findings_gather(&contents.findings, profile, error) && write_run(&contents, error) &&
+        (!profile->ranks.is_job || write_ranks(&contents, error)) &&
         write_estimates(&contents, error) && write_threads(&contents, error) &&
         contents_write_gpus(&contents, error) && write_regions(&contents, error) &&
         (!contents.findings.failed || skopa_fail_memory(error)) &&

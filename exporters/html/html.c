@@ -10,8 +10,9 @@
 #define LONGEST_TITLE 200
 
 static const char *const assets[] = {
-    "report.css", "report.js",  "findings.js",     "functions.js", "threads.js", "estimates.js",
-    "kernels.js", "regions.js", "instructions.js", "run.js",       FLAME_ASSETS, NULL};
+    "report.css",   "report.js",  "findings.js", "functions.js",    "threads.js",
+    "estimates.js", "kernels.js", "regions.js",  "instructions.js", "run.js",
+    "ranks.js",     FLAME_ASSETS, NULL};
 
 struct html {
     struct digest digest;
