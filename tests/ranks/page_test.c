@@ -10,10 +10,10 @@ TEST(the_page_of_a_job_leads_to_the_slow_rank_and_its_function)
         if (rank != 4)
             job_end_rank(job_begin_rank(rank, 300, rank == 77 ? 50 : 10), 50);
     }
-    SUCCEED(SKOPA("export", "run", "-e", "html"));
+    SUCCEED(SKOPA("export", "run", "-e", "html", "-o", "run"));
     REQUIRE(rename("run", "many") == 0);
     job_write_slow_rank("main;<img src=x>");
-    SUCCEED(SKOPA("export", "run", "-e", "html"));
+    SUCCEED(SKOPA("export", "run", "-e", "html", "-o", "run"));
     BROWSE(
         "run/report.html", SEE_PART("text .tiles > *", "Ranks 4 on 1 host"),
         SEE_PART(
