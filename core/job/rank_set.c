@@ -27,20 +27,27 @@ static bool take_sign(const char **at, char sign)
     return true;
 }
 
+/* "8", "8-15", "8-" or "all". Leaves the ends that are not named. */
+static bool take_ends(const char **at, struct rank_range *range)
+{
+    *at += strspn(*at, BLANKS);
+    if (strncasecmp(*at, "all", 3) == 0) {
+        *at += 3 + strspn(*at + 3, BLANKS);
+        return true;
+    }
+    if (!take_number(at, &range->first))
+        return false;
+    if (take_sign(at, '-'))
+        return strchr(",:", **at) || take_number(at, &range->last);
+    range->last = range->first;
+    return true;
+}
+
 static bool take_range(const char **at, struct rank_range *range)
 {
     *range = (struct rank_range){.last = RANK_LIMIT - 1, .stride = 1};
-    *at += strspn(*at, BLANKS);
-    if (strncasecmp(*at, "all", 3) == 0)
-        *at += 3 + strspn(*at + 3, BLANKS);
-    else if (!take_number(at, &range->first))
-        return false;
-    else if (!take_sign(at, '-'))
-        range->last = range->first;
-    else if (!strchr(",:", **at) && !take_number(at, &range->last))
-        return false;
-    return (!take_sign(at, ':') || take_number(at, &range->stride)) && strchr(",", **at) &&
-           range->first <= range->last && range->stride > 0;
+    return take_ends(at, range) && (!take_sign(at, ':') || take_number(at, &range->stride)) &&
+           strchr(",", **at) && range->first <= range->last && range->stride > 0;
 }
 
 bool rank_set_parse(rank_set *set, const char *text, skopa_error *error)
