@@ -2,6 +2,7 @@
  * returns the remedy, or NULL when it has nothing to say. */
 #include "findings.h"
 
+#include "jobs.h"
 #include "number.h"
 
 #define SAMPLER "pcsample"
@@ -294,11 +295,16 @@ static void add_losses(struct findings *findings, const struct profile *profile)
         const struct loss *loss = skopa_map_value(&profile->losses, id);
         skopa_buffer what = {0};
         number_add_count(&what, loss->count);
-        skopa_buffer_printf(&what, " %s%s lost%s%s",
+        skopa_buffer_printf(&what, " %s%s",
                             loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES) ? "GPU sample"
                                                                            : "record",
-                            loss->count == 1 ? " was" : "s were", loss->reason ? ": " : "",
-                            loss->reason ? loss->reason : "");
+                            loss->count == 1 ? "" : "s");
+        if (loss->ranks > 1)
+            skopa_buffer_printf(&what, " of %u ranks", (unsigned)loss->ranks);
+        else
+            jobs_add_owner(&what, profile->catalog, loss->rank);
+        skopa_buffer_printf(&what, " %s lost%s%s", loss->count == 1 ? "was" : "were",
+                            loss->reason ? ": " : "", loss->reason ? loss->reason : "");
         findings_add(findings, FINDING_LOSS, loss->source, &what, advise_on_loss(loss));
     }
 }

@@ -103,17 +103,20 @@ static bool add_selection(struct profile *profile, const skopa_record *record)
     return true;
 }
 
-static bool add_loss(struct profile *profile, const skopa_value *values)
+static bool add_loss(struct profile *profile, const skopa_record *record)
 {
+    const skopa_value *values = skopa_record_values(record);
+    uint32_t rank = profile->is_job ? jobs_rank_of(profile->catalog, record->track) : 0;
     const skopa_catalog *catalog = profile->catalog;
     skopa_string_id key[] = {(skopa_string_id)values[SKOPA_LOSS_SOURCE].u,
                              (skopa_string_id)values[SKOPA_LOSS_REASON].u,
                              (skopa_string_id)values[SKOPA_LOSS_SUBJECT].u};
     struct loss *loss = skopa_map_put(&profile->losses, key, sizeof key, NULL);
     if (loss)
-        *loss = (struct loss){catalog->string(catalog, key[0]), catalog->string(catalog, key[1]),
-                              catalog->string(catalog, key[2]),
-                              number_sum(loss->count, values[SKOPA_LOSS_COUNT].u)};
+        *loss = (struct loss){
+            catalog->string(catalog, key[0]),   catalog->string(catalog, key[1]),
+            catalog->string(catalog, key[2]),   number_sum(loss->count, values[SKOPA_LOSS_COUNT].u),
+            loss->ranks + (rank != loss->rank), rank};
     return loss != NULL;
 }
 
@@ -159,7 +162,7 @@ bool profile_add(struct profile *profile, const skopa_record *record)
         return definitions_add_metric(&profile->definitions, record) &&
                add_to_rank(profile, record);
     case PUBLISHED_LOSSES:
-        return add_loss(profile, skopa_record_values(record)) && add_to_rank(profile, record);
+        return add_loss(profile, record) && add_to_rank(profile, record);
     case PUBLISHED_OMISSIONS:
         return add_omission(profile, skopa_record_values(record));
     case PUBLISHED_SELECTION:

@@ -27,6 +27,8 @@ struct loss {
     const char *reason;  /* or NULL */
     const char *subject; /* or NULL */
     uint64_t count;
+    uint32_t ranks; /* in a job: how many have it, and the id of the last */
+    uint32_t rank;
 };
 
 struct omission {
