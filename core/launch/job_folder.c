@@ -26,24 +26,38 @@ static bool has_file(const char *folder, const char *name, char path[PATH_MAX])
            S_ISREG(status.st_mode);
 }
 
-/* A claim that is still empty is being written by our own leader. */
-static bool is_claimed_by_another(const char *folder, const struct launch *launch)
-{
-    char path[PATH_MAX];
-    skopa_buffer id = {0};
-    skopa_error ignored;
-    bool differs = has_file(folder, CLAIM_NAME, path) &&
-                   skopa_file_read(path, sizeof launch->job, &id, &ignored) && id.size > 0 &&
-                   strcmp(skopa_buffer_text(&id), launch->job) != 0;
-    skopa_buffer_free(&id);
-    return differs;
-}
-
 static bool join_member(char path[PATH_MAX], const char *folder, uint32_t rank, skopa_error *error)
 {
     char name[32];
     (void)snprintf(name, sizeof name, RANK_FOLDER_PREFIX "%u", rank);
     return folder_join(path, folder, name, error);
+}
+
+/* A claim is "LEADER JOB". False also for one that our own leader is still writing. */
+static bool find_other_claim(const char *folder, const struct launch *launch, uint32_t *leader)
+{
+    char path[PATH_MAX];
+    skopa_buffer claim = {0};
+    skopa_error ignored;
+    if (has_file(folder, CLAIM_NAME, path))
+        (void)skopa_file_read(path, 2 * sizeof launch->job, &claim, &ignored);
+    char *job;
+    *leader = (uint32_t)strtoul(skopa_buffer_text(&claim), &job, 10);
+    bool found = *job == ' ' && strcmp(job + 1, launch->job) != 0;
+    skopa_buffer_free(&claim);
+    return found;
+}
+
+/* A claim counts only while its leader's capture is there: it outlasts the removal of the ranks.
+ * Our own leader claims before it makes its capture, hence the second look. */
+static bool is_claimed_by_another(const char *folder, const struct launch *launch)
+{
+    char member[PATH_MAX];
+    skopa_error ignored;
+    uint32_t leader;
+    return find_other_claim(folder, launch, &leader) &&
+           join_member(member, folder, leader, &ignored) && folder_holds_run(member) &&
+           find_other_claim(folder, launch, &leader);
 }
 
 /* The ranks that hold a run and that this run will not replace. None if it cannot be listed. */
@@ -100,15 +114,19 @@ bool job_folder_clear(const char *folder, const struct role *role, skopa_error *
 
 bool job_folder_claim(const char *folder, const struct role *role, skopa_error *error)
 {
-    const char *id = role->launch.job;
     char path[PATH_MAX];
-    if (!*id || has_file(folder, CLAIM_NAME, path))
+    if (!folder_join(path, folder, CLAIM_NAME, error))
+        return false;
+    (void)unlink(path);
+    if (!*role->launch.job)
         return true;
-    int descriptor =
-        folder_join(path, folder, CLAIM_NAME, error) ? skopa_file_create(path, error) : -1;
+    int descriptor = skopa_file_create(path, error);
     if (descriptor < 0)
         return false;
-    bool good = skopa_file_write(descriptor, path, id, strlen(id), error);
+    skopa_buffer claim = {0};
+    skopa_buffer_printf(&claim, "%u %s", role->launch.rank, role->launch.job);
+    bool good = skopa_file_drain(descriptor, path, &claim, error);
+    skopa_buffer_free(&claim);
     (void)close(descriptor);
     return good;
 }
@@ -116,7 +134,7 @@ bool job_folder_claim(const char *folder, const struct role *role, skopa_error *
 void job_folder_abandon(const char *folder, const struct role *role)
 {
     skopa_error ignored;
-    if (role->leads && !is_claimed_by_another(folder, &role->launch))
+    if (role->leads)
         (void)folder_remove(folder, CLAIM_NAME, &ignored);
     (void)rmdir(folder);
 }

@@ -263,11 +263,20 @@ static int begin_recording(struct recorder *recorder, skopa_error *error)
     return program_release(&recorder->program, recorder->request->config->command[0], error);
 }
 
+/* In the recorder's own environment, once the program's has been copied from it. */
+static void tell_plugins_of_neighbours(const struct role *role)
+{
+    char count[16];
+    (void)snprintf(count, sizeof count, "%u", role_count_local_recorders(role));
+    (void)setenv(ROLE_LOCAL_RANKS_VARIABLE, count, 0);
+}
+
 /* With no delay, `duration` is the length of the whole run, and selects nothing from it. */
 static bool attach(struct recorder *recorder, skopa_error *error)
 {
     const struct run_request *request = recorder->request;
     struct collectors *collectors = &recorder->collectors;
+    tell_plugins_of_neighbours(request->role);
     recorder->selection = request->config->selection;
     uint64_t duration = recorder->selection.delay ? 0 : recorder->selection.duration;
     recorder->selection.duration -= duration;
@@ -282,14 +291,6 @@ static bool attach(struct recorder *recorder, skopa_error *error)
         return true;
     remove_output(recorder);
     return false;
-}
-
-/* In the recorder's own environment, once the program's has been copied from it. */
-static void tell_plugins_of_neighbours(const struct role *role)
-{
-    char count[16];
-    (void)snprintf(count, sizeof count, "%u", role_count_local_recorders(role));
-    (void)setenv(ROLE_LOCAL_RANKS_VARIABLE, count, 0);
 }
 
 int recorder_set_up(struct recorder *recorder, skopa_error *error)

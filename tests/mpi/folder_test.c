@@ -28,6 +28,14 @@ TEST(a_larger_job_adds_no_rank_to_an_earlier_one)
     CHECK_TEXT(list_folder("out"), "rank-0\nrank-1\n");
 }
 
+TEST(a_folder_whose_ranks_were_removed_by_hand_is_free)
+{
+    record_job("first", 2, "-q");
+    SUCCEED(RUN("rm", "-r", "out/rank-0", "out/rank-1"));
+    record_job("second", 3, "-q");
+    CHECK_TEXT(list_folder("out"), "rank-0\nrank-1\nrank-2\n");
+}
+
 TEST(force_leaves_nothing_of_a_larger_job_but_the_users_files)
 {
     record_job("first", 5, "-q");
