@@ -34,7 +34,8 @@ static struct process launch(const struct mpi *mpi, const char *const *command)
 {
     const char *launcher = test_format("mpirun.%s", mpi->name);
     process_needs(launcher);
-    REQUIRE(setenv("UCX_TLS", "self,sm", 1) == 0 && setenv("TMPDIR", getenv("HOME"), 1) == 0 &&
+    REQUIRE(setenv("UCX_TLS", "self,sm", 1) == 0 &&
+            setenv("TMPDIR", test_format("%s", getenv("HOME")), 1) == 0 &&
             setenv("HWLOC_COMPONENTS", "-gl,-opencl", 1) == 0);
     const char *words[MAX_WORDS] = {launcher, "-n", test_format("%d", RANKS)};
     size_t count = 3;

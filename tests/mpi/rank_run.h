@@ -4,9 +4,11 @@
 
 #include "../run/ticker_run.h"
 
+#include <unistd.h>
+
 /* Goes before a command. The job's id is `launch`, and unlike any other test's. */
 #define AS_RANK(launch, rank, size)                                                                \
-    "env", test_format("PMIX_NAMESPACE=%s-%s", launch, strrchr(getenv("HOME"), '/') + 1),          \
+    "env", test_format("PMIX_NAMESPACE=%s-%d", launch, (int)getpid()),                             \
         test_format("OMPI_COMM_WORLD_RANK=%d", rank),                                              \
         test_format("OMPI_COMM_WORLD_SIZE=%d", size),                                              \
         test_format("OMPI_COMM_WORLD_LOCAL_SIZE=%d", size)
