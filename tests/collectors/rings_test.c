@@ -97,9 +97,10 @@ static bool take(void *context, const struct ring_record *record)
     uint64_t lost;
     if (record->header.type == PERF_RECORD_LOST && records_read_loss(record, &lost))
         reading->lost += lost;
-XX == '#')
+    else if (record->header.type == PERF_RECORD_COMM && records_read_name(record, &name) &&
+             name.name[0] == '#')
         reading->misplaced += strtol(name.name + 1, NULL, 10) != reading->read++;
-return true;
+    return true;
 }
 
 static void note_gap(void *context)
