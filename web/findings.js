@@ -3,7 +3,7 @@
 "use strict";
 {
     const {make, format, rows, link} = skopa;
-    const {fact, count, name, place, busy, sentence, functionLink} = skopa.report;
+    const {fact, count, name, place, busy, gpuName, sentence, functionLink} = skopa.report;
 
     /** A profile is flat if no function has this share to itself. */
     const FLAT = 0.1;
@@ -171,7 +171,7 @@
             selected_ns !== null && tile("Selected", format(selected_ns, "ns"), fact("selection")),
             cpu_ns !== null && tile("CPU time", format(cpu_ns, "ns")),
             samples > 0 && tile("Samples", format(samples, "count")),
-            gpu && gpu.busy_ns > 0 && tile(`GPU ${gpu.device} busy`, busy(gpu)),
+            gpu && gpu.busy_ns > 0 && tile(`${gpuName(gpu)} busy`, busy(gpu)),
             memory > 0 && tile("Peak memory", format(memory, "bytes")),
             endingTile());
     };

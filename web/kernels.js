@@ -2,8 +2,11 @@
 "use strict";
 {
     const {make, format, grid, rows} = skopa;
-    const {note, name, busy, subset, partIfAny, functionLink, columns, missing, slot, rest} =
-        skopa.report;
+    const {note, name, busy, gpuName, subset, partIfAny, functionLink, columns, missing, slot,
+        rest} = skopa.report;
+
+    const GAP_KEYS = ["rank", "device", "gap"];
+    const keysOf = (gap) => GAP_KEYS.filter((key) => key in gap);
 
     const kernels = (table) => {
         const sampled = new Map(rows("gpu_sample_kernels").map((row) => [row.kernel, row]));
@@ -18,7 +21,8 @@
 
     const use = (table) => grid(table, {
         columns: [
-            {name: "device", title: "GPU"}, {name: "name", wide: true},
+            "rank", {name: "device", title: "GPU"}, {name: "name", wide: true}, "host",
+            {name: "ranks", title: "Ranks on it", isWanted: (row) => row.ranks > 1},
             {...columns.share("share", "Busy"), draw: busy},
             {name: "observed_ns", title: "Of"}, {name: "kernel_ns", title: "Kernels"},
             {name: "copy_ns", title: "Copies"},
@@ -28,11 +32,11 @@
 
     const activity = (gap) => {
         const table = subset("gpu_gap_activity",
-            (row) => row.device === gap.device && row.gap === gap.gap);
+            (row) => GAP_KEYS.every((key) => row[key] === gap[key]));
         table.rows.sort((one, other) => other.total_ns - one.total_ns);
         return [
             make("h3", {}, "The longest activities in the gap of ",
-                `${format(gap.duration_ns, "ns")} on GPU ${gap.device}`),
+                `${format(gap.duration_ns, "ns")} on ${gpuName(gap)}`),
             note("From ", gap.previous ? name(gap.previous) : "the start", " to ",
                 gap.next ? name(gap.next) : "the end", ". ", gap.enclosing_function &&
                 ["The CPU was mostly inside ",
@@ -57,7 +61,7 @@
         return [
             known.length > 0 && note("The mean of one dispatch."),
             known.length > 0 && grid({...table, rows: known}, {
-                columns: [columns.name("kernel"), {name: "device", title: "GPU"},
+                columns: [columns.name("kernel"), {name: "device", title: "GPU"}, "architecture",
                     {name: "name", title: "Counter"}, ...columns.estimate("mean"), "dispatches"],
                 search: true, rest: rest("gpu-counters"),
             }),
@@ -70,7 +74,7 @@
             .sort((one, other) => other.duration_ns - one.duration_ns);
         const gaps = grid({...skopa.table("gpu_gaps"), rows: longest}, {
             columns: [
-                {name: "device", title: "GPU"},
+                "rank", {name: "device", title: "GPU"},
                 {name: "duration_ns", title: "Idle", bar: longest[0] && longest[0].duration_ns},
                 {name: "start_ns", title: "From"},
                 {name: "next", title: "Until", wide: true, isWanted: () => true,
@@ -79,7 +83,7 @@
                 {name: "longest_call", title: "Longest GPU call"},
             ],
             sort: "duration_ns", limit: 6,
-            link: ({device, gap}) => skopa.link("kernels", {device, gap}),
+            link: (row) => skopa.link("kernels", keysOf(row).map((key) => [key, row[key]])),
         });
         const detail = slot();
         element.append(
@@ -90,7 +94,7 @@
             ...partIfAny("kernel_counters", "GPU counters", counters));
         return (parameters) => {
             const asked = rows("gpu_gaps").find((row) =>
-                ["device", "gap"].every((key) => String(row[key]) === parameters.get(key)));
+                keysOf(row).every((key) => String(row[key]) === parameters.get(key)));
             const gap = asked || longest[0];
             gaps.mark(gap);
             detail.show(gap && activity(gap));

@@ -28,6 +28,9 @@
         return row.status === "exact" ? share : share.startsWith("<") ? "> 0%" : `≥ ${share}`;
     };
 
+    /** The GPU of a row of `gpu_busy` or `gpu_gaps`. */
+    const gpuName = (row) => `GPU ${row.device}${"rank" in row ? ` of rank ${row.rank}` : ""}`;
+
     /** Some of a table's rows. */
     const subset = (table, test) =>
         ({...skopa.table(table), rows: skopa.rows(table).filter(test), leftOut: 0});
@@ -146,6 +149,6 @@
 
     skopa.report = {
         fact, note, count, sentence, name, place, busy, subset, partIfAny, functionLink, columns,
-        estimate, interval, missing, box, percent, legend, slot, rest,
+        gpuName, estimate, interval, missing, box, percent, legend, slot, rest,
     };
 }

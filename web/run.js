@@ -46,7 +46,7 @@
     });
 
     const processes = (table) => grid(table, {
-        columns: ["pid", "parent_pid", "name", {name: "command", isProse: true}],
+        columns: ["rank", "pid", "parent_pid", "name", {name: "command", isProse: true}],
         limit: 10, search: table.rows.length > 10, rest: "For all: skopa export RUN -e csv",
     });
 

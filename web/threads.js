@@ -52,12 +52,13 @@
     const threads = (table) => {
         const longest = Math.max(...table.rows.map((row) => row.end_ns - row.start_ns));
         const isSome = (name) => ({name, isWanted: (row) => row[name] > 0});
-        const flame = (row) => skopa.hasSection("flame") && skopa.link("flame", {thread: row.tid});
+        const flame = (row) => skopa.hasSection("flame") &&
+            skopa.link("flame", {thread: "rank" in row ? `${row.rank}-${row.tid}` : row.tid});
         return grid(table, {
             columns: [
                 {name: "name", title: "Thread", draw: (row) => make(flame(row) ? "a" : "span",
                     {href: flame(row)}, row.name || "[no name]"), isWanted: () => true},
-                "tid", {name: "pid", isWanted: (row) => row.pid !== table.rows[0].pid},
+                "rank", "tid", {name: "pid", isWanted: (row) => row.pid !== table.rows[0].pid},
                 {name: "start_ns", title: "Life", wide: true, draw: (row) =>
                     make("div", {class: "stack"}, boxes(row, "_ns", longest, "width"))},
                 "running_ns", isSome("spinning_ns"), "runnable_ns", "waiting_ns",
@@ -73,7 +74,7 @@
         grid(table, {
             columns: [columns.share("imbalance", "Imbalance"), columns.name("team"), "threads",
                 {name: "min_work_ns", title: "Least work"}, {name: "mean_work_ns", title: "Mean"},
-                {name: "max_work_ns", title: "Most"}, "busiest_tid", "status"],
+                {name: "max_work_ns", title: "Most"}, "rank", "busiest_tid", "status"],
         }),
     ];
 
@@ -99,7 +100,7 @@
     };
 
     const processes = (table) => grid(table, {
-        columns: [{name: "name", title: "Process", wide: true}, "pid",
+        columns: [{name: "name", title: "Process", wide: true}, "rank", "pid",
             {name: "peak_resident_bytes", title: "Peak memory"},
             {name: "read_bytes", title: "Read"}, {name: "written_bytes", title: "Written"},
             {name: "storage_read_bytes", title: "From storage"},

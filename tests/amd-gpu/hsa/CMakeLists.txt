@@ -6,4 +6,4 @@ skopa_add_code_object(hsa_app-other app_kernels.cl -DOTHER)
 add_dependencies(workload_hsa_app code_object_hsa_app-first code_object_hsa_app-other)
 
 skopa_add_tests(amd_hsa counter_test.c dispatch_test.c filter_test.c lifetime_test.c memory_test.c
-  recording.c rig_test.c counter_outputs_test.c LIBRARIES test_amd test_perfetto_rig)
+  recording.c rig_test.c counter_outputs_test.c job_test.c LIBRARIES test_amd test_perfetto_rig)
