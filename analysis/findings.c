@@ -400,6 +400,7 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_LOCK_WAITS] = "lock_waits",
                                         [FINDING_FEW_CPUS] = "few_cpus",
                                         [FINDING_RANK_IMBALANCE] = "rank_imbalance",
+                                        [FINDING_MUCH_MPI] = "much_mpi",
                                         [FINDING_RANKS_CUT_SHORT] = "ranks_cut_short",
                                         [FINDING_FILTER] = "filter",
                                         [FINDING_LOSS] = "loss",

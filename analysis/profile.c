@@ -10,6 +10,7 @@
 #define CPU_TIME_SLACK_DIVISOR 20
 /* A selection's CPU time is trusted while no more than this part of it may lie outside. */
 #define SELECTION_SLACK_DIVISOR 50
+#define PREFETCH_DISTANCE 8 /* in records */
 
 struct profile profile_make(const skopa_catalog *catalog)
 {
@@ -202,10 +203,26 @@ bool profile_add(struct profile *profile, const skopa_record *record)
     return true;
 }
 
+/* A job has more stacks than a cache holds, and each of these tables is looked up by stack. */
+static void prefetch_sample(const struct profile *profile, const skopa_record *record)
+{
+    if (profile_kind(profile, record->schema) != PUBLISHED_SAMPLES)
+        return;
+    uint64_t stack = skopa_record_values(record)[SKOPA_SAMPLE_STACK].u;
+    if (stack < profile->stacks.count)
+        __builtin_prefetch(&profile->stacks.items[stack]);
+    if (stack < profile->threads.runtimes.stacks.count)
+        __builtin_prefetch(&profile->threads.runtimes.stacks.items[stack]);
+    if (stack < profile->ranks.stacks.count)
+        __builtin_prefetch(&profile->ranks.stacks.items[stack]);
+}
+
 bool profile_consume(struct profile *profile, const skopa_batch *batch, skopa_error *error)
 {
     for (uint32_t i = 0; i < batch->count; i++) {
         const skopa_record *record = batch->records[i];
+        if (i + PREFETCH_DISTANCE < batch->count)
+            prefetch_sample(profile, batch->records[i + PREFETCH_DISTANCE]);
         if (!profile_add(profile, record) ||
             (profile->is_job && !rank_times_add(&profile->ranks, &profile->threads.runtimes,
                                                 profile_kind(profile, record->schema), record)))

@@ -2,6 +2,7 @@
  * NULL when it has nothing to say. */
 #include "findings.h"
 
+#include "abridge.h"
 #include "number.h"
 
 /* Less than this is not worth anyone's while: of the slowest rank's load, and of its wall time. */
@@ -12,6 +13,8 @@
 #define NOTABLE_WAIT_SHARE 0.1
 /* A function explains the imbalance if it has this part of the excess. */
 #define EXPLAINING_SHARE 0.6
+#define NOTABLE_MPI_SHARE 0.25
+#define LONGEST_NAME 80
 
 struct suspect {
     struct spread spread;
@@ -93,10 +96,10 @@ static void add_suspect(const struct rank_report *report, enum rank_load load, s
         return;
     }
     bool explains = suspect.excess >= EXPLAINING_SHARE * spread_excess(&report->loads[load]);
-    skopa_buffer_printf(what, "; %s %s %s",
+    skopa_buffer_printf(what, "; %s %s ",
                         explains ? "the excess is" : "the largest part of the excess is",
-                        suspect.spread.kind == SUBJECT_FUNCTION_TOTAL ? "under" : "in",
-                        suspect.spread.name ? suspect.spread.name : "[unknown]");
+                        suspect.spread.kind == SUBJECT_FUNCTION_TOTAL ? "under" : "in");
+    abridge_name(what, suspect.spread.name ? suspect.spread.name : "[unknown]", LONGEST_NAME);
     add_time(what, " (", (double)suspect.time);
     add_time(what, ", mean ", suspect.spread.mean);
     skopa_buffer_add_char(what, ')');
@@ -185,6 +188,20 @@ static const char *check_balance(const struct rank_report *report, skopa_buffer 
     return is_work_uneven ? describe_load(report, LOAD_WORK, what) : check_waiting(report, what);
 }
 
+/* Even totals do not show that the ranks keep in step. */
+static const char *check_mpi(const struct rank_report *report, skopa_buffer *what)
+{
+    double mpi = report->loads[LOAD_MPI].mean;
+    double all = mpi + report->loads[LOAD_WORK].mean + report->loads[LOAD_OTHER].mean;
+    if (mpi < NOTABLE_MPI_SHARE * all || mpi < NOTABLE_NS || mpi < report->loads[LOAD_MPI].noise)
+        return NULL;
+    skopa_buffer_add_text(what, "no rank stands out, but they spend ");
+    number_add_share(what, mpi / all);
+    skopa_buffer_add_text(what, " of their CPU time in MPI");
+    return "They communicate much, take turns at being slow, or wait for a rank that is not here.\n"
+           "To compare them in one phase, add --from and --to, or --region.";
+}
+
 static const char *check_cut_short(const struct rank_report *report, skopa_buffer *what)
 {
     if (report->cut_short == 0)
@@ -206,6 +223,8 @@ bool findings_add_ranks(struct findings *findings, const struct rank_report *rep
     const char *remedy = check_balance(report, &what);
     if (remedy)
         findings_add(findings, FINDING_RANK_IMBALANCE, NULL, &what, remedy);
+    else if ((remedy = check_mpi(report, &what)) != NULL)
+        findings_add(findings, FINDING_MUCH_MPI, NULL, &what, remedy);
     remedy = check_cut_short(report, &what);
     if (remedy)
         findings_add(findings, FINDING_RANKS_CUT_SHORT, NULL, &what, remedy);

@@ -3,16 +3,7 @@
 
 #include "number.h"
 
-/* What a stack's samples count for. It is worked out once for the whole job. */
-struct stack_subjects {
-    uint32_t own;   /* its leaf function, or the MPI call that it is in; 0 until it is known */
-    uint32_t total; /* 0 inside MPI, and where the function is also among its callers */
-    skopa_string_id caller_module; /* inside MPI: of the code that made the call */
-    bool is_in_mpi;
-    bool is_work;
-    uint32_t rank; /* the last that had it, and its index plus 1 among that rank's visits */
-    uint32_t visit;
-};
+#define SUBJECT_MASK ((UINT32_C(1) << 30) - 1)
 
 struct rank_times rank_times_make(const skopa_catalog *catalog)
 {
@@ -73,17 +64,17 @@ static void credit(struct rank_sums *sums, uint32_t subject, uint64_t time)
 }
 
 /* From the leaves to the roots, so that each stack is met once however many share it. */
-static void credit_stacks(const struct rank_times *times, struct rank_sums *sums)
+static void credit_stacks(struct rank_sums *sums)
 {
     struct stack_visit *visits = sums->visits.items;
     for (size_t i = 0; i < sums->visits.count; i++) {
-        const struct stack_subjects *stack = &times->stacks.items[visits[i].stack];
+        const struct stack_subjects *stack = &visits[i].subjects;
         credit(sums, stack->own, stack->is_work || stack->is_in_mpi ? visits[i].weight : 0);
         if (!stack->is_work)
             visits[i].weight = 0;
     }
     for (size_t i = sums->visits.count; i-- > 0;) {
-        credit(sums, times->stacks.items[visits[i].stack].total, visits[i].weight);
+        credit(sums, visits[i].subjects.is_in_mpi ? 0 : visits[i].subjects.total, visits[i].weight);
         if (visits[i].caller)
             add_to(&visits[visits[i].caller - 1].weight, visits[i].weight);
     }
@@ -112,7 +103,7 @@ static bool fold_rank(const struct rank_times *times, struct rank_sums *sums)
 {
     if (times->rank == 0)
         return true;
-    credit_stacks(times, sums);
+    credit_stacks(sums);
     if (!challenge_leader(times, sums, LOAD_WORK) || !challenge_leader(times, sums, LOAD_GPU))
         return false;
     enum rank_ending ending = rank_ending_of(times->catalog, times->rank);
@@ -158,9 +149,8 @@ static const skopa_frame *leaf_of(const skopa_catalog *catalog, skopa_stack_id i
 
 static bool recurs(const struct rank_times *times, skopa_stack_id id)
 {
-    const skopa_catalog *catalog = times->catalog;
     uint32_t function = times->stacks.items[id].own;
-    while ((id = catalog->stack(catalog, id)->caller) != 0) {
+    while ((id = times->stacks.items[id].caller) != 0) {
         if (times->stacks.items[id].own == function)
             return true;
     }
@@ -179,6 +169,7 @@ static bool classify(struct rank_times *times, const struct runtimes *runtimes, 
     const skopa_frame *frame = leaf_of(catalog, id);
     struct rank_subject subject = {SUBJECT_FUNCTION, frame->function, frame->module};
     bool is_callback = role->place == id && frame->module == caller->caller_module;
+    stack->caller = caller_id;
     if (caller->is_in_mpi && !is_callback) {
         stack->own = caller->own;
         stack->caller_module = caller->caller_module;
@@ -187,13 +178,13 @@ static bool classify(struct rank_times *times, const struct runtimes *runtimes, 
     }
     if (runtimes_owner(runtimes, id) == RUNTIME_MPI) {
         subject.kind = SUBJECT_MPI_CALL;
-        stack->own = find_subject(times, subject);
+        stack->own = find_subject(times, subject) & SUBJECT_MASK;
         stack->caller_module = caller_id ? leaf_of(catalog, caller_id)->module : 0;
         stack->is_in_mpi = true;
         return stack->own != 0;
     }
     stack->is_work = role->runtime == RUNTIME_NONE;
-    stack->own = find_subject(times, subject);
+    stack->own = find_subject(times, subject) & SUBJECT_MASK;
     if (!stack->own || recurs(times, id))
         return stack->own != 0;
     subject.kind = SUBJECT_FUNCTION_TOTAL;
@@ -201,29 +192,43 @@ static bool classify(struct rank_times *times, const struct runtimes *runtimes, 
     return stack->total != 0;
 }
 
+/* Its index plus 1 among the current rank's visits, or 0. */
+static uint32_t find_visit(const struct rank_times *times, skopa_stack_id id)
+{
+    uint32_t index = times->stacks.items[id].visit;
+    return index < times->sums.visits.count && times->sums.visits.items[index].stack == id
+               ? index + 1
+               : 0;
+}
+
+static skopa_stack_id caller_of(const struct rank_times *times, skopa_stack_id id)
+{
+    const struct stack_subjects *stack = &times->stacks.items[id];
+    return stack->own ? stack->caller : times->catalog->stack(times->catalog, id)->caller;
+}
+
 /* Lists a stack among the current rank's, after those of its callers that are not there yet. */
 static bool visit(struct rank_times *times, struct runtimes *runtimes, skopa_stack_id leaf)
 {
-    const skopa_catalog *catalog = times->catalog;
-    struct stack_subjects *stacks = times->stacks.items;
     size_t first = times->sums.visits.count;
     size_t end = first;
-    skopa_stack_id known = leaf;
-    for (; known && stacks[known].rank != times->rank; end++)
-        known = catalog->stack(catalog, known)->caller;
-    if (!SKOPA_ARRAY_RESIZE(&times->sums.visits, end) || !runtimes_judge(runtimes, leaf))
+    uint32_t caller = 0;
+    for (skopa_stack_id id = leaf; id && (caller = find_visit(times, id)) == 0; end++)
+        id = caller_of(times, id);
+    if (!SKOPA_ARRAY_RESERVE(&times->sums.visits, end))
         return false;
     struct stack_visit *visits = times->sums.visits.items;
-    for (size_t i = end; i-- > first; leaf = catalog->stack(catalog, leaf)->caller)
+    for (size_t i = end; i-- > first; leaf = caller_of(times, leaf))
         visits[i].stack = leaf;
-    for (size_t i = first; i < end; known = visits[i++].stack) {
-        struct stack_subjects *stack = &stacks[visits[i].stack];
-        if (!stack->own && !classify(times, runtimes, visits[i].stack))
+    for (size_t i = first; i < end; caller = (uint32_t)++i) {
+        skopa_stack_id id = visits[i].stack;
+        struct stack_subjects *stack = &times->stacks.items[id];
+        if (!stack->own && !(runtimes_judge(runtimes, id) && classify(times, runtimes, id)))
             return false;
-        visits[i].caller = stacks[known].visit;
-        stack->rank = times->rank;
-        stack->visit = (uint32_t)i + 1;
+        stack->visit = (uint32_t)i;
+        visits[i] = (struct stack_visit){id, caller, *stack, 0};
     }
+    times->sums.visits.count = end;
     return true;
 }
 
@@ -235,10 +240,10 @@ static bool add_sample(struct rank_times *times, struct runtimes *runtimes,
     struct rank_time *rank = &times->ranks.items[times->rank];
     uint64_t *thread = SKOPA_ARRAY_REACH(&times->thread_work, record->track);
     const struct stack_subjects *stack = SKOPA_ARRAY_REACH(&times->stacks, id);
-    if (!thread || !stack || (id && stack->rank != times->rank && !visit(times, runtimes, id)))
+    if (!thread || !stack || (id && !find_visit(times, id) && !visit(times, runtimes, id)))
         return false;
     if (id)
-        add_to(&times->sums.visits.items[stack->visit - 1].weight, weight);
+        add_to(&times->sums.visits.items[stack->visit].weight, weight);
     rank->samples++;
     add_to(&rank->sampled, weight);
     if (stack->is_in_mpi)

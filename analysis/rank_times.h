@@ -78,10 +78,25 @@ struct rank_leader {
     SKOPA_ARRAY(struct subject_share) shares;
 };
 
+/* What a stack's samples count for. It is worked out once for the whole job, and kept small, since
+ * looking it up is most of what a sample costs. */
+struct stack_subjects {
+    uint32_t own : 30; /* its leaf function, or the MPI call that it is in; 0 until it is known */
+    uint32_t is_in_mpi : 1;
+    uint32_t is_work : 1;
+    union {
+        uint32_t total;                /* outside MPI; 0 if the function is among its callers too */
+        skopa_string_id caller_module; /* inside MPI: of the code that made the call */
+    };
+    skopa_stack_id caller;
+    uint32_t visit; /* its index among the visits, if the one there is of this stack */
+};
+
 /* A stack of the current rank's, or a caller of one. Callers come first. */
 struct stack_visit {
     skopa_stack_id stack;
     uint32_t caller; /* its index plus 1, or 0 */
+    struct stack_subjects subjects;
     uint64_t weight;
 };
 
@@ -92,8 +107,6 @@ struct rank_sums {
     SKOPA_ARRAY(struct stack_visit) visits;
     struct rank_leader leaders[RANK_LOADS];
 };
-
-struct stack_subjects;
 
 struct rank_times {
     const skopa_catalog *catalog;

@@ -95,14 +95,14 @@ static void add_verdict(struct view *view)
     const struct rank_report *report = &view->ranks;
     for (size_t i = 0; i < view->findings.list.count; i++) {
         struct finding *finding = &view->findings.list.items[i];
-        if (finding->kind == FINDING_RANK_IMBALANCE) {
+        if (finding->kind == FINDING_RANK_IMBALANCE || finding->kind == FINDING_MUCH_MPI) {
             view_add_finding(&view->out, finding, "=> ", VIEW_INDENT);
             finding->is_shown = true;
             return;
         }
     }
     if (report->read > 1 && (report->loads[LOAD_WORK].most || report->loads[LOAD_GPU].most))
-        skopa_buffer_printf(&view->out, "%*s=> no rank stands out in its total\n", VIEW_INDENT, "");
+        skopa_buffer_printf(&view->out, "%*s=> no rank stands out\n", VIEW_INDENT, "");
 }
 
 static bool add_spread(struct view *view, const struct spread *spread, bool has_module,

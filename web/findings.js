@@ -26,6 +26,7 @@
         ["idle_gpu", ["Idle GPU", ["kernels", "gpu_gaps", "Idle gaps"], GPU_USE]],
         ["imbalance", ["Imbalance", ["threads", "imbalance", "Balance"]]],
         ["rank_imbalance", ["Imbalance", RANKS]],
+        ["much_mpi", ["Waiting", RANKS]],
         ["lock_waits", ["Lock waits", WAITS]],
         ["few_cpus", ["Scheduling", ["threads", "parallelism", "Threads over time"]]],
     ]);
@@ -74,6 +75,7 @@
         }
         const kernel = rows("functions")
             .find((row) => row.function === "[kernel]" && row.self_ns > first.self_ns);
+        const mpi = rows("rank_spread").find((row) => row.kind === "load" && row.name === "MPI");
         return card("cpu_time", ["CPU time", ["flame", null, "Flame graph"], FUNCTIONS], [
             "The hottest function is ", functionName(first), ", with ",
             strong(first.self_share, "share"), " of the time in its own code.",
@@ -81,6 +83,8 @@
                 ` (${format(row.self_share, "share")})`]),
             others.length > 0 && ".",
             kernel && ` The operating system takes ${format(kernel.self_share, "share")}.`,
+            mpi && ` These shares include MPI, where a rank spends ${format(mpi.mean_ns, "ns")} ` +
+                "on average.",
         ], (kernel || first).self_share < FLAT &&
             "No one function stands out. The flame graph shows under which callers they add up.");
     };
@@ -192,7 +196,7 @@
         const about = [fact("host"), fact("rank") && `rank ${fact("rank")}`,
             fact("start_time") && fact("start_time").replace(/T(.*)Z/, " $1 UTC"), fact("filter")];
         const verdicts = rows("findings").filter(({kind}) => VERDICTS.has(kind));
-        const isOfJob = ({kind}) => kind === "rank_imbalance";
+        const isOfJob = ({kind}) => kind === "rank_imbalance" || kind === "much_mpi";
         const doubts = rows("findings").filter(({kind}) => !VERDICTS.has(kind));
         const {leftOut} = skopa.table("findings");
         element.append(make("div", {},

@@ -58,9 +58,10 @@
 
     /** The rank with the most MPI time is not the slowest. */
     const figures = (kind) => [
-        {name: "imbalance", bar: 1, help: "The part of the slowest rank's time above the mean",
+        {name: "imbalance", help: "The part of the slowest rank's time above the mean",
             draw: (row) => row.beyond_noise === 0 && row.imbalance > 0 ?
-                make("span", {class: "muted"}, "noise") : format(row.imbalance, "share")},
+                make("span", {class: "muted"}, "noise", skopa.bar(0)) :
+                [format(row.imbalance, "share"), skopa.bar(row.imbalance)]},
         {name: "min_ns", title: "Min"}, {name: "mean_ns", title: "Mean"},
         {name: "max_ns", title: "Max"},
         {name: "slowest_rank",
@@ -106,7 +107,7 @@
     const draw = (element) => {
         const loads = subset("rank_spread", (row) => row.kind === "load");
         const findings = rows("findings")
-            .filter(({kind}) => kind === "rank_imbalance" || kind === "ranks_cut_short");
+            .filter(({kind}) => ["rank_imbalance", "much_mpi", "ranks_cut_short"].includes(kind));
         element.append(make("div", {},
             findings.map((row) => make("p", {"data-kind": row.kind}, sentence(row.what))),
             note("A rank that waits for another spins, and uses as much CPU. So ranks are " +

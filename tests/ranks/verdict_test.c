@@ -89,3 +89,16 @@ TEST(a_rank_that_is_late_without_working_is_named)
     CHECK_CONTAINS(RANKS(), "=> the others seem to wait for rank 3 on node: it spent 20.0 ms in "
                             "MPI, and the mean is 530 ms");
 }
+
+TEST(ranks_that_take_turns_at_being_slow_are_told_apart_in_one_phase)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = job_begin_rank(rank, 2, 0);
+        reports_add_samples(fixture, rank == 0 ? "main;relax" : ALLREDUCE, 0, 400);
+        reports_add_samples(fixture, rank == 1 ? "main;relax" : ALLREDUCE, 400, 400);
+        job_end_rank(fixture, 800);
+    }
+    CHECK_CONTAINS(RANKS(), "=> no rank stands out, but they spend 50.0% of their CPU time in MPI");
+    CHECK_CONTAINS(REPORT("--view", "ranks", "--from", "400ms").out,
+                   "rank 1 on node worked 400 ms");
+}
