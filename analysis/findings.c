@@ -163,7 +163,9 @@ static const char *check_kernel(const struct profile *profile, skopa_buffer *wha
     if (profile->samples.count == 0 || !is_mostly_kernel(profile))
         return NULL;
     skopa_buffer_add_text(what, "most of the CPU time is in the operating system's kernel");
-    return KERNEL_REMEDY;
+    return thread_times_yield_much(&profile->threads, profile_cpu_time(profile).kernel)
+               ? "Much of it may be waiting: the MPI or OpenMP runtime spins on sched_yield."
+               : KERNEL_REMEDY;
 }
 
 static const char *check_few_samples(const struct profile *profile, skopa_buffer *what)

@@ -203,8 +203,10 @@ bool profile_add(struct profile *profile, const skopa_record *record)
     return true;
 }
 
-/* A job has more stacks than a cache holds, and each of these tables is looked up by stack. */
-static void prefetch_sample(const struct profile *profile, const skopa_record *record)
+/* A job has more stacks than a cache holds, and each of these tables is looked up by stack. GCC
+ * drops a call to a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void prefetch_sample(const struct profile *profile,
+                                                                  const skopa_record *record)
 {
     if (profile_kind(profile, record->schema) != PUBLISHED_SAMPLES)
         return;

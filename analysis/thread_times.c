@@ -174,3 +174,11 @@ uint64_t thread_time_spinning(const struct thread_time *thread)
                            ? unsampled
                            : thread->yielding * YIELD_FACTOR);
 }
+
+bool thread_times_yield_much(const struct thread_times *times, uint64_t kernel)
+{
+    uint64_t yielding = 0;
+    for (size_t i = 0; i < times->threads.count; i++)
+        add_to(&yielding, times->threads.items[i].yielding);
+    return yielding > kernel / 2 / YIELD_FACTOR;
+}

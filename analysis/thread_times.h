@@ -69,4 +69,7 @@ bool thread_states_are_sampled(const skopa_catalog *catalog);
 /* The estimated part of its running time that a thread spun in a runtime. */
 uint64_t thread_time_spinning(const struct thread_time *thread);
 
+/* Whether runtimes that give the CPU away can account for half of so much time in the kernel. */
+bool thread_times_yield_much(const struct thread_times *times, uint64_t kernel);
+
 #endif

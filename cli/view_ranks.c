@@ -6,6 +6,7 @@
 #include "number.h"
 
 #include <math.h>
+#include <signal.h>
 
 #define USUAL_RANKS 16
 #define USUAL_SUBJECTS 10
@@ -47,19 +48,38 @@ static void add_count(skopa_buffer *out, const char *before, uint64_t count, con
     skopa_buffer_printf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
-static void add_ranks_in_state(struct view *view, const char *state)
+/* `signal` is NULL for any. */
+static void add_ranks_in_state(struct view *view, const char *state, const char *signal)
 {
     rank_set set = {0};
     for (size_t i = 0; i < view->ranks.rows.count; i++) {
         const struct rank_row *row = &view->ranks.rows.items[i];
-        view->out.failed |= strcmp(row->state, state) == 0 && !rank_set_add(&set, row->number);
+        if (strcmp(row->state, state) == 0 && (!signal || is_same_text(row->problem, signal)))
+            view->out.failed |= !rank_set_add(&set, row->number);
     }
     if (set.count > 0) {
         skopa_buffer_add_text(&view->out, "; ");
         rank_set_add_phrase(&view->out, &set);
-        skopa_buffer_printf(&view->out, " %s", state);
+        skopa_buffer_printf(&view->out, " %s%s", state, signal ? " by " : "");
+        escape_terminal(&view->out, signal ? signal : "");
     }
     SKOPA_ARRAY_FREE(&set);
+}
+
+/* Signal by signal, which tells the rank that failed from those that the launcher then ended. */
+static void add_killed_ranks(struct view *view)
+{
+    skopa_map signals = {0};
+    for (size_t i = 0; i < view->ranks.rows.count; i++) {
+        const struct rank_row *row = &view->ranks.rows.items[i];
+        bool is_new = false;
+        if (strcmp(row->state, "killed") == 0 && skopa_map_count(&signals) < NSIG)
+            view->out.failed |=
+                !skopa_map_intern(&signals, row->problem, strlen(row->problem), &is_new);
+        if (is_new)
+            add_ranks_in_state(view, row->state, row->problem);
+    }
+    skopa_map_free(&signals);
 }
 
 void view_add_job(struct view *view)
@@ -84,9 +104,9 @@ void view_add_job(struct view *view)
     } else if (facts_number(catalog, "host_count", &hosts) && hosts > 0) {
         add_count(out, " on ", hosts, "host");
     }
-    add_ranks_in_state(view, "killed");
-    add_ranks_in_state(view, "incomplete");
-    add_ranks_in_state(view, "missing");
+    add_killed_ranks(view);
+    add_ranks_in_state(view, "incomplete", NULL);
+    add_ranks_in_state(view, "missing", NULL);
     skopa_buffer_add_char(out, '\n');
 }
 

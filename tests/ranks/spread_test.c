@@ -82,9 +82,8 @@ TEST(ranks_that_are_missing_cut_short_or_not_sampled_do_not_lower_the_least)
     const char *text = RANKS();
     CHECK_CONTAINS(text, "note: 2 of 5 ranks were cut short, and min and mean are of the others\n");
     CHECK_CONTAINS(text, "killed: SIGKILL\n");
-    CHECK_CONTAINS(
-        SUMMARY(),
-        "\n  5 of 7 ranks on node; rank 5 killed; rank 2 incomplete; ranks 3,6 missing\n");
+    CHECK_CONTAINS(SUMMARY(), "\n  5 of 7 ranks on node; rank 5 killed by SIGKILL; rank 2 "
+                              "incomplete; ranks 3,6 missing\n");
 }
 
 TEST(ranks_that_were_all_killed_are_compared_with_a_warning)

@@ -102,3 +102,17 @@ TEST(ranks_that_take_turns_at_being_slow_are_told_apart_in_one_phase)
     CHECK_CONTAINS(REPORT("--view", "ranks", "--from", "400ms").out,
                    "rank 1 on node worked 400 ms");
 }
+
+TEST(ranks_that_yield_as_they_wait_are_not_taken_for_busy)
+{
+    for (uint32_t rank = 0; rank < 4; rank++) {
+        struct fixture *fixture = job_begin_rank(rank, 4, rank == 2 ? 1000 : 100);
+        if (rank != 2)
+            reports_add_samples(fixture, ALLREDUCE ";libc.so.6!sched_yield", 100, 50);
+        reports_set_times(fixture, 1000, rank == 2 ? 1000 : 150, rank == 2 ? 0 : 850);
+        fixture_finish(fixture);
+    }
+    const char *text = SUMMARY();
+    CHECK_CONTAINS(text, "rank 2 on node worked 1.00 s, and the mean is 325 ms");
+    CHECK_CONTAINS(text, "may be waiting: the MPI or OpenMP runtime spins on sched_yield");
+}
