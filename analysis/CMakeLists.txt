@@ -10,6 +10,7 @@ add_library(skopa_analysis STATIC
   definitions.c
   diff_judge.c
   diff_match.c
+  diff_mpi.c
   diff_noise.c
   diff_notes.c
   diff_runs.c
@@ -41,6 +42,7 @@ add_library(skopa_analysis STATIC
   job_counts.c
   jobs.c
   kernel_counters.c
+  job_extent.c
   layout.c
   measure.c
   metric_findings.c

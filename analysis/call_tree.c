@@ -224,6 +224,8 @@ static struct call_series describe_thread(const skopa_catalog *catalog, skopa_tr
         return series;
     series.pid = thread->pid;
     series.tid = thread->tid;
+    series.has_rank = thread->rank != 0;
+    series.rank = thread->rank ? catalog->rank(catalog, thread->rank)->number : 0;
     series.name = catalog->string(catalog, thread->name);
     const skopa_track *process = catalog->track(catalog, thread->parent);
     series.process = process ? catalog->string(catalog, process->name) : NULL;
@@ -246,14 +248,14 @@ static bool add_thread_series(struct call_tree *tree, const struct stack_totals 
     }
     qsort(shares, tracks, sizeof *shares, compare_shares);
     bool good = true;
-    for (size_t rank = 0; good && rank < tracks && shares[rank].ns > 0; rank++) {
-        if (rank <= CALL_TREE_THREADS)
+    for (size_t i = 0; good && i < tracks && shares[i].ns > 0; i++) {
+        if (i <= CALL_TREE_THREADS)
             good = call_tree_add_series(
-                tree, describe_thread(totals->catalog, shares[rank].track, activity));
+                tree, describe_thread(totals->catalog, shares[i].track, activity));
         else
             tree->series.items[last_series(tree)] = (struct call_series){
-                .activity = activity, .threads = (uint32_t)(rank + 1 - CALL_TREE_THREADS)};
-        series[shares[rank].track] = last_series(tree);
+                .activity = activity, .threads = (uint32_t)(i + 1 - CALL_TREE_THREADS)};
+        series[shares[i].track] = last_series(tree);
     }
     free(shares);
     return good;

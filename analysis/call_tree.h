@@ -55,6 +55,8 @@ struct call_series {
     int32_t tid;
     const char *name; /* or NULL, as the next */
     const char *process;
+    bool has_rank; /* it is a single thread of a job */
+    uint32_t rank;
     uint64_t total;
 };
 

@@ -1,7 +1,7 @@
 /* A call tree as tables, in a few bytes for each node.
  *
  *   flame_functions  function, module, kind. Rows count from 0, as do those of the next.
- *   flame_series     activity, threads, pid, tid, name, process, total_ns
+ *   flame_series     activity, threads, pid, tid, name, process, total_ns, rank
  *   flame_stacks     shared, frames, series, ns, count: a row for each weight, depth first. Its
  *                    stack is the outer `shared` frames of the row before, and then `frames`: the
  *                    functions' numbers in base 64, each with as many digits as the last one needs.
@@ -86,10 +86,10 @@ static bool write_functions(const struct call_tree *tree, struct table_sink *sin
 static bool write_series(const struct call_tree *tree, struct table_sink *sink, skopa_error *error)
 {
     static const struct column columns[] = {
-        {"activity", CELL_TEXT, NULL},    {"threads", CELL_UNSIGNED, "count"},
-        {"pid", CELL_SIGNED, NULL},       {"tid", CELL_SIGNED, NULL},
-        {"name", CELL_TEXT, NULL},        {"process", CELL_TEXT, NULL},
-        {"total_ns", CELL_UNSIGNED, "ns"}};
+        {"activity", CELL_TEXT, NULL},     {"threads", CELL_UNSIGNED, "count"},
+        {"pid", CELL_SIGNED, NULL},        {"tid", CELL_SIGNED, NULL},
+        {"name", CELL_TEXT, NULL},         {"process", CELL_TEXT, NULL},
+        {"total_ns", CELL_UNSIGNED, "ns"}, {"rank", CELL_UNSIGNED, NULL}};
     static const struct table table = TABLE("flame_series", columns);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < tree->series.count; i++) {
@@ -101,7 +101,8 @@ static bool write_series(const struct call_tree *tree, struct table_sink *sink, 
             cell_if(series->threads == 1, cell_signed(series->tid)),
             cell_text(series->name),
             cell_text(series->process),
-            cell_unsigned(series->total)};
+            cell_unsigned(series->total),
+            cell_if(series->has_rank, cell_unsigned(series->rank))};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);

@@ -64,6 +64,8 @@ struct diff_run {
     const char *selection;
     const char *host;
     const char *exit_status;
+    const char *extent; /* of a job, as in job_extent.h; else NULL */
+    uint32_t ranks;     /* how many it adds up; 1 for a plain run */
     bool is_complete;
     uint64_t start_unix_ns; /* or 0 */
     struct tally samples;
@@ -116,7 +118,8 @@ struct diff {
     SKOPA_ARRAY(struct diff_note) notes;
     skopa_map texts;
     skopa_map modules;
-    skopa_map matches;                    /* holds the rows */
+    skopa_map waiting; /* the names of the functions where ranks wait for each other */
+    skopa_map matches; /* holds the rows */
     SKOPA_ARRAY(struct diff_row *) rows;  /* once judged: by kind, and the largest change first */
     SKOPA_ARRAY(struct amount) reference; /* by run: the sum of the steady functions */
     struct noise noise;                   /* of the functions */
@@ -127,8 +130,8 @@ struct diff {
 struct diff diff_make(struct diff_options options);
 void diff_free(struct diff *diff);
 
-/* All of the base's runs come first. */
-bool diff_add_run(struct diff *diff, int side, const char *label, const struct profile *profile,
+/* All of the base's runs come first. It changes the profile, as diff_gather_mpi does. */
+bool diff_add_run(struct diff *diff, int side, const char *label, struct profile *profile,
                   skopa_error *error);
 
 /* Each side has a run. */
@@ -176,6 +179,10 @@ void diff_note(struct diff *diff, const char *kind, const char *run, skopa_buffe
 struct diff_module *diff_module(struct diff *diff, const char *name);
 /* For each function of `tree`, by its id: its row, or NULL. free() it. NULL when out of memory. */
 struct diff_row **diff_rows_of_tree(const struct diff *diff);
+/* Moves the samples beneath each MPI call into that call. False when out of memory. */
+bool diff_gather_mpi(struct diff *diff, struct profile *profile);
+/* Whether it is such a call, or the kernel's time in a program that makes them. */
+bool diff_row_is_waiting(const struct diff *diff, const struct diff_row *row);
 /* Whether its share lets it fail. */
 bool diff_row_counts(const struct diff *diff, const struct diff_row *row);
 

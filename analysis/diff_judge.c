@@ -77,6 +77,11 @@ static bool can_judge(const struct diff *diff, const struct diff_row *row)
     return row->kind != DIFF_FUNCTION || row->scope || strcmp(row->name, "[unsampled]") != 0;
 }
 
+static bool can_judge_share(const struct diff *diff, const struct diff_row *row)
+{
+    return can_judge(diff, row) && !diff_row_is_waiting(diff, row);
+}
+
 static double time_of(const struct diff *diff, const struct diff_row *row)
 {
     return row->values[DIFF_BASE] * (double)diff->run_counts[DIFF_BASE] +
@@ -219,7 +224,7 @@ static void calibrate(struct family *family)
     const struct amount *witnesses[NOISE_WITNESSES];
     size_t count = 0;
     for (size_t i = 0; i < family->count && count < NOISE_WITNESSES; i++) {
-        if (family->rows[i]->scope && can_judge(family->diff, family->rows[i]))
+        if (family->rows[i]->scope && can_judge_share(family->diff, family->rows[i]))
             witnesses[count++] = family->rows[i]->amounts;
     }
     noise_calibrate(&family->noise, witnesses, count);
@@ -231,10 +236,10 @@ static void judge_shares(struct family *family)
     memset(family->steady, 0, family->diff->runs.count * sizeof *family->steady);
     for (size_t i = 0; i < family->count; i++) {
         struct diff_row *row = family->rows[i];
-        row->is_steady = can_judge(family->diff, row);
+        row->is_steady = can_judge_share(family->diff, row);
+        family->time += can_judge(family->diff, row) ? size_of(family, row) : 0;
         if (row->is_steady) {
             add_amounts(family, family->steady, row->amounts, 1);
-            family->time += size_of(family, row);
             steady_count++;
         }
     }
@@ -246,7 +251,7 @@ static void judge_shares(struct family *family)
         aside++;
     for (size_t i = 0; i < family->count; i++) {
         struct diff_row *row = family->rows[i];
-        if (!can_judge(family->diff, row) || time_of(family->diff, row) == 0 ||
+        if (!can_judge_share(family->diff, row) || time_of(family->diff, row) == 0 ||
             calls_nearly_all(family, row))
             continue;
         struct contrast contrast = compare_to_rest(family, row, row->amounts);

@@ -111,6 +111,9 @@ bool diff_check_limit(const struct diff *diff, skopa_error *error)
         else if (!is_same_text(run->exit_status, first->exit_status))
             skopa_fail(error, SKOPA_ERROR_INVALID, "%s and %s ended with different exit statuses",
                        first->label, run->label);
+        else if (run->ranks != first->ranks)
+            skopa_fail(error, SKOPA_ERROR_INVALID, "%s and %s have different numbers of ranks",
+                       first->label, run->label);
         else
             continue;
         return skopa_advise(error, "--fail-above needs runs that all did the same work.");
@@ -159,7 +162,11 @@ static void note_runs(struct diff *diff)
     skopa_buffer what = {0};
     bool told_of_hosts = false;
     for (const struct diff_run *run = first; run < first + diff->runs.count; run++) {
-        if (!run->is_complete) {
+        if (!run->is_complete && run->extent) {
+            skopa_buffer_printf(&what, "it holds a part of a job: %s", run->extent);
+            diff_note(diff, "incomplete", run->label, &what,
+                      "To compare the ranks that are whole in every run, name them with --ranks.");
+        } else if (!run->is_complete) {
             skopa_buffer_add_text(&what, "its capture is incomplete, so it holds a part of a run");
             diff_note(diff, "incomplete", run->label, &what, "");
         } else if (first->is_complete && !is_same_text(run->exit_status, first->exit_status)) {
@@ -181,6 +188,29 @@ static void note_runs(struct diff *diff)
                       "A difference between the machines reads as one in the program.");
             told_of_hosts = true;
         }
+    }
+}
+
+static void note_ranks(struct diff *diff)
+{
+    const struct diff_run *first = diff->runs.items;
+    const struct diff_run *other = first;
+    while (other + 1 < first + diff->runs.count && other->ranks == first->ranks)
+        other++;
+    skopa_buffer what = {0};
+    if (other->ranks != first->ranks) {
+        skopa_buffer_printf(&what, "it adds up %s, and %s %s",
+                            other->extent ? other->extent : "one run", first->label,
+                            first->extent ? first->extent : "one run");
+        diff_note(diff, "ranks", other->label, &what,
+                  "Times are sums over the ranks, so work that scales perfectly keeps its time.");
+    }
+    if (skopa_map_count(&diff->waiting) > 0) {
+        skopa_buffer_add_text(&what,
+                              "the shares of MPI calls and of [kernel] are not judged, since "
+                              "ranks wait there for each other");
+        diff_note(diff, "mpi", NULL, &what,
+                  "To see whom they wait for: skopa report JOB --view ranks");
     }
 }
 
@@ -273,6 +303,7 @@ static void note_unnamed(struct diff *diff)
 bool diff_add_notes(struct diff *diff, skopa_error *error)
 {
     note_runs(diff);
+    note_ranks(diff);
     note_kind(diff, DIFF_FUNCTION, "functions");
     note_kind(diff, DIFF_KERNEL, "GPU kernels");
     note_kind(diff, DIFF_REGION, "regions");

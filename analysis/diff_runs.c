@@ -5,6 +5,8 @@
 #include "counters.h"
 #include "findings.h"
 #include "gpu_doubts.h"
+#include "job_extent.h"
+#include "jobs.h"
 
 #include <math.h>
 
@@ -31,6 +33,7 @@ void diff_free(struct diff *diff)
     SKOPA_ARRAY_FREE(&diff->reference);
     skopa_map_free(&diff->texts);
     skopa_map_free(&diff->modules);
+    skopa_map_free(&diff->waiting);
     skopa_map_free(&diff->matches);
 }
 
@@ -214,7 +217,7 @@ static void add_totals(struct diff *diff, const struct profile *profile, struct 
         has_end ? (double)window_part(&profile->window, start, end - start, end - start) : NAN;
     if (facts_selection(profile->catalog))
         wall = (double)profile->selected;
-    last_run(diff)->wholes[DIFF_REGION] = wall;
+    last_run(diff)->wholes[DIFF_REGION] = wall * last_run(diff)->ranks;
     if (!isnan(wall) && !facts_filter(profile->catalog))
         add_time(diff, DIFF_TOTAL, "wall time", NULL,
                  (struct amount){wall, REGION_JITTER_NS * REGION_JITTER_NS}, NAN);
@@ -224,6 +227,18 @@ static void add_totals(struct diff *diff, const struct profile *profile, struct 
     else if (profile->samples.count > 0)
         add_time(diff, DIFF_TOTAL, "sampled CPU time", NULL,
                  (struct amount){total, total * total / (double)profile->samples.count}, NAN);
+}
+
+static void add_extent(struct diff *diff, const skopa_catalog *catalog)
+{
+    if (!jobs_is_job(catalog))
+        return;
+    skopa_buffer extent = {0};
+    job_extent_describe(catalog, &extent);
+    last_run(diff)->extent = diff_keep(diff, skopa_buffer_text(&extent));
+    last_run(diff)->ranks = job_extent_count(catalog);
+    diff->failed |= extent.failed;
+    skopa_buffer_free(&extent);
 }
 
 /* Passes on what a report of this run would say, where it bears on a comparison. */
@@ -253,7 +268,7 @@ static bool add_doubts(struct diff *diff, const struct profile *profile, skopa_e
     return good;
 }
 
-bool diff_add_run(struct diff *diff, int side, const char *label, const struct profile *profile,
+bool diff_add_run(struct diff *diff, int side, const char *label, struct profile *profile,
                   skopa_error *error)
 {
     const skopa_catalog *catalog = profile->catalog;
@@ -267,9 +282,13 @@ bool diff_add_run(struct diff *diff, int side, const char *label, const struct p
         .selection = diff_keep(diff, facts_selection(catalog)),
         .host = diff_keep(diff, catalog->find_fact(catalog, "host")),
         .exit_status = diff_keep(diff, catalog->find_fact(catalog, "exit_status")),
+        .ranks = 1,
         .is_complete = is_same_text(catalog->find_fact(catalog, "complete"), "1"),
         .samples = profile->samples};
     (void)facts_number(catalog, "start_unix_ns", &run->start_unix_ns);
+    add_extent(diff, catalog);
+    if (!diff_gather_mpi(diff, profile))
+        return skopa_fail_memory(error);
     struct calls calls;
     bool good = calls_build(&calls, profile, error);
     if (good) {

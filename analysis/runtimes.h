@@ -50,6 +50,14 @@ const char *runtimes_function(const struct runtimes *runtimes, skopa_stack_id st
 /* The runtime that a stack's leaf belongs to. The stack has been judged. */
 enum runtime runtimes_owner(const struct runtimes *runtimes, skopa_stack_id stack);
 
+/* The MPI call that a judged stack is inside, spinning or not; or 0. */
+static inline skopa_stack_id runtimes_mpi_call(const struct runtimes *runtimes,
+                                               skopa_stack_id stack)
+{
+    skopa_stack_id entry = runtimes_role(runtimes, stack)->entry;
+    return entry && runtimes_owner(runtimes, entry) == RUNTIME_MPI ? entry : 0;
+}
+
 void runtimes_free(struct runtimes *runtimes);
 
 #endif

@@ -47,6 +47,7 @@ add_executable(skopa
   view_threads.c
   view_waits.c
   viewer.c
+  viewer_trace.c
 )
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
 target_link_libraries(skopa PRIVATE skopa_web skopa_analysis skopa_symbols skopa_core skopa_flags)

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "diff_output.h"
+#include "job/members.h"
 #include "run_argument.h"
 #include "view.h"
 
@@ -17,8 +18,8 @@ static const char help[] =
     "usage: skopa diff BASE NEW [OPTION...]\n"
     "       skopa diff BASE... --vs NEW... [OPTION...]\n\n"
     "Compares the functions, GPU kernels, regions and metrics of runs, by name, and tells changes\n"
-    "from noise. Each run is an output folder or a capture. One run a side compares shares; three\n"
-    "or more a side also give a verdict on absolute time.\n\n"
+    "from noise. Each run is an output folder, a capture or a job's folder. One run a side\n"
+    "compares shares; three or more a side also give a verdict on absolute time.\n\n"
     "  --vs                  the runs before it are the base, and those after it are new\n"
     "  --total               count what a function calls as its time too; best for Python\n"
     "  --format FORMAT       text (default), csv or json\n"
@@ -182,10 +183,23 @@ static bool check_distinct(const struct request *request, size_t index, const ch
     return skopa_advise(error, "Name each run once.");
 }
 
+static bool names_a_job(const struct request *request)
+{
+    for (size_t i = 0; i < request->count; i++) {
+        if (members_are_in(request->runs[i]))
+            return true;
+    }
+    return false;
+}
+
 static bool add_run(struct diff *diff, const struct request *request, size_t index,
                     const char *path, skopa_error *error)
 {
-    struct reader *reader = reader_open(path, &request->read, error);
+    /* So that --ranks can set one rank of a job against a plain run. */
+    struct read_options part = request->read;
+    if (part.ranks && !members_are_in(path) && names_a_job(request))
+        part.ranks = NULL;
+    struct reader *reader = reader_open(path, &part, error);
     if (!reader)
         return false;
     struct profile profile = profile_make(reader_catalog(reader));

@@ -205,6 +205,8 @@ static void add_side(const struct diff *diff, int side, skopa_buffer *out)
     escape_terminal(out, runs->label);
     if (diff->run_counts[side] > 1)
         skopa_buffer_printf(out, " and %zu more", diff->run_counts[side] - 1);
+    if (runs->extent)
+        skopa_buffer_printf(out, ", %s", runs->extent);
     skopa_buffer_add_text(out, ", ");
     number_add_count(out, samples);
     skopa_buffer_printf(out, " sample%s%s", samples == 1 ? "" : "s", runs->command ? ": " : "");

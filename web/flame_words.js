@@ -56,16 +56,27 @@
         };
         const threads = series.filter((each) => each.threads === 1);
         const rest = series.find((each) => each.threads > 1);
-        // A process's time is known only when all of its threads are told apart.
-        const processes = new Map(rest ? [] : threads.map((each) => [each.pid, each.process]));
-        const isOfSeveral = processes.size > 1 && processes.size < threads.length;
-        const names = new Map(threads.map((each) => [each.tid, each.name]));
+        // Two ranks of a job may have one pid or tid.
+        const isJob = threads.some((each) => each.rank !== null);
+        const keyOf = (each, column) => isJob ? `${each.rank}-${each[column]}` : `${each[column]}`;
+        const owner = (each) => isJob ? ` of rank ${each.rank}` : "";
+        const groups = (column) => [...new Map(threads.map((each) => [keyOf(each, column), each]))];
+        const within = (column, key) => (each) => each.threads === 1 && keyOf(each, column) === key;
+        // The time of a rank or a process is known only when all of its threads are told apart.
+        const ranks = isJob && !rest ? groups("rank").sort((a, b) => a[1].rank - b[1].rank) : [];
+        const processes = rest ? [] : groups("pid");
+        const isOfSeveral =
+            processes.length > Math.max(1, ranks.length) && processes.length < threads.length;
         return [
             choice("", "All threads", "the", () => true),
-            ...(isOfSeveral ? [...processes] : []).map(([pid, name]) => choice(`p${pid}`,
-                `Process ${name ?? ""} ${pid}`, "this process's", (each) => each.pid === pid)),
-            ...[...names].map(([tid, name]) => choice(String(tid), `${name ?? "Thread"} ${tid}`,
-                "this thread's", (each) => each.tid === tid)),
+            ...ranks.map(([key, {rank}]) =>
+                choice(`r${rank}`, `Rank ${rank}`, "this rank's", within("rank", key))),
+            ...(isOfSeveral ? processes : []).map(([key, each]) => choice(`p${key}`,
+                `Process ${each.process ?? ""} ${each.pid}${owner(each)}`, "this process's",
+                within("pid", key))),
+            ...(ranks.length === threads.length ? [] : groups("tid")).map(([key, each]) =>
+                choice(key, `${each.name ?? "Thread"} ${each.tid}${owner(each)}`, "this thread's",
+                    within("tid", key))),
             ...(rest ? [choice("rest", `${format(rest.threads, "count")} lighter threads`,
                 "these threads'", (each) => each === rest)] : []),
         ];

@@ -1,6 +1,7 @@
 /* Adding up a capture for an exporter, and putting its one file in place. */
 #include "digest.h"
 
+#include "job_extent.h"
 #include "number.h"
 
 #include <skopa/util/file.h>
@@ -89,6 +90,11 @@ void digest_add_caveats(const struct digest *digest, skopa_buffer *out)
     const struct profile *profile = &digest->profile;
     uint64_t complete = 0;
     (void)facts_number(profile->catalog, "complete", &complete);
+    if (profile->is_job) {
+        skopa_buffer_add_text(out, "The sum of ");
+        job_extent_describe(profile->catalog, out);
+        skopa_buffer_add_text(out, ".\n");
+    }
     if (!complete)
         skopa_buffer_add_text(out, "The capture is INCOMPLETE.\n");
     if (profile->window.is_set)

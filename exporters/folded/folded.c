@@ -13,8 +13,8 @@
 
 enum { TIME_CPU, TIME_WAITING, TIME_BOTH };
 static const char *const times[] = {"cpu", "waiting", "both", NULL};
-enum { SPLIT_NONE, SPLIT_PROCESS, SPLIT_THREAD };
-static const char *const splits[] = {"none", "process", "thread", NULL};
+enum { SPLIT_NONE, SPLIT_RANK, SPLIT_PROCESS, SPLIT_THREAD };
+static const char *const splits[] = {"none", "rank", "process", "thread", NULL};
 
 static const skopa_option options[] = {
     {.name = "time",
@@ -25,7 +25,8 @@ static const skopa_option options[] = {
     {.name = "split",
      .type = SKOPA_OPTION_CHOICE,
      .default_value = "none",
-     .help = "Begin each stack with its process, or with its process and thread",
+     .help =
+         "Begin each stack with its rank in a job; with its process too; or with its thread too",
      .choices = splits},
 };
 
@@ -105,7 +106,8 @@ static void push_stack(struct folding *folding, skopa_stack_id id)
 static void push_task(struct folding *folding, skopa_track_id id)
 {
     const struct digest *digest = folding->digest;
-    const skopa_track *track = digest->host->catalog->track(digest->host->catalog, id);
+    const skopa_catalog *catalog = digest->host->catalog;
+    const skopa_track *track = catalog->track(catalog, id);
     int64_t split = digest_setting(digest, "split")->integer;
     if (!track || split == SPLIT_NONE)
         return;
@@ -113,7 +115,10 @@ static void push_task(struct folding *folding, skopa_track_id id)
     const char *process = digest_task_name(digest, id, SKOPA_TRACK_PROCESS);
     if (split == SPLIT_THREAD)
         push_format(folding, "%s (tid %d)", thread ? thread : "thread", track->tid);
-    push_format(folding, "%s (pid %d)", process ? process : "process", track->pid);
+    if (split >= SPLIT_PROCESS)
+        push_format(folding, "%s (pid %d)", process ? process : "process", track->pid);
+    if (track->rank)
+        push_format(folding, "[rank %" PRIu32 "]", catalog->rank(catalog, track->rank)->number);
 }
 
 static void end_path(struct folding *folding, uint64_t weight)

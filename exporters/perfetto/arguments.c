@@ -73,6 +73,14 @@ void arguments_add_text(struct trace *trace, const char *name, const char *text)
     protobuf_close(&trace->packets, argument);
 }
 
+void arguments_add_number(struct trace *trace, const char *name, uint64_t number)
+{
+    size_t argument = protobuf_open(&trace->packets, EVENT_ARGUMENT);
+    protobuf_add_text(&trace->packets, ARGUMENT_NAME, name);
+    protobuf_add_varint(&trace->packets, ARGUMENT_UNSIGNED, number);
+    protobuf_close(&trace->packets, argument);
+}
+
 void arguments_free(struct arguments *arguments)
 {
     SKOPA_ARRAY_FREE(&arguments->stack_texts);

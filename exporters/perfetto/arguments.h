@@ -16,6 +16,7 @@ void arguments_add(struct arguments *arguments, uint32_t name, enum skopa_type t
 
 /* Adds to the open event an argument that is too rare to intern. */
 void arguments_add_text(struct trace *trace, const char *name, const char *text);
+void arguments_add_number(struct trace *trace, const char *name, uint64_t number);
 
 void arguments_free(struct arguments *arguments);
 

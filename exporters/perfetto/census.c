@@ -54,6 +54,9 @@ bool census_warn(const struct census *census, const skopa_catalog *catalog, skop
     to = to > from ? to : from + 1;
     const char *filter = facts_filter(catalog);
     skopa_buffer cut = {0};
+    const char *ranks = catalog->find_fact(catalog, "ranks");
+    if (ranks)
+        skopa_buffer_printf(&cut, "--ranks %s ", ranks);
     skopa_buffer_printf(&cut, "%s%s--from ", filter ? filter : "", filter ? " " : "");
     add_time(&cut, from, 0);
     skopa_buffer_add_text(&cut, " --to ");
@@ -63,7 +66,8 @@ bool census_warn(const struct census *census, const skopa_catalog *catalog, skop
                (double)census->total / 1e6);
     skopa_advise(notice, "Its first part fits: skopa export RUN -e perfetto %s -o part",
                  skopa_buffer_text(&cut));
-    skopa_advise(notice, "Other times, --process, --thread and --region cut it too.");
+    skopa_advise(notice, "Other times, %s--process, --thread and --region cut it too.",
+                 ranks ? "fewer --ranks, " : "");
     skopa_buffer_free(&cut);
     return true;
 }

@@ -191,9 +191,10 @@ static struct graph *plot(struct counters *counters, skopa_track_id id, const ch
     return graph;
 }
 
-void counters_plot(struct counters *counters, const char *name, const struct point *point)
+void counters_plot(struct counters *counters, skopa_track_id track, const char *name,
+                   const struct point *point)
 {
-    (void)plot(counters, 0, name, point);
+    (void)plot(counters, track, name, point);
 }
 
 void counters_plot_pulse(struct counters *counters, skopa_track_id track, const char *name,

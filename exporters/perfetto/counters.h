@@ -25,10 +25,11 @@ struct point {
     double value;
 };
 
-/* Adds it to the run's graph of that name and unit. */
-void counters_plot(struct counters *counters, const char *name, const struct point *point);
+/* Adds it to the graph of that name and unit under that track. */
+void counters_plot(struct counters *counters, skopa_track_id track, const char *name,
+                   const struct point *point);
 
-/* Adds it to a graph under that track, which is back at zero when the interval ends. */
+/* The same for a graph which is back at zero when the interval ends. */
 void counters_plot_pulse(struct counters *counters, skopa_track_id track, const char *name,
                          const struct point *point);
 

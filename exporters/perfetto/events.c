@@ -156,6 +156,14 @@ void events_add_slice(struct events *events, const struct layout *layout,
         trace_close_packet(trace, trace_open_event(trace, end, TYPE_END, lane));
 }
 
+/* For a row that all ranks share. The capital keeps the argument apart from any field. */
+static void add_rank_argument(struct trace *trace, const struct track *track)
+{
+    if (track->rank)
+        arguments_add_number(trace, "Rank",
+                             trace->catalog->rank(trace->catalog, track->rank)->number);
+}
+
 void events_add_instant(struct events *events, const struct layout *layout,
                         const skopa_record *record)
 {
@@ -164,9 +172,11 @@ void events_add_instant(struct events *events, const struct layout *layout,
     if (!kind || !track)
         return;
     events->run->lost_records |= kind->is_loss;
-    uint64_t row = record->track ? track->uuid : run_row(events, kind, layout);
+    uint64_t row = record->track && !track->is_rank ? track->uuid : run_row(events, kind, layout);
     struct packet packet = trace_open_event(events->trace, record->time, TYPE_INSTANT, row);
     add_content(events, kind, layout, record);
+    if (track->is_rank)
+        add_rank_argument(events->trace, track);
     trace_close_packet(events->trace, packet);
 }
 
@@ -186,13 +196,15 @@ void events_add_metadata(struct events *events, const struct layout *layout,
                          const skopa_record *record)
 {
     struct event_kind *kind = kind_of(events, layout, record);
-    if (!kind || !tracks_get(events->tracks, record->track))
+    const struct track *track = tracks_get(events->tracks, record->track);
+    if (!kind || !track)
         return;
     uint64_t row = run_row(events, kind, layout);
     uint64_t time = run_clamp_time(events->run, record->time);
     struct packet packet = trace_open_event(events->trace, time, TYPE_INSTANT, row);
     add_content(events, kind, layout, record);
-    if (record->track)
+    add_rank_argument(events->trace, track);
+    if (record->track && !track->is_rank)
         add_track_argument(events, record->track);
     trace_close_packet(events->trace, packet);
 }

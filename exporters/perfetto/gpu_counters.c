@@ -14,6 +14,14 @@ void gpu_counters_init(struct gpu_counters *gpu, struct counters *counters)
                                  .first_pids.value_size = sizeof(uint64_t)};
 }
 
+void gpu_counters_begin_rank(struct gpu_counters *gpu)
+{
+    bool has_values = gpu->has_values;
+    gpu_counters_free(gpu);
+    gpu_counters_init(gpu, gpu->counters);
+    gpu->has_values = has_values;
+}
+
 void gpu_counters_free(struct gpu_counters *gpu)
 {
     gpu_readings_free(&gpu->readings);
@@ -32,6 +40,7 @@ static bool draw(void *context, const struct gpu_value *value, skopa_error *erro
         return skopa_fail_memory(error);
     if (added)
         *first = pid;
+    gpu->has_values = true;
     if (!isfinite(value->value))
         return true;
     skopa_buffer name = {0};
@@ -55,6 +64,6 @@ void gpu_counters_add(struct gpu_counters *gpu, enum published kind, const skopa
 
 void gpu_counters_finish(const struct gpu_counters *gpu, struct run *run)
 {
-    if (skopa_map_count(&gpu->first_pids) > 0)
+    if (gpu->has_values)
         run_add_notice(run, &(skopa_notice){"", GPU_SERIALISED, GPU_SERIALISED_REMEDY, ""});
 }

@@ -7,18 +7,10 @@
 /* Sets these events apart from the records', whose category is their schema's name. */
 #define CATEGORY "skopa"
 
-/* Newer engines rename only a track that cannot be merged. */
-static void set_title(struct run *run, const char *title)
-{
-    struct packet packet = trace_open_track(run->trace, 0, run->uuid, 0, title);
-    protobuf_add_varint(&run->trace->packets, DESCRIPTOR_MERGING, MERGING_NONE);
-    trace_close_packet(run->trace, packet);
-}
-
 void run_begin(struct run *run, struct trace *trace, bool live)
 {
     *run = (struct run){.trace = trace, .uuid = trace_new_uuid(trace)};
-    set_title(run, live ? "Run (live)" : "Run");
+    trace_name_group(trace, run->uuid, live ? "Run (live)" : "Run");
 }
 
 static uint64_t number_fact(const struct run *run, const char *key, uint64_t otherwise)
@@ -45,8 +37,8 @@ uint64_t run_end_time(const struct run *run)
     return run_clamp_time(run, number_fact(run, "duration_ns", 0));
 }
 
-static struct packet open_event(struct trace *trace, uint64_t time, enum event_type type,
-                                uint64_t track, const char *name)
+struct packet run_open_event(struct trace *trace, uint64_t time, enum event_type type,
+                             uint64_t track, const char *name)
 {
     struct packet packet = trace_open_event(trace, time, type, track);
     protobuf_add_text(&trace->packets, EVENT_CATEGORY, CATEGORY);
@@ -60,18 +52,24 @@ static void end_slice(const struct run *run, uint64_t track)
                        trace_open_event(run->trace, run_end_time(run), TYPE_END, track));
 }
 
-void run_add_notice(struct run *run, const skopa_notice *notice)
+void run_add_banner(const struct run *run, uint64_t group, const char *row, const char *text,
+                    const char *remedy)
 {
     struct trace *trace = run->trace;
-    skopa_buffer name = {0};
-    skopa_buffer_printf(&name, "%s%s%s", notice->source, *notice->source ? ": " : "", notice->what);
     uint64_t start = run_start_time(run);
-    uint64_t lane = trace_add_track(trace, start, run->uuid, "notices");
-    struct packet packet = open_event(trace, start, TYPE_BEGIN, lane, trace_text(trace, &name));
-    if (*notice->remedy)
-        arguments_add_text(trace, "remedy", notice->remedy);
+    uint64_t lane = trace_add_track(trace, start, group, row);
+    struct packet packet = run_open_event(trace, start, TYPE_BEGIN, lane, text);
+    if (*remedy)
+        arguments_add_text(trace, "remedy", remedy);
     trace_close_packet(trace, packet);
     end_slice(run, lane);
+}
+
+void run_add_notice(struct run *run, const skopa_notice *notice)
+{
+    skopa_buffer name = {0};
+    skopa_buffer_printf(&name, "%s%s%s", notice->source, *notice->source ? ": " : "", notice->what);
+    run_add_banner(run, run->uuid, "notices", trace_text(run->trace, &name), notice->remedy);
     skopa_buffer_free(&name);
     run->notice_count++;
 }
@@ -83,7 +81,7 @@ static void add_facts(const struct run *run, uint64_t track)
     const skopa_catalog *catalog = trace->catalog;
     const char *command = catalog->find_fact(catalog, "command");
     struct packet packet =
-        open_event(trace, run_start_time(run), TYPE_BEGIN, track, command ? command : "run");
+        run_open_event(trace, run_start_time(run), TYPE_BEGIN, track, command ? command : "run");
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_FACTS); id++) {
         const skopa_fact *fact = catalog->fact(catalog, id);
         arguments_add_text(trace, fact->key, fact->value);
@@ -100,6 +98,8 @@ static const char *final_title(const struct run *run)
         return "Run (records lost)";
     if (facts_widening(run->trace->catalog))
         return "Run (a part)";
+    if (run->lacks_ranks)
+        return "Run (some ranks)";
     return run->notice_count > 0 ? "Run (see notices)" : "Run";
 }
 
@@ -111,8 +111,8 @@ void run_finish(struct run *run)
     add_facts(run, track);
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++)
         run_add_notice(run, catalog->notice(catalog, id));
-    set_title(run, final_title(run));
+    trace_name_group(trace, run->uuid, final_title(run));
     /* Perfetto loads a file that was cut short without a word, so only this shows it whole. */
-    trace_close_packet(trace,
-                       open_event(trace, run_end_time(run), TYPE_INSTANT, track, "end of trace"));
+    trace_close_packet(
+        trace, run_open_event(trace, run_end_time(run), TYPE_INSTANT, track, "end of trace"));
 }

@@ -10,6 +10,7 @@ struct run {
     uint64_t uuid;
     uint32_t notice_count;
     bool lost_records;
+    bool lacks_ranks;
 };
 
 void run_begin(struct run *run, struct trace *trace, bool live);
@@ -22,7 +23,13 @@ uint64_t run_end_time(const struct run *run);
 /* The time within the export's window that is nearest to `time`. */
 uint64_t run_clamp_time(const struct run *run, uint64_t time);
 
-/* After the last record: draws a notice across the whole time line. */
+/* Opens an event that stands for no record. */
+struct packet run_open_event(struct trace *trace, uint64_t time, enum event_type type,
+                             uint64_t track, const char *name);
+
+/* After the last record: these draw text across the whole time line. `remedy` may be "". */
+void run_add_banner(const struct run *run, uint64_t group, const char *row, const char *text,
+                    const char *remedy);
 void run_add_notice(struct run *run, const skopa_notice *notice);
 
 /* Writes the last packets of the trace. */

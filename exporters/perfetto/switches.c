@@ -1,6 +1,7 @@
 /* Turning stretches of states into switches and wakings. */
 #include "switches.h"
 
+#include "arguments.h"
 #include "layout.h"
 
 #include <thread_times.h>
@@ -137,7 +138,7 @@ static void add_running(struct switches *switches, struct switches_arrival arriv
 }
 
 /* The scheduler's tracks would pass off sampled times as exact, and cannot show two threads on one
- * CPU. */
+ * CPU. Two ranks may seem to be so: on two hosts, or on one by the least error in their starts. */
 static void add_slice(struct switches *switches, const skopa_record *record, uint64_t end)
 {
     struct trace *trace = switches->tracks->trace;
@@ -158,6 +159,9 @@ static void add_slice(struct switches *switches, const skopa_record *record, uin
     if (state)
         protobuf_add_varint(&trace->packets, EVENT_NAME_ID,
                             trace_intern_string(trace, INTERNED_EVENT_NAMES, state));
+    uint64_t cpu = skopa_record_values(record)[SKOPA_STATE_CPU].u;
+    if (cpu != SKOPA_MISSING_UNSIGNED)
+        arguments_add_number(trace, "cpu", cpu);
     trace_close_packet(trace, packet);
     trace_close_packet(trace, trace_open_event(trace, end, TYPE_END, thread->row));
 }
@@ -181,6 +185,7 @@ void switches_add(struct switches *switches, const skopa_record *record)
     enum spent state = thread_state_of(trace->catalog, record);
     uint64_t cpu = values[SKOPA_STATE_CPU].u;
     if (track->kind != SKOPA_TRACK_THREAD || track->tid == 0 ||
+        trace->catalog->count(trace->catalog, SKOPA_CATALOG_RANKS) > 1 ||
         (state == SPENT_RUNNING && cpu >= MAX_CPUS) || thread_states_are_sampled(trace->catalog))
         add_slice(switches, record, end);
     else if (state == SPENT_RUNNING)

@@ -190,6 +190,14 @@ uint64_t trace_add_track(struct trace *trace, uint64_t time, uint64_t parent, co
     return uuid;
 }
 
+/* Newer engines rename only a track that cannot be merged. */
+void trace_name_group(struct trace *trace, uint64_t uuid, const char *title)
+{
+    struct packet packet = trace_open_track(trace, 0, uuid, 0, title);
+    protobuf_add_varint(&trace->packets, DESCRIPTOR_MERGING, MERGING_NONE);
+    trace_close_packet(trace, packet);
+}
+
 struct entry trace_open_entry(struct trace *trace, uint32_t table)
 {
     struct entry entry = {.id = ++trace->tables[table].last_id};

@@ -81,6 +81,9 @@ void trace_close_packet(struct trace *trace, struct packet packet);
 uint64_t trace_add_track(struct trace *trace, uint64_t time, uint64_t parent, const char *name);
 uint64_t trace_new_uuid(struct trace *trace);
 
+/* Describes a track at the top of the tree, or renames it. */
+void trace_name_group(struct trace *trace, uint64_t uuid, const char *title);
+
 /* `table` is one of INTERNED_*. Ids count from 1 in each. */
 struct entry trace_open_entry(struct trace *trace, uint32_t table);
 uint32_t trace_close_entry(struct trace *trace, struct entry entry);

@@ -32,7 +32,7 @@ static bool is_task(const struct tracks *tracks, skopa_track_id id)
 
 void tracks_init(struct tracks *tracks, struct trace *trace, uint64_t run_uuid)
 {
-    *tracks = (struct tracks){.trace = trace, .run_uuid = run_uuid};
+    *tracks = (struct tracks){.trace = trace, .run_uuid = run_uuid, .aliases = aliases_make()};
 }
 
 void tracks_free(struct tracks *tracks)
@@ -41,6 +41,7 @@ void tracks_free(struct tracks *tracks)
         lanes_free(&tracks->all.items[i].lanes);
     SKOPA_ARRAY_FREE(&tracks->all);
     skopa_map_free(&tracks->sibling_names);
+    aliases_free(&tracks->aliases);
 }
 
 /* Adds the track with the next id, whose parent is therefore known. */
@@ -58,6 +59,11 @@ static bool add_next(struct tracks *tracks)
     track->kind = source->kind;
     track->pid = source->pid ? source->pid : source->tid;
     track->tid = source->tid;
+    track->rank = source->rank;
+    track->is_rank = source->rank && !source->parent && source->kind == SKOPA_TRACK_GROUP;
+    if (!aliases_apply(&tracks->aliases, track->rank, &track->pid) ||
+        !aliases_apply(&tracks->aliases, track->rank, &track->tid))
+        return trace_allocated(tracks->trace, NULL) != NULL;
     const struct track *parent = &tracks->all.items[source->parent];
     track->parent = parent->depth < MAX_DEPTH ? source->parent : parent->parent;
     track->depth = tracks->all.items[track->parent].depth + 1;
@@ -90,6 +96,10 @@ void tracks_add_name(const struct tracks *tracks, skopa_track_id id, skopa_buffe
         skopa_buffer_add_text(text, "run");
         return;
     }
+    if (tracks->all.items[id].is_rank) {
+        ranks_add_name(tracks->trace->catalog, source->rank, false, text);
+        return;
+    }
     const char *name = text_of(tracks, source->name);
     const char *kind = source->kind < SKOPA_COUNT_OF(kinds) ? kinds[source->kind] : NULL;
     skopa_buffer_add_text(text, name ? name : kind ? kind : "group");
@@ -113,11 +123,11 @@ void tracks_add_path(const struct tracks *tracks, skopa_track_id id, skopa_buffe
 static void describe_row(struct tracks *tracks, skopa_track_id id, uint64_t uuid, uint64_t time)
 {
     const struct track *track = &tracks->all.items[id];
-    bool stands_alone = track->parent == 0 && track->kind == SKOPA_TRACK_DEVICE;
+    bool stands_alone = track->parent == 0 && (track->kind == SKOPA_TRACK_DEVICE || track->is_rank);
     uint64_t parent = stands_alone ? 0 : tracks->all.items[track->parent].uuid;
     skopa_buffer name = {0};
-    /* Within a process, older UIs flatten the tree. */
-    if (track->pid)
+    /* Within a process, older UIs flatten the tree. They also part a device from its rank. */
+    if (track->pid || tracks->all.items[track->parent].is_rank)
         tracks_add_path(tracks, id, &name);
     else
         tracks_add_name(tracks, id, &name);
@@ -198,7 +208,14 @@ static void name_task(struct tracks *tracks, skopa_track_id id)
     /* Always at one time, so that a new name sorts after the one that it replaces. */
     if (!task.renamed)
         track->named_time = track->first_time;
+    skopa_buffer name = {0};
+    if (track->rank && !task.is_thread) {
+        ranks_add_name(tracks->trace->catalog, track->rank, true, &name);
+        skopa_buffer_printf(&name, ": %s", task.name ? task.name : "process");
+        task.name = trace_text(tracks->trace, &name);
+    }
     task_describe(tracks->trace, track->named_time, &task);
+    skopa_buffer_free(&name);
 }
 
 void tracks_name_tasks(struct tracks *tracks)
@@ -211,7 +228,7 @@ void tracks_name_tasks(struct tracks *tracks)
 
 /* A task with no records has no known time of life. After the last record of its process, or else
  * of the run, it cannot take over the records of another that had its number. */
-void tracks_finish(struct tracks *tracks)
+void tracks_finish(struct tracks *tracks, const struct ranks *ranks)
 {
     const skopa_catalog *catalog = tracks->trace->catalog;
     if (!tracks_get(tracks, catalog->count(catalog, SKOPA_CATALOG_TRACKS)))
@@ -224,7 +241,8 @@ void tracks_finish(struct tracks *tracks)
     }
     for (skopa_track_id id = 1; id < tracks->all.count; id++) {
         const struct track *track = &tracks->all.items[id];
-        if (track->uuid || !is_task(tracks, id) || catalog->is_left_out(catalog, id))
+        if (track->uuid || !is_task(tracks, id) || catalog->is_left_out(catalog, id) ||
+            !ranks_are_drawing(ranks, track->rank))
             continue;
         extend_life(tracks, id, track->parent ? tracks->all.items[track->parent].last_time : end);
         name_task(tracks, id);

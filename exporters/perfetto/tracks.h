@@ -5,16 +5,19 @@
 #ifndef TRACKS_H
 #define TRACKS_H
 
+#include "aliases.h"
 #include "lanes.h"
-#include "trace.h"
+#include "ranks.h"
 
 #include <skopa/util/map.h>
 
 struct track {
     /* As first seen. In a damaged capture they may change later, which Perfetto would refuse. */
     uint32_t kind;
-    int32_t pid;
+    int32_t pid; /* these two as in aliases.h */
     int32_t tid;
+    uint32_t rank;
+    bool is_rank;          /* it is the group that stands for its rank as a whole */
     skopa_track_id parent; /* an earlier ancestor where the tree is too deep */
     uint32_t depth;
     bool repeats_name; /* an earlier sibling has its name */
@@ -32,6 +35,7 @@ struct tracks {
     uint64_t run_uuid;
     SKOPA_ARRAY(struct track) all; /* by id */
     skopa_map sibling_names;
+    struct aliases aliases;
 };
 
 /* `run_uuid` is a described track, which stands for track 0. */
@@ -57,7 +61,7 @@ void tracks_add_path(const struct tracks *tracks, skopa_track_id id, skopa_buffe
 /* Writes the names that are new since the last call, for tasks that have records. */
 void tracks_name_tasks(struct tracks *tracks);
 
-/* After the last record: names all tasks, also those without records. */
-void tracks_finish(struct tracks *tracks);
+/* After the last record: names all tasks, also those without records, of the ranks drawn. */
+void tracks_finish(struct tracks *tracks, const struct ranks *ranks);
 
 #endif

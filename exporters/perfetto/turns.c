@@ -21,9 +21,10 @@ struct tally {
     double counts[SKOPA_MAX_GROUP]; /* NaN where a slice had none */
 };
 
-void turns_init(struct turns *turns, struct counters *counters)
+void turns_init(struct turns *turns, struct counters *counters, skopa_track_id track)
 {
     *turns = (struct turns){.counters = counters,
+                            .track = track,
                             .definitions = definitions_make(counters->trace->catalog),
                             .events = counted_events_make(counters->trace->catalog),
                             .groups.value_size = sizeof(struct tally),
@@ -114,7 +115,8 @@ static void plot(struct turns *turns, const struct stretch *stretch, const char 
                         tells_core ? stretch->core : "");
     point.time = stretch->start;
     if (isfinite(point.value))
-        counters_plot(turns->counters, trace_text(turns->counters->trace, &title), &point);
+        counters_plot(turns->counters, turns->track, trace_text(turns->counters->trace, &title),
+                      &point);
     skopa_buffer_free(&title);
 }
 

@@ -11,13 +11,14 @@
 
 struct turns {
     struct counters *counters;
+    skopa_track_id track; /* the graphs lie under it: the run, or in a job the rank */
     struct definitions definitions;
     struct counted_events events;
     skopa_map groups;    /* by id: what it counted in its core's stretch */
     skopa_map stretches; /* by the name of the core */
 };
 
-void turns_init(struct turns *turns, struct counters *counters);
+void turns_init(struct turns *turns, struct counters *counters, skopa_track_id track);
 void turns_free(struct turns *turns);
 
 /* Takes any record of metadata, and keeps the events, groups and metrics. */

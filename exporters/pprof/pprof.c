@@ -25,7 +25,7 @@ enum {
 };
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2 };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
-enum { LABEL_KEY = 1, LABEL_TEXT = 2, LABEL_NUMBER = 3 };
+enum { LABEL_KEY = 1, LABEL_TEXT = 2, LABEL_NUMBER = 3, LABEL_UNIT = 4 };
 
 struct writing {
     const struct digest *digest;
@@ -150,6 +150,18 @@ static void add_label(struct writing *writing, const char *key, const char *text
     protobuf_close(&writing->message, label);
 }
 
+/* pprof drops a number of 0 that has no unit, and its filters never take digits for text. */
+static void add_rank_labels(struct writing *writing, uint32_t id)
+{
+    const skopa_catalog *catalog = writing->locations.catalog;
+    size_t label = protobuf_open(&writing->message, SAMPLE_LABEL);
+    add_string(writing, &writing->message, LABEL_KEY, "rank");
+    protobuf_add_varint(&writing->message, LABEL_NUMBER, catalog->rank(catalog, id)->number);
+    add_string(writing, &writing->message, LABEL_UNIT, "count");
+    protobuf_close(&writing->message, label);
+    add_label(writing, "host", catalog->find_rank_fact(catalog, id, "host"), 0);
+}
+
 static void end_sample(struct writing *writing, enum activity activity, struct tally tally)
 {
     bool is_cpu = activity == ACTIVITY_CPU;
@@ -181,6 +193,8 @@ static void add_sample(struct writing *writing, const struct stack_total *total)
     add_label(writing, "thread", digest_task_name(digest, total->track, SKOPA_TRACK_THREAD), 0);
     add_label(writing, "pid", NULL, track ? track->pid : 0);
     add_label(writing, "tid", NULL, track ? track->tid : 0);
+    if (track && track->rank)
+        add_rank_labels(writing, track->rank);
     add_label(writing, "reason", catalog->string(catalog, total->reason), 0);
     end_sample(writing, total->activity, total->tally);
 }

@@ -4,7 +4,7 @@ endif()
 
 skopa_add_tests(perfetto
   counters_test.c gpu_counters_test.c gpu_test.c live_test.c protobuf_test.c run_test.c samples_test.c slices_test.c
-  gpu_samples_test.c tracks_test.c turns_test.c
+  gpu_samples_test.c jobs_test.c tracks_test.c turns_test.c
   LIBRARIES test_fixture test_perfetto_rig ${CMAKE_DL_LIBS})
 target_include_directories(test_perfetto PRIVATE ${PROJECT_SOURCE_DIR}/exporters/common)
 

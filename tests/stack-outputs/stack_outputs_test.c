@@ -256,3 +256,26 @@ TEST(live_stacks_can_be_read_while_the_program_runs)
     CHECK_CONTAINS(test_read_file("run/stacks.folded", NULL), ";");
     CHECK(!test_exists("run/stacks.folded.unfinished"));
 }
+
+TEST(ranks_with_one_pid_can_be_told_apart)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = fixture_begin_rank("run", rank, 3, 0);
+        fixture_process(fixture, 7, 1, "app", "./app");
+        fixture_sample(fixture, fixture_thread(fixture, 7, 7, "app"), 1000, "main;solve",
+                       (rank + 1) * MILLISECOND * 100);
+        fixture_finish(fixture);
+    }
+    SUCCEED(SKOPA("export", "run", "-e", "callgraph,pprof,folded"));
+    CHECK_TEXT(test_read_file("run/stacks.folded", NULL), "main;solve 300000000\n");
+    CHECK_CONTAINS(draw("-Tsvg"), "The sum of 2 of 3 ranks (missing: 2).");
+    CHECK_CONTAINS(PPROF("-top", "-tagfocus=rank=0"), "accounting for 100ms");
+    CHECK_CONTAINS(PPROF("-top", "-tagfocus=rank=1"), "accounting for 200ms");
+    CHECK_CONTAINS(PPROF("-top", "-tagfocus=host=node"), "accounting for 300ms");
+    SUCCEED(SKOPA("export", "run", "-e", "folded", "--set", "exporters.folded.split=rank"));
+    CHECK_TEXT(test_read_file("run/stacks.folded", NULL),
+               "[rank 0];main;solve 100000000\n[rank 1];main;solve 200000000\n");
+    SUCCEED(SKOPA("export", "run", "-e", "folded", "--set", "exporters.folded.split=process"));
+    CHECK_CONTAINS(test_read_file("run/stacks.folded", NULL),
+                   "[rank 1];app (pid 7);main;solve 200000000");
+}

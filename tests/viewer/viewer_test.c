@@ -286,6 +286,43 @@ TEST(warns_of_a_trace_that_the_capture_has_outgrown)
     CHECK_CONTAINS(stop(&viewer), "may lack its end\n  To make it anew: skopa export run/capture");
 }
 
+static size_t served_size(const struct viewer *viewer)
+{
+    size_t size;
+    (void)read_reply(begin_request(viewer, request(viewer, "GET", "trace.pftrace", HOST)), &size);
+    return size;
+}
+
+static size_t file_size(const char *path)
+{
+    struct stat status;
+    REQUIRE(stat(path, &status) == 0);
+    return (size_t)status.st_size;
+}
+
+TEST(chosen_ranks_are_served_without_touching_the_jobs_own_trace)
+{
+    for (uint32_t rank = 0; rank < 3; rank++)
+        fixture_finish(fixture_begin_rank("job", rank, 3, 0));
+    SUCCEED(SKOPA("export", "job", "-e", "perfetto", "--ranks", "1", "-o", "one"));
+    struct viewer viewer = VIEW("", "job", "--port", "0");
+    size_t whole = file_size("job/trace.pftrace");
+    CHECK_EQUAL(served_size(&viewer), whole);
+    CHECK_CONTAINS(stop(&viewer), "exporting");
+
+    REQUIRE(mkdir("temporary", 0700) == 0 && setenv("TMPDIR", "temporary", 1) == 0);
+    viewer = VIEW("", "job", "--ranks", "1", "--port", "0");
+    CHECK_EQUAL(served_size(&viewer), file_size("one/trace.pftrace"));
+    CHECK_EQUAL(file_size("job/trace.pftrace"), whole);
+    CHECK_TEXT(SUCCEED(RUN("ls", "-A", "temporary")).out, "");
+    CHECK_LACKS(stop(&viewer), "only a part");
+    CHECK_CONTAINS(SKOPA("view", "job/trace.pftrace", "--ranks", "1").err, "a finished trace");
+
+    SUCCEED(RUN("touch", "-d", "1 minute", "job/rank-2/capture.skopa"));
+    viewer = VIEW("", "job", "--port", "0");
+    CHECK_CONTAINS(stop(&viewer), "older than a rank's capture");
+}
+
 TEST(exports_a_missing_trace_and_the_real_ui_loads_it)
 {
     if (!test_exists(test_stage("tests/rigs/perfetto/installed")))
