@@ -42,11 +42,11 @@ static void add_doubling(skopa_buffer *out, const char *text, char special)
     }
 }
 
-static void add_field(skopa_buffer *out, const char *text, bool quoted)
+static void add_field(skopa_buffer *out, const char *text, bool quoted, bool guarded)
 {
     if (quoted)
         skopa_buffer_add_char(out, '"');
-    if (starts_like_formula(text))
+    if (guarded && starts_like_formula(text))
         skopa_buffer_add_char(out, '\'');
     if (quoted && strchr(text, '"'))
         add_doubling(out, text, '"');
@@ -59,12 +59,17 @@ static void add_field(skopa_buffer *out, const char *text, bool quoted)
 void escape_csv(skopa_buffer *out, const char *text)
 {
     /* Empty text is quoted, to tell it from NULL. */
-    add_field(out, text, !*text || text[strcspn(text, ",\"\r\n")]);
+    add_field(out, text, !*text || text[strcspn(text, ",\"\r\n")], true);
 }
 
 void escape_csv_quoted(skopa_buffer *out, const char *text)
 {
-    add_field(out, text, true);
+    add_field(out, text, true, true);
+}
+
+void escape_csv_verbatim(skopa_buffer *out, const char *text)
+{
+    add_field(out, text, true, false);
 }
 
 void escape_json(skopa_buffer *out, const char *text)

@@ -9,6 +9,8 @@
 void escape_csv(skopa_buffer *out, const char *text);
 /* The same, in quotes even where it needs none. */
 void escape_csv_quoted(skopa_buffer *out, const char *text);
+/* In quotes, and with no guard against a spreadsheet: for a database, to which it is data. */
+void escape_csv_verbatim(skopa_buffer *out, const char *text);
 
 /* One JSON string, with its quotes. */
 void escape_json(skopa_buffer *out, const char *text);

@@ -111,7 +111,7 @@ static bool add_columns(struct layout *layout)
     for (uint32_t i = 0; good && i < schema->field_count; i++) {
         const skopa_field *field = skopa_schema_field(schema, i);
         if (field->type == SKOPA_TYPE_STACK)
-            good = add_column(layout, field->name, "_id", CELL_UNSIGNED, NULL) &&
+            good = add_column(layout, field->name, "_id", CELL_UNSIGNED, STACK_UNIT) &&
                    add_column(layout, field->name, "_status", CELL_TEXT, NULL);
         else if (layout_field_width(layout, i) > 0)
             good = add_column(layout, NULL, NULL, types[field->type], field->unit);

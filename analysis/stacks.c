@@ -13,8 +13,8 @@
 bool stacks_begin(struct stacks *stacks, skopa_error *error)
 {
     static const struct column expanded_columns[] = {
-        {"stack_id", CELL_UNSIGNED, NULL}, {"depth", CELL_UNSIGNED, NULL}, FRAME_COLUMNS};
-    static const struct column level_columns[] = {{"stack_id", CELL_UNSIGNED, NULL},
+        {"stack_id", CELL_UNSIGNED, STACK_UNIT}, {"depth", CELL_UNSIGNED, NULL}, FRAME_COLUMNS};
+    static const struct column level_columns[] = {{"stack_id", CELL_UNSIGNED, STACK_UNIT},
                                                   {"depth", CELL_UNSIGNED, NULL},
                                                   {"frame_id", CELL_UNSIGNED, NULL}};
     static const struct column frame_columns[] = {{"frame_id", CELL_UNSIGNED, NULL}, FRAME_COLUMNS};

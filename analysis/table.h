@@ -33,6 +33,9 @@ struct column {
     const char *unit;
 };
 
+/* The unit of a column that holds ids of the catalog's stacks. */
+#define STACK_UNIT "stack"
+
 struct table {
     const char *name;
     const struct column *columns;

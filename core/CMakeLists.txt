@@ -67,8 +67,10 @@ add_library(skopa_core STATIC
   config/source.c
   config/syntax.c
 
+  export/crew.c
   export/exports.c
   export/folder.c
+  export/merge.c
   export/worker.c
 
   job/facts.c

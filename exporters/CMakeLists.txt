@@ -1,4 +1,5 @@
 add_subdirectory(csv)
+add_subdirectory(dataset)
 add_subdirectory(sqlite)
 add_subdirectory(perfetto)
 add_subdirectory(common)

@@ -25,8 +25,7 @@ static bool make_workspace(const char *folder, struct export_job *job)
 static void hide_workspace(struct export_job *job)
 {
     const char *name = strrchr(job->workspace, '/');
-    char *found = name ? strstr(job->board->error.what, name) : NULL;
-    if (found)
+    for (char *found; name && (found = strstr(job->board->error.what, name));)
         memmove(found, found + strlen(name), strlen(found + strlen(name)) + 1);
 }
 

@@ -3,7 +3,10 @@
 
 #include "base/clock.h"
 #include "config/settings.h"
+#include "export/crew.h"
 #include "export/folder.h"
+#include "export/merge.h"
+#include "job/members.h"
 #include "loader/loader.h"
 
 #include <skopa/ext/rereading.h>
@@ -18,6 +21,7 @@ struct worker {
     struct settings *settings;
     struct reader *reader;
     const char *sort_folder;
+    uint32_t rank;
     void *self;
     char path[PATH_MAX];
 };
@@ -55,11 +59,19 @@ static const skopa_setting *find_setting(const skopa_export_host *api, const cha
     return settings_find(((const struct worker *)api)->settings, name);
 }
 
-static void add_notice(const skopa_export_host *api, const skopa_error *notice)
+void worker_add_notice(struct export_board *board, const skopa_error *notice)
 {
-    struct export_board *board = ((const struct worker *)api)->board;
+    for (unsigned i = 0; i < board->notice_count && i < MAX_EXPORT_NOTICES; i++) {
+        if (strncmp(board->notices[i].what, notice->what, sizeof notice->what) == 0)
+            return;
+    }
     if (board->notice_count < MAX_EXPORT_NOTICES)
         board->notices[board->notice_count++] = *notice;
+}
+
+static void add_notice(const skopa_export_host *api, const skopa_error *notice)
+{
+    worker_add_notice(((const struct worker *)api)->board, notice);
 }
 
 static void enter(struct worker *worker, const char *callback, skopa_error *error)
@@ -138,32 +150,121 @@ static bool clear_side_files(const struct worker *worker, const char *folder, sk
     return true;
 }
 
-static bool export(struct worker *worker, const struct export_request *request,
-                   const char *workspace, skopa_error *error)
+static bool open_capture(struct worker *worker, const char *capture, struct read_options options,
+                         const char *place, bool live, skopa_error *error)
 {
-    const char *output = worker->exporter->output;
-    const char *place = workspace ? workspace : request->folder;
-    struct read_options options = request->part;
     options.sorted_shapes = worker->exporter->sorted_shapes;
     options.sort_folder = place;
-    options.follow = !workspace;
+    options.follow = live;
     worker->sort_folder = place;
-    worker->reader = reader_open(request->capture, &options, error);
-    if (!worker->reader || !folder_join(worker->path, place, output, error))
+    reader_close(worker->reader);
+    worker->reader = reader_open(capture, &options, error);
+    if (!worker->reader)
         return false;
     worker->api = (skopa_export_host){.size = sizeof worker->api,
-                                      .live = !workspace,
+                                      .live = live,
                                       .path = worker->path,
                                       .catalog = reader_catalog(worker->reader),
                                       .extension = find_extension,
                                       .setting = find_setting,
-                                      .notice = add_notice};
+                                      .notice = add_notice,
+                                      .rank = worker->rank};
+    return folder_join(worker->path, place, worker->exporter->output, error);
+}
+
+/* The exporter needs it in `create`, before its own reader has come to the facts. */
+static uint32_t peek_at_rank(const char *capture)
+{
+    skopa_error ignored;
+    skopa_batch batch;
+    uint32_t rank = 0;
+    struct reader *reader = reader_open(capture, &(struct read_options){0}, &ignored);
+    if (reader && reader_next(reader, &batch, &ignored) != READ_FAILED) {
+        const skopa_catalog *catalog = reader_catalog(reader);
+        const char *fact = catalog->find_fact(catalog, "rank");
+        if (!fact || !rank_parse(fact, &rank))
+            rank = 0;
+    }
+    reader_close(reader);
+    return rank;
+}
+
+/* Adds this rank's part to the output that all the ranks share, in the folder above their own. */
+static bool join_job(struct worker *worker, const char *folder, skopa_error *error)
+{
+    const char *output = worker->exporter->output;
+    const char *slash = strrchr(folder, '/');
+    char job[PATH_MAX];
+    char path[PATH_MAX];
+    (void)snprintf(job, sizeof job, "%.*s", slash ? (int)(slash - folder) + 1 : 1,
+                   slash ? folder : ".");
+    /* The board's path comes last: after a failure, what that names is removed. */
+    return folder_join(path, job, output, error) && folder_may_replace(job, output, false, error) &&
+           folder_claim(job, output, error) && merge_remove_rank(path, worker->rank, error) &&
+           merge_folder(worker->path, path, error) &&
+           folder_join(worker->board->path, job, output, error);
+}
+
+static bool export(struct worker *worker, const struct export_request *request,
+                   const char *workspace, skopa_error *error)
+{
+    const char *output = worker->exporter->output;
+    const char *folder = request->folder;
+    bool joins = worker->exporter->by_rank && request->launched;
+    if (worker->exporter->by_rank)
+        worker->rank = peek_at_rank(request->capture);
+    if (!open_capture(worker, request->capture, request->part, workspace ? workspace : folder,
+                      !workspace, error))
+        return false;
     if (!workspace)
-        return folder_may_replace(place, output, false, error) &&
-               folder_claim(place, output, error) && clear_side_files(worker, place, error) &&
-               folder_join(worker->board->path, place, output, error) &&
-               write_output(worker, error);
-    return write_output(worker, error) && clear_side_files(worker, request->folder, error) &&
+        return folder_may_replace(folder, output, false, error) &&
+               folder_claim(folder, output, error) && clear_side_files(worker, folder, error) &&
+               folder_join(worker->board->path, folder, output, error) &&
+               write_output(worker, error) && (!joins || join_job(worker, folder, error));
+    if (joins)
+        return write_output(worker, error) && join_job(worker, folder, error);
+    return write_output(worker, error) && clear_side_files(worker, folder, error) &&
+           folder_install(folder, output, worker->path, error) &&
+           folder_join(worker->board->path, folder, output, error);
+}
+
+/* As one of a crew, whose output grows in the request's folder. */
+static bool export_ranks(struct worker *worker, const struct export_request *request,
+                         const char *workspace, skopa_error *error)
+{
+    char merged[PATH_MAX];
+    bool good = folder_join(merged, request->folder, worker->exporter->output, error);
+    for (struct crew_task task; good && crew_take(request->crew, &task);) {
+        worker->rank = worker->board->rank = task.rank;
+        char *capture = members_capture(request->capture, task.rank);
+        good = (capture || skopa_fail_memory(error)) &&
+               open_capture(worker, capture, task.part, workspace, false, error);
+        free(capture);
+        if (!good) {
+            good = crew_excuse(request->crew, &task, error);
+            continue;
+        }
+        good = write_output(worker, error) && merge_folder(worker->path, merged, error);
+        crew_settle(request->crew, &task,
+                    worker->board->capture_incomplete ? SKOPA_RANK_INCOMPLETE
+                                                      : SKOPA_RANK_COMPLETE);
+    }
+    if (!good)
+        crew_stop(request->crew);
+    return good;
+}
+
+static bool dispatch(struct worker *worker, const struct export_request *request,
+                     const struct config_plugin *entry, const char *workspace, skopa_error *error)
+{
+    if (request->crew)
+        return export_ranks(worker, request, workspace, error);
+    if (!worker->exporter->by_rank || !members_are_in(request->capture))
+        return export(worker, request, workspace, error);
+    const char *output = worker->exporter->output;
+    return folder_may_replace(request->folder, output, false, error) &&
+           crew_export(request, entry, workspace, worker->board) &&
+           folder_join(worker->path, workspace, output, error) &&
            folder_install(request->folder, output, worker->path, error) &&
            folder_join(worker->board->path, request->folder, output, error);
 }
@@ -182,7 +283,7 @@ void worker_run(const struct export_request *request, const struct config_plugin
     }
     worker.exporter = &plugin->exporter;
     worker.settings = settings_bind(&plugin->descriptor, entry, error);
-    bool good = worker.settings && export(&worker, request, workspace, error);
+    bool good = worker.settings && dispatch(&worker, request, entry, workspace, error);
     board->outcome = good ? EXPORT_WRITTEN : EXPORT_FAILED;
     reader_close(worker.reader);
     settings_free(worker.settings);

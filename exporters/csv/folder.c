@@ -21,6 +21,8 @@ struct csv_file {
 
 static bool write_rows(struct csv_file *file, skopa_error *error)
 {
+    if (file->folder->pack && !file->folder->pack(file->folder, &file->rows, error))
+        return false;
     const char *path = skopa_buffer_text(&file->path);
     const char *new_path = skopa_buffer_text(&file->new_path);
     int descriptor = file->is_new ? skopa_file_create(new_path, error)
@@ -62,11 +64,12 @@ static bool begin_file(struct table_sink *sink, const struct table *table, skopa
     struct csv_file *file = (struct csv_file *)sink;
     file->is_new = true;
     file->path.size = file->new_path.size = 0;
-    skopa_buffer_printf(&file->path, "%s/%s.csv", file->folder->path, table->name);
+    const struct folder *folder = file->folder;
     const char *slash = strrchr(table->name, '/');
     const char *name = slash ? slash + 1 : table->name;
-    skopa_buffer_printf(&file->new_path, "%s/%.*s.%s.new", file->folder->path,
-                        (int)(name - table->name), table->name, name);
+    skopa_buffer_printf(&file->path, "%s/%s%s", folder->path, table->name, folder->suffix);
+    skopa_buffer_printf(&file->new_path, "%s/%.*s.%s.new", folder->path, (int)(name - table->name),
+                        table->name, name);
     if (file->path.failed || file->new_path.failed)
         return skopa_fail_memory(error);
     bool good = file->renderer.sink.begin(&file->renderer.sink, table, error);
@@ -117,7 +120,7 @@ static struct table_renderer make_plain_renderer(skopa_buffer *out)
 bool folder_create(struct folder *folder, const char *path, skopa_error *error)
 {
     *folder = (struct folder){
-        .store.open = open_file, .path = path, .make_renderer = make_plain_renderer};
+        .store.open = open_file, .path = path, .make_renderer = make_plain_renderer, .suffix = ".csv"};
     return mkdir(path, 0777) == 0 || skopa_fail_errno(error, errno, "cannot create %s", path);
 }
 

@@ -14,6 +14,9 @@ struct folder {
     struct table_store store;
     const char *path;
     struct table_renderer (*make_renderer)(skopa_buffer *out); /* for the files to come */
+    const char *suffix;                                        /* likewise: ".csv" */
+    /* Or NULL. Replaces rows by the bytes that are to be appended for them. */
+    bool (*pack)(struct folder *folder, skopa_buffer *rows, skopa_error *error);
     SKOPA_ARRAY(struct csv_file *) files;
     size_t held; /* bytes of memory in all their buffers */
 };

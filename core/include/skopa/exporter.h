@@ -4,7 +4,7 @@
  *
  * Each exporter runs in a process of its own, with one thread, and reads the capture alone: it
  * cannot slow the recording, and if it crashes only its own output is lost. `destroy` follows every
- * successful `create`. */
+ * successful `create`. One that works `by_rank` goes through all this once for each rank. */
 #ifndef SKOPA_EXPORTER_H
 #define SKOPA_EXPORTER_H
 
@@ -33,6 +33,9 @@ struct skopa_export_host {
     /* Tells the user something about the output that does not make it a failure. In its remedy,
      * skopa puts the capture's path for the RUN of "skopa export RUN ". */
     void (*notice)(const skopa_export_host *host, const skopa_error *notice);
+
+    /* If the exporter works `by_rank`: the rank whose capture this is, or 0 for a run with none. */
+    uint32_t rank;
 };
 
 /* Every callback: [the exporter's thread] */
@@ -62,6 +65,12 @@ typedef struct skopa_exporter {
     /* Names beside `output` that hold part of it while it is open, such as a database's log. skopa
      * removes them when it replaces the output. Ends with NULL, or is NULL. */
     const char *const *side_files;
+
+    /* Never sees a job as one run: it gets each rank's own capture, in several processes at once or
+     * on each rank's host, and skopa merges the outputs into one folder for the job. The output is a
+     * folder of folders. What is the rank's own lies in `FOLDER/rank=N/`; any other file must be the
+     * same for every rank that writes it. */
+    bool by_rank;
 } skopa_exporter;
 
 #endif
