@@ -4,18 +4,19 @@
 
 #include "capture/reader.h"
 #include "export/folder.h"
+#include "job/members.h"
 #include "outputs.h"
 #include "run_argument.h"
 
 static const char help[] =
     "usage: skopa export RUN [OPTION...]\n"
     "\n"
-    "Makes outputs from a capture alone: it needs none of the profiled binaries. RUN is the "
-    "output\n"
-    "folder of a run, or its capture.skopa. Earlier outputs of the same names are replaced.\n"
+    "Makes outputs from a capture alone: it needs none of the profiled binaries. RUN is the\n"
+    "output folder of a run or of a whole job, or a capture.skopa. Earlier outputs of the same\n"
+    "names are replaced.\n"
     "\n"
     "  -e, --exporters NAME,...  which outputs to make (default: those of the config)\n"
-    "  -o, --output DIR          where to put them (default: beside the capture)\n"
+    "  -o, --output DIR          where to put them (default: beside the capture, or the ranks)\n"
     "  -c, --config FILE|PRESET  exporters, their options and plugin_path (default: overview)\n"
     "      --set KEY=VALUE       override one key of the config; may be repeated\n"
     "  -q, --quiet               print only what went wrong\n"
@@ -25,6 +26,7 @@ static const char help[] =
     "Examples:\n"
     "  skopa export out -e sqlite\n"
     "  skopa export out/capture.skopa -e perfetto --from 10s --to 12s -o slow-part\n"
+    "  skopa export job -e dataset && skopa-sql job imbalance\n"
     "\n"
     "See also: skopa list plugins\n";
 
@@ -69,19 +71,23 @@ static bool parse(int count, char **arguments, const char **assignments,
 }
 
 /* So that a wrong file, window or filter is refused once, and before empty outputs replace good
- * ones. With no filter it reads only until it meets the window. */
+ * ones. With no filter it reads only until it meets the window. Only a job's last rank shows that
+ * one of several patterns fits nothing. */
 static bool check_capture(const char *capture, const struct read_options *part, skopa_error *error)
 {
     uint64_t from = part->from;
-    struct reader *reader =
-        reader_open(capture, &(struct read_options){.filter = part->filter}, error);
+    const struct read_filter *filter = &part->filter;
+    bool reads_all = filter->processes.count + filter->threads.count + filter->regions.count > 1 &&
+                     members_are_in(capture);
+    struct read_options options = {.filter = *filter, .ranks = part->ranks};
+    struct reader *reader = reader_open(capture, &options, error);
     if (!reader)
         return false;
     skopa_batch batch;
     enum read_result result;
     do
         result = reader_next(reader, &batch, error);
-    while (result == READ_BATCH && batch.records[0]->time < from);
+    while (result == READ_BATCH && (reads_all || batch.records[0]->time < from));
     bool good =
         result == READ_BATCH ||
         (result == READ_END && run_argument_check_from(reader_catalog(reader), from, error));
@@ -95,9 +101,10 @@ static void warn_if_incomplete(const struct exports *exports)
     for (size_t i = 0; i < exports->jobs.count; i++)
         incomplete |= exports->jobs.items[i].board->capture_incomplete;
     if (incomplete)
-        fputs("skopa: the capture is incomplete, and the outputs are marked so\n"
-              "  `skopa report` says why.\n",
-              stderr);
+        fprintf(stderr,
+                "skopa: the %s is incomplete, and the outputs are marked so\n"
+                "  `skopa report` says why.\n",
+                members_are_in(exports->request.capture) ? "job's recording" : "capture");
 }
 
 /* Nothing is lost, but whoever opens them next would take them for the whole run. */
@@ -108,7 +115,7 @@ static void warn_if_part(const struct exports *exports, const struct export_opti
     for (size_t i = 0; i < exports->jobs.count; i++)
         has_written |= exports->jobs.items[i].board->outcome == EXPORT_WRITTEN;
     if (!has_written || options->folder ||
-        !(part->from || part->to || read_filter_is_set(&part->filter)))
+        !(part->from || part->to || part->ranks || read_filter_is_set(&part->filter)))
         return;
     (void)fflush(stdout);
     fputs("skopa: these outputs in the run's own folder now hold only a part of the run\n"
@@ -152,6 +159,8 @@ static bool choose_folder(const char *given, const char *capture, char folder[PA
 {
     if (given)
         return folder_create(given, error) && snprintf(folder, PATH_MAX, "%s", given) > 0;
+    if (members_are_in(capture))
+        return snprintf(folder, PATH_MAX, "%s", capture) > 0;
     const char *slash = strrchr(capture, '/');
     int length = slash ? (int)(slash - capture) + (slash == capture) : 1;
     return snprintf(folder, PATH_MAX, "%.*s", length, slash ? capture : ".") > 0;

@@ -84,13 +84,13 @@ install_rigs() {
         say "This is not Debian 12: tests in the Arm guest will be skipped."
     fi
     if ! command -v micromamba >/dev/null; then
-        say "micromamba is not on the PATH: tests that need Perfetto, NVTX, Python 3.12 or ROCm 6 will be skipped."
+        say "micromamba is not on the PATH: tests that need Perfetto, NVTX, DuckDB, Python 3.12 or ROCm 6 will be skipped."
         return
     fi
-    for rig in perfetto nvtx python amd; do
+    for rig in perfetto nvtx python duckdb amd; do
         "$root/tests/rigs/$rig/install" "$shared/$rig"
     done
-    for rig in perfetto/{ui,engine,installed} nvtx python amd/rocm6; do
+    for rig in perfetto/{ui,engine,installed} nvtx python duckdb amd/rocm6; do
         if [[ ! -e $rigs/$rig ]]; then
             mkdir -p "$(dirname -- "$rigs/$rig")"
             ln -sfn "$shared/$rig" "$rigs/$rig"

@@ -2,7 +2,7 @@
 #include "export/crew.h"
 
 #include "export/exports.h"
-#include "job/rank_set.h"
+#include "job/roster.h"
 
 #include <sched.h>
 
@@ -50,6 +50,7 @@ static struct crew *muster(const struct export_request *request, struct export_b
     if (crew) {
         crew->part = request->part;
         crew->part.ranks = NULL;
+        crew->part.filter.is_lenient = true;
         crew->board = board;
         crew->count = count;
     }
@@ -80,7 +81,7 @@ bool crew_excuse(struct crew *crew, const struct crew_task *task, const skopa_er
 {
     bool is_filtered = cause->code == SKOPA_ERROR_NOT_FOUND && read_filter_is_set(&task->part.filter);
     crew_settle(crew, task, is_filtered ? SKOPA_RANK_FILTERED : SKOPA_RANK_MISSING);
-    return cause->code != SKOPA_ERROR_LIMIT;
+    return is_filtered || roster_problem(cause->code) != NULL;
 }
 
 void crew_stop(struct crew *crew)

@@ -2,6 +2,7 @@
 #include "export/worker.h"
 
 #include "base/clock.h"
+#include "capture/file.h"
 #include "config/settings.h"
 #include "export/crew.h"
 #include "export/folder.h"
@@ -176,16 +177,16 @@ static bool open_capture(struct worker *worker, const char *capture, struct read
 static uint32_t peek_at_rank(const char *capture)
 {
     skopa_error ignored;
-    skopa_batch batch;
     uint32_t rank = 0;
-    struct reader *reader = reader_open(capture, &(struct read_options){0}, &ignored);
-    if (reader && reader_next(reader, &batch, &ignored) != READ_FAILED) {
-        const skopa_catalog *catalog = reader_catalog(reader);
+    struct read_options whole = {0};
+    struct capture_file *file = capture_file_open(capture, &whole, (struct file_place){0}, &ignored);
+    if (file && capture_file_begin(file, &ignored)) {
+        const skopa_catalog *catalog = &capture_file_catalog(file)->api;
         const char *fact = catalog->find_fact(catalog, "rank");
         if (!fact || !rank_parse(fact, &rank))
             rank = 0;
     }
-    reader_close(reader);
+    capture_file_close(file);
     return rank;
 }
 

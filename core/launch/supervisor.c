@@ -2,7 +2,6 @@
 #include "launch/supervisor.h"
 
 #include "base/clock.h"
-#include "config/launcher.h"
 #include "export/folder.h"
 #include "launch/facts.h"
 #include "launch/recorder.h"
@@ -268,7 +267,7 @@ void supervisor_run(const struct run_request *request, struct run_result *result
     *result = (struct run_result){.exit_status = STATUS_CANNOT_START, .flawless = true};
     result->exports.request = (struct export_request){
         .config = request->config, .capture = result->capture, .folder = result->folder};
-    result->exports.request.launched = launcher_rank() != NULL;
+    result->exports.request.launched = request->role->launch.has_rank;
     struct supervisor supervisor = {.request = request, .result = result, .origin = clock_now()};
     inheritance_save(&supervisor.inheritance);
     sigset_t signals;

@@ -3,6 +3,8 @@
 
 #include "number.h"
 
+#include <skopa/stream.h>
+
 #define FNV_OFFSET UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
