@@ -1,6 +1,8 @@
 /* What a dataset's files hold: stack ids, text, numbers and types. */
 #include "engine.h"
 
+#include <skopa/plugin.h>
+
 #include <inttypes.h>
 #include <math.h>
 
