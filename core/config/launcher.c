@@ -17,18 +17,23 @@ struct launcher {
     const char *launch; /* the same in all ranks, and not in the job's next launch */
     const char *size;
     const char *local_size;
+    const char *sign; /* without it the rank is another launcher's; or NULL */
 };
 
-/* Slurm is last because mpirun's children inherit its variables, which then differ by node. */
+/* Ranks inherit the variables of what started their launcher, such as `srun --pty bash`, so the
+ * innermost comes first: an mpirun, then a scheduler's launcher, then the interfaces that those
+ * speak. Slurm's own variables differ by node under mpirun, and are last. */
 static const struct launcher launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE", "OMPI_COMM_WORLD_SIZE",
-     "OMPI_COMM_WORLD_LOCAL_SIZE"},
-    {"PMIX_RANK", "PMIX_NAMESPACE", NULL, NULL},
-    {"PMI_RANK", "SLURM_STEP_ID", "PMI_SIZE", "MPI_LOCALNRANKS"},
-    {"MV2_COMM_WORLD_RANK", "SLURM_STEP_ID", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_SIZE"},
-    {"PALS_RANKID", "PALS_APID", NULL, "PALS_LOCAL_SIZE"},
-    {"FLUX_TASK_RANK", NULL, "FLUX_JOB_SIZE", NULL},
-    {"SLURM_PROCID", "SLURM_STEP_ID", NULL, NULL},
+    {"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
+     NULL},
+    {"PMI_RANK", "SLURM_STEP_ID", "PMI_SIZE", "MPI_LOCALNRANKS", "MPI_LOCALNRANKS"},
+    {"PALS_RANKID", "PALS_APID", "PMI_SIZE", "PALS_LOCAL_SIZE", NULL},
+    {"PMIX_RANK", "PMIX_NAMESPACE", NULL, NULL, NULL},
+    {"PMI_RANK", "SLURM_STEP_ID", "PMI_SIZE", NULL, NULL},
+    {"MV2_COMM_WORLD_RANK", "SLURM_STEP_ID", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_SIZE",
+     NULL},
+    {"FLUX_TASK_RANK", NULL, "FLUX_JOB_SIZE", NULL, NULL},
+    {"SLURM_PROCID", "SLURM_STEP_ID", NULL, NULL, NULL},
 };
 
 static const char *variable(const char *name)
@@ -50,6 +55,7 @@ static const struct launcher *find_launcher(uint32_t *rank)
     bool in_batch_script = kind && strcmp(kind, "BATCH") == 0 && !variable("SLURM_STEP_ID");
     for (size_t i = 0; i < SKOPA_COUNT_OF(launchers); i++) {
         if (!(in_batch_script && strcmp(launchers[i].rank, "SLURM_PROCID") == 0) &&
+            (!launchers[i].sign || variable(launchers[i].sign)) &&
             read_number(launchers[i].rank, rank))
             return &launchers[i];
     }

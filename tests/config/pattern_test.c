@@ -116,3 +116,25 @@ TEST(the_step_that_started_a_launchers_daemons_is_not_taken_for_the_job)
     CHECK_EQUAL(launcher_ask().rank, 5);
     CHECK_EQUAL(launcher_ask().size, 0);
 }
+
+TEST(mpichs_ranks_are_not_those_of_the_shell_that_srun_started)
+{
+    set_environment(ARGUMENTS("PMIX_RANK=0", "SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=1",
+                              "PMI_RANK=3", "PMI_SIZE=4", "MPI_LOCALNRANKS=2"));
+    CHECK_EQUAL(launcher_ask().rank, 3);
+    CHECK_EQUAL(launcher_ask().size, 4);
+    CHECK_EQUAL(launcher_ask().local_size, 2);
+    set_environment(ARGUMENTS("PMI_RANK=0", "PMI_SIZE=1", "PMIX_RANK=3"));
+    CHECK_EQUAL(launcher_ask().rank, 3);
+}
+
+TEST(pals_is_known_whichever_interface_it_speaks)
+{
+    static const char *const ranks[] = {"PMI_RANK=5", "PMIX_RANK=5"};
+    for (size_t i = 0; i < 2; i++) {
+        set_environment(ARGUMENTS(ranks[i], "PALS_RANKID=5", "PALS_LOCAL_SIZE=4", "PALS_APID=a1",
+                                  "PBS_JOBID=77"));
+        CHECK_EQUAL(launcher_ask().local_size, 4);
+        CHECK_TEXT(folder(NULL), "skopa-solver-77.a1");
+    }
+}
