@@ -28,7 +28,8 @@ static void add_state(const skopa_catalog *catalog, enum skopa_rank_state state,
     uint32_t count = 0;
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_RANKS); id++) {
         const skopa_rank *rank = catalog->rank(catalog, id);
-        if (rank->state != state || ++count > MOST_NAMED)
+        bool is_cut_short = rank->state == SKOPA_RANK_FILTERED && rank->problem;
+        if ((is_cut_short ? SKOPA_RANK_INCOMPLETE : rank->state) != state || ++count > MOST_NAMED)
             continue;
         if (count == 1)
             skopa_buffer_printf(details, "%s%s:", details->size > 0 ? "; " : "", word);

@@ -28,6 +28,7 @@ struct capture_file {
 
     uint64_t chunks;
     uint64_t end_offset; /* or 0 for the file's end */
+    uint64_t sound_end;  /* of the last chunk that was taken */
     uint64_t next_sequence;
     uint64_t lost_chunks;
     uint64_t lost_ids_allowed;
@@ -65,7 +66,7 @@ static struct capture_file *open_file(const char *path, const struct read_option
 
 struct file_place capture_file_place(const struct capture_file *file)
 {
-    return (struct file_place){file->start, file->scanner.offset - file->scanner.trailing_bytes};
+    return (struct file_place){file->start, file->sound_end};
 }
 
 static bool in_window(const struct read_options *options, const skopa_schema *schema,
@@ -195,6 +196,7 @@ static bool begin_chunk(struct capture_file *file, skopa_error *error)
     }
     count_lost_chunks(file, header->sequence - file->next_sequence);
     file->next_sequence = (uint64_t)header->sequence + 1;
+    file->sound_end = file->scanner.offset;
     file->chunks++;
     file->has_end = header->kind == CHUNK_END;
     if (header->last_time > file->last_time)

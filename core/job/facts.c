@@ -73,7 +73,9 @@ static bool combine_texts(struct catalog *catalog, const char *key, enum rule ru
     const char *chosen = NULL;
     for (size_t i = 0; i < catalog->ranks.count; i++) {
         const char *value = fact_of(catalog, i, key);
-        if (!value || (rule == RULE_EARLIEST && catalog->ranks.items[i].start > 0))
+        const skopa_rank *rank = &catalog->ranks.items[i];
+        if (!value || (rule == RULE_EARLIEST && rank->start > 0) ||
+            (rule == RULE_FIRST && !is_read(rank)))
             continue;
         if (chosen && rule == RULE_AGREED && strcmp(chosen, value) != 0)
             return true;
@@ -246,7 +248,7 @@ static bool set_ending(struct catalog *catalog)
         if (status && strcmp(status, "0") != 0)
             return catalog_set_fact(catalog, "exit_status", status) &&
                    (!signal || catalog_set_fact(catalog, "signal", signal));
-        is_known &= status || catalog->ranks.items[i].state == SKOPA_RANK_FILTERED;
+        is_known &= status != NULL;
     }
     return !is_known || catalog_set_fact(catalog, "exit_status", "0");
 }
@@ -258,7 +260,7 @@ bool job_facts_end(struct catalog *catalog)
     for (size_t i = 0; i < catalog->ranks.count; i++) {
         const skopa_rank *rank = &catalog->ranks.items[i];
         read += is_read(rank);
-        is_complete &= rank->state == SKOPA_RANK_COMPLETE || rank->state == SKOPA_RANK_FILTERED;
+        is_complete &= !rank->problem;
     }
     return combine(catalog, true) && set_ending(catalog) &&
            catalog_set_number_fact(catalog, "ranks_read", read) &&

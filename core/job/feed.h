@@ -27,6 +27,7 @@ struct parcel {
     bool is_last;
     struct capture_file *file; /* of the last; NULL if it would not open */
     skopa_error error;         /* of the last; its code is 0 if the file was read to its end */
+    bool is_filtered; /* the filter fits nothing, as `error` says: `file` only tells how it ended */
 
     struct parcel *next;
 };

@@ -7,6 +7,8 @@
 #include "job/notices.h"
 #include "job/roster.h"
 
+#include <skopa/plugin.h>
+
 /* A rank that a reading takes. */
 struct turn {
     uint32_t rank_id;
@@ -68,7 +70,7 @@ static bool take_parcel(struct job *job, skopa_error *error)
         *error = parcel->error;
         return false;
     }
-    if (parcel->is_last && !parcel->file)
+    if (parcel->is_last && (!parcel->file || parcel->is_filtered))
         return true;
     if (job->is_repeat && parcel->tracks.count > turn->track_count)
         return fail_for_change(job, error);
@@ -99,32 +101,42 @@ static bool take_remarks(struct job *job, const struct catalog *own)
     return good;
 }
 
-static void judge_unopened(struct job *job, const skopa_error *failure)
+/* NULL if it is whole. */
+static const char *find_problem(const skopa_catalog *own)
 {
+    const char *complete = own->find_fact(own, "complete");
+    if (!complete || strcmp(complete, "1") == 0)
+        return NULL;
+    return own->find_fact(own, "exit_status") ? "a part of the recording is lost"
+                                              : "the recording was killed, failed or still goes on";
+}
+
+/* For a rank that gives no records. */
+static bool judge_absent(struct job *job, const struct parcel *last)
+{
+    static const char *const keys[] = {"exit_status", "signal", "duration_ns"};
     skopa_rank *rank = current_rank(job);
-    bool is_filtered =
-        failure->code == SKOPA_ERROR_NOT_FOUND && read_filter_is_set(&job->options.filter);
-    rank->state = is_filtered ? SKOPA_RANK_FILTERED : SKOPA_RANK_MISSING;
-    rank->problem = is_filtered ? NULL : roster_problem(failure->code);
+    const skopa_catalog *own = last->file ? &capture_file_catalog(last->file)->api : NULL;
+    rank->state = own ? SKOPA_RANK_FILTERED : SKOPA_RANK_MISSING;
+    rank->problem = own ? find_problem(own) : roster_problem(last->error.code);
     if (!job->first_failure.code)
-        job->first_failure = *failure;
+        job->first_failure = last->error;
+    bool good = true;
+    for (size_t i = 0; own && good && i < SKOPA_COUNT_OF(keys); i++) {
+        const char *value = own->find_fact(own, keys[i]);
+        good = !value || catalog_set_rank_fact(&job->merge->catalog,
+                                               job->turns.items[job->turn].rank_id, keys[i], value);
+    }
+    return good;
 }
 
 static bool judge_rank(struct job *job, const struct parcel *last)
 {
-    if (!last->file) {
-        judge_unopened(job, &last->error);
-        return true;
-    }
+    if (!last->file || last->is_filtered)
+        return judge_absent(job, last);
     skopa_rank *rank = current_rank(job);
     const struct catalog *own = capture_file_catalog(last->file);
-    const char *complete = own->api.find_fact(&own->api, "complete");
-    if (last->error.code)
-        rank->problem = roster_problem(last->error.code);
-    else if (complete && strcmp(complete, "1") != 0)
-        rank->problem = own->api.find_fact(&own->api, "exit_status")
-                            ? "a part of the recording is lost"
-                            : "the recording was killed, failed or still goes on";
+    rank->problem = last->error.code ? roster_problem(last->error.code) : find_problem(&own->api);
     rank->state = rank->problem ? SKOPA_RANK_INCOMPLETE : SKOPA_RANK_COMPLETE;
     job->places.items[job->turn] = capture_file_place(last->file);
     struct pattern_marks misfits = capture_file_misfits(last->file);

@@ -17,19 +17,23 @@ struct kind {
     bool varies;
 };
 
-static bool join(struct kind *kind, uint32_t rank)
+static bool has_joined(const struct kind *kind, uint32_t rank)
 {
-    if (kind->ranks.count > 0 && kind->ranks.items[kind->ranks.count - 1].last == rank)
-        return true;
-    kind->rank_count++;
-    return rank_set_add(&kind->ranks, rank);
+    return kind && kind->ranks.items[kind->ranks.count - 1].last == rank;
 }
 
+static bool is_letter(char sign)
+{
+    return isalpha((unsigned char)sign) || sign == '_';
+}
+
+/* A digit between letters is part of a name, such as l2d_cache. Those of node12 are a number. */
 static void add_key(skopa_buffer *key, const char *const texts[4])
 {
     for (size_t i = 0; i < 4; i++) {
         for (const char *at = texts[i]; *at; at++) {
-            if (!isdigit((unsigned char)*at) && *at != ',' && *at != '.')
+            bool is_in_name = at > texts[i] && is_letter(at[-1]) && is_letter(at[1]);
+            if (is_in_name || (!isdigit((unsigned char)*at) && *at != ',' && *at != '.'))
                 skopa_buffer_add_char(key, *at);
         }
         skopa_buffer_add_char(key, '\0');
@@ -42,6 +46,9 @@ bool job_notices_add(struct job_notices *notices, uint32_t rank, const skopa_not
     skopa_buffer key = {0};
     add_key(&key, texts);
     notices->kinds.value_size = sizeof(struct kind);
+    /* A rank's second of a kind, as for its second GPU, goes with the other ranks' second. */
+    while (!key.failed && has_joined(skopa_map_get(&notices->kinds, key.data, key.size), rank))
+        skopa_buffer_add_char(&key, '+');
     bool is_full = skopa_map_count(&notices->kinds) == MOST_KINDS;
     struct kind *kind = key.failed ? NULL
                         : is_full  ? skopa_map_get(&notices->kinds, key.data, key.size)
@@ -55,7 +62,8 @@ bool job_notices_add(struct job_notices *notices, uint32_t rank, const skopa_not
             return false;
         kind->varies |= strcmp(kind->texts[i], texts[i]) != 0;
     }
-    return join(kind, rank);
+    kind->rank_count++;
+    return rank_set_add(&kind->ranks, rank);
 }
 
 void job_notices_free(struct job_notices *notices)
@@ -124,7 +132,7 @@ static void describe(const skopa_catalog *catalog, uint32_t id, enum fate fate, 
     what->size = 0;
     if (fate == FATE_MISSING && rank->state == SKOPA_RANK_MISSING)
         skopa_buffer_printf(what, "missing (%s)", rank->problem);
-    else if (fate == FATE_INCOMPLETE && rank->state == SKOPA_RANK_INCOMPLETE)
+    else if (fate == FATE_INCOMPLETE && rank->state != SKOPA_RANK_MISSING && rank->problem)
         skopa_buffer_printf(what, "incomplete (%s)", rank->problem);
     else if (signal)
         skopa_buffer_printf(what, "killed by %s", signal);

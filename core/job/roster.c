@@ -156,13 +156,14 @@ static bool is_like(const struct entrant *one, const struct entrant *other)
            may_agree(ranks[0] ? ranks[0] : "all", ranks[1] ? ranks[1] : "all");
 }
 
-/* One that began among the others is theirs, whatever it calls its launch. Returns time 0. */
+/* One that began among the others is theirs, whatever it calls its launch, and so is one whose
+ * beginning is lost. Returns time 0. */
 static uint64_t find_strangers(struct roll *roll)
 {
     uint64_t first = roll->latest->start;
     for (size_t i = 0; i < roll->entrants.count; i++) {
         struct entrant *entrant = &roll->entrants.items[i];
-        entrant->is_stranger = !entrant->error_code && !is_like(entrant, roll->latest);
+        entrant->is_stranger = entrant->start && !is_like(entrant, roll->latest);
         if (!entrant->is_stranger && entrant->start && entrant->start < first)
             first = entrant->start;
     }

@@ -176,14 +176,14 @@ static void add_state(const skopa_catalog *catalog, uint32_t id, skopa_buffer *o
     const skopa_rank *rank = catalog->rank(catalog, id);
     const char *command = catalog->find_rank_fact(catalog, id, "command");
     const char *signal = catalog->find_rank_fact(catalog, id, "signal");
-    if (rank->state == SKOPA_RANK_MISSING || rank->state == SKOPA_RANK_INCOMPLETE)
+    if (rank->problem)
         skopa_buffer_printf(out, "%s: %s",
                             rank->state == SKOPA_RANK_MISSING ? "MISSING" : "INCOMPLETE",
-                            rank->problem ? rank->problem : "see the notices");
-    else if (rank->state == SKOPA_RANK_FILTERED)
-        skopa_buffer_add_text(out, "left out by the filter");
+                            rank->problem);
     else if (signal)
         skopa_buffer_printf(out, "KILLED by %s", signal);
+    else if (rank->state == SKOPA_RANK_FILTERED)
+        skopa_buffer_add_text(out, "left out by the filter");
     else
         skopa_buffer_add_text(out, command ? command : "run");
 }

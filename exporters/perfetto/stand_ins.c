@@ -58,6 +58,11 @@ static void name_stand_in(struct tracks *tracks, const struct stand_in_key *key,
     struct trace *trace = tracks->trace;
     skopa_buffer name = {0};
     skopa_buffer_printf(&name, "%s: ", trace->catalog->schema(trace->catalog, key->schema)->name);
+    const struct track *track = &tracks->all.items[key->track];
+    if (track->rank && !track->parent && !track->is_rank) {
+        ranks_add_name(trace->catalog, track->rank, false, &name);
+        skopa_buffer_add_char(&name, ' ');
+    }
     tracks_add_name(tracks, key->track, &name);
     struct task task = {.uuid = stand_in->process_uuid,
                         .pid = stand_in->ids.pid,

@@ -1,4 +1,5 @@
 /* Jobs with ranks that are missing, damaged or not theirs. */
+#include "process.h"
 #include "reading.h"
 
 #include <sys/stat.h>
@@ -92,4 +93,63 @@ TEST(a_choice_of_ranks_that_gives_nothing_says_what_there_is)
                    "cannot open job/rank-2/capture.skopa");
     CHECK_CONTAINS(refusal_of("job/rank-0/capture.skopa", (struct read_options){.ranks = "0"}),
                    "is one run");
+}
+
+TEST(a_rank_that_died_before_the_filter_could_fit_is_still_named)
+{
+    struct fixture *crashed = begin_rank(0, 3, 0, "main");
+    encoder_fact(crashed->encoder, "selection", "its own");
+    fixture_flush(crashed);
+    encoder_fact(crashed->encoder, "signal", "SIGSEGV");
+    encoder_fact(crashed->encoder, "exit_status", "139");
+    fixture_finish(crashed);
+    struct fixture *whole = begin_rank(1, 3, 0, "main");
+    fixture_sample(whole, fixture_thread(whole, 7, 8, "worker"), 20, "help", 1);
+    encoder_fact(whole->encoder, "exit_status", "0");
+    fixture_finish(whole);
+    struct fixture *killed = begin_rank(2, 3, 0, "main");
+    fixture_flush(killed);
+    fixture_abandon(killed);
+    struct reading job = read_job((struct read_options){.filter.threads = {{"worker"}, 1}});
+    CHECK_TEXT(job.samples, "1:8@20 help ");
+    CHECK_CONTAINS(job.notices, "rank 0: killed by SIGSEGV\n");
+    CHECK_CONTAINS(job.notices, "rank 2: incomplete (the recording was killed");
+    CHECK_TEXT(fact(&job, "exit_status"), "139");
+    CHECK_TEXT(fact(&job, "complete"), "0");
+    CHECK_TEXT(fact(&job, "ranks_read"), "1");
+    CHECK_TEXT(fact(&job, "selection"), "none");
+    reader_close(job.reader);
+}
+
+TEST(a_capture_that_was_copied_onto_its_own_end_is_read_once_in_each_reading)
+{
+    fixture_finish(begin_rank(0, 2, 0, "main"));
+    fixture_finish(begin_rank(1, 2, 0, "main"));
+    SUCCEED(RUN("sh", "-c", "cd job/rank-0 && cp capture.skopa copy && cat copy >>capture.skopa"));
+    struct reading job = read_job((struct read_options){0});
+    CHECK_TEXT(job.samples, "0:7@10 main 1:7@10 main ");
+    CHECK_CONTAINS(job.notices, "rank 0: incomplete");
+    skopa_error error;
+    struct reader *again = reader_reopen(job.reader, 0, NULL, &error);
+    REQUIRE_OK(again, &error);
+    CHECK_TEXT(read_on(again).samples, job.samples);
+    reader_close(again);
+    reader_close(job.reader);
+}
+
+TEST(a_rank_whose_beginning_is_damaged_is_not_taken_for_an_earlier_launch)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = fixture_begin_rank("job", rank, 8, 0);
+        encoder_fact(fixture->encoder, "recorded_ranks", "0-1");
+        fixture_flush(fixture);
+        fixture_sample(fixture, fixture_thread(fixture, 7, 7, "app"), 10, "main", 1);
+        fixture_finish(fixture);
+    }
+    SUCCEED(RUN("sh", "-c", "printf damage | dd of=job/rank-1/capture.skopa conv=notrunc"));
+    struct reading job = read_job((struct read_options){0});
+    CHECK_TEXT(job.samples, "0:7@10 main 1:7@10 main ");
+    CHECK_CONTAINS(job.notices, "rank 1: incomplete");
+    CHECK_CONTAINS(fact(&job, "clocks"), "The start of rank 1 is not known");
+    reader_close(job.reader);
 }

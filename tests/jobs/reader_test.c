@@ -198,3 +198,21 @@ TEST(a_notice_of_many_ranks_is_given_once)
                "no counters\nranks 0,2-3, with the numbers of rank 0: 999 were dropped\n");
     reader_close(job.reader);
 }
+
+TEST(notices_that_differ_in_a_digit_are_not_lost)
+{
+    static const char *const texts[] = {"no l1d_cache", "no l2d_cache", "GPU 0 is busy",
+                                        "GPU 1 is busy"};
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = begin_rank(rank, 2, 0, "main");
+        for (size_t i = rank; i < sizeof texts / sizeof *texts; i++) {
+            skopa_error notice;
+            skopa_fail(&notice, SKOPA_ERROR_UNSUPPORTED, "%s", texts[i]);
+            encoder_notice(fixture->encoder, "cpu", &notice);
+        }
+        fixture_finish(fixture);
+    }
+    struct reading job = read_job((struct read_options){0});
+    CHECK_TEXT(job.notices, "rank 0: no l1d_cache\nno l2d_cache\nGPU 0 is busy\nGPU 1 is busy\n");
+    reader_close(job.reader);
+}

@@ -64,6 +64,23 @@ TEST(ranks_with_equal_pids_cpus_devices_and_groups_stay_apart)
         {"select dur / 1000000 from slice where name glob 'The clocks of the 2 hosts*'", "600"});
 }
 
+TEST(samples_of_another_kind_name_their_rank)
+{
+    static const skopa_field fields[] = {{"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0}};
+    static const skopa_schema misses = SKOPA_SCHEMA("misses", SKOPA_SHAPE_SAMPLE, fields);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        skopa_track_id thread;
+        struct fixture *fixture = begin_rank(rank, 2, "a", &thread);
+        fixture_record(fixture, &misses, thread, 0,
+                       FIXTURE_VALUES({fixture_stack(fixture, "main", SKOPA_STACK_COMPLETE)}));
+        fixture_finish(fixture);
+    }
+    PERFETTO_CHECK(perfetto_export("job"),
+                   {"select p.name from perf_sample join thread using (utid)"
+                    " join process p using (upid) order by 1",
+                    "misses: rank 0 app 7\nmisses: rank 1 app 7"});
+}
+
 TEST(each_ranks_row_shows_its_phases_and_its_fate)
 {
     static const char *const stacks[] = {"main;step;relax",
@@ -91,7 +108,7 @@ TEST(each_ranks_row_shows_its_phases_and_its_fate)
                                "rank 0 on a|MPI_Barrier|1|50|10\n"
                                "rank 0 on a|save|1|60|10\n"
                                "rank 0 on a|save|1|480|10\n"
-                               "rank 1|MISSING: no capture|0|0|700\n"
+                               "rank 1|MISSING: no folder|0|0|700\n"
                                "rank 2 on b|KILLED by SIGKILL|0|200|500"});
 }
 

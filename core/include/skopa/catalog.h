@@ -71,7 +71,7 @@ enum skopa_rank_state {
     SKOPA_RANK_COMPLETE = 1,
     SKOPA_RANK_INCOMPLETE = 2, /* its recording was killed or is damaged; the rest is given */
     SKOPA_RANK_MISSING = 3,    /* it should have a capture, and has none that can be read */
-    SKOPA_RANK_FILTERED = 4    /* a filter chose nothing of it */
+    SKOPA_RANK_FILTERED = 4    /* a filter chose nothing of it; it may have a `problem` too */
 };
 
 /* A rank of a job that was chosen for reading. Ids rise with the numbers. */
