@@ -78,7 +78,12 @@ static void note_crash(int number, siginfo_t *signal, void *context)
 
 void watch_crashes(struct watch *watch)
 {
+    /* A watched process's child has the handler already, which must not become its own successor.
+     */
+    bool is_installed = crash_watch != NULL;
     crash_watch = watch;
+    if (is_installed)
+        return;
     struct sigaction action = {.sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < SKOPA_COUNT_OF(fatal_signals); i++)
         (void)sigaction(fatal_signals[i], &action, &earlier_actions[fatal_signals[i]]);
