@@ -185,8 +185,10 @@ static int export_with(const struct export_options *options)
         (capture = reader_locate(options->run, &error)) &&
         check_capture(capture, &options->part, &error) &&
         choose_folder(options->folder, capture, folder, &error))
-        status = run_exporters(&(struct export_request){.config = &config, .capture = capture, .folder = folder, .part = options->part},
-                               options);
+        status = run_exporters(
+            &(struct export_request){
+                .config = &config, .capture = capture, .folder = folder, .part = options->part},
+            options);
     else
         cli_print_error(NULL, &error);
     free(capture);

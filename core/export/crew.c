@@ -79,7 +79,8 @@ void crew_settle(struct crew *crew, const struct crew_task *task, enum skopa_ran
 
 bool crew_excuse(struct crew *crew, const struct crew_task *task, const skopa_error *cause)
 {
-    bool is_filtered = cause->code == SKOPA_ERROR_NOT_FOUND && read_filter_is_set(&task->part.filter);
+    bool is_filtered =
+        cause->code == SKOPA_ERROR_NOT_FOUND && read_filter_is_set(&task->part.filter);
     crew_settle(crew, task, is_filtered ? SKOPA_RANK_FILTERED : SKOPA_RANK_MISSING);
     return is_filtered || roster_problem(cause->code) != NULL;
 }

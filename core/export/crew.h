@@ -1,6 +1,6 @@
-/* Exporting a job rank by rank. The exporter's worker starts a crew of further workers, one for each
- * CPU, and watches them as its parent watches it. Each takes the next rank until none is left, so
- * memory is that of a few ranks however many there are. */
+/* Exporting a job rank by rank. The exporter's worker starts a crew of further workers, one for
+ * each CPU, and watches them as its parent watches it. Each takes the next rank until none is left,
+ * so memory is that of a few ranks however many there are. */
 #ifndef EXPORT_CREW_H
 #define EXPORT_CREW_H
 

@@ -5,8 +5,8 @@
 
 #include <skopa/error.h>
 
-/* Moves all of `part` into `whole`, which need not exist. Fails on a file that is there already with
- * other content. */
+/* Moves all of `part` into `whole`, which need not exist. Fails on a file that is there already
+ * with other content. */
 bool merge_folder(const char *part, const char *whole, skopa_error *error);
 
 /* Removes what an earlier run of this rank left in `whole`. */

@@ -179,7 +179,8 @@ static uint32_t peek_at_rank(const char *capture)
     skopa_error ignored;
     uint32_t rank = 0;
     struct read_options whole = {0};
-    struct capture_file *file = capture_file_open(capture, &whole, (struct file_place){0}, &ignored);
+    struct capture_file *file =
+        capture_file_open(capture, &whole, (struct file_place){0}, &ignored);
     if (file && capture_file_begin(file, &ignored)) {
         const skopa_catalog *catalog = &capture_file_catalog(file)->api;
         const char *fact = catalog->find_fact(catalog, "rank");

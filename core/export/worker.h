@@ -30,7 +30,7 @@ struct export_board {
     atomic_uint progress;       /* in thousandths */
     enum export_outcome outcome;
     bool capture_incomplete;
-    uint32_t rank; /* the last that a worker of a crew took */
+    uint32_t rank;       /* the last that a worker of a crew took */
     char path[PATH_MAX]; /* of the output, from the moment that it may exist under its own name */
     skopa_error error;
     unsigned notice_count;

@@ -74,7 +74,8 @@ static bool compress(struct folder *folder, skopa_buffer *rows, skopa_error *err
         return skopa_fail_memory(error);
     size_t size = ZSTD_compress2(partition->compressor, packed, bound, rows->data, rows->size);
     if (ZSTD_isError(size))
-        return skopa_fail(error, SKOPA_ERROR_SYSTEM, "cannot compress: %s", ZSTD_getErrorName(size));
+        return skopa_fail(error, SKOPA_ERROR_SYSTEM, "cannot compress: %s",
+                          ZSTD_getErrorName(size));
     rows->size = 0;
     skopa_buffer_append(rows, packed, size);
     return !rows->failed || skopa_fail_memory(error);
@@ -120,10 +121,12 @@ static bool write_columns(const struct partition_table *table, skopa_error *erro
         skopa_buffer_printf(&text, "%s %s\n", column->name, name_type(column));
     }
     skopa_buffer_printf(&path, "%s/%s", table->partition->host->path, table->source->name);
-    bool good = path.failed ? skopa_fail_memory(error) : make_folder(skopa_buffer_text(&path), error);
+    bool good =
+        path.failed ? skopa_fail_memory(error) : make_folder(skopa_buffer_text(&path), error);
     skopa_buffer_add_text(&path, "/_columns");
-    good = good && (path.failed || text.failed ? skopa_fail_memory(error)
-                                               : write_file(skopa_buffer_text(&path), &text, error));
+    good =
+        good && (path.failed || text.failed ? skopa_fail_memory(error)
+                                            : write_file(skopa_buffer_text(&path), &text, error));
     skopa_buffer_free(&path);
     skopa_buffer_free(&text);
     return good;

@@ -32,7 +32,8 @@ bool partition_create(struct partition *partition, const skopa_export_host *host
                       skopa_error *error);
 void partition_free(struct partition *partition);
 
-/* At the end: tells of each name in the option `tables` that no table had, as it may be mistyped. */
+/* At the end: tells of each name in the option `tables` that no table had, as it may be mistyped.
+ */
 void partition_warn_of_absent(const struct partition *partition);
 
 #endif

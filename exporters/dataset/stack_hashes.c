@@ -1,4 +1,5 @@
-/* FNV-1a over a stack's frames from the root, so that each stack goes on from its caller's state. */
+/* FNV-1a over a stack's frames from the root, so that each stack goes on from its caller's state.
+ */
 #include "stack_hashes.h"
 
 #include "number.h"

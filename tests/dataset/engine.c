@@ -21,9 +21,12 @@ struct outcome engine_run(const char *const *arguments)
                                     "SPARK_LOCAL_IP=127.0.0.1", test_stage("bin/skopa-sql")};
     size_t count = append(words, 4, arguments);
     (void)append(words, count,
-                 spark ? ARGUMENTS("--spark", "--", "--master", "local[1]", "--conf",
-                                   "spark.ui.enabled=false", "--conf", "spark.driver.host=127.0.0.1")
-                       : ARGUMENTS("--", "-list", "-noheader", "-nullvalue", "NULL"));
+                 spark
+                     ? ARGUMENTS("--spark", "--", "--master", "local[1]", "--conf",
+                                 "spark.ui.enabled=false", "--conf", "spark.driver.host=127.0.0.1",
+                                 "--conf", "spark.hadoop.hive.cli.print.header=false", "--conf",
+                                 "spark.sql.shuffle.partitions=2")
+                     : ARGUMENTS("--", "-list", "-noheader", "-nullvalue", "NULL"));
     return process_run(words);
 }
 
@@ -44,7 +47,8 @@ struct fixture *job_begin_rank(const char *job, uint32_t rank, uint32_t count)
         (void)fixture_stack(fixture, test_format("unused%u", i), SKOPA_STACK_COMPLETE);
     const char *second = rank == 2 ? "main;refine" : "main;libmpi.so!MPI_Allreduce";
     for (uint64_t i = 0; i < 11; i++)
-        fixture_sample(fixture, thread, i * MILLISECOND, i < 3 ? "main;relax" : second, MILLISECOND);
+        fixture_sample(fixture, thread, i * MILLISECOND, i < 3 ? "main;relax" : second,
+                       MILLISECOND);
     encoder_number_fact(fixture->encoder, "user_ns", 11 * MILLISECOND);
     encoder_number_fact(fixture->encoder, "kernel_ns", MILLISECOND);
     encoder_number_fact(fixture->encoder, "duration_ns", 12 * MILLISECOND);

@@ -32,14 +32,16 @@ TEST(a_stack_has_one_id_whatever_its_rank_folders_and_addresses)
     }
     SUCCEED(SKOPA("export", "job", "-e", "dataset"));
     /* The manual's definition, worked out by the shell. */
-    const char *id = SUCCEED(RUN("bash", "-c",
-                                 "h=0xcbf29ce484222325; for byte in $(printf '%s\\0' solve app app.c "
-                                 "12 0 | od -An -v -tu1); do ((h = (h ^ byte) * 0x100000001b3)); "
-                                 "done; echo $((h & ~(1 << 63)))"))
-                         .out;
-    CHECK_TEXT(engine_ask("job", "SELECT line, sum(weight_ns), count(DISTINCT stack_id) FROM samples "
-                                 "JOIN stack_frames USING (rank, stack_id) GROUP BY 1 ORDER BY 1; "
-                                 "SELECT DISTINCT stack_id FROM stack_frames WHERE line = 12;"),
+    const char *id =
+        SUCCEED(RUN("bash", "-c",
+                    "h=0xcbf29ce484222325; for byte in $(printf '%s\\0' solve app app.c "
+                    "12 0 | od -An -v -tu1); do ((h = (h ^ byte) * 0x100000001b3)); "
+                    "done; echo $((h & ~(1 << 63)))"))
+            .out;
+    CHECK_TEXT(engine_ask("job",
+                          "SELECT line, sum(weight_ns), count(DISTINCT stack_id) FROM samples "
+                          "JOIN stack_frames USING (rank, stack_id) GROUP BY 1 ORDER BY 1; "
+                          "SELECT DISTINCT stack_id FROM stack_frames WHERE line = 12;"),
                test_format("12|40|1\n13|10|1\n%s", id));
 }
 
@@ -63,9 +65,9 @@ TEST(text_null_and_extreme_numbers_reach_the_engine_unchanged)
                                         .fields = fields,
                                         .field_count = 4,
                                         .field_size = sizeof fields[0]};
-    static const char *const texts[] = {"",     "=1+1",     "'",   "a,\"b\"\\", "\"", "a\r\nb\nc\r",
-                                        " x\t", "NULL",     "\\N", "#c",        "007", "\xc3\xa9",
-                                        "\"\"", "\\\",\\\""};
+    static const char *const texts[] = {
+        "",     "=1+1", "'",  "a,\"b\"\\", "\"",       "a\r\nb\nc\r", " x\t",
+        "NULL", "\\N",  "#c", "007",       "\xc3\xa9", "\"\"",        "\\\",\\\""};
     const char *job = "it's a [job]*";
     struct fixture *fixture = fixture_begin_rank(job, 0, 1, 0);
     skopa_track_id thread = fixture_thread(fixture, 7, 8, "app");
@@ -81,10 +83,11 @@ TEST(text_null_and_extreme_numbers_reach_the_engine_unchanged)
     fixture_finish(fixture);
     SUCCEED(SKOPA("export", job, "-e", "dataset"));
     const char *name = getenv("SKOPA_TEST_SPARK") ? "`order`" : "\"order\"";
-    test_write_file("mine.sql",
-                    test_format("\xef\xbb\xbfSELECT hex(%s) FROM notes ORDER BY time_ns;\r\n"
-                                "SELECT DISTINCT big, ratio > 1e308, plugin_rank, rank FROM notes\r\n",
-                                name));
+    test_write_file(
+        "mine.sql",
+        test_format("\xef\xbb\xbfSELECT hex(%s) FROM notes ORDER BY time_ns;\r\n"
+                    "SELECT DISTINCT big, ratio > 1e308, plugin_rank, rank FROM notes\r\n",
+                    name));
     CHECK_TEXT(engine_ask(job, "mine.sql"),
                test_format("%s%" PRIu64 "|true|-5|0\n", expected, UINT64_MAX - 1));
 }

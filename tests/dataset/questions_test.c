@@ -71,9 +71,9 @@ TEST(missing_and_killed_ranks_are_named_and_do_not_drag_the_minimum)
 /* The report's function, module, self_ns, total_ns and samples. */
 static const char *report_totals(const char *job)
 {
-    test_write_file(
-        "report.csv",
-        SUCCEED(SKOPA("report", job, "--view", "functions", "--format", "csv", "--limit", "0")).out);
+    test_write_file("report.csv", SUCCEED(SKOPA("report", job, "--view", "functions", "--format",
+                                                "csv", "--limit", "0"))
+                                      .out);
     return SUCCEED(RUN("sqlite3", "-nullvalue", "NULL", ":memory:", ".import --csv report.csv r",
                        "SELECT function, nullif(module, ''), self_ns, total_ns, "
                        "nullif(samples, '') FROM r ORDER BY 1, 2"))
@@ -89,10 +89,10 @@ TEST(a_recorded_job_and_its_parquet_copy_have_the_totals_of_the_report)
     process_needs("sqlite3");
     struct process ranks[3];
     for (int i = 0; i < 3; i++)
-        ranks[i] = process_start(ARGUMENTS(
-            "env", test_format("PMI_RANK=%d", i), "PMI_SIZE=3", test_stage("bin/skopa"), "run", "-c",
-            "hotspots", "-o", "job", "-e", "dataset", "--", "sh", "-c",
-            "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"));
+        ranks[i] = process_start(ARGUMENTS("env", test_format("PMI_RANK=%d", i), "PMI_SIZE=3",
+                                           test_stage("bin/skopa"), "run", "-c", "hotspots", "-o",
+                                           "job", "-e", "dataset", "--", "sh", "-c",
+                                           "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"));
     for (int i = 0; i < 3; i++)
         SUCCEED(process_wait(ranks[i]));
     CHECK(!test_exists("job/rank-1/dataset"));

@@ -56,9 +56,9 @@ TEST(a_filter_keeps_the_ranks_that_it_fits_and_a_mistyped_one_is_refused)
 
 static struct outcome record_rank(int rank, const char *setting)
 {
-    return RUN("env", test_format("PMI_RANK=%d", rank), "PMI_SIZE=2", test_stage("bin/skopa"), "run",
-               "-c", "hotspots", "-o", "job", "--force", "-e", "dataset", "--set", setting, "--",
-               "true");
+    return RUN("env", test_format("PMI_RANK=%d", rank), "PMI_SIZE=2", test_stage("bin/skopa"),
+               "run", "-c", "hotspots", "-o", "job", "--force", "-e", "dataset", "--set", setting,
+               "--", "true");
 }
 
 TEST(a_rank_that_is_recorded_again_replaces_its_own_part)
@@ -85,9 +85,10 @@ TEST(a_users_own_folder_called_dataset_is_left_alone)
 
 static struct outcome export_parts(const char *fault, const char *timeout)
 {
-    return RUN("env", test_format("PARTS_FAULT=%s", fault), test_stage("bin/skopa"), "export", "job",
-               "-e", "parts", "--set", test_format("plugin_path=[%s]", test_stage("tests/plugins")),
-               "--set", test_format("plugin_timeout=%s", timeout));
+    return RUN("env", test_format("PARTS_FAULT=%s", fault), test_stage("bin/skopa"), "export",
+               "job", "-e", "parts", "--set",
+               test_format("plugin_path=[%s]", test_stage("tests/plugins")), "--set",
+               test_format("plugin_timeout=%s", timeout));
 }
 
 TEST(a_failure_on_one_rank_names_it_and_keeps_the_earlier_output)
