@@ -181,7 +181,8 @@ static int compare_spreads(const void *first, const void *second)
         return one->encloses_all ? 1 : -1;
     if (spread_is_beyond_noise(one) != spread_is_beyond_noise(other))
         return spread_is_beyond_noise(one) ? -1 : 1;
-    if (spread_excess(one) != spread_excess(other))
+    /* An excess within noise says nothing, and would put stray samples before a main function. */
+    if (spread_is_beyond_noise(one) && spread_excess(one) != spread_excess(other))
         return spread_excess(one) > spread_excess(other) ? -1 : 1;
     if (one->most != other->most)
         return one->most > other->most ? -1 : 1;

@@ -16,6 +16,15 @@ TEST(a_rank_that_lacks_a_function_has_none_of_its_time)
                    "\"mpi_ns\": 0, \"other_ns\": 0, \"gpu_ns\": null, \"samples\": 1200,");
 }
 
+TEST(a_stray_sample_does_not_come_before_an_even_function)
+{
+    job_end_rank(job_begin_rank(0, 2, 300), 301);
+    struct fixture *fixture = job_begin_rank(1, 2, 300);
+    reports_add_samples(fixture, "main;stray", 300, 2);
+    job_end_rank(fixture, 302);
+    CHECK_TEXT(SPREAD("kind = 'function'", "ranks"), "relax|300|300|300|0\nstray|0|1|2|1\n");
+}
+
 TEST(a_window_and_a_choice_of_ranks_narrow_the_comparison)
 {
     job_write_slow_rank("main;refine");
