@@ -1,6 +1,8 @@
 /* Picks the command. */
 #include "cli.h"
 
+#include "spokesman.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -33,6 +35,16 @@ static void hold_standard_descriptors(void)
         (void)close(descriptor);
 }
 
+/* Under a launcher all ranks have the same mistake, such as a `run` that was left out. */
+static int refuse_command(const char *name, const char *const *names)
+{
+    struct role role = role_guess();
+    spokesman_await_turn(&role, EXIT_USAGE);
+    int status = cli_unknown(NULL, "command", name, names);
+    spokesman_finish(&role);
+    return status;
+}
+
 static int dispatch(int count, char **arguments)
 {
     const char *name = arguments[0];
@@ -50,7 +62,7 @@ static int dispatch(int count, char **arguments)
         if (strcmp(name, names[i]) == 0)
             return commands[i]->run(count, arguments);
     }
-    return cli_unknown(NULL, "command", name, names);
+    return refuse_command(name, names);
 }
 
 int main(int count, char **arguments)

@@ -11,6 +11,7 @@
 
 #include <skopa/util/clock.h>
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define PEER_GRACE (750 * SKOPA_MILLISECOND)
@@ -90,6 +91,11 @@ static bool parse(int count, char **arguments, const char **assignments,
             options->config.output = optarg;
         if (option == 'e')
             options->config.exporters = optarg;
+        if (option == RANKS && options->config.ranks) {
+            (void)cli_usage_error(&run_command, "--ranks may be given once; join the lists: %s,%s",
+                                  options->config.ranks, optarg);
+            return false;
+        }
         if (option == RANKS)
             options->config.ranks = optarg;
         if (option == DELAY)
@@ -122,7 +128,6 @@ static bool parse(int count, char **arguments, const char **assignments,
     return true;
 }
 
-/* Until the config is read, the leader is taken to be rank 0. */
 static struct role role;
 
 static void tell(const char *source, const skopa_error *message)
@@ -202,6 +207,16 @@ static void let_peers_write(int status)
     (void)sigtimedwait(&cancel, NULL, &(struct timespec){.tv_nsec = PEER_GRACE});
 }
 
+/* A launcher names the signal that ended a rank. For an exit code MPICH names its own SIGKILL. */
+static void die_as_program_did(int number)
+{
+    /* A core of skopa would replace the program's. */
+    (void)prctl(PR_SET_DUMPABLE, 0);
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+    cli_unblock(number);
+}
+
 static int record(const struct run_options *options, const struct config *config,
                   const struct target *target, const char *folder)
 {
@@ -227,6 +242,8 @@ static int record(const struct run_options *options, const struct config *config
     exports_free(&result.exports);
     if (result.started)
         let_peers_write(result.exit_status);
+    if (result.signal && role.launch.has_peers)
+        die_as_program_did(result.signal);
     if (result.interrupted)
         cli_die_of_ctrl_c();
     return options->strict && !flawless && result.exit_status == 0 ? EXIT_CANNOT_START
@@ -286,8 +303,7 @@ static int run_with(const struct run_options *options)
 
 static int run(int count, char **arguments)
 {
-    role.launch = launcher_ask();
-    role.leads = role.launch.rank == 0;
+    role = role_guess();
     cli_before_complaint = await_turn_to_complain;
     struct run_options options = {0};
     const char **assignments = cli_allocate_list(count);

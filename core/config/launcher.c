@@ -8,6 +8,7 @@
 #include <skopa/util/file.h>
 
 #include <sys/socket.h>
+#include <unistd.h>
 
 #define MAX_COMMAND_LINE (1 << 20)
 
@@ -48,16 +49,36 @@ static bool read_number(const char *name, uint32_t *number)
     return value && rank_parse(value, number);
 }
 
+/* sbatch gives the script itself a rank, though nothing launched it. */
+static bool is_in_batch_script(void)
+{
+    const char *kind = variable("ENVIRONMENT");
+    return kind && strcmp(kind, "BATCH") == 0 && !variable("SLURM_STEP_ID");
+}
+
+/* `srun -n 4 --pty bash` makes the shell rank 0 of 4, and the leader of the terminal's session. */
+static bool is_in_interactive_shell(void)
+{
+    uint32_t task;
+    return variable("SLURM_PTY_PORT") && read_number("SLURM_TASK_PID", &task) &&
+           (pid_t)task == getsid(0) && (pid_t)task != getpid();
+}
+
+static bool is_inherited(const struct launcher *launcher)
+{
+    bool is_slurm = strcmp(launcher->rank, "SLURM_PROCID") == 0;
+    bool is_interface = strncmp(launcher->rank, "PMI", 3) == 0 && !launcher->sign;
+    return (is_slurm && is_in_batch_script()) ||
+           ((is_slurm || is_interface) && is_in_interactive_shell());
+}
+
 static const struct launcher *find_launcher(uint32_t *rank)
 {
-    /* sbatch gives the script itself a rank, though nothing launched it. */
-    const char *kind = variable("ENVIRONMENT");
-    bool in_batch_script = kind && strcmp(kind, "BATCH") == 0 && !variable("SLURM_STEP_ID");
     for (size_t i = 0; i < SKOPA_COUNT_OF(launchers); i++) {
-        if (!(in_batch_script && strcmp(launchers[i].rank, "SLURM_PROCID") == 0) &&
-            (!launchers[i].sign || variable(launchers[i].sign)) &&
-            read_number(launchers[i].rank, rank))
-            return &launchers[i];
+        const struct launcher *launcher = &launchers[i];
+        if ((!launcher->sign || variable(launcher->sign)) && !is_inherited(launcher) &&
+            read_number(launcher->rank, rank))
+            return launcher;
     }
     return NULL;
 }

@@ -3,6 +3,12 @@
 
 #include "config/plugins.h"
 
+struct role role_guess(void)
+{
+    struct launch launch = launcher_ask();
+    return (struct role){.launch = launch, .leads = launch.rank == 0};
+}
+
 bool role_find(struct role *role, const struct config *config, skopa_error *error)
 {
     struct launch launch = launcher_ask();

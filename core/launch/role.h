@@ -16,6 +16,9 @@ struct role {
     bool leads; /* it is the lowest rank that records: it prints, and tends the job's folder */
 };
 
+/* For before the config is read: the leader is taken to be rank 0. */
+struct role role_guess(void);
+
 /* Borrows the config's ranks. Fails if none of them is in the job. */
 bool role_find(struct role *role, const struct config *config, skopa_error *error);
 

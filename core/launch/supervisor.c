@@ -257,8 +257,8 @@ static void conclude(struct supervisor *supervisor, const sigset_t *signals)
     for (siginfo_t signal; sigtimedwait(signals, &signal, &(struct timespec){0}) > 0;)
         supervisor->saw_ctrl_c |= signal_is_ctrl_c(&signal);
     int status = board->ending.wait_status;
-    result->interrupted =
-        supervisor->saw_ctrl_c && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
+    result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    result->interrupted = supervisor->saw_ctrl_c && result->signal == SIGINT;
     start_exporters(supervisor, false);
 }
 

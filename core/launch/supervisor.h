@@ -10,6 +10,7 @@
 struct run_result {
     bool started;     /* the program ran, and the folder holds a capture */
     int exit_status;  /* the program's, or else 125, 126 or 127 */
+    int signal;       /* that ended the program, or 0 */
     bool flawless;    /* no plugin failed, and the capture is whole */
     bool interrupted; /* Ctrl-C ended the program */
     /* Why the program did not run; or, if it did, a failure that the capture could not take in. */

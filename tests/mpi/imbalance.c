@@ -1,8 +1,8 @@
-/* imbalance SLOW_RANK STEPS MILLISECONDS [kill|abort|wait]
+/* imbalance SLOW_RANK STEPS MILLISECONDS [kill|crash|wait]
  *
  * In each step every rank spends so much CPU time in relax(), the slow rank three times as much
- * more in refine_mesh(), and all meet in MPI_Allreduce. After the last step the slow rank may kill
- * itself or call MPI_Abort; or all say that they wait, and then what signals they get. */
+ * more in refine_mesh(), and all meet in MPI_Allreduce. After the last step the slow rank may die
+ * of SIGKILL or SIGSEGV; or all say that they wait, and then what signals they get. */
 #include "../workloads/burn.h"
 
 #include <mpi.h>
@@ -10,9 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
-
-#define ABORT_STATUS 7
 
 DISTINCT static void relax(double seconds)
 {
@@ -49,6 +48,18 @@ static _Noreturn void await_signals(int rank)
         (void)pause();
 }
 
+/* With no core and no handler of MPI's. The others sleep until the launcher ends them. */
+static _Noreturn void lose_rank(int is_this_one, int number)
+{
+    if (is_this_one) {
+        (void)prctl(PR_SET_DUMPABLE, 0);
+        (void)signal(number, SIG_DFL);
+        (void)raise(number);
+    }
+    for (;;)
+        (void)pause();
+}
+
 int main(int count, char **arguments)
 {
     if (count < 4)
@@ -66,10 +77,8 @@ int main(int count, char **arguments)
             refine_mesh(3 * seconds);
         sum = exchange(rank + 1);
     }
-    if (rank == slow_rank && strcmp(end, "kill") == 0)
-        (void)raise(SIGKILL);
-    if (rank == slow_rank && strcmp(end, "abort") == 0)
-        MPI_Abort(MPI_COMM_WORLD, ABORT_STATUS);
+    if (strcmp(end, "kill") == 0 || strcmp(end, "crash") == 0)
+        lose_rank(rank == slow_rank, *end == 'k' ? SIGKILL : SIGSEGV);
     if (strcmp(end, "wait") == 0)
         await_signals(rank);
     (void)exchange(0);

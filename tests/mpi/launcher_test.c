@@ -53,8 +53,9 @@ static void check_slow_rank_is_named(const struct mpi *mpi)
     CHECK_TEXT(job.out, "sum 10\n");
     CHECK_EQUAL(count_of(job.err, "Profile of"), 1);
     CHECK_TEXT(list_folder("out"), "rank-0\nrank-1\nrank-2\nrank-3\n");
-    CHECK_CONTAINS(SUCCEED(SKOPA("report", "out", "--view", "ranks")).out,
-                   "the excess is in refine_mesh");
+    const char *view = SUCCEED(SKOPA("report", "out", "--view", "ranks")).out;
+    CHECK_CONTAINS(view, "the excess is in refine_mesh");
+    CHECK_CONTAINS(view, "MPI_Allreduce\n");
     const char *report = SUCCEED(SKOPA("report", "out")).out;
     CHECK_CONTAINS(report, "%: rank 2 on ");
     CHECK_CONTAINS(report, "the excess is in refine_mesh");
@@ -70,27 +71,32 @@ TEST(under_mpich_the_report_names_the_slow_rank_and_its_function)
 
 TEST(under_open_mpi_the_report_names_the_slow_rank_and_its_function)
 {
+    /* With more ranks than cores it would yield as it waits, and not spin. */
+    REQUIRE(setenv("OMPI_MCA_mpi_yield_when_idle", "0", 1) == 0);
     check_slow_rank_is_named(&openmpi);
 }
 
-static void check_killed_rank_is_named(const struct mpi *mpi)
+/* Returns what the launcher said. */
+static const char *check_lost_rank_is_named(const struct mpi *mpi, const char *end,
+                                            const char *signal)
 {
     struct outcome job =
-        process_wait(LAUNCH(mpi, SKOPA_RUN, "--", workload(mpi), "2", "1", "20", "kill"));
+        process_wait(LAUNCH(mpi, SKOPA_RUN, "--", workload(mpi), "2", "1", "20", end));
     CHECK(job.status != 0);
-    const char *report = SUCCEED(SKOPA("report", "out")).out;
-    CHECK_CONTAINS(report, "rank 2: killed by SIGKILL");
+    const char *report = SUCCEED(SKOPA("report", "out", "--view", "ranks")).out;
+    CHECK_CONTAINS(report, test_format("rank 2 killed by %s", signal));
     CHECK_CONTAINS(report, "refine_mesh");
+    return test_format("%s%s", job.out, job.err);
 }
 
-TEST(under_mpich_a_killed_rank_is_named_and_keeps_its_samples)
+TEST(under_mpich_a_crashed_rank_is_named_and_keeps_its_samples)
 {
-    check_killed_rank_is_named(&mpich);
+    CHECK_CONTAINS(check_lost_rank_is_named(&mpich, "crash", "SIGSEGV"), "(signal 11)");
 }
 
 TEST(under_open_mpi_a_killed_rank_is_named_and_keeps_its_samples)
 {
-    check_killed_rank_is_named(&openmpi);
+    CHECK_CONTAINS(check_lost_rank_is_named(&openmpi, "kill", "SIGKILL"), "on signal 9");
 }
 
 TEST(ranks_that_record_and_ranks_that_do_not_work_together_in_mpichs_default_folder)
@@ -116,6 +122,8 @@ TEST(a_mistake_on_the_command_line_is_told_once)
     struct outcome job = process_wait(LAUNCH(&mpich, SKOPA_RUN, "--frequency", "true"));
     CHECK_EQUAL(job.status, 125);
     CHECK_EQUAL(count_of(job.err, "has no option --frequency"), 1);
+    job = process_wait(LAUNCH(&mpich, test_stage("bin/skopa"), "./solver"));
+    CHECK_EQUAL(count_of(job.err, "there is no command"), 1);
     job = process_wait(LAUNCH(&openmpi, SKOPA_RUN, "./absent"));
     CHECK_EQUAL(job.status, 127);
     CHECK_EQUAL(count_of(job.err, "cannot run ./absent"), 1);

@@ -41,9 +41,23 @@ TEST(ranks_are_read_in_every_form_that_yaml_has)
         CHECK_CONTAINS(test_read_file("out/rank-8/config.yaml", NULL), "\nranks: '0,8-15'\n");
     }
     CHECK_CONTAINS(RUN(TICKER_RUN, "--ranks", "0,9-3", "true").err, "--ranks: '9-3' is not a rank");
+    CHECK_CONTAINS(RUN(TICKER_RUN, "--ranks=1", "--ranks=2", "true").err, "join the lists: 1,2");
     CHECK_CONTAINS(RUN(TICKER_RUN, "--set", "ranks=[]", "true").err, "ranks is empty");
     CHECK_CONTAINS(RUN(AS_RANK("a", 0, 1), TICKER_RUN, "--set", "ranks=1", "true").err,
                    "no rank would record");
+}
+
+/* As `srun -n 4 --mpi=pmix --pty` starts its first task. */
+#define IN_TERMINAL(script)                                                                        \
+    "env", "SLURM_PTY_PORT=1", "SLURM_PROCID=0", "PMIX_RANK=0", "SLURM_STEP_NUM_TASKS=4",          \
+        "setsid", "-w", "sh", "-c", "export SLURM_TASK_PID=$$; " script, "sh"
+
+TEST(what_is_typed_into_a_shell_from_srun_is_no_rank)
+{
+    SUCCEED(RUN(IN_TERMINAL("\"$@\"; exit $?"), TICKER_RUN, "true"));
+    CHECK_TEXT(list_folder("out"), "capture.skopa\nconfig.yaml\ntally.txt\n");
+    SUCCEED(RUN(IN_TERMINAL("exec \"$@\""), TICKER_RUN, "--force", "true"));
+    CHECK_TEXT(list_folder("out"), "rank-0\n");
 }
 
 TEST(a_capture_says_where_in_the_job_it_lies)
