@@ -199,9 +199,9 @@ static void note_ranks(struct diff *diff)
         other++;
     skopa_buffer what = {0};
     if (other->ranks != first->ranks) {
-        skopa_buffer_printf(&what, "it adds up %s, and %s %s",
-                            other->extent ? other->extent : "one run", first->label,
-                            first->extent ? first->extent : "one run");
+        skopa_buffer_printf(&what, "it adds up %s, against %s in %s",
+                            other->extent ? other->extent : "one run",
+                            first->extent ? first->extent : "one run", first->label);
         diff_note(diff, "ranks", other->label, &what,
                   "Times are sums over the ranks, so work that scales perfectly keeps its time.");
     }

@@ -119,8 +119,12 @@ static bool judge_absent(struct job *job, const struct parcel *last)
     const skopa_catalog *own = last->file ? &capture_file_catalog(last->file)->api : NULL;
     rank->state = own ? SKOPA_RANK_FILTERED : SKOPA_RANK_MISSING;
     rank->problem = own ? find_problem(own) : roster_problem(last->error.code);
-    if (!job->first_failure.code)
+    if (!job->first_failure.code) {
         job->first_failure = last->error;
+        if (own && job->turns.count > 1)
+            skopa_advise(&job->first_failure,
+                         "That is of rank %u. Nothing fits in the others either.", rank->number);
+    }
     bool good = true;
     for (size_t i = 0; own && good && i < SKOPA_COUNT_OF(keys); i++) {
         const char *value = own->find_fact(own, keys[i]);

@@ -70,7 +70,7 @@ TEST(jobs_of_other_sizes_are_compared_with_a_note_and_never_gated)
     write_load(fixture_begin("plain"), usual);
     const char *text = SUCCEED(SKOPA("diff", "two", "four")).out;
     CHECK_CONTAINS(text, "No change beyond noise.");
-    CHECK_CONTAINS(text, "it adds up 4 ranks, and two 2 ranks");
+    CHECK_CONTAINS(text, "it adds up 4 ranks, against 2 ranks in two");
     struct outcome gated = SKOPA("diff", "two", "four", "--fail-above", "5%");
     CHECK_EQUAL(gated.status, 1);
     CHECK_CONTAINS(gated.err, "two and four have different numbers of ranks");

@@ -179,6 +179,8 @@ TEST(a_filter_may_fit_in_some_ranks_only)
         "--thread 'typo' fits nothing in any chosen rank");
     CHECK_CONTAINS(refusal_of("job", (struct read_options){.filter.threads = {{"typo"}, 1}}),
                    "no thread has the id or name 'typo'");
+    CHECK_CONTAINS(refusal_of("job", (struct read_options){.filter.threads = {{"typo"}, 1}}),
+                   "That is of rank 0.");
 }
 
 TEST(a_notice_of_many_ranks_is_given_once)
