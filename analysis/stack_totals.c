@@ -25,6 +25,8 @@ static void count(struct tally *tally, uint64_t weight)
 
 static bool add(struct stack_totals *totals, struct stack_total place, uint64_t weight)
 {
+    if (totals->joins_threads)
+        place.track = 0;
     const uint32_t key[] = {place.track, place.stack, place.activity, place.reason};
     bool is_new;
     struct stack_total *total = skopa_map_put(&totals->totals, key, sizeof key, &is_new);

@@ -18,10 +18,11 @@ struct stack_total {
     struct tally tally;     /* nanoseconds, and samples or waits */
 };
 
-/* Others read the members; only the functions below change them. */
+/* Others read the members; only the functions below change them, but for `joins_threads`. */
 struct stack_totals {
     const skopa_catalog *catalog;
     struct window window;
+    bool joins_threads; /* may be set before the first batch: every total is then of track 0 */
     struct tally sums[ACTIVITIES];
     skopa_map totals;
     SKOPA_ARRAY(uint8_t) kinds; /* by schema id: its enum published, plus 1 */

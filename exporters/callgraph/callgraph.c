@@ -274,7 +274,10 @@ static bool write_graph(const struct digest *digest, int file, skopa_error *erro
 
 static void *create(const skopa_export_host *host, skopa_error *error)
 {
-    return digest_create(host, write_graph, error);
+    struct digest *digest = digest_create(host, write_graph, error);
+    if (digest)
+        digest->totals.joins_threads = true;
+    return digest;
 }
 
 static const skopa_exporter exporter =

@@ -6,12 +6,18 @@
 
 #include <skopa/util/file.h>
 
+/* Telling threads apart takes memory for each rank's stacks over again. */
+#define MOST_RANKS_APART 128
+
 struct digest digest_make(const skopa_export_host *host, digest_writer *write)
 {
-    return (struct digest){.host = host,
-                           .write = write,
-                           .profile = profile_make(host->catalog),
-                           .totals = stack_totals_make(host->catalog)};
+    const skopa_catalog *catalog = host->catalog;
+    struct digest digest = {.host = host,
+                            .write = write,
+                            .profile = profile_make(catalog),
+                            .totals = stack_totals_make(catalog)};
+    digest.totals.joins_threads = catalog->count(catalog, SKOPA_CATALOG_RANKS) > MOST_RANKS_APART;
+    return digest;
 }
 
 void *digest_create(const skopa_export_host *host, digest_writer *write, skopa_error *error)
@@ -135,5 +141,17 @@ void digest_warn_if_empty(const struct digest *digest, enum activity activity)
                  widening ? widening
                  : is_cpu ? "The collector pcsample takes them: skopa run -c hotspots"
                           : "The collector threads records them: skopa run -c threading");
+    digest->host->notice(digest->host, &notice);
+}
+
+void digest_tell_if_joined(const struct digest *digest)
+{
+    if (!digest->totals.joins_threads)
+        return;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_OK,
+               "with more than %d ranks, the stacks of all ranks and threads are added up",
+               MOST_RANKS_APART);
+    skopa_advise(&notice, "To tell them apart, choose fewer with --ranks LIST.");
     digest->host->notice(digest->host, &notice);
 }

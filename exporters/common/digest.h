@@ -23,7 +23,8 @@ struct digest {
     bool is_final;
 };
 
-/* For an exporter that keeps more, with this as the first member of what it allocates. */
+/* For an exporter that keeps more, with this as the first member of what it allocates. In a large
+ * job it sets totals.joins_threads. */
 struct digest digest_make(const skopa_export_host *host, digest_writer *write);
 
 void *digest_create(const skopa_export_host *host, digest_writer *write, skopa_error *error);
@@ -55,5 +56,8 @@ const char *digest_task_name(const struct digest *digest, skopa_track_id track,
 
 /* Tells the user, at the end, that the output has no stack of that activity, if so. */
 void digest_warn_if_empty(const struct digest *digest, enum activity activity);
+
+/* For an output that would else tell threads apart. */
+void digest_tell_if_joined(const struct digest *digest);
 
 #endif

@@ -215,7 +215,10 @@ static bool write_stacks(const struct digest *digest, int file, skopa_error *err
 
 static void *create(const skopa_export_host *host, skopa_error *error)
 {
-    return digest_create(host, write_stacks, error);
+    struct digest *digest = digest_create(host, write_stacks, error);
+    if (digest)
+        digest->totals.joins_threads = digest_setting(digest, "split")->integer == SPLIT_NONE;
+    return digest;
 }
 
 static const skopa_exporter exporter =

@@ -47,6 +47,7 @@ static bool write_page(const struct html *html, FILE *file, skopa_error *error)
                                can_reread ? &rereader : NULL, error) &&
                 vendor_tables_write(&html->vendors, &digest->profile, &page, error) &&
                 page_finish(&page, error);
+    digest_tell_if_joined(digest);
     page_free(&page);
     skopa_buffer_free(&title);
     return good;

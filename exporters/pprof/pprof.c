@@ -236,6 +236,7 @@ static bool write_profile(const struct digest *digest, int file, skopa_error *er
     bool good = write_messages(&writing, error);
     if (!has_waits(&writing))
         digest_warn_if_empty(digest, ACTIVITY_CPU);
+    digest_tell_if_joined(digest);
     (void)deflateEnd(&writing.stream);
     locations_free(&writing.locations);
     skopa_buffer_free(&writing.message);

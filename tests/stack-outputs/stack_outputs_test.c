@@ -279,3 +279,23 @@ TEST(ranks_with_one_pid_can_be_told_apart)
     CHECK_CONTAINS(test_read_file("run/stacks.folded", NULL),
                    "[rank 1];app (pid 7);main;solve 200000000");
 }
+
+TEST(a_large_jobs_stacks_are_added_up_unless_a_split_is_asked_for)
+{
+    for (uint32_t rank = 0; rank < 129; rank++) {
+        struct fixture *fixture = fixture_begin_rank("run", rank, 129, 0);
+        fixture_sample(fixture, fixture_thread(fixture, 7, 7, "app"), 1000, "main", MILLISECOND);
+        fixture_finish(fixture);
+    }
+    const char *told = SUCCEED(SKOPA("export", "run", "-e", "pprof,html,folded", "--set",
+                                     "exporters.folded.split=rank"))
+                           .err;
+    CHECK_CONTAINS(told, "pprof: with more than 128 ranks");
+    CHECK_CONTAINS(told, "html: with more than 128 ranks");
+    CHECK_CONTAINS(test_read_file("run/stacks.folded", NULL), "[rank 128];main 1000000\n");
+    const char *traces = PPROF("-traces");
+    CHECK_CONTAINS(traces, "129ms main");
+    CHECK_LACKS(traces, "tid:");
+    CHECK_TEXT(SUCCEED(SKOPA("export", "run", "-qe", "pprof", "--ranks", "1-")).err, "");
+    CHECK_CONTAINS(PPROF("-top", "-tagfocus=rank=128"), "accounting for 1ms");
+}
