@@ -55,7 +55,7 @@ static bool export_trace(const char *capture, const struct part_options *part, c
     if (child == 0)
         _exit(run_export(capture, part, folder));
     void (*before)(int) = signal(SIGINT, SIG_IGN);
-    int status;
+    int status = -1;
     bool has_run = (child > 0 && waitpid(child, &status, 0) == child) ||
                    skopa_fail_errno(error, errno, "cannot run the export");
     (void)signal(SIGINT, before);
