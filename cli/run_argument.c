@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/units.h"
 #include "facts.h"
+#include "job/members.h"
 #include "job/rank_set.h"
 #include "number.h"
 
@@ -15,8 +16,11 @@ const char *run_argument_take(const struct command *command, int count, char **a
         cli_usage_error(command, "%s needs a run: its output folder, or its capture",
                         command->name);
     else
-        cli_usage_error(command, "%s takes one run, but '%s' follows '%s'", command->name,
-                        arguments[optind + 1], arguments[optind]);
+        cli_usage_error(command, "%s takes one run, but '%s' follows '%s'%s", command->name,
+                        arguments[optind + 1], arguments[optind],
+                        strstr(arguments[optind + 1], RANK_FOLDER_PREFIX)
+                            ? "\n  Name the folder that holds the ranks, and choose with --ranks."
+                            : "");
     return NULL;
 }
 

@@ -12,6 +12,7 @@ TEST(wrong_usage_exits_with_2_and_names_the_mistake)
 {
     check_failure(SKOPA("report"), 2, "needs a run");
     check_failure(SKOPA("report", "a", "b"), 2, "takes one run");
+    check_failure(SKOPA("report", "a/rank-0", "a/rank-1"), 2, "the folder that holds the ranks");
     check_failure(SKOPA("report", "a", "--view", "function"), 2, "Did you mean 'functions'?");
     check_failure(SKOPA("report", "a", "--view"), 2, "--view needs a value");
     check_failure(SKOPA("report", "a", "--format", "xml"), 2, "text, csv, json");
