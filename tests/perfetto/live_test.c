@@ -20,6 +20,14 @@ struct live {
     void *self;
 };
 
+static const skopa_setting *give_setting(const skopa_export_host *host, const char *name)
+{
+    static const skopa_setting all_ranks = {.integer = 0};
+    (void)host;
+    CHECK_TEXT(name, "max_ranks");
+    return &all_ranks;
+}
+
 static void live_begin(struct live *live)
 {
     void *library = dlopen(test_stage("lib/skopa/perfetto.so"), RTLD_NOW);
@@ -34,6 +42,7 @@ static void live_begin(struct live *live)
     live->host = (skopa_export_host){.size = sizeof live->host,
                                      .live = true,
                                      .path = "trace.pftrace",
+                                     .setting = give_setting,
                                      .catalog = reader_catalog(live->reader)};
     live->self = live->exporter->create(&live->host, &error);
     REQUIRE_OK(live->self, &error);
