@@ -207,7 +207,8 @@ static void let_peers_write(int status)
     (void)sigtimedwait(&cancel, NULL, &(struct timespec){.tv_nsec = PEER_GRACE});
 }
 
-/* A launcher names the signal that ended a rank. For an exit code MPICH names its own SIGKILL. */
+/* A launcher names the signal that ended a rank. For an exit code MPICH names its own SIGKILL.
+ * Not for SIGINT: MPICH ors the two numbers, and would call a Ctrl-C a segmentation fault. */
 static void die_as_program_did(int number)
 {
     /* A core of skopa would replace the program's. */
@@ -242,7 +243,7 @@ static int record(const struct run_options *options, const struct config *config
     exports_free(&result.exports);
     if (result.started)
         let_peers_write(result.exit_status);
-    if (result.signal && role.launch.has_peers)
+    if (result.signal && result.signal != SIGINT && role.launch.has_peers)
         die_as_program_did(result.signal);
     if (result.interrupted)
         cli_die_of_ctrl_c();
