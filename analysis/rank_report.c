@@ -79,6 +79,17 @@ static struct rank_row describe_rank(const struct profile *profile, uint32_t id)
         .peak_memory = rank_figure(catalog, id, "max_rss_bytes")};
 }
 
+/* As after MPI_Abort. The launcher then kills the others, and this is the one to look at. */
+static void note_failure(const skopa_catalog *catalog, uint32_t id, struct rank_row *row)
+{
+    uint64_t status = rank_figure(catalog, id, "exit_status");
+    if (strcmp(row->state, "complete") != 0 || status == 0 || status > UINT8_MAX)
+        return;
+    (void)snprintf(row->exit_text, sizeof row->exit_text, "exit status %u", (unsigned)status);
+    row->state = "failed";
+    row->problem = row->exit_text;
+}
+
 /* When one rank dies the launcher kills the rest, and then those are all there is to compare. */
 static void choose_peers(struct rank_report *report)
 {
@@ -205,8 +216,10 @@ bool rank_report_build(struct rank_report *report, const struct profile *profile
         return skopa_fail_memory(error);
     if (profile->samples.count > 0)
         report->period = (double)profile->samples.weight / (double)profile->samples.count;
-    for (uint32_t i = 0; i < report->rows.count; i++)
+    for (uint32_t i = 0; i < report->rows.count; i++) {
         report->rows.items[i] = describe_rank(profile, i + 1);
+        note_failure(catalog, i + 1, &report->rows.items[i]);
+    }
     choose_peers(report);
     for (enum rank_load load = 0; load < RANK_LOADS; load++)
         report->loads[load] = spread_of_load(report, load);

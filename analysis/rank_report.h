@@ -10,12 +10,13 @@
 
 #define RANK_UNKNOWN UINT64_MAX
 
-/* Text belongs to the catalog, or is constant. Any figure may be RANK_UNKNOWN. */
+/* Text belongs to the catalog or the row, or is constant. Any figure may be RANK_UNKNOWN. */
 struct rank_row {
     uint32_t number;
-    const char *state; /* complete, killed, incomplete, missing or filtered */
+    const char *state; /* complete, failed, killed, incomplete, missing or filtered */
     const char *host;  /* this and the next may be NULL */
     const char *problem;
+    char exit_text[24]; /* the problem of one that failed */
     bool is_read;
     bool is_peer; /* it counts in the least and the mean */
     uint64_t wall;

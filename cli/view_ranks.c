@@ -6,13 +6,13 @@
 #include "number.h"
 
 #include <math.h>
-#include <signal.h>
 
 #define USUAL_RANKS 16
 #define USUAL_SUBJECTS 10
 #define BRIEF_SUBJECTS 5
 #define HISTOGRAM_BINS 8
 #define BAR_WIDTH 30
+#define MOST_PROBLEMS 64
 
 /* A table of least, mean and most. */
 struct listing {
@@ -48,38 +48,39 @@ static void add_count(skopa_buffer *out, const char *before, uint64_t count, con
     skopa_buffer_printf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
-/* `signal` is NULL for any. */
-static void add_ranks_in_state(struct view *view, const char *state, const char *signal)
+/* `problem` is NULL for any. */
+static void add_ranks_in_state(struct view *view, const char *state, const char *link,
+                               const char *problem)
 {
     rank_set set = {0};
     for (size_t i = 0; i < view->ranks.rows.count; i++) {
         const struct rank_row *row = &view->ranks.rows.items[i];
-        if (strcmp(row->state, state) == 0 && (!signal || is_same_text(row->problem, signal)))
+        if (strcmp(row->state, state) == 0 && (!problem || is_same_text(row->problem, problem)))
             view->out.failed |= !rank_set_add(&set, row->number);
     }
     if (set.count > 0) {
         skopa_buffer_add_text(&view->out, "; ");
         rank_set_add_phrase(&view->out, &set);
-        skopa_buffer_printf(&view->out, " %s%s", state, signal ? " by " : "");
-        escape_terminal(&view->out, signal ? signal : "");
+        skopa_buffer_printf(&view->out, " %s%s", state, link);
+        escape_terminal(&view->out, problem ? problem : "");
     }
     SKOPA_ARRAY_FREE(&set);
 }
 
-/* Signal by signal, which tells the rank that failed from those that the launcher then ended. */
-static void add_killed_ranks(struct view *view)
+/* Cause by cause, which tells the rank that failed from those that the launcher then ended. */
+static void add_ranks_by_problem(struct view *view, const char *state, const char *link)
 {
-    skopa_map signals = {0};
+    skopa_map problems = {0};
     for (size_t i = 0; i < view->ranks.rows.count; i++) {
         const struct rank_row *row = &view->ranks.rows.items[i];
         bool is_new = false;
-        if (strcmp(row->state, "killed") == 0 && skopa_map_count(&signals) < NSIG)
+        if (strcmp(row->state, state) == 0 && skopa_map_count(&problems) < MOST_PROBLEMS)
             view->out.failed |=
-                !skopa_map_intern(&signals, row->problem, strlen(row->problem), &is_new);
+                !skopa_map_intern(&problems, row->problem, strlen(row->problem), &is_new);
         if (is_new)
-            add_ranks_in_state(view, row->state, row->problem);
+            add_ranks_in_state(view, state, link, row->problem);
     }
-    skopa_map_free(&signals);
+    skopa_map_free(&problems);
 }
 
 void view_add_job(struct view *view)
@@ -104,9 +105,10 @@ void view_add_job(struct view *view)
     } else if (facts_number(catalog, "host_count", &hosts) && hosts > 0) {
         add_count(out, " on ", hosts, "host");
     }
-    add_killed_ranks(view);
-    add_ranks_in_state(view, "incomplete", NULL);
-    add_ranks_in_state(view, "missing", NULL);
+    add_ranks_by_problem(view, "failed", " with ");
+    add_ranks_by_problem(view, "killed", " by ");
+    add_ranks_in_state(view, "incomplete", "", NULL);
+    add_ranks_in_state(view, "missing", "", NULL);
     skopa_buffer_add_char(out, '\n');
 }
 

@@ -23,7 +23,7 @@
         run.mpi_ns > 0 && `${format(run.mpi_ns, "ns")} MPI`,
         !isOne(run) && run.max_ns > 0 &&
             `most on rank ${run.slowest_rank}: ${format(run.max_ns, "ns")}`,
-        run.problems > 0 && `${run.problems} killed, incomplete or missing`,
+        run.problems > 0 && `${run.problems} failed, killed, incomplete or missing`,
         ].filter(Boolean).join(", ");
     };
 
@@ -45,7 +45,7 @@
                 runs.some((run) => above(run) > 0) && (hasMpi ? {series: MPI, label: "in MPI"} :
                     {series: PEAK, label: "the column's slowest rank"}),
                 runs.some((run) => run.problems > 0) &&
-                    {series: TROUBLE, label: "killed, incomplete or missing"},
+                    {series: TROUBLE, label: "failed, killed, incomplete or missing"},
             ].filter(Boolean)),
             make("div", {class: `chart ranks${isLabelled ? " few" : ""}`},
                 make("div", {class: "axis"}, make("span", {}, format(top, "ns")),

@@ -95,6 +95,20 @@ TEST(ranks_that_are_missing_cut_short_or_not_sampled_do_not_lower_the_least)
                               "incomplete; ranks 3,6 missing\n");
 }
 
+TEST(the_rank_whose_exit_status_ended_the_job_is_named)
+{
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        struct fixture *fixture = job_begin_rank(rank, 3, 100);
+        reports_set_times(fixture, 100, 100, 0);
+        encoder_number_fact(fixture->encoder, "exit_status", rank == 1 ? 7 : 143);
+        if (rank != 1)
+            encoder_fact(fixture->encoder, "signal", "SIGTERM");
+        fixture_finish(fixture);
+    }
+    CHECK_CONTAINS(SUMMARY(), "; rank 1 failed with exit status 7; ranks 0,2 killed by SIGTERM\n");
+    CHECK_CONTAINS(RANKS(), "failed: exit status 7\n");
+}
+
 TEST(ranks_that_were_all_killed_are_compared_with_a_warning)
 {
     for (uint32_t rank = 0; rank < 3; rank++)
