@@ -28,9 +28,9 @@ struct rank_row {
 
 struct spread {
     enum subject_kind kind;
+    uint32_t ranks;   /* how many have any */
     const char *name; /* this and the next may be NULL */
     const char *scope;
-    uint32_t ranks; /* how many have any */
     uint64_t least;
     double mean;
     uint64_t most;

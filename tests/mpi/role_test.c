@@ -50,7 +50,7 @@ TEST(ranks_are_read_in_every_form_that_yaml_has)
 /* As `srun -n 4 --mpi=pmix --pty` starts its first task. */
 #define IN_TERMINAL(script)                                                                        \
     "env", "SLURM_PTY_PORT=1", "SLURM_PROCID=0", "PMIX_RANK=0", "SLURM_STEP_NUM_TASKS=4",          \
-        "setsid", "-w", "sh", "-c", "export SLURM_TASK_PID=$$; " script, "sh"
+        "setsid", "-w", "sh", "-c", test_format("export SLURM_TASK_PID=$$; %s", script), "sh"
 
 TEST(what_is_typed_into_a_shell_from_srun_is_no_rank)
 {
