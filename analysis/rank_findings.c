@@ -5,6 +5,8 @@
 #include "abridge.h"
 #include "number.h"
 
+#include <math.h>
+
 /* Less than this is not worth anyone's while: of the slowest rank's load, and of its wall time. */
 #define NOTABLE_IMBALANCE 0.05
 #define NOTABLE_WALL_SHARE 0.01
@@ -42,14 +44,33 @@ static double saving(const struct rank_report *report, enum rank_load load)
     return spread_imbalance(spread) * (double)(path < wall ? path : wall);
 }
 
+static double mean_cpu_time(const struct rank_report *report)
+{
+    const struct spread *loads = report->loads;
+    return loads[LOAD_WORK].mean + loads[LOAD_MPI].mean + loads[LOAD_OTHER].mean;
+}
+
+static bool has_much_mpi(const struct rank_report *report)
+{
+    return report->loads[LOAD_MPI].mean >= NOTABLE_MPI_SHARE * mean_cpu_time(report);
+}
+
+/* What a saving is held against. On a crowded host wall time is mostly the wait for a CPU, and
+ * would hide an imbalance that the ranks spin for. */
+static double time_at_stake(const struct rank_report *report, enum rank_load load)
+{
+    uint64_t wall = report->loads[load].slowest->wall;
+    double time = wall == RANK_UNKNOWN ? 0 : (double)wall;
+    return load == LOAD_WORK && has_much_mpi(report) ? fmin(time, mean_cpu_time(report)) : time;
+}
+
 static bool is_notable(const struct rank_report *report, enum rank_load load)
 {
     const struct spread *spread = &report->loads[load];
     if (!spread_is_beyond_noise(spread) || spread_imbalance(spread) < NOTABLE_IMBALANCE)
         return false;
-    uint64_t wall = spread->slowest->wall;
-    return saving(report, load) >= NOTABLE_NS &&
-           (wall == RANK_UNKNOWN || saving(report, load) >= NOTABLE_WALL_SHARE * (double)wall);
+    return saving(report, load) >=
+           fmax(NOTABLE_NS, NOTABLE_WALL_SHARE * time_at_stake(report, load));
 }
 
 static void add_rank(skopa_buffer *what, const struct rank_row *row)
@@ -192,11 +213,10 @@ static const char *check_balance(const struct rank_report *report, skopa_buffer 
 static const char *check_mpi(const struct rank_report *report, skopa_buffer *what)
 {
     double mpi = report->loads[LOAD_MPI].mean;
-    double all = mpi + report->loads[LOAD_WORK].mean + report->loads[LOAD_OTHER].mean;
-    if (mpi < NOTABLE_MPI_SHARE * all || mpi < NOTABLE_NS || mpi < report->loads[LOAD_MPI].noise)
+    if (!has_much_mpi(report) || mpi < NOTABLE_NS || mpi < report->loads[LOAD_MPI].noise)
         return NULL;
     skopa_buffer_add_text(what, "no rank stands out, but they spend ");
-    number_add_share(what, mpi / all);
+    number_add_share(what, mpi / mean_cpu_time(report));
     skopa_buffer_add_text(what, " of their CPU time in MPI");
     return "They communicate much, take turns at being slow, or wait for a rank that is not here.\n"
            "To compare them in one phase, add --from and --to, or --region.";

@@ -47,6 +47,25 @@ TEST(a_difference_within_sampling_noise_is_blamed_on_nobody)
         "0\n");
 }
 
+/* In a minute of wall time rank 1 works 200 ms, and rank 0 works 50 ms and then spins so long. */
+static const char *judge_slow_job(uint64_t spinning)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = job_begin_rank(rank, 2, rank ? 200 : 50);
+        reports_add_samples(fixture, ALLREDUCE, 50, rank ? 0 : spinning);
+        reports_set_times(fixture, 60000, rank ? 200 : 50 + spinning, 0);
+        fixture_finish(fixture);
+    }
+    return RANKS();
+}
+
+TEST(a_crowded_host_does_not_hide_the_rank_that_the_others_spin_for)
+{
+    CHECK_CONTAINS(judge_slow_job(150), "rank 1 on node worked 200 ms");
+    SUCCEED(RUN("rm", "-r", "run"));
+    CHECK_CONTAINS(judge_slow_job(0), "=> no rank stands out\n");
+}
+
 TEST(the_threads_of_a_rank_share_the_time_to_be_saved)
 {
     for (uint32_t rank = 0; rank < 2; rank++) {
