@@ -1,6 +1,6 @@
 #include "engine.h"
 
-#define MAX_WORDS 24
+#define MAX_WORDS 32
 
 static size_t append(const char **words, size_t count, const char *const *more)
 {
@@ -45,7 +45,7 @@ struct fixture *job_begin_rank(const char *job, uint32_t rank, uint32_t count)
     /* So that no two ranks' own ids for a stack are equal. */
     for (uint32_t i = 0; i < rank; i++)
         (void)fixture_stack(fixture, test_format("unused%u", i), SKOPA_STACK_COMPLETE);
-    const char *second = rank == 2 ? "main;refine" : "main;libmpi.so!MPI_Allreduce";
+    const char *second = rank == 2 ? "main;mpi_step;refine" : "main;libmpi.so!MPI_Allreduce";
     for (uint64_t i = 0; i < 11; i++)
         fixture_sample(fixture, thread, i * MILLISECOND, i < 3 ? "main;relax" : second,
                        MILLISECOND);

@@ -14,7 +14,7 @@ struct outcome engine_run(const char *const *arguments);
 const char *engine_ask(const char *dataset, const char *question);
 
 /* Of so many ranks, each starting 1 ms after the last. Each spends 3 ms in `relax`. Rank 2 then
- * spends 8 ms in `refine`, and the others as long in MPI_Allreduce. */
+ * spends 8 ms in `refine`, beneath its own `mpi_step`, and the others as long in MPI_Allreduce. */
 struct fixture *job_begin_rank(const char *job, uint32_t rank, uint32_t count);
 void job_write(const char *job, uint32_t count);
 

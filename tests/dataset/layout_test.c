@@ -112,6 +112,7 @@ TEST(the_option_tables_limits_the_files)
     struct outcome outcome = SUCCEED(SKOPA("export", "job", "-e", "dataset", "--set",
                                            "exporters.dataset.tables=[functions, sample]"));
     CHECK_TEXT(SUCCEED(RUN("ls", "job/dataset")).out, "functions\nrun\n");
+    CHECK_CONTAINS(engine_ask("job", "SHOW TABLES;"), "functions");
     const char *notice = strstr(outcome.err, "a rank has no table 'sample'");
     CHECK(notice && !strstr(notice + 1, "a rank has"));
 }

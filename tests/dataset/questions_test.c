@@ -22,14 +22,15 @@ TEST(the_questions_name_the_slow_rank_and_its_function)
 {
     job_write("job", 4);
     export("job");
-    const char *rows =
-        engine_ask("job", questions(ARGUMENTS("imbalance", "ranks", "lines", "stacks", "missing")));
+    const char *rows = engine_ask("job", questions(ARGUMENTS("imbalance", "ranks", "lines",
+                                                             "stacks", "functions", "missing")));
     CHECK(strstr(rows, "refine|app|0|2000000|8000000|2|6000000\n") == rows);
     CHECK_CONTAINS(rows, "\nrelax|app|3000000|3000000|3000000|0|0\n");
     CHECK_CONTAINS(rows, "\n2|node|1|NULL|12000000|11000000|0\n"
                          "0|node|1|NULL|12000000|3000000|8000000\n");
     CHECK_CONTAINS(rows, "\nrelax|app|app.c|5|12000000|4\nrefine|app|app.c|6|8000000|1\n");
     CHECK_CONTAINS(rows, "|relax|5|main|12000000|4|3000000|0\n");
+    CHECK_CONTAINS(rows, "\nrelax|app|12000000|12000000|12|4\nrefine|app|8000000|8000000|8|1\n");
     CHECK_LACKS(rows, "absent");
 }
 

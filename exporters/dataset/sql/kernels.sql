@@ -11,4 +11,4 @@ SELECT name, sum(calls) AS calls, sum(total_ns) AS total_ns,
        max(CASE WHEN place = 1 AND total_ns IS NOT NULL THEN rank END) AS slowest_rank
 FROM placed
 GROUP BY name
-ORDER BY sum(total_ns) DESC NULLS LAST, name;
+ORDER BY total_ns DESC NULLS LAST, name;

@@ -11,8 +11,9 @@ WITH facts AS (
     FROM run GROUP BY rank
 ), in_mpi AS (
     SELECT DISTINCT stack_id, 1 AS is_mpi FROM stack_frames
-    WHERE substr(lower(function), 1, 4) = 'mpi_' OR substr(lower(function), 1, 5) = 'pmpi_'
-       OR module LIKE 'libmpi%'
+    WHERE substr(function, 1, 4) = 'MPI_' OR substr(function, 1, 5) = 'PMPI_'
+       OR substr(module, 1, 7) IN ('libmpi.', 'libmpi_', 'libmpi-')
+       OR substr(module, 1, 8) IN ('libmpich', 'libmpifo', 'libmpicx')
 ), times AS (
     SELECT rank, sum(CASE WHEN is_mpi IS NULL THEN weight_ns ELSE 0 END) AS work_ns,
            sum(CASE WHEN is_mpi = 1 THEN weight_ns ELSE 0 END) AS mpi_ns

@@ -11,4 +11,4 @@ SELECT name, category, sum(count) AS count, sum(open) AS open, sum(total_ns) AS 
        max(CASE WHEN place = 1 AND total_ns IS NOT NULL THEN rank END) AS slowest_rank
 FROM placed
 GROUP BY name, category
-ORDER BY sum(total_ns) DESC NULLS LAST, name, category;
+ORDER BY total_ns DESC NULLS LAST, name, category;
