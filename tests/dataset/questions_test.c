@@ -75,15 +75,36 @@ static const char *report_totals(const char *job)
     test_write_file("report.csv", SUCCEED(SKOPA("report", job, "--view", "functions", "--format",
                                                 "csv", "--limit", "0"))
                                       .out);
+    const char *query = "SELECT function, nullif(module, ''), self_ns, total_ns, "
+                        "nullif(samples, '') FROM r ORDER BY 1, 2";
     return SUCCEED(RUN("sqlite3", "-nullvalue", "NULL", ":memory:", ".import --csv report.csv r",
-                       "SELECT function, nullif(module, ''), self_ns, total_ns, "
-                       "nullif(samples, '') FROM r ORDER BY 1, 2"))
+                       query))
         .out;
 }
 
 #define TOTALS                                                                                     \
     "SELECT function, module, sum(self_ns), sum(total_ns), sum(samples) FROM functions "           \
     "GROUP BY 1, 2 ORDER BY 1, 2 NULLS FIRST;"
+
+/* Rank 0's samples leave nothing of its CPU time for the kernel, and rank 1's leave 7 ms. */
+TEST(a_jobs_kernel_and_unsampled_time_are_the_sums_of_its_ranks)
+{
+    process_needs("sqlite3");
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = fixture_begin_rank("job", rank, 2, 0);
+        fixture_sample(fixture, fixture_thread(fixture, 7, 8, "app"), 0, "main",
+                       (rank ? 5 : 13) * MILLISECOND);
+        encoder_number_fact(fixture->encoder, "user_ns", 10 * MILLISECOND);
+        encoder_number_fact(fixture->encoder, "kernel_ns", 2 * MILLISECOND);
+        fixture_finish(fixture);
+    }
+    export("job");
+    const char *expected = "[kernel]|NULL|2000000|2000000|NULL\n"
+                           "[unsampled]|NULL|5000000|5000000|NULL\n"
+                           "main|app|18000000|18000000|2\n";
+    CHECK_TEXT(report_totals("job"), expected);
+    CHECK_TEXT(engine_ask("job", TOTALS), expected);
+}
 
 TEST(a_recorded_job_and_its_parquet_copy_have_the_totals_of_the_report)
 {
@@ -101,7 +122,7 @@ TEST(a_recorded_job_and_its_parquet_copy_have_the_totals_of_the_report)
     CHECK_CONTAINS(expected, "|dash|");
     CHECK_TEXT(engine_ask("job", TOTALS), expected);
     SUCCEED(ENGINE("job", "--to-parquet", "copy"));
-    CHECK(test_exists("copy/samples/rank=2"));
+    CHECK(test_exists("copy/samples/rank=2") && !test_exists("spark-warehouse"));
     CHECK_TEXT(engine_ask("copy", TOTALS "SELECT count(*) FROM losses WHERE rank > 2; "
                                          "SELECT count(DISTINCT rank) FROM samples;"),
                test_format("%s0\n3\n", expected));
