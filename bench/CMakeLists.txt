@@ -3,3 +3,5 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bench)
 
 add_executable(make-job ranks/make_job.c)
 target_link_libraries(make-job PRIVATE skopa_core skopa_flags m)
+
+add_subdirectory(dispatch)

@@ -337,36 +337,6 @@ static void scene_gap(void)
     queue_destroy(&other);
 }
 
-static uint64_t thread_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
-/* A benchmark. Each line is this thread's CPU time for a dispatch in ns, over one round of launches
- * and the wait for them. It sleeps until they have finished, so that the wait does not spin. */
-static void scene_cost(void)
-{
-    enum { ROUNDS = 400, ROUND = 50 };
-
-    hsa_signal_t done = host_signal(0);
-    for (int round = 0; round < ROUNDS; round++) {
-        hsa_signal_store_relaxed(done, 1);
-        uint64_t start = thread_time();
-        for (int i = 1; i <= ROUND; i++)
-            queue_launch(&queue, (struct launch){.signal = i < ROUND ? NO_SIGNAL : done,
-                                                 .is_unlisted = true});
-        uint64_t launching = thread_time() - start;
-        while (hsa_signal_load_scacquire(done) > 0)
-            usleep(200);
-        start = thread_time();
-        host_wait(done);
-        printf("%" PRIu64 "\n", (launching + thread_time() - start) / ROUND);
-    }
-    CALL(hsa_signal_destroy(done));
-}
-
 static const struct {
     const char *name;
     void (*play)(void);
@@ -379,7 +349,6 @@ static const struct {
     {"burst", scene_burst},
     {"cooperative", scene_cooperative},
     {"copies", scene_copies},
-    {"cost", scene_cost},
     {"countdown", scene_countdown},
     {"exit", scene_exit},
     {"few", scene_few},

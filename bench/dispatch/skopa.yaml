@@ -1,0 +1,3 @@
+collectors:
+  amd-gpu: {}
+exporters: {}
