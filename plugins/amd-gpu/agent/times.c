@@ -7,6 +7,8 @@
 
 #include <skopa/util/map.h>
 
+#include <stdatomic.h>
+
 /* No error of extrapolation is this large. */
 #define LARGEST_SHIFT UINT64_C(1000000000)
 
@@ -109,9 +111,21 @@ void times_close(void)
     module_unlock(&lock);
 }
 
+/* A time that has passed: the present, unless an earlier reading already lies after `time`. */
+static uint64_t read_clock_past(uint64_t time)
+{
+    static _Atomic uint64_t latest;
+    uint64_t now = atomic_load_explicit(&latest, memory_order_relaxed);
+    if (now < time) {
+        now = module_now();
+        atomic_store_explicit(&latest, now, memory_order_relaxed);
+    }
+    return now;
+}
+
 struct span times_fit(struct span span, uint64_t launch)
 {
-    uint64_t now = module_now();
+    uint64_t now = read_clock_past(span.end);
     if (span.end < span.start || span.start + LARGEST_SHIFT < launch ||
         span.end > now + LARGEST_SHIFT)
         return (struct span){0, 0};
