@@ -49,6 +49,7 @@ add_library(skopa_analysis STATIC
   metrics.c
   namesakes.c
   number.c
+  paired.c
   parallelism.c
   pc_findings.c
   pc_report.c

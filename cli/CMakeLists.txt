@@ -59,3 +59,5 @@ set_target_properties(skopa PROPERTIES INSTALL_RPATH $ORIGIN/../${SKOPA_LIBRARY_
   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(skopa PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS skopa RUNTIME DESTINATION bin)
+
+add_subdirectory(overhead)

@@ -22,6 +22,7 @@ extern const struct command list_command;
 extern const struct command doctor_command;
 extern const struct command export_command;
 extern const struct command view_command;
+extern const struct command overhead_command;
 extern const struct command plugin_command;
 extern const struct command plugin_new_command;
 extern const struct command plugin_check_command;

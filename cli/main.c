@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &run_command,    &report_command, &diff_command, &export_command, &view_command, &list_command,
-    &doctor_command, &plugin_command, NULL,
+    &run_command,  &report_command, &diff_command,     &export_command, &view_command,
+    &list_command, &doctor_command, &overhead_command, &plugin_command, NULL,
 };
 
 static void print_help(FILE *stream)

@@ -3,6 +3,8 @@
 
 #include "config/path.h"
 
+#include <ctype.h>
+
 const char *command_word(struct pool *pool, const struct node *node, skopa_error *error)
 {
     return node->quoted ? node->text : path_expand_home(pool, node->text, error);
@@ -18,24 +20,44 @@ static bool refuse(const struct node *command, char character, skopa_error *erro
                                "If it is part of an argument, put that in single quotes.");
 }
 
+static void add_literal(skopa_buffer *word, char character, bool has_variables)
+{
+    if (has_variables && character == '$')
+        skopa_buffer_add_char(word, '$');
+    skopa_buffer_add_char(word, character);
+}
+
+/* The length of "$$", of "${...}", or of the "$" before a name; else 0. */
+static size_t reference_length(const char *at)
+{
+    if (at[0] != '$')
+        return 0;
+    if (at[1] == '{')
+        return strchr(at, '}') ? strcspn(at, "}") + 1 : 0;
+    return at[1] == '$' ? 2 : at[1] == '_' || isalpha((unsigned char)at[1]);
+}
+
 /* Reads the word at `*cursor`, and moves past it. */
 static bool read_word(const struct node *command, const char **cursor, skopa_buffer *word,
-                      skopa_error *error)
+                      bool has_variables, skopa_error *error)
 {
     const char *at = *cursor;
     char quote = '\0';
     for (; *at && (quote || !strchr(" \t\n", *at)); at++) {
-        if (quote ? *at == quote : *at == '\'' || *at == '"')
+        size_t reference = has_variables && quote != '\'' ? reference_length(at) : 0;
+        if (reference)
+            skopa_buffer_append(word, at, reference), at += reference - 1;
+        else if (quote ? *at == quote : *at == '\'' || *at == '"')
             quote = (char)(quote ? '\0' : *at);
         else if (quote != '\'' && *at == '\\' && at[1] && (!quote || strchr("$`\"\\\n", at[1])))
-            at++, skopa_buffer_append(word, at, *at != '\n');
+            *++at == '\n' ? (void)0 : add_literal(word, *at, has_variables);
         else if (quote != '\'' && strchr(quote           ? "$`"
                                          : at == *cursor ? "$`|&;<>()*?#"
                                                          : "$`|&;<>()*?",
                                          *at))
             return refuse(command, *at, error);
         else
-            skopa_buffer_add_char(word, *at);
+            add_literal(word, *at, has_variables);
     }
     *cursor = at;
     return !quote || place_fail(&command->place, error, "the command lacks a closing %c", quote);
@@ -55,7 +77,8 @@ static bool check_program(const struct node *command, const char *program, skopa
     return true;
 }
 
-static struct node *split(struct pool *pool, const struct node *command, skopa_error *error)
+static struct node *split(struct pool *pool, const struct node *command, bool has_variables,
+                          skopa_error *error)
 {
     struct node *list = node_create(pool, NODE_LIST, NULL, &command->place, error);
     for (const char *at = command->text; list && at[strspn(at, " \t\n")];) {
@@ -69,7 +92,7 @@ static struct node *split(struct pool *pool, const struct node *command, skopa_e
         }
         bool quoted = *at != '~';
         skopa_buffer buffer = {0};
-        bool good = read_word(command, &at, &buffer, error);
+        bool good = read_word(command, &at, &buffer, has_variables, error);
         const char *text = good ? pool_keep(pool, skopa_buffer_take(&buffer), error) : NULL;
         skopa_buffer_free(&buffer);
         struct node *word =
@@ -82,9 +105,11 @@ static struct node *split(struct pool *pool, const struct node *command, skopa_e
     return list;
 }
 
-const char **command_read(struct pool *pool, const struct node *node, skopa_error *error)
+static const char **read_words(struct pool *pool, const struct node *node, bool has_variables,
+                               skopa_error *error)
 {
-    const struct node *list = node->kind == NODE_TEXT ? split(pool, node, error) : node;
+    const struct node *list =
+        node->kind == NODE_TEXT ? split(pool, node, has_variables, error) : node;
     if (!list || !node_expect(list, NODE_LIST, "command", error))
         return NULL;
     const char **words = node_to_texts(pool, list, "an argument", error);
@@ -95,4 +120,15 @@ const char **command_read(struct pool *pool, const struct node *node, skopa_erro
             return NULL;
     }
     return words;
+}
+
+const char **command_read(struct pool *pool, const struct node *node, skopa_error *error)
+{
+    return read_words(pool, node, false, error);
+}
+
+const char **command_read_with_variables(struct pool *pool, const struct node *node,
+                                         skopa_error *error)
+{
+    return read_words(pool, node, true, error);
 }

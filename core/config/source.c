@@ -54,6 +54,19 @@ static bool find_folder(struct pool *pool, const char *path, struct place *place
     return place->folder != NULL;
 }
 
+struct node *source_read_file(struct pool *pool, const char *name, skopa_error *error)
+{
+    const char *path = path_resolve(pool, NULL, name, error);
+    skopa_buffer content = {0};
+    struct place start = {name, NULL, 1, 1};
+    struct node *root = NULL;
+    if (path && skopa_file_read(path, PARSE_MAX_BYTES, &content, error) &&
+        find_folder(pool, path, &start, error))
+        root = parse_document(pool, skopa_buffer_text(&content), content.size, &start, error);
+    skopa_buffer_free(&content);
+    return root;
+}
+
 static struct node *parse_file(struct pool *pool, const char *path, const char *shown,
                                skopa_buffer *content, skopa_error *error)
 {
@@ -116,13 +129,7 @@ static bool check_fragment(const struct node *root, skopa_error *error)
 
 static struct node *read_fragment(struct pool *pool, const char *path, skopa_error *error)
 {
-    skopa_buffer content = {0};
-    struct place start = {path, NULL, 1, 1};
-    struct node *root = NULL;
-    if (skopa_file_read(path, PARSE_MAX_BYTES, &content, error) &&
-        find_folder(pool, path, &start, error))
-        root = parse_document(pool, skopa_buffer_text(&content), content.size, &start, error);
-    skopa_buffer_free(&content);
+    struct node *root = source_read_file(pool, path, error);
     if (root && node_expect(root, NODE_MAP, "a preset's fragment", error) &&
         check_fragment(root, error))
         return root;

@@ -10,6 +10,9 @@
 struct node *source_read(struct pool *pool, const char *name, const struct place *named_at,
                          bool *is_preset, skopa_error *error);
 
+/* The document of any YAML file, which may be a null. */
+struct node *source_read_file(struct pool *pool, const char *name, skopa_error *error);
+
 /* What plugins add to an installed preset, as a map by NAME: the files `presets/PRESET/NAME.yaml`
  * in `folders`, which ends with NULL. Of two with one name, that of the earlier folder counts. */
 struct node *source_read_fragments(struct pool *pool, const char *preset, const char **folders,

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char *const commands[] = {"",       "run",        "report",      "diff",
-                                       "export", "view",       "list",        "doctor",
-                                       "plugin", "plugin new", "plugin check"};
+static const char *const commands[] = {"",         "run",    "report",     "diff",
+                                       "export",   "view",   "list",       "doctor",
+                                       "overhead", "plugin", "plugin new", "plugin check"};
 
 static const char *help_of(const char *command)
 {
@@ -61,7 +61,7 @@ static const char *complete(const char *words, const char *current)
 
 TEST(the_completion_offers_every_command_and_every_option_in_the_help)
 {
-    CHECK_TEXT(complete("", ""), "run report diff export view list doctor plugin --help ");
+    CHECK_TEXT(complete("", ""), "run report diff export view list doctor overhead plugin --help ");
     CHECK_TEXT(complete("run", "--d"), "--delay --duration ");
     CHECK_TEXT(complete("plugin", ""), "new check --help ");
     for (size_t i = 0; i < SKOPA_COUNT_OF(commands); i++) {
