@@ -102,6 +102,14 @@ static void add_difference(skopa_buffer *section, uint64_t value, uint64_t *prev
     *previous = value;
 }
 
+/* The same, where there is room already. */
+static inline char *put_difference(char *at, uint64_t value, uint64_t *previous)
+{
+    uint64_t code = difference_encode(value, *previous);
+    *previous = value;
+    return skopa_varint_put(at, code);
+}
+
 /* Interns a key. For a new one, returns through `section` where to define it. */
 static uint32_t intern(struct encoder *encoder, skopa_map *map, enum section_kind kind,
                        const void *key, size_t size, skopa_buffer **section)
@@ -257,29 +265,44 @@ static void define_schema(skopa_buffer *section, skopa_schema_id id, const skopa
     }
 }
 
-void encoder_record(struct encoder *encoder, const skopa_schema *schema, const skopa_record *record)
+void encoder_records(struct encoder *encoder, const skopa_schema *schema, const skopa_record *first,
+                     size_t stride, size_t count)
 {
-    struct schema_state *state = SKOPA_ARRAY_REACH(&encoder->schemas, record->schema);
-    if (!state) {
+    size_t field_count = schema->field_count;
+    skopa_buffer *section = &encoder->sections[SECTION_RECORDS];
+    struct schema_state *state = SKOPA_ARRAY_REACH(&encoder->schemas, first->schema);
+    char *end = skopa_buffer_reserve(section, count * (3 + field_count) * SKOPA_VARINT_MAX);
+    if (!state || !end) {
         encoder->failed = true;
         return;
     }
     if (!state->in_chunk)
-        define_schema(&encoder->sections[SECTION_SCHEMAS], record->schema, schema);
+        define_schema(&encoder->sections[SECTION_SCHEMAS], first->schema, schema);
     state->in_chunk = true;
 
-    skopa_buffer *section = &encoder->sections[SECTION_RECORDS];
-    struct chunk_state *chunk = &encoder->chunk;
-    if (section->size == 0 || record->time < chunk->first_time)
-        chunk->first_time = record->time;
-    if (record->time > chunk->last_time)
-        chunk->last_time = record->time;
-    skopa_buffer_add_varint(section, record->schema);
-    skopa_buffer_add_varint(section, record->track);
-    add_difference(section, record->time, &chunk->time);
-    const skopa_value *values = skopa_record_values(record);
-    for (uint32_t i = 0; i < schema->field_count; i++)
-        add_difference(section, values[i].u, &state->values[i]);
+    /* Copies, since the compiler must assume that any byte stored changes the originals. */
+    uint64_t previous = encoder->chunk.time;
+    uint64_t least = section->size == 0 ? UINT64_MAX : encoder->chunk.first_time;
+    uint64_t greatest = encoder->chunk.last_time;
+    for (size_t at = 0; count > 0; count--, at += stride) {
+        const skopa_record *record = (const void *)((const char *)first + at);
+        least = record->time < least ? record->time : least;
+        greatest = record->time > greatest ? record->time : greatest;
+        end = skopa_varint_put(end, record->schema);
+        end = skopa_varint_put(end, record->track);
+        end = put_difference(end, record->time, &previous);
+        for (size_t i = 0; i < field_count; i++)
+            end = put_difference(end, skopa_record_values(record)[i].u, &state->values[i]);
+    }
+    section->size = (size_t)(end - section->data);
+    encoder->chunk.time = previous;
+    encoder->chunk.first_time = least;
+    encoder->chunk.last_time = greatest;
+}
+
+void encoder_record(struct encoder *encoder, const skopa_schema *schema, const skopa_record *record)
+{
+    encoder_records(encoder, schema, record, 0, 1);
 }
 
 size_t encoder_pending(const struct encoder *encoder)

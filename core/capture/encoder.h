@@ -46,6 +46,10 @@ skopa_stack_id encoder_stack(struct encoder *encoder, skopa_stack_id caller, uin
 void encoder_record(struct encoder *encoder, const skopa_schema *schema,
                     const skopa_record *record);
 
+/* The same for `count` records of one schema, at least one, that lie `stride` bytes apart. */
+void encoder_records(struct encoder *encoder, const skopa_schema *schema, const skopa_record *first,
+                     size_t stride, size_t count);
+
 /* For a caller that ran out of memory itself: makes encoder_take fail. */
 void encoder_fail(struct encoder *encoder);
 

@@ -125,7 +125,7 @@ static int compare_times(const void *first, const void *second)
 }
 
 /* Converted anew each time: only up to the watermark does a tick have its final time. */
-static void sort_pending(struct filter *filter, const struct timeline *timeline)
+static void sort_pending(struct filter *filter, struct timeline *timeline)
 {
     struct pending *all = filter->pending.items;
     bool is_sorted = true;
@@ -139,7 +139,7 @@ static void sort_pending(struct filter *filter, const struct timeline *timeline)
         SKOPA_ARRAY_SORT(&filter->pending, compare_times);
 }
 
-void filter_advance(struct filter *filter, const struct timeline *timeline, uint64_t watermark)
+void filter_advance(struct filter *filter, struct timeline *timeline, uint64_t watermark)
 {
     /* Before the new spans come, since the records that need those are still to be judged. */
     if (filter->span_count > filter->span_limit)

@@ -43,7 +43,7 @@ void filter_activate(struct filter *filter, const struct item_selection *state,
 void filter_add(struct filter *filter, const struct item_transition *transition);
 
 /* `timeline` is that of the transitions. Writes the selected intervals that have ended. */
-void filter_advance(struct filter *filter, const struct timeline *timeline, uint64_t watermark);
+void filter_advance(struct filter *filter, struct timeline *timeline, uint64_t watermark);
 
 /* Sets the fact `selection_others_ns`, if there is such time. */
 void filter_write_others(struct filter *filter);

@@ -8,14 +8,18 @@
 /* More than one round can write. */
 #define MAX_HELD ((size_t)64 << 20)
 
-void hold_offer(struct hold *hold, struct store *store, const struct item *item)
+size_t hold_offer(struct hold *hold, struct store *store, struct item *item, size_t size)
 {
+    size_t run = hold->items.size == 0 ? store_run(store, item, size) : 0;
+    if (run > 0)
+        return run;
     if ((hold->items.size == 0 || store_is_for_filter(store, item)) &&
         store_item(store, item, false))
-        return;
+        return item->size;
     skopa_buffer_append(&hold->items, item, item->size);
     if (hold->items.failed)
         encoder_fail(store->encoder);
+    return item->size;
 }
 
 uint64_t hold_deadline(const struct hold *hold)

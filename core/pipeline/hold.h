@@ -14,8 +14,9 @@ struct hold {
     uint64_t aged_at;
 };
 
-/* Stores the item, or holds a copy. */
-void hold_offer(struct hold *hold, struct store *store, const struct item *item);
+/* Stores the item or holds a copy, and maybe stores others that begin within `size` bytes. Returns
+ * the bytes that it took, and may have spoilt. */
+size_t hold_offer(struct hold *hold, struct store *store, struct item *item, size_t size);
 
 /* When to stop waiting for a watermark; UINT64_MAX if nothing is held. */
 uint64_t hold_deadline(const struct hold *hold);

@@ -101,6 +101,12 @@ struct item_transition {
     bool at_edge; /* the time is on skopa's clock, and not on the stream's */
 };
 
+/* Whether the unwind thread has work to do on it. */
+static inline bool item_is_request(enum item_kind kind)
+{
+    return kind == ITEM_DEFERRED || kind == ITEM_REQUEST || kind == ITEM_DEFERRED_STACK;
+}
+
 static inline size_t item_size(size_t body_size)
 {
     return (sizeof(struct item) + body_size + 7) & ~(size_t)7;

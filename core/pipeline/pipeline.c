@@ -10,6 +10,8 @@
 #include <pthread.h>
 
 #define MAX_STREAMS 4096
+/* Bytes of items between two looks at the chunk's size. */
+#define STORE_STEP 4096
 #define OFFER_INTERVAL (100 * SKOPA_MILLISECOND)
 
 struct open_stream {
@@ -200,8 +202,7 @@ static void unwind_batch(struct pipeline *pipeline, const struct batch *batch)
     for (size_t at = 0; at < batch->size; at += item_at(batch, at)->size) {
         const struct item *item = item_at(batch, at);
         void *copy;
-        if (item->kind == ITEM_DEFERRED || item->kind == ITEM_REQUEST ||
-            item->kind == ITEM_DEFERRED_STACK)
+        if (item_is_request(item->kind))
             unwind_item(pipeline, item);
         else if ((copy = reserve_unwound(pipeline, item->size)))
             memcpy(copy, item, item->size);
@@ -214,6 +215,8 @@ static void *run_unwind_thread(void *argument)
     for (bool ended = false; !ended;) {
         uint64_t deadline = pipeline->unwound.filling ? clock_now() + OFFER_INTERVAL : UINT64_MAX;
         struct batch *batch = queue_take(&pipeline->to_unwind, deadline, &ended);
+        if (batch && !batch->has_requests && producer_adopt(&pipeline->unwound, batch))
+            continue;
         if (batch && pipeline_is_sound(pipeline))
             unwind_batch(pipeline, batch);
         if (batch)
@@ -234,27 +237,27 @@ static bool write_chunk(struct pipeline *pipeline)
     return false;
 }
 
-/* After storing the item with that count. False if the recording has failed. */
-static bool end_full_chunk(struct pipeline *pipeline, size_t count)
+/* False if the recording has failed. */
+static bool end_full_chunk(struct pipeline *pipeline)
 {
-    return count % 64 != 0 || encoder_pending(pipeline->store.encoder) < CHUNK_TARGET_SIZE ||
-           write_chunk(pipeline);
+    return encoder_pending(pipeline->store.encoder) < CHUNK_TARGET_SIZE || write_chunk(pipeline);
 }
 
 static void store_held(struct pipeline *pipeline, enum outlook outlook)
 {
     for (size_t count = 1; hold_release(&pipeline->hold, &pipeline->store, outlook); count++) {
-        if (!end_full_chunk(pipeline, count))
+        if (count % 64 == 0 && !end_full_chunk(pipeline))
             return;
     }
 }
 
-static void store_batch(struct pipeline *pipeline, const struct batch *batch)
+static void store_batch(struct pipeline *pipeline, struct batch *batch)
 {
-    for (size_t at = 0, count = 0; at < batch->size; at += item_at(batch, at)->size) {
-        hold_offer(&pipeline->hold, &pipeline->store, item_at(batch, at));
-        if (!end_full_chunk(pipeline, ++count))
-            return;
+    for (size_t at = 0; at < batch->size && end_full_chunk(pipeline);) {
+        size_t end = batch->size - at > STORE_STEP ? at + STORE_STEP : batch->size;
+        while (at < end)
+            at += hold_offer(&pipeline->hold, &pipeline->store, (void *)(batch->bytes + at),
+                             end - at);
     }
 }
 

@@ -167,3 +167,16 @@ void *producer_reserve_anew(struct producer *producer, size_t size, enum urgency
     producer->filling = batch;
     return batch->bytes;
 }
+
+bool producer_adopt(struct producer *producer, struct batch *batch)
+{
+    if (batch->capacity != BATCH_SIZE || batch->size < BATCH_SIZE / 8 * 7 ||
+        !producer_reserve_anew(producer, 0, MAY_DROP))
+        return false;
+    producer->filling->owner = batch->owner;
+    batch_return(producer->filling);
+    batch->owner = producer;
+    producer->filling = batch;
+    producer_flush(producer);
+    return true;
+}

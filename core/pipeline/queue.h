@@ -14,12 +14,14 @@
 #include <stdint.h>
 
 #define BATCH_SIZE ((size_t)256 << 10)
+#define BATCH_SLACK 48
 
 struct batch {
     struct batch *next;
     struct producer *owner;
     size_t capacity;
     size_t size;
+    bool has_requests; /* see item_is_request */
     _Alignas(8) unsigned char bytes[];
 };
 
@@ -77,6 +79,21 @@ static inline void *producer_reserve(struct producer *producer, size_t size, enu
     batch->size += size;
     return batch->bytes + batch->size - size;
 }
+
+/* The same, or NULL where that takes a call. BATCH_SLACK bytes after the room may be written too.
+ */
+static inline void *producer_try_reserve(struct producer *producer, size_t size)
+{
+    struct batch *batch = producer->filling;
+    if (!batch || size + BATCH_SLACK > batch->capacity - batch->size)
+        return NULL;
+    batch->size += size;
+    return batch->bytes + batch->size - size;
+}
+
+/* Sends on another producer's batch without a copy, and gives that one an empty batch for it.
+ * False, with the batch left alone, if it has too much room to be worth its part of the budget. */
+bool producer_adopt(struct producer *producer, struct batch *batch);
 
 /* Sends the batch being filled. */
 void producer_flush(struct producer *producer);

@@ -21,6 +21,19 @@ static bool may_share(const struct registry *registry, const skopa_schema *longe
     return true;
 }
 
+static struct registry_entry make_entry(const skopa_schema *schema, skopa_schema_id stored_as)
+{
+    struct registry_entry entry = {.schema = schema_copy(schema), .stored_as = stored_as};
+    for (uint32_t i = 0; i < schema->field_count; i++) {
+        const skopa_field *field = skopa_schema_field(schema, i);
+        entry.strings |= (uint64_t)(field->type == SKOPA_TYPE_STRING) << i;
+        entry.stacks |= (uint64_t)(field->type == SKOPA_TYPE_STACK) << i;
+        entry.duration |= (uint64_t)(field->role == SKOPA_ROLE_DURATION) << i;
+        entry.unselected |= (uint64_t)(field->role == SKOPA_ROLE_UNSELECTED) << i;
+    }
+    return entry;
+}
+
 skopa_schema_id registry_define(struct registry *registry, const skopa_schema *schema,
                                 skopa_error *error)
 {
@@ -44,7 +57,7 @@ skopa_schema_id registry_define(struct registry *registry, const skopa_schema *s
     if (count == SKOPA_MAX_SCHEMAS)
         return skopa_fail(error, SKOPA_ERROR_LIMIT, "a run can have at most %d schemas",
                           SKOPA_MAX_SCHEMAS);
-    registry->entries[count] = (struct registry_entry){schema_copy(schema), stored_as};
+    registry->entries[count] = make_entry(schema, stored_as);
     if (!registry->entries[count].schema)
         return skopa_fail_memory(error);
     for (unsigned i = 0; stored_as == id && i < count; i++) {

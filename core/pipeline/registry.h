@@ -13,6 +13,11 @@
 struct registry_entry {
     skopa_schema *schema;
     skopa_schema_id stored_as; /* the id of the longest form */
+    /* The fields that change on the way to the capture, a bit for each. */
+    uint64_t strings;
+    uint64_t stacks;
+    uint64_t duration;
+    uint64_t unselected;
 };
 
 struct registry {

@@ -60,15 +60,16 @@ static bool has_times(const struct stream_ids *stream)
     return stream->timeline.ticks_per_second == 0 || stream->timeline.pairs.count > 0;
 }
 
-static uint64_t run_time(const struct store *store, const struct stream_ids *stream, uint64_t ticks)
+static inline uint64_t run_time(const struct store *store, struct stream_ids *stream,
+                                uint64_t ticks)
 {
     uint64_t time = has_times(stream) ? timeline_convert(&stream->timeline, ticks) : 0;
     return time > store->origin ? time - store->origin : 0;
 }
 
 /* `start` is the run time of `ticks`. */
-static uint64_t run_duration(const struct store *store, const struct stream_ids *stream,
-                             uint64_t ticks, uint64_t duration, uint64_t start)
+static inline uint64_t run_duration(const struct store *store, struct stream_ids *stream,
+                                    uint64_t ticks, uint64_t duration, uint64_t start)
 {
     uint64_t end = run_time(store, stream, duration <= ~ticks ? ticks + duration : UINT64_MAX);
     return end > start ? end - start : 0;
@@ -84,37 +85,78 @@ static skopa_stack_id name_trace(struct store *store, const struct item_payload 
     return store->resolver->name(store->resolver->self, trace->bytes, trace->size, store->encoder);
 }
 
-/* `unselected` is for the field in that role. */
+/* Gives a record the capture's ids and times, in place. `unselected` is for the field in that role.
+ */
+__attribute__((always_inline)) static inline void
+convert_record(struct store *store, struct stream_ids *stream, const struct registry_entry *entry,
+               skopa_record *record, const struct item_payload *trace, uint64_t unselected)
+{
+    const skopa_field *fields = entry->schema->fields;
+    skopa_value *values = (skopa_value *)(record + 1);
+    uint64_t ticks = record->time;
+    record->track = translate_own(stream, &stream->tracks, record->track);
+    record->time = run_time(store, stream, ticks);
+    for (uint64_t left = entry->strings; left; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        values[i].u = translate_own(stream, &stream->strings, values[i].u);
+    }
+    for (uint64_t left = entry->stacks; left; left &= left - 1) {
+        int i = __builtin_ctzll(left);
+        values[i].u = trace && fields[i].role == SKOPA_ROLE_STACK
+                          ? name_trace(store, trace)
+                          : translate_own(stream, &stream->stacks, values[i].u);
+    }
+    if (entry->duration) {
+        int i = __builtin_ctzll(entry->duration);
+        if (values[i].u != SKOPA_MISSING_UNSIGNED || !(fields[i].flags & SKOPA_FIELD_OPTIONAL))
+            values[i].u = run_duration(store, stream, ticks, values[i].u, record->time);
+    }
+    if (entry->unselected)
+        values[__builtin_ctzll(entry->unselected)].u = unselected;
+}
+
 static void store_record(struct store *store, struct stream_ids *stream, const skopa_record *record,
                          const struct item_payload *trace, uint64_t unselected)
 {
-    const struct registry_entry *entry = registry_find(store->registry, record->schema);
-    const skopa_schema *schema = registry_find(store->registry, entry->stored_as)->schema;
+    const struct registry_entry *own = registry_find(store->registry, record->schema);
+    const struct registry_entry *longest = registry_find(store->registry, own->stored_as);
+    const skopa_schema *schema = longest->schema;
     if (!has_times(stream) && schema->shape != SKOPA_SHAPE_METADATA) {
         stream->untimed++;
         return;
     }
     struct any_record stored;
-    stored.header = (skopa_record){.schema = entry->stored_as,
-                                   .track = translate_own(stream, &stream->tracks, record->track),
-                                   .time = run_time(store, stream, record->time)};
-    for (uint32_t i = 0; i < schema->field_count; i++) {
-        const skopa_field *field = &schema->fields[i];
-        skopa_value value = i < entry->schema->field_count ? skopa_record_values(record)[i]
-                                                           : schema_missing_value(field);
-        if (field->type == SKOPA_TYPE_STRING)
-            value.u = translate_own(stream, &stream->strings, value.u);
-        else if (field->role == SKOPA_ROLE_STACK && trace)
-            value.u = name_trace(store, trace);
-        else if (field->type == SKOPA_TYPE_STACK)
-            value.u = translate_own(stream, &stream->stacks, value.u);
-        else if (field->role == SKOPA_ROLE_DURATION && !skopa_value_is_missing(field, value))
-            value.u = run_duration(store, stream, record->time, value.u, stored.header.time);
-        else if (field->role == SKOPA_ROLE_UNSELECTED)
-            value.u = unselected;
-        stored.values[i] = value;
-    }
+    stored.header = *record;
+    stored.header.schema = own->stored_as;
+    for (uint32_t i = 0; i < schema->field_count; i++)
+        stored.values[i] = i < own->schema->field_count ? skopa_record_values(record)[i]
+                                                        : schema_missing_value(&schema->fields[i]);
+    convert_record(store, stream, longest, &stored.header, trace, unselected);
     encoder_record(store->encoder, schema, &stored.header);
+}
+
+size_t store_run(struct store *store, struct item *first, size_t size)
+{
+    if (first->kind != ITEM_RECORD || store->filter.is_active ||
+        first->stream >= store->streams.count)
+        return 0;
+    struct stream_ids *stream = &store->streams.items[first->stream];
+    const struct item like = *first;
+    skopa_schema_id id = ((skopa_record *)(first + 1))->schema;
+    const struct registry_entry *entry = registry_find(store->registry, id);
+    if (entry->stored_as != id || !has_times(stream))
+        return 0;
+    size_t at = 0;
+    for (; at < size; at += like.size) {
+        struct item *item = (void *)((char *)first + at);
+        skopa_record *record = (void *)(item + 1);
+        if (memcmp(item, &like, sizeof like) != 0 || record->schema != id)
+            break;
+        convert_record(store, stream, entry, record, NULL, 0);
+    }
+    encoder_records(store->encoder, entry->schema, (skopa_record *)(first + 1), like.size,
+                    at / like.size);
+    return at;
 }
 
 /* 0 where there is no such field. */
@@ -125,10 +167,9 @@ static uint64_t value_in_role(const skopa_schema *schema, const skopa_record *re
 }
 
 /* A marker lies nanoseconds from a transition, closer than two maps of the same counter agree. */
-static const struct timeline *timeline_to_judge(const struct store *store,
-                                                const struct stream_ids *stream)
+static struct timeline *timeline_to_judge(const struct store *store, struct stream_ids *stream)
 {
-    const struct stream_ids *transitions = &store->streams.items[store->filter_stream];
+    struct stream_ids *transitions = &store->streams.items[store->filter_stream];
     return stream->uses_counter && transitions->uses_counter ? &transitions->timeline
                                                              : &stream->timeline;
 }
@@ -145,7 +186,7 @@ static bool select_record(struct store *store, struct stream_ids *stream,
         store_record(store, stream, record, trace, 0);
         return true;
     }
-    const struct timeline *timeline = timeline_to_judge(store, stream);
+    struct timeline *timeline = timeline_to_judge(store, stream);
     uint64_t duration = value_in_role(schema, record, SKOPA_ROLE_DURATION);
     uint64_t from = timeline_convert(timeline, record->time);
     /* One whose duration is missing never ended. */
@@ -216,8 +257,8 @@ static void store_stack(struct store *store, struct stream_ids *stream,
     remember(store, &stream->stacks, stream->stacks.count + 1, id);
 }
 
-static void store_loss(struct store *store, const struct stream_ids *stream,
-                       const struct item_loss *loss, const char *reason)
+static void store_loss(struct store *store, struct stream_ids *stream, const struct item_loss *loss,
+                       const char *reason)
 {
     struct any_record record = {
         .header = {.schema = store->loss_schema, .time = run_time(store, stream, loss->from)}};
@@ -324,7 +365,7 @@ void store_finish(struct store *store)
 {
     filter_write_others(&store->filter);
     for (size_t i = 0; i < store->streams.count; i++) {
-        const struct stream_ids *stream = &store->streams.items[i];
+        struct stream_ids *stream = &store->streams.items[i];
         if (stream->has_stray_ids)
             encoder_notice(store->encoder, stream->source,
                            &(skopa_error){.what = STORE_STRAY_IDS,

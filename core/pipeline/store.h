@@ -26,6 +26,10 @@ struct store {
  * overdue. Running out of memory is passed to the encoder. */
 bool store_item(struct store *store, const struct item *item, bool is_overdue);
 
+/* The quick way for plain records of one stream and schema: stores those that begin within `size`
+ * bytes, and spoils them. Returns the bytes that they take, or 0 if `first` is for store_item. */
+size_t store_run(struct store *store, struct item *first, size_t size);
+
 /* Whether the item moves the filter on, and so may overtake others. */
 bool store_is_for_filter(const struct store *store, const struct item *item);
 

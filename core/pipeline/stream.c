@@ -38,6 +38,8 @@ static inline void *add_item(struct stream *stream, enum item_kind kind, size_t 
             mark_broken(stream);
         return NULL;
     }
+    if (item_is_request(kind))
+        stream->producer->filling->has_requests = true;
     *item = (struct item){(uint32_t)size, (uint16_t)kind, stream->index};
     return item + 1;
 }
@@ -77,10 +79,28 @@ static inline skopa_value *add_record_item(struct stream *stream, enum item_kind
     return memset(record + 1, 0, header.size - sizeof header);
 }
 
+__attribute__((noinline)) static skopa_value *
+add_any_record(skopa_stream *api, skopa_schema_id schema, skopa_track_id track, uint64_t time)
+{
+    return add_record_item(stream_of(api), ITEM_RECORD, (skopa_record){0, schema, track, time}, 0);
+}
+
+/* A short record that fits the batch takes no call, not even to memset. */
 static skopa_value *add_record(skopa_stream *api, skopa_schema_id schema, skopa_track_id track,
                                uint64_t time)
 {
-    return add_record_item(stream_of(api), ITEM_RECORD, (skopa_record){0, schema, track, time}, 0);
+    struct stream *stream = stream_of(api);
+    const struct registry_entry *entry = registry_find(stream->registry, schema);
+    if (!entry || entry->schema->field_count > BATCH_SLACK / sizeof(skopa_value))
+        return add_any_record(api, schema, track, time);
+    size_t size = skopa_record_size(entry->schema->field_count);
+    struct item *item = producer_try_reserve(stream->producer, sizeof *item + size);
+    if (!item)
+        return add_any_record(api, schema, track, time);
+    *item = (struct item){(uint32_t)(sizeof *item + size), ITEM_RECORD, stream->index};
+    skopa_record *record = (void *)(item + 1);
+    *record = (skopa_record){(uint16_t)size, schema, track, time};
+    return memset(record + 1, 0, BATCH_SLACK);
 }
 
 skopa_value *stream_defer_record(skopa_stream *stream, skopa_schema_id schema, skopa_track_id track,

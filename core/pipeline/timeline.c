@@ -4,6 +4,9 @@
 #include "base/clock.h"
 
 #define MAX_PAIRS 1024
+/* Within these, nothing on the recent line overflows. */
+#define LONGEST_LINE (UINT64_C(1) << 32)
+#define STEEPEST_LINE 1e9
 
 /* Halves the older half of the pairs, so that memory is bounded and the distant past, which only
  * the starts of long slices still need, is kept coarsely. */
@@ -21,6 +24,7 @@ bool timeline_add(struct timeline *timeline, struct clock_pair pair)
     if (count > 0 && (pair.ticks <= timeline->pairs.items[count - 1].ticks ||
                       pair.time <= timeline->pairs.items[count - 1].time))
         return true;
+    timeline->recent.length = 0;
     if (count == MAX_PAIRS)
         thin_out(timeline);
     struct clock_pair *added = SKOPA_ARRAY_PUSH(&timeline->pairs);
@@ -48,10 +52,8 @@ static double slope(const struct clock_pair *from, const struct clock_pair *to)
     return (double)(to->time - from->time) / (double)(to->ticks - from->ticks);
 }
 
-uint64_t timeline_convert(const struct timeline *timeline, uint64_t ticks)
+uint64_t timeline_convert_anew(struct timeline *timeline, uint64_t ticks)
 {
-    if (timeline->ticks_per_second == 0)
-        return ticks;
     const struct clock_pair *first = timeline->pairs.items;
     const struct clock_pair *last = first + timeline->pairs.count - 1;
     const struct clock_pair *pair = first + find_pair(timeline, ticks);
@@ -63,6 +65,10 @@ uint64_t timeline_convert(const struct timeline *timeline, uint64_t ticks)
         double before = (double)(first->ticks - ticks) * rate;
         return before < (double)first->time ? first->time - (uint64_t)before : 0;
     }
+    uint64_t length = (pair == last ? UINT64_MAX : pair[1].ticks) - pair->ticks;
+    if (rate <= STEEPEST_LINE)
+        timeline->recent =
+            (struct clock_line){*pair, length < LONGEST_LINE ? length : LONGEST_LINE, rate};
     double after = (double)(ticks - pair->ticks) * rate;
     return after < (double)(INT64_MAX / 2) ? pair->time + (uint64_t)after : INT64_MAX;
 }

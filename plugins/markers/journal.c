@@ -11,7 +11,7 @@ bool journal_define(struct journal *journal, const skopa_host *host, skopa_error
            (journal->counters = host->define_schema(host, skopa_schema_mark_counters(), error));
 }
 
-static skopa_string_id name_string(struct journal *journal, uint32_t id)
+__attribute__((noinline)) static skopa_string_id look_up(struct journal *journal, uint32_t id)
 {
     skopa_channel *channel = journal->channel;
     skopa_string_id string = channel->string(channel, id);
@@ -19,7 +19,15 @@ static skopa_string_id name_string(struct journal *journal, uint32_t id)
     return string ? string : skopa_stream_text(channel->stream, "[name not kept]");
 }
 
-static skopa_string_id category_string(struct journal *journal, uint32_t id)
+static inline skopa_string_id name_string(struct journal *journal, uint32_t id)
+{
+    struct recent_name *recent = &journal->recent[id % RECENT_NAMES];
+    if (recent->id != id || !recent->string)
+        *recent = (struct recent_name){id, look_up(journal, id)};
+    return recent->string;
+}
+
+static inline skopa_string_id category_string(struct journal *journal, uint32_t id)
 {
     if (id)
         return name_string(journal, id);

@@ -18,6 +18,12 @@ enum mishap {
 
 #define MAX_DEPTH 4096
 #define MAX_OPEN_RANGES 100000
+#define RECENT_NAMES 1024
+
+struct recent_name {
+    uint32_t id;
+    skopa_string_id string;
+};
 
 struct journal {
     skopa_channel *channel; /* the caller sets it after journal_define */
@@ -32,6 +38,7 @@ struct journal {
         uint64_t from;
         uint64_t to;
     } mishaps[MISHAPS];
+    struct recent_name recent[RECENT_NAMES]; /* by the id's low bits */
 };
 
 struct region {

@@ -1,17 +1,32 @@
 /* A stack of open regions, in which those whose begin was not kept are only counted. */
 #include "nesting.h"
 
-void nesting_begin(struct nesting *nesting, struct journal *journal, uint64_t time, uint32_t name)
+static void push(struct nesting *nesting, uint64_t time, uint32_t name)
 {
-    size_t count = nesting->levels.count;
-    nesting->depth++;
-    if (count == MAX_DEPTH || !SKOPA_ARRAY_RESERVE(&nesting->levels, count + 1)) {
-        journal_count(journal, count == MAX_DEPTH ? MISHAP_TOO_DEEP : MISHAP_NO_MEMORY, time);
-        nesting->unknown++;
-        return;
-    }
     nesting->levels.items[nesting->levels.count++] = (struct level){time, nesting->unknown, name};
     nesting->unknown = 0;
+}
+
+/* Apart, so that nesting_begin saves no registers. */
+__attribute__((noinline)) static void
+grow_and_push(struct nesting *nesting, struct journal *journal, uint64_t time, uint32_t name)
+{
+    size_t count = nesting->levels.count;
+    if (count < MAX_DEPTH && SKOPA_ARRAY_RESERVE(&nesting->levels, count + 1)) {
+        push(nesting, time, name);
+        return;
+    }
+    journal_count(journal, count == MAX_DEPTH ? MISHAP_TOO_DEEP : MISHAP_NO_MEMORY, time);
+    nesting->unknown++;
+}
+
+void nesting_begin(struct nesting *nesting, struct journal *journal, uint64_t time, uint32_t name)
+{
+    nesting->depth++;
+    if (nesting->levels.count < nesting->levels.capacity && nesting->levels.count < MAX_DEPTH)
+        push(nesting, time, name);
+    else
+        grow_and_push(nesting, journal, time, name);
 }
 
 static const struct level *pop(struct nesting *nesting)

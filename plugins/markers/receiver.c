@@ -4,21 +4,32 @@
 #include "nesting.h"
 
 struct writer {
-    skopa_track_id process; /* 0 until its first counter */
-    uint64_t explained;     /* the drops that its gaps have accounted for */
-    SKOPA_ARRAY(struct nesting) nestings;
+    skopa_track_id process;               /* 0 until its first counter */
+    uint64_t explained;                   /* the drops that its gaps have accounted for */
+    struct nesting own;                   /* of category 0 */
+    SKOPA_ARRAY(struct nesting) nestings; /* of the others */
 };
+
+static bool add_writer(skopa_source *source)
+{
+    struct writer *writer = source->state = calloc(1, sizeof *writer);
+    if (writer)
+        writer->own.track = source->track;
+    return writer != NULL;
+}
 
 /* NULL after counting why. */
 static struct nesting *find_nesting(struct journal *journal, const skopa_source *source,
                                     uint64_t category)
 {
     struct writer *writer = source->state;
+    if (category == 0)
+        return &writer->own;
     for (size_t i = 0; i < writer->nestings.count; i++) {
         if (writer->nestings.items[i].category == category)
             return &writer->nestings.items[i];
     }
-    bool is_sound = writer->nestings.count < MAX_CATEGORIES && category < SKOPA_NAME_LIMIT;
+    bool is_sound = writer->nestings.count < MAX_CATEGORIES - 1 && category < SKOPA_NAME_LIMIT;
     struct nesting *nesting = is_sound ? SKOPA_ARRAY_PUSH(&writer->nestings) : NULL;
     if (nesting)
         *nesting = (struct nesting){.category = (uint32_t)category, .track = source->track};
@@ -83,13 +94,13 @@ static void take_event(struct receiver *receiver, const skopa_source *source, ui
     }
 }
 
-void receiver_take(void *context, skopa_source *source, uint32_t tag, const void *body, size_t size)
+__attribute__((noinline)) static void take_any(struct receiver *receiver, skopa_source *source,
+                                               uint32_t tag, const void *body, size_t size)
 {
-    struct receiver *receiver = context;
     struct journal *journal = &receiver->journal;
     const uint64_t *words = body;
     size_t count = size / sizeof *words;
-    if (!source->state && !(source->state = calloc(1, sizeof(struct writer))))
+    if (!source->state && !add_writer(source))
         journal_count(journal, MISHAP_NO_MEMORY, journal->latest);
     else if (tag_kind(tag) < KIND_GAP && count > 0 && size <= sizeof(struct event))
         take_event(receiver, source, tag,
@@ -98,6 +109,30 @@ void receiver_take(void *context, skopa_source *source, uint32_t tag, const void
         take_gap(receiver, source, body, size);
     else
         journal_count(journal, MISHAP_MALFORMED, journal->latest);
+}
+
+/* The shortest messages are by far the most, and go on from here with a jump. */
+void receiver_take(void *context, skopa_source *source, uint32_t tag, const void *body, size_t size)
+{
+    struct journal *journal = &((struct receiver *)context)->journal;
+    struct writer *writer = source->state;
+    if (!writer || size != sizeof(uint64_t) || tag_kind(tag) > KIND_INSTANT) {
+        take_any(context, source, tag, body, size);
+        return;
+    }
+    uint64_t time = journal->latest = *(const uint64_t *)body;
+    if (tag_kind(tag) == KIND_BEGIN)
+        nesting_begin(&writer->own, journal, time, tag_name(tag));
+    else if (tag_kind(tag) == KIND_END)
+        nesting_end(&writer->own, journal, time);
+    else
+        journal_add_mark(journal, source->track, time, tag_name(tag), 0);
+}
+
+static void finish_nesting(struct nesting *nesting, struct journal *journal, bool is_in_doubt)
+{
+    nesting_finish(nesting, journal, is_in_doubt);
+    SKOPA_ARRAY_FREE(&nesting->levels);
 }
 
 void receiver_close(void *context, skopa_source *source, uint64_t time)
@@ -111,10 +146,9 @@ void receiver_close(void *context, skopa_source *source, uint64_t time)
         ranges_doubt(&receiver->ranges, source);
     if (!writer)
         return;
-    for (size_t i = 0; i < writer->nestings.count; i++) {
-        nesting_finish(&writer->nestings.items[i], &receiver->journal, is_in_doubt);
-        SKOPA_ARRAY_FREE(&writer->nestings.items[i].levels);
-    }
+    finish_nesting(&writer->own, &receiver->journal, is_in_doubt);
+    for (size_t i = 0; i < writer->nestings.count; i++)
+        finish_nesting(&writer->nestings.items[i], &receiver->journal, is_in_doubt);
     SKOPA_ARRAY_FREE(&writer->nestings);
     free(writer);
 }

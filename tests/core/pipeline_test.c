@@ -126,7 +126,8 @@ static void spell(char name[32], uint64_t tid, uint64_t number)
     snprintf(name, 32, "%u/%u", (unsigned)tid, (unsigned)(number % 1000));
 }
 
-/* Every third record has its stack deferred, with a request of up to 2 KiB. */
+/* Every third record has its stack deferred, with a request of up to 2 KiB. Every other stretch has
+ * none, and fills batches that the unwind thread passes on whole. */
 static void write_events(skopa_stream *stream, int32_t tid, uint64_t count)
 {
     uint64_t seed = (uint64_t)tid;
@@ -139,9 +140,10 @@ static void write_events(skopa_stream *stream, int32_t tid, uint64_t count)
         skopa_stack_id stack = stream->stack(stream, 0, &frame);
         void *request = NULL;
         skopa_value *values =
-            number % 3 ? stream->add(stream, schema, track, ORIGIN + number)
-                       : stream_defer_record(stream, schema, track, ORIGIN + number,
-                                             sizeof name + test_random(&seed) % 2048, &request);
+            number % 3 || number / 20000 % 2
+                ? stream->add(stream, schema, track, ORIGIN + number)
+                : stream_defer_record(stream, schema, track, ORIGIN + number,
+                                      sizeof name + test_random(&seed) % 2048, &request);
         if (values) {
             values[NUMBER].u = number;
             values[LABEL].u = label;

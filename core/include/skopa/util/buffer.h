@@ -71,17 +71,23 @@ static inline void skopa_buffer_printf(skopa_buffer *buffer, const char *format,
     va_end(arguments);
 }
 
-/* Appends `value` seven bits at a time, lowest first: LEB128, which is also protobuf's varint. */
+#define SKOPA_VARINT_MAX 10 /* bytes */
+
+/* Writes `value` seven bits at a time, lowest first: LEB128, which is also protobuf's varint.
+ * Returns its end. */
+static inline char *skopa_varint_put(char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    return at;
+}
+
 static inline void skopa_buffer_add_varint(skopa_buffer *buffer, uint64_t value)
 {
-    unsigned char *end = (unsigned char *)skopa_buffer_reserve(buffer, 10);
-    if (!end)
-        return;
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7)
-        end[size++] = (unsigned char)(value | 0x80);
-    end[size++] = (unsigned char)value;
-    buffer->size += size;
+    char *end = skopa_buffer_reserve(buffer, SKOPA_VARINT_MAX);
+    if (end)
+        buffer->size += (size_t)(skopa_varint_put(end, value) - end);
 }
 
 /* Appends `word` so that a POSIX shell would read it as that one word. */
