@@ -5,3 +5,4 @@ add_executable(make-job ranks/make_job.c)
 target_link_libraries(make-job PRIVATE skopa_core skopa_flags m)
 
 add_subdirectory(dispatch)
+add_subdirectory(markers)

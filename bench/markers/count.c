@@ -1,0 +1,59 @@
+/* Prints how many records of a schema a capture holds, and how many it says were lost:
+ * count-records CAPTURE SCHEMA */
+#include "capture/reader.h"
+
+#include <skopa/schemas.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+struct tally {
+    uint64_t records[SKOPA_MAX_SCHEMAS + 1]; /* by schema */
+    uint64_t lost;
+};
+
+static void add_batch(struct tally *tally, const skopa_catalog *catalog, const skopa_batch *batch)
+{
+    skopa_schema_id other = 0; /* the latest that was not the losses' */
+    for (uint32_t i = 0; i < batch->count; i++) {
+        const skopa_record *record = batch->records[i];
+        tally->records[record->schema]++;
+        if (record->schema != other && strcmp(catalog->schema(catalog, record->schema)->name,
+                                              skopa_schema_losses()->name) == 0)
+            tally->lost += skopa_record_values(record)[SKOPA_LOSS_COUNT].u;
+        else
+            other = record->schema;
+    }
+}
+
+static void print(const struct tally *tally, const skopa_catalog *catalog, const char *name)
+{
+    uint64_t records = 0;
+    for (uint32_t id = 1; id <= SKOPA_MAX_SCHEMAS; id++) {
+        if (tally->records[id] > 0 && strcmp(catalog->schema(catalog, id)->name, name) == 0)
+            records += tally->records[id];
+    }
+    printf("%" PRIu64 " %" PRIu64 "\n", records, tally->lost);
+}
+
+int main(int count, char **arguments)
+{
+    if (count != 3) {
+        fputs("usage: count-records CAPTURE SCHEMA\n", stderr);
+        return 2;
+    }
+    static struct tally tally;
+    skopa_error error;
+    skopa_batch batch;
+    enum read_result result = READ_FAILED;
+    struct reader *reader = reader_open(arguments[1], &(struct read_options){0}, &error);
+    while (reader && (result = reader_next(reader, &batch, &error)) == READ_BATCH)
+        add_batch(&tally, reader_catalog(reader), &batch);
+    if (result == READ_END)
+        print(&tally, reader_catalog(reader), arguments[2]);
+    else
+        fprintf(stderr, "count-records: %s\n", error.what);
+    reader_close(reader);
+    return result != READ_END;
+}
