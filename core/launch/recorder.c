@@ -30,7 +30,7 @@ static bool open_services(struct recorder *recorder, skopa_error *error)
     recorder->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     services->epoll = epoll_create1(EPOLL_CLOEXEC);
     services->next_poll = 0;
-    struct epoll_event event = {.events = EPOLLIN};
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = &recorder->signals};
     if (recorder->signals < 0 || services->epoll < 0 ||
         epoll_ctl(services->epoll, EPOLL_CTL_ADD, recorder->signals, &event) != 0)
         return skopa_fail_errno(error, errno, "cannot wait for signals");
@@ -52,25 +52,38 @@ static void look_at_target(struct recorder *recorder)
         services->next_poll = attachment->deadline;
 }
 
+/* A plugin may take a SIGCHLD that was ours, so it also looks now and then without one. */
+static void look_at_children(struct recorder *recorder, bool was_signalled, uint64_t now)
+{
+    struct board *board = recorder->board;
+    if (!was_signalled && now < recorder->next_look)
+        return;
+    recorder->next_look = now + POLL_INTERVAL;
+    witness_look(&board->witness, recorder->signals);
+    for (pid_t child; (child = child_find_ended()) > 0;)
+        child_reap(child, board->program, &board->ending);
+}
+
 /* Waits for a watched descriptor, a signal or the next poll. Returns whether the program runs on.
  */
 static bool wait_for_work(struct recorder *recorder)
 {
     struct host_services *services = &recorder->collectors.services;
-    struct board *board = recorder->board;
     uint64_t regular = clock_now() + POLL_INTERVAL;
     uint64_t deadline = services->next_poll < regular ? services->next_poll : regular;
     struct epoll_event events[256];
-    (void)epoll_wait(services->epoll, events, SKOPA_COUNT_OF(events),
-                     clock_timeout_until(deadline));
-    if (clock_now() >= services->next_poll)
+    int count =
+        epoll_wait(services->epoll, events, SKOPA_COUNT_OF(events), clock_timeout_until(deadline));
+    bool was_signalled = false;
+    for (int i = 0; i < count; i++)
+        was_signalled |= events[i].data.ptr == &recorder->signals;
+    uint64_t now = clock_now();
+    if (now >= services->next_poll)
         services->next_poll = UINT64_MAX;
-    witness_look(&board->witness, recorder->signals);
     if (recorder->request->target)
         look_at_target(recorder);
-    for (pid_t child; (child = child_find_ended()) > 0;)
-        child_reap(child, board->program, &board->ending);
-    return !atomic_load(&board->ending.ended);
+    look_at_children(recorder, was_signalled, now);
+    return !atomic_load(&recorder->board->ending.ended);
 }
 
 /* Asked once the program has ended. Its orphans are our children. */
@@ -106,7 +119,9 @@ static void collect(struct recorder *recorder)
            selector_answer(&recorder->selector)) {
         collectors_poll(collectors);
         selector_report(&recorder->selector);
-        pipeline_flush(pipeline);
+        uint64_t due = pipeline_end_round(pipeline);
+        if (due < collectors->services.next_poll)
+            collectors->services.next_poll = due;
     }
     if (recorder->request->target)
         attachment_end(&recorder->attachment,

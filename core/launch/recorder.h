@@ -20,7 +20,8 @@ struct recorder {
     uint64_t origin;
     pid_t supervisor;
 
-    int signals; /* a signalfd */
+    int signals;        /* a signalfd */
+    uint64_t next_look; /* for children that have ended, if no signal comes before */
     struct resolver resolver;
     struct collectors collectors;
     struct selector selector;

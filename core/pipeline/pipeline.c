@@ -12,7 +12,9 @@
 #define MAX_STREAMS 4096
 /* Bytes of items between two looks at the chunk's size. */
 #define STORE_STEP 4096
-#define OFFER_INTERVAL (100 * SKOPA_MILLISECOND)
+/* Short, since a file must be opened before it goes, and a process is soon over. */
+#define UNWIND_INTERVAL (8 * SKOPA_MILLISECOND)
+#define STORE_INTERVAL (75 * SKOPA_MILLISECOND)
 
 struct open_stream {
     struct stream stream;
@@ -213,7 +215,7 @@ static void *run_unwind_thread(void *argument)
 {
     struct pipeline *pipeline = argument;
     for (bool ended = false; !ended;) {
-        uint64_t deadline = pipeline->unwound.filling ? clock_now() + OFFER_INTERVAL : UINT64_MAX;
+        uint64_t deadline = producer_offer_every(&pipeline->unwound, STORE_INTERVAL);
         struct batch *batch = queue_take(&pipeline->to_unwind, deadline, &ended);
         if (batch && !batch->has_requests && producer_adopt(&pipeline->unwound, batch))
             continue;
@@ -221,7 +223,6 @@ static void *run_unwind_thread(void *argument)
             unwind_batch(pipeline, batch);
         if (batch)
             batch_return(batch);
-        producer_offer(&pipeline->unwound);
     }
     producer_flush(&pipeline->unwound);
     queue_close(&pipeline->to_store);
@@ -320,7 +321,7 @@ bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, sk
     return true;
 }
 
-void pipeline_flush(struct pipeline *pipeline)
+static void report_refusals(struct pipeline *pipeline)
 {
     bool congested = producer_is_congested(&pipeline->collected);
     for (size_t i = 0; !congested && i < pipeline->streams.count; i++) {
@@ -328,7 +329,18 @@ void pipeline_flush(struct pipeline *pipeline)
         if (stream->producer == &pipeline->collected)
             stream_report_refusals(stream);
     }
+}
+
+void pipeline_flush(struct pipeline *pipeline)
+{
+    report_refusals(pipeline);
     producer_offer(&pipeline->collected);
+}
+
+uint64_t pipeline_end_round(struct pipeline *pipeline)
+{
+    report_refusals(pipeline);
+    return producer_offer_every(&pipeline->collected, UNWIND_INTERVAL);
 }
 
 void pipeline_wait_until(struct pipeline *pipeline, uint64_t deadline)

@@ -55,6 +55,9 @@ bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, sk
 /* Flushes the collector thread's streams. */
 void pipeline_flush(struct pipeline *pipeline);
 
+/* The same, but rounds that come fast go together. Returns the latest time for the next call. */
+uint64_t pipeline_end_round(struct pipeline *pipeline);
+
 /* Until `deadline`, the collector thread's streams wait for room instead of dropping. */
 void pipeline_wait_until(struct pipeline *pipeline, uint64_t deadline);
 

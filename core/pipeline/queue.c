@@ -128,6 +128,16 @@ void producer_offer(struct producer *producer)
         producer_flush(producer);
 }
 
+uint64_t producer_offer_every(struct producer *producer, uint64_t interval)
+{
+    uint64_t now = clock_now();
+    if (producer->filling && now - producer->offered_at >= interval) {
+        producer->offered_at = now;
+        producer_offer(producer);
+    }
+    return producer->filling ? now + interval : UINT64_MAX;
+}
+
 bool producer_is_congested(struct producer *producer)
 {
     return under_way(producer) >= producer->budget / 4 * 3;

@@ -36,6 +36,7 @@ struct producer {
     struct queue *queue;
     size_t budget;
     uint64_t wait_until; /* on skopa's clock: until then, wait for room instead of refusing */
+    uint64_t offered_at; /* by producer_offer_every */
     struct batch *filling;
     struct batch *spares;
     _Atomic(struct batch *) returned;
@@ -101,6 +102,10 @@ void producer_flush(struct producer *producer);
 /* The same, unless the consumer is well behind: it could not take the batch yet, and half-empty
  * batches would use up the budget. Call it again later. */
 void producer_offer(struct producer *producer);
+
+/* The same, at most once in `interval`: to wake the consumer costs more than many records do.
+ * Returns the latest time for the next call, on skopa's clock; UINT64_MAX if nothing waits. */
+uint64_t producer_offer_every(struct producer *producer, uint64_t interval);
 
 bool producer_is_congested(struct producer *producer);
 

@@ -86,8 +86,8 @@ struct skopa_stream {
     /* Whether the pipeline is nearly full. Records that can wait where they are had better. */
     bool (*congested)(skopa_stream *stream);
 
-    /* Sends what was written on its way. skopa does it after each callback; a stream with its own
-     * thread does it itself, several times a second. */
+    /* Sends what was written on its way. skopa does it soon after each callback; a stream with its
+     * own thread does it itself, several times a second. */
     void (*flush)(skopa_stream *stream);
 };
 
