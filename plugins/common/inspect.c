@@ -5,8 +5,12 @@
 
 #include "common/merge.h"
 
+#include <skopa/util/proc.h>
+
 /* Under lasting loss, reading /proc after every gap would only cause more of it. */
 #define REFRESH_INTERVAL UINT64_C(100000000)
+/* For a process with fewer samples, a look at /proc costs more than it saves. */
+#define SAMPLES_WORTH_A_LOOK 16
 
 struct subject {
     int32_t pid;
@@ -93,9 +97,27 @@ void inspect_mappings(struct tasks *tasks, const struct rings *rings, const stru
         } else {
             report_mappings(tasks, process->pid, time, skopa_buffer_text(&maps), executable);
             process->gaps_seen = tasks->gap_count;
+            process->stack_start = process->sample_count = 0;
             tasks_rename(tasks, &name);
             tasks_want_command(tasks, process);
         }
     }
     skopa_buffer_free(&maps);
+}
+
+uint64_t inspect_stack_start(const struct tasks *tasks, const struct rings *rings,
+                             const struct thread *thread)
+{
+    struct process *process = thread->process;
+    if (thread->tid != process->pid || process->gaps_seen != tasks->gap_count)
+        return 0;
+    if (process->sample_count == SAMPLES_WORTH_A_LOOK ||
+        ++process->sample_count < SAMPLES_WORTH_A_LOOK)
+        return process->stack_start;
+    struct subject subject = {process->pid, process->pid, false};
+    skopa_proc_stat stat;
+    if (tasks->has_procfs && skopa_proc_read_stat(process->pid, process->pid, &stat) &&
+        merge_look_ahead(rings, changes_subject, &subject) == 0 && !merge_has_gap_ahead(rings))
+        process->stack_start = stat.stack_start;
+    return process->stack_start;
 }

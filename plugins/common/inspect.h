@@ -18,4 +18,9 @@ void inspect_commands(struct tasks *tasks, const struct rings *rings);
 void inspect_mappings(struct tasks *tasks, const struct rings *rings, const struct thread *thread,
                       uint64_t time, uint64_t offset);
 
+/* For each sample: where the kernel began the thread's stack, if it is the first of its process
+ * and has been sampled often. Else 0. */
+uint64_t inspect_stack_start(const struct tasks *tasks, const struct rings *rings,
+                             const struct thread *thread);
+
 #endif

@@ -55,11 +55,26 @@ uint64_t merge_look_ahead(const struct rings *rings,
     return latest;
 }
 
-bool merge_is_pressing(const struct rings *rings)
+bool merge_has_gap_ahead(const struct rings *rings)
 {
     for (size_t i = 0; i < rings->count; i++) {
         const struct ring *ring = &rings->items[i];
-        if (ring_head(ring) - ring->tail > ring->size / 2)
+        if (ring->full_at != 0 || ring_head(ring) - ring->tail + ring->largest >= ring->size)
+            return true;
+    }
+    return false;
+}
+
+bool merge_is_pressing(const struct rings *rings)
+{
+    return merge_is_fuller_than(rings, 4);
+}
+
+bool merge_is_fuller_than(const struct rings *rings, unsigned eighths)
+{
+    for (size_t i = 0; i < rings->count; i++) {
+        const struct ring *ring = &rings->items[i];
+        if (ring_head(ring) - ring->tail > ring->size / 8 * eighths)
             return true;
     }
     return false;

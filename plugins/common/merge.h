@@ -24,7 +24,11 @@ uint64_t merge_look_ahead(const struct rings *rings,
                           bool (*matches)(const void *context, const struct ring_record *record),
                           const void *context);
 
+/* Whether records may be missing among the unread ones, or after them. */
+bool merge_has_gap_ahead(const struct rings *rings);
+
 /* Whether a ring is more than half full. */
 bool merge_is_pressing(const struct rings *rings);
+bool merge_is_fuller_than(const struct rings *rings, unsigned eighths);
 
 #endif

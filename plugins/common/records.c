@@ -3,6 +3,9 @@
 
 #include "common/registers.h"
 
+/* A loader that is run by name passes over its own arguments, and so starts the program higher. */
+#define LOADER_ARGUMENTS_SIZE 512
+
 struct sample_start {
     int32_t pid;
     int32_t tid;
@@ -82,6 +85,18 @@ bool records_read_sample(const struct ring_record *record, skopa_snapshot *snaps
         snapshot->flags |= SKOPA_SNAPSHOT_PARTIAL;
     return filled <= start.stack_room &&
            ring_span(record, sizeof start, filled, snapshot->stack, snapshot->stack_size);
+}
+
+void records_trim_stack(skopa_snapshot *snapshot, uint64_t stack_start)
+{
+    uint64_t stack_pointer = snapshot->registers[REGISTERS_DWARF_SP];
+    size_t *sizes = snapshot->stack_size;
+    uint64_t needed = stack_start - stack_pointer + LOADER_ARGUMENTS_SIZE;
+    if (stack_start < stack_pointer || needed > sizes[0] + sizes[1])
+        return;
+    sizes[0] = needed < sizes[0] ? needed : sizes[0];
+    sizes[1] = needed - sizes[0];
+    snapshot->flags &= ~(uint32_t)SKOPA_SNAPSHOT_PARTIAL;
 }
 
 bool records_read_task(const struct ring_record *record, struct task_record *task)

@@ -44,6 +44,11 @@ uint64_t records_sample_size(uint32_t stack_size);
 
 /* The snapshot's stack stays in the ring. */
 bool records_read_sample(const struct ring_record *record, skopa_snapshot *snapshot);
+
+/* Leaves out the arguments and the environment, which lie above `stack_start` and are often most of
+ * the copy. A snapshot of another stack stays as it is. */
+void records_trim_stack(skopa_snapshot *snapshot, uint64_t stack_start);
+
 bool records_read_task(const struct ring_record *record, struct task_record *task);
 bool records_read_name(const struct ring_record *record, struct name_record *name);
 bool records_read_mapping(const struct ring_record *record, struct mapping_record *mapping);

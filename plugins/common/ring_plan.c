@@ -41,3 +41,8 @@ uint32_t ring_plan_stack_size(uint64_t ring_size, uint32_t wanted)
     uint64_t most = ring_size / LEAST_SAMPLES;
     return (uint32_t)(wanted < most ? wanted : most) & ~UINT32_C(7);
 }
+
+uint64_t ring_plan_watermark(uint64_t ring_size, uint64_t headroom)
+{
+    return headroom != 0 && headroom <= ring_size / 2 ? ring_size / 2 : ring_size / 4;
+}

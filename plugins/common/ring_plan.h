@@ -33,4 +33,8 @@ uint64_t ring_plan_share(uint64_t own, uint64_t pool, uint64_t count);
 /* How much of `wanted` bytes of stack a sample may take in a ring, so that a few samples fit. */
 uint32_t ring_plan_stack_size(uint64_t ring_size, uint32_t wanted);
 
+/* How full a ring is when its reader is woken: a quarter, which leaves it the rest to get a CPU in.
+ * Half, if the reader knows that `headroom` bytes will do; that is 0 if it does not. */
+uint64_t ring_plan_watermark(uint64_t ring_size, uint64_t headroom);
+
 #endif

@@ -14,8 +14,6 @@
 
 /* Enough for the rest of a record, and for the notice of a loss that may go before it. */
 #define RECORD_OVERHEAD 512
-/* The reader is woken at a quarter, which leaves it the rest to get a CPU in. */
-#define WATERMARK_DIVISOR 4
 
 enum attempt { ATTEMPT_OPENED, ATTEMPT_TOO_LARGE, ATTEMPT_FAILED };
 
@@ -54,7 +52,8 @@ void rings_set_layout(struct perf_event_attr *attributes)
 void rings_set_watermark(struct perf_event_attr *attributes, uint64_t size)
 {
     attributes->watermark = 1;
-    attributes->wakeup_watermark = (uint32_t)(size / WATERMARK_DIVISOR);
+    attributes->wakeup_watermark =
+        (uint32_t)ring_plan_watermark(size, attributes->wakeup_watermark);
 }
 
 /* `ring` has its descriptor and size. */

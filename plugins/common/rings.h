@@ -23,7 +23,8 @@ struct rings {
 bool rings_foresee(uint64_t size, struct ring_plan *plan, skopa_error *error);
 
 /* Opens the event with rings of `size` bytes, or smaller ones if the kernel refuses those. It sets
- * the clock and the watermark, and in a small ring copies less stack. */
+ * the clock and the watermark, and in a small ring copies less stack. A watermark that is given
+ * stands for the headroom of ring_plan_watermark. */
 bool rings_open(struct rings *rings, const struct perf_event_attr *attributes, pid_t pid,
                 uint64_t size, skopa_error *error);
 

@@ -181,6 +181,7 @@ void tasks_exec(struct tasks *tasks, uint64_t time, const struct name_record *re
     process->thread_count = 0;
     process->gaps_seen = tasks->gap_count;
     process->refresh_at = 0;
+    process->stack_start = process->sample_count = 0;
     struct thread *thread =
         add_thread(tasks, process, record->tid, process->keeps_name ? "" : record->name, 0);
     if (thread)

@@ -14,6 +14,8 @@ struct process {
     uint64_t era;              /* unique to this process and this program of it */
     uint64_t gaps_seen;        /* its mappings are known only while this equals tasks.gap_count */
     uint64_t refresh_at;       /* not to be read from /proc again before this */
+    uint64_t stack_start;      /* of this program, below its arguments; 0 if unknown */
+    uint32_t sample_count;     /* of its first thread, as far as inspect_stack_start counts */
     uint32_t command_attempts; /* that are left for reading its command line */
     bool has_command;
     bool is_first;   /* skopa has given it its command */

@@ -73,6 +73,9 @@ static void take_sample(struct drain *drain, struct lane *lane, const struct rin
         return;
     if (thread->process->gaps_seen != tasks->gap_count)
         inspect_mappings(tasks, &drain->rings, thread, time, drain->timebase.offset);
+    uint64_t stack_start = inspect_stack_start(tasks, &drain->rings, thread);
+    if (stack_start)
+        records_trim_stack(&snapshot, stack_start);
     uint64_t weight = weights_weigh(&drain->weights, &lane->gaps, snapshot.tid, time, periods);
     skopa_value *values =
         tasks->stacks->add(drain->stream, drain->schema, thread->track, time, &snapshot);

@@ -10,6 +10,7 @@
 #include "common/event.h"
 #include "common/fact.h"
 #include "common/following.h"
+#include "common/merge.h"
 #include "common/refusal.h"
 #include "common/seccomp.h"
 #include "common/system.h"
@@ -20,6 +21,11 @@
 
 /* On a busy machine the recorder often waits this long for a CPU. */
 #define LEAST_RING_TIME (10 * SKOPA_MILLISECOND)
+/* A wake costs as much as five samples, so a ring that holds this twice over fills to half. */
+#define HEADROOM_TIME (30 * SKOPA_MILLISECOND)
+/* But it is emptied at a quarter at first, and after the recorder has come late. */
+#define FIRST_WARY_TIME SKOPA_SECOND
+#define WARY_TIME (5 * SKOPA_SECOND)
 #define RETRY_TIME (2 * SKOPA_MILLISECOND)
 /* A child's command line can be read only while it lives. */
 #define CHILD_POLL_TIME (10 * SKOPA_MILLISECOND)
@@ -36,6 +42,8 @@ struct sampler {
     struct options options;
     uint64_t cycles_period; /* 0 when sampling on the CPU clock */
     uint64_t calibrated_at;
+    uint64_t wary_interval; /* 0 where the kernel wakes us at a quarter */
+    uint64_t wary_until;
     bool advised_on_rings;
     uint64_t lost_time; /* as last told */
     struct drain drain;
@@ -66,15 +74,26 @@ static enum skopa_availability limit_frequency(struct options *options, skopa_er
     return options->frequency_chosen ? SKOPA_UNAVAILABLE : SKOPA_DEGRADED;
 }
 
+/* For how long a ring takes one busy CPU's samples. */
+static uint64_t ring_time(const struct options *options, uint64_t size)
+{
+    uint32_t stack_size = ring_plan_stack_size(size, options->stack_size);
+    return size / records_sample_size(stack_size) * SKOPA_SECOND / options->frequency;
+}
+
+static uint32_t headroom(const struct options *options)
+{
+    uint64_t samples = options->frequency * HEADROOM_TIME / SKOPA_SECOND + 1;
+    return (uint32_t)(samples * records_sample_size(options->stack_size));
+}
+
 /* Whether locked memory has made the rings so small that the profile will suffer. */
 static bool rings_are_tight(const struct options *options, const struct ring_plan *plan,
                             skopa_error *why)
 {
     uint32_t stack_size = ring_plan_stack_size(plan->home_size, options->stack_size);
-    uint64_t time =
-        plan->home_size / records_sample_size(stack_size) * SKOPA_SECOND / options->frequency;
     bool cuts = stack_size + sizeof(uint64_t) <= options->stack_size;
-    if (!plan->limited || (!cuts && time >= LEAST_RING_TIME))
+    if (!plan->limited || (!cuts && ring_time(options, plan->home_size) >= LEAST_RING_TIME))
         return false;
     skopa_fail(why, SKOPA_ERROR_LIMIT, SMALL_RINGS ", so samples may be lost%s",
                plan->home_size / 1024, cuts ? " and deep stacks will be cut" : "");
@@ -93,6 +112,8 @@ static struct perf_event_attr attributes_for(const struct options *options, uint
                       : event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
     attributes.sample_period = cycles_period ? cycles_period : SKOPA_SECOND / options->frequency;
     records_request(&attributes, options->stack_size);
+    attributes.watermark = 1;
+    attributes.wakeup_watermark = headroom(options);
     return attributes;
 }
 
@@ -185,6 +206,9 @@ bool sampler_attach(struct sampler *sampler, int32_t pid, skopa_error *error)
         if (!sampler->host->watch(sampler->host, rings->items[i].descriptor, error))
             return false;
     }
+    uint64_t size = rings->plan.home_size;
+    if (ring_plan_watermark(size, attributes.wakeup_watermark) > size / 4)
+        sampler->wary_interval = ring_time(&sampler->options, size) / 4;
     if (sampler->options.sheds_load && !sampler->host->attached_pid)
         standby_open(&sampler->standby, &sampler->drain, attributes, pid,
                      sampler->options.frequency);
@@ -200,6 +224,7 @@ bool sampler_start(struct sampler *sampler, skopa_error *error)
         return false;
     uint64_t now = sampler->host->now(sampler->host);
     sampler->calibrated_at = now;
+    sampler->wary_until = now + FIRST_WARY_TIME;
     cpu_time_start(&sampler->cpu_time, now);
     sampler->host->poll_at(sampler->host, cpu_time_due(&sampler->cpu_time));
     return true;
@@ -242,10 +267,36 @@ static void recalibrate(struct sampler *sampler, uint64_t now)
         weights->ceiling = (uint64_t)((double)sampler->cycles_period / rate);
 }
 
+/* Late is an eighth of a ring after the recorder was to be woken. */
+static void note_lateness(struct sampler *sampler)
+{
+    uint64_t now = sampler->host->now(sampler->host);
+    if (sampler->wary_interval &&
+        merge_is_fuller_than(&sampler->drain.rings, now < sampler->wary_until ? 3 : 5))
+        sampler->wary_until = now + WARY_TIME;
+}
+
+static void plan_next_round(struct sampler *sampler, bool emptied, uint64_t now)
+{
+    const skopa_host *host = sampler->host;
+    host->poll_at(host, cpu_time_due(&sampler->cpu_time));
+    if (!emptied)
+        host->poll_at(host, now + RETRY_TIME);
+    if (now < sampler->drain.tasks.last_fork + CHILD_WATCH_TIME)
+        host->poll_at(host, now + CHILD_POLL_TIME);
+    if (sampler->wary_interval && now < sampler->wary_until)
+        host->poll_at(host, now + sampler->wary_interval);
+    if (now < sampler->drain.last_partial + JOIN_WATCH_TIME) {
+        sampler->stream->flush(sampler->stream);
+        host->poll_at(host, now + JOIN_POLL_TIME);
+    }
+}
+
 bool sampler_poll(struct sampler *sampler, skopa_error *error)
 {
     /* First, since a starved recorder may not get to the end of the round for seconds. */
     standby_review(&sampler->standby, &sampler->drain);
+    note_lateness(sampler);
     bool emptied;
     if (!drain_round(&sampler->drain, &emptied, error))
         return false;
@@ -255,14 +306,7 @@ bool sampler_poll(struct sampler *sampler, skopa_error *error)
     if (now >= cpu_time_due(&sampler->cpu_time) && !cpu_time_write(&sampler->cpu_time, now, error))
         return false;
     recalibrate(sampler, now);
-
-    uint64_t next = cpu_time_due(&sampler->cpu_time);
-    uint64_t soon = now + (emptied ? CHILD_POLL_TIME : RETRY_TIME);
-    if (soon < next && (!emptied || now < sampler->drain.tasks.last_fork + CHILD_WATCH_TIME))
-        next = soon;
-    if (now < sampler->drain.last_partial + JOIN_WATCH_TIME && now + JOIN_POLL_TIME < next)
-        next = now + JOIN_POLL_TIME;
-    sampler->host->poll_at(sampler->host, next);
+    plan_next_round(sampler, emptied, now);
     return true;
 }
 

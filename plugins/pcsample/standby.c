@@ -22,6 +22,8 @@
 #define FORK_TIME (100 * SKOPA_MILLISECOND)
 /* Rounds may come far more often than /proc is worth reading. */
 #define LEAST_ROUND (5 * SKOPA_MILLISECOND)
+/* In full gear and with no loss, the recorder's waits decide nothing. */
+#define CALM_READING (100 * SKOPA_MILLISECOND)
 
 /* No two gears have the same, which tells their samples apart. */
 static uint32_t stack_size_in(enum gear gear, uint32_t full)
@@ -128,18 +130,27 @@ static bool may_change(const struct drain *drain)
     return drain->read_until >= drain->pace.changed_at;
 }
 
+/* Since the last reading, which may be a few rounds ago. */
+static uint64_t read_waits(struct standby *standby, bool matter, uint64_t now)
+{
+    if (!matter && now - standby->waited_at < CALM_READING)
+        return 0;
+    uint64_t before = standby->waited;
+    standby->waited = crowding_waited();
+    standby->waited_at = now;
+    return standby->waited > before ? standby->waited - before : 0;
+}
+
 void standby_review(struct standby *standby, struct drain *drain)
 {
     uint64_t now = drain->host->now(drain->host);
     if (!standby->is_open || now - standby->judged_at < LEAST_ROUND)
         return;
-    uint64_t waited = crowding_waited();
     struct round round = {.length = now - standby->judged_at,
-                          .waited = waited > standby->waited ? waited - standby->waited : 0,
                           .queue = crowding_queue(drain->task_count, drain->tick),
                           .lost = drain->dropped || any_is_full(&drain->rings)};
+    round.waited = read_waits(standby, round.lost || standby->pressure.gear != GEAR_FULL, now);
     standby->judged_at = now;
-    standby->waited = waited;
     drain->dropped = false;
     enum gear gear = pressure_judge(&standby->pressure, round);
     if (gear != drain->pace.gear && may_change(drain)) {

@@ -15,7 +15,8 @@ struct standby {
     uint64_t frequency;
     struct pressure pressure;
     uint64_t judged_at;
-    uint64_t waited;
+    uint64_t waited; /* for a CPU, in all, as read at `waited_at` */
+    uint64_t waited_at;
     uint64_t repeat_at;         /* or 0 */
     uint64_t times[GEAR_COUNT]; /* in each gear, until the latest change */
 };

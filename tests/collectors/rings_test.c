@@ -5,6 +5,7 @@
 #include "common/event.h"
 #include "common/merge.h"
 #include "common/records.h"
+#include "common/registers.h"
 #include "common/timebase.h"
 
 #include <sched.h>
@@ -49,6 +50,33 @@ TEST(a_ring_is_whole_pages_and_holds_several_samples)
     CHECK_EQUAL(ring_plan_stack_size(256 * KIB, 65528), 65528);
     CHECK_EQUAL(ring_plan_stack_size(64 * KIB, 65528), 16 * KIB);
     CHECK_EQUAL(ring_plan_stack_size(MIB, 1001), 1000);
+}
+
+TEST(a_ring_fills_to_half_only_if_the_rest_is_known_to_be_enough)
+{
+    CHECK_EQUAL(ring_plan_watermark(4 * MIB, 2 * MIB), 2 * MIB);
+    CHECK_EQUAL(ring_plan_watermark(2 * MIB, 2 * MIB), 512 * KIB);
+    CHECK_EQUAL(ring_plan_watermark(4 * MIB, 0), MIB);
+}
+
+/* Of a full copy from address 100,000 on, which wraps after 4,000 of its 10,000 bytes. */
+static void check_trimmed(uint64_t stack_start, size_t first, size_t second)
+{
+    skopa_snapshot snapshot = {.flags = SKOPA_SNAPSHOT_PARTIAL, .stack_size = {4000, 6000}};
+    snapshot.registers[REGISTERS_DWARF_SP] = 100000;
+    records_trim_stack(&snapshot, stack_start);
+    CHECK_EQUAL(snapshot.stack_size[0], first);
+    CHECK_EQUAL(snapshot.stack_size[1], second);
+    CHECK_EQUAL(snapshot.flags, first + second == 10000 ? SKOPA_SNAPSHOT_PARTIAL : 0);
+}
+
+TEST(a_copy_ends_just_above_the_start_of_its_own_stack)
+{
+    check_trimmed(101000, 1512, 0);
+    check_trimmed(105000, 4000, 1512);
+    check_trimmed(109900, 4000, 6000);
+    check_trimmed(900000, 4000, 6000);
+    check_trimmed(99992, 4000, 6000);
 }
 
 struct reading {
