@@ -10,10 +10,12 @@
 
 #define UNKNOWN "[unknown]"
 #define MAX_FILE_NOTICES 8
+#define STEP_BITS 16
 
-/* The stack that ends with a site. */
+/* The stack that a site's frames make of its caller's. */
 struct step {
     const struct site *site;
+    uint32_t caller; /* at a root, the complement of the status, which no stack's id reaches */
     skopa_stack_id stack;
 };
 
@@ -23,13 +25,12 @@ struct namer {
     struct spelling spelling;
     SKOPA_ARRAY(uint32_t) frames; /* of every site, each from its outermost */
     unsigned notice_count;
-
-    /* The latest trace from its root, of which the next usually shares most. */
-    SKOPA_ARRAY(struct step) latest;
-    uint32_t latest_status;
-
     struct places places;
     skopa_buffer function;
+
+    /* A cache, by a hash of the sites from the root on. That needs no step's result, so the loads
+     * for a whole trace overlap. */
+    struct step steps[1 << STEP_BITS];
 };
 
 struct namer *namer_create(void)
@@ -46,7 +47,6 @@ void namer_destroy(struct namer *namer)
     SKOPA_ARRAY_FREE(&namer->shelf.modules);
     spelling_free(&namer->spelling);
     SKOPA_ARRAY_FREE(&namer->frames);
-    SKOPA_ARRAY_FREE(&namer->latest);
     places_free(&namer->places);
     skopa_buffer_free(&namer->function);
     free(namer);
@@ -182,29 +182,37 @@ static bool name_site(struct namer *namer, struct site *site)
     return true;
 }
 
+/* 0 when out of memory. */
+static skopa_stack_id add_site(struct namer *namer, skopa_stack_id stack, struct site *site,
+                               uint32_t status)
+{
+    if (site->frame_count == 0 && !name_site(namer, site))
+        return 0;
+    const uint32_t *frames = &namer->frames.items[site->first_frame];
+    for (uint32_t i = 0; i < site->frame_count; i++)
+        stack = encoder_stack(namer->encoder, stack, frames[i], status);
+    return stack;
+}
+
 skopa_stack_id namer_name(struct namer *namer, const struct trace *trace, struct encoder *encoder)
 {
     namer->encoder = encoder;
     if (trace->notice)
         encoder_notice(encoder, "", trace->notice);
-    size_t shared = 0;
-    while (trace->status == namer->latest_status && shared < namer->latest.count &&
-           shared < trace->count &&
-           namer->latest.items[shared].site == trace->sites[trace->count - 1 - shared])
-        shared++;
-    namer->latest.count = shared;
-    namer->latest_status = trace->status;
-    skopa_stack_id stack = shared ? namer->latest.items[shared - 1].stack : 0;
-    bool good = SKOPA_ARRAY_RESERVE(&namer->latest, trace->count);
-    for (size_t i = trace->count - shared; good && i-- > 0;) {
+    skopa_stack_id stack = 0;
+    uint64_t hash = trace->status;
+    for (size_t i = trace->count; i-- > 0;) {
         struct site *site = trace->sites[i];
-        good = site->frame_count > 0 || name_site(namer, site);
-        for (uint32_t j = 0; j < site->frame_count; j++)
-            stack = encoder_stack(encoder, stack, namer->frames.items[site->first_frame + j],
-                                  trace->status);
-        namer->latest.items[namer->latest.count++] = (struct step){site, stack};
+        hash = (hash + (uintptr_t)site) * UINT64_C(0x9e3779b97f4a7c15);
+        struct step *step = &namer->steps[hash >> (64 - STEP_BITS)];
+        uint32_t caller = stack ? stack : ~trace->status;
+        if (step->site != site || step->caller != caller)
+            *step = (struct step){site, caller, add_site(namer, stack, site, trace->status)};
+        stack = step->stack;
+        if (stack == 0) {
+            encoder_fail(encoder);
+            break;
+        }
     }
-    if (!good)
-        encoder_fail(encoder);
     return stack;
 }
