@@ -217,6 +217,19 @@ void joiner_remember(struct joiner *joiner, const struct scene *scene, int32_t t
         keep(&thread->latest, walk);
 }
 
+void joiner_prefetch(const struct joiner *joiner, int32_t tid, const struct frame *leaf)
+{
+    const struct deep_thread *thread = joiner->threads[(uint32_t)tid % JOINER_THREADS];
+    for (size_t i = 0; thread && thread->tid == tid && i < thread->latest.frames.count; i++) {
+        /* On x86-64 a return address lies just below its caller's frame, on AArch64 often at the
+         * foot of the callee's. */
+        uint64_t at = thread->latest.frames.items[i].floor - leaf->stack_start -
+                      (leaf->architecture->has_link_register ? 0 : sizeof(uint64_t));
+        if (at < leaf->stack_size)
+            __builtin_prefetch(leaf->stack + at);
+    }
+}
+
 static bool overlaps(const struct spine *spine, const struct walk *walk)
 {
     return find_overlap(spine, walk) < spine->frames.count;

@@ -35,6 +35,10 @@ void joiner_remember(struct joiner *joiner, const struct scene *scene, int32_t t
 /* Adds the callers up to a root, or none. */
 bool joiner_join(struct joiner *joiner, const struct cut_stack *cut);
 
+/* Another CPU made the copy, and each step of a walk would wait for a line of it. This asks at once
+ * for the lines where the thread last had its frames. */
+void joiner_prefetch(const struct joiner *joiner, int32_t tid, const struct frame *leaf);
+
 void joiner_free(struct joiner *joiner);
 
 #endif

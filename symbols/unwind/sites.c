@@ -123,7 +123,7 @@ struct site *sites_reach_memory(struct sites *sites, const struct site_key *key,
 {
     const struct space unreported = {.pid = (uint32_t)pid};
     const struct space *space = spaces_find(sites->jit.spaces, pid, FOREVER);
-    const struct scene scene = {sites, space ? space : &unreported, clock_now(), 0};
+    const struct scene scene = {sites, space ? space : &unreported, clock_now()};
     struct site *site =
         reach_jit_site(&scene, key->module, key->offset + key->in_call, key->in_call);
     return site ? site : &key->module->unknown;
@@ -133,8 +133,7 @@ struct site *scene_find(const struct scene *scene, uint64_t pc, bool in_call)
 {
     const struct space *space = scene->space;
     uint64_t address = pc - in_call;
-    const struct mapping *mapping =
-        space && space->layout ? layout_find(space->layout, address, scene->time) : NULL;
+    const struct mapping *mapping = scene_mapping(scene, address);
     /* A collector that reads the loader's list knows of files alone. */
     if (!mapping)
         return space ? reach_jit_site(scene, &scene->sites->unreported, pc, in_call) : NULL;
@@ -145,6 +144,20 @@ struct site *scene_find(const struct scene *scene, uint64_t pc, bool in_call)
     struct site_key key = {mapping->module, address - mapping->start + mapping->file_offset,
                            in_call};
     return sites_reach(scene->sites, &key, (int32_t)space->pid, space->parent);
+}
+
+const struct cache_entry *scene_fill(const struct scene *scene, struct cache_entry *entry,
+                                     uint64_t pc, bool in_call)
+{
+    struct site *site = scene_find(scene, pc, in_call);
+    if (!site)
+        return NULL;
+    /* Code made at run time changes, and another process may get at a file that this one cannot. */
+    bool lasts = site->kind == SITE_FUNCTION || site->kind == SITE_GAP;
+    entry->module = lasts ? site->module : NULL;
+    entry->site = site;
+    entry->shortcut = rule_of(site)->shortcut;
+    return entry;
 }
 
 struct function_code scene_read_function(const struct scene *scene, const struct site *site,

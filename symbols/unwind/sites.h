@@ -1,5 +1,6 @@
-/* An address becomes a site in up to three steps: a direct-mapped cache of process addresses; the
- * process's mappings and the table of all sites; and, once per site, the module's tables. */
+/* A process's mappings make an address a place in a file. That becomes a site in up to three steps:
+ * a direct-mapped cache, which all processes share; the table of all sites; and, once per site, the
+ * module's tables. */
 #ifndef UNWIND_SITES_H
 #define UNWIND_SITES_H
 
@@ -7,11 +8,11 @@
 #include "unwind/space.h"
 #include "unwind/tables.h"
 
-#define CACHE_BITS 13
+#define CACHE_BITS 15
 
 struct cache_entry {
-    uint64_t pc;
-    uint64_t tag; /* the layout's version, and whether `pc` is a return address; 0 when empty */
+    const struct module *module; /* NULL if it is not to be found again */
+    uint64_t place;              /* twice the offset in the file, and 1 if that is inside a call */
     struct site *site;
     struct shortcut shortcut; /* the site's, two loads sooner */
 };
@@ -40,7 +41,6 @@ struct scene {
     struct sites *sites;
     const struct space *space;
     uint64_t time;
-    uint64_t version; /* 0 if the snapshot is older than the layout, and so cannot use the cache */
 };
 
 extern const struct rule frame_pointer_rule;
@@ -74,23 +74,40 @@ static inline const struct rule *rule_of(const struct site *site)
     return site->rule ? site->rule : &frame_pointer_rule;
 }
 
-/* The result is valid until the next call. NULL if nothing executable is mapped at the pc. */
+/* NULL if there is none. */
+static inline const struct mapping *scene_mapping(const struct scene *scene, uint64_t address)
+{
+    const struct layout *layout = scene->space ? scene->space->layout : NULL;
+    return layout ? layout_find(layout, address, scene->time) : NULL;
+}
+
+/* Makes `entry` describe the site at the pc. NULL if there is no site. */
+const struct cache_entry *scene_fill(const struct scene *scene, struct cache_entry *entry,
+                                     uint64_t pc, bool in_call);
+
+/* The result is valid until the next call. NULL if nothing executable is mapped at the pc.
+ * `mapping` is what scene_mapping gives for the instruction or the call. */
+static inline const struct cache_entry *scene_look_up_in(const struct scene *scene,
+                                                         const struct mapping *mapping, uint64_t pc,
+                                                         bool in_call)
+{
+    if (!mapping)
+        return scene_fill(scene, &scene->sites->cache[0], pc, in_call);
+    uint64_t offset = pc - in_call - mapping->start + mapping->file_offset;
+    /* Each frame's step waits for this, so the offset is only folded. */
+    uint64_t hash = offset ^ offset >> CACHE_BITS ^ (uintptr_t)mapping->module;
+    struct cache_entry *entry = &scene->sites->cache[hash % (1 << CACHE_BITS)];
+    uint64_t place = 2 * offset + in_call;
+    if (entry->place == place && entry->module == mapping->module)
+        return entry;
+    *entry = (struct cache_entry){.place = place};
+    return scene_fill(scene, entry, pc, in_call);
+}
+
 static inline const struct cache_entry *scene_look_up(const struct scene *scene, uint64_t pc,
                                                       bool in_call)
 {
-    uint64_t tag = scene->version << 1 | in_call;
-    /* Each frame's step waits for this, so the pc is only folded. */
-    uint64_t hash = pc ^ pc >> CACHE_BITS ^ tag * 2477;
-    struct cache_entry *entry = &scene->sites->cache[hash % (1 << CACHE_BITS)];
-    if (entry->pc == pc && entry->tag == tag && scene->version != 0)
-        return entry;
-    struct site *site = scene_find(scene, pc, in_call);
-    if (!site)
-        return NULL;
-    /* Code made at run time changes its meaning with no change of mappings. */
-    tag = site->module->kind == MODULE_ANONYMOUS ? 0 : tag;
-    *entry = (struct cache_entry){pc, tag, site, rule_of(site)->shortcut};
-    return entry;
+    return scene_look_up_in(scene, scene_mapping(scene, pc - in_call), pc, in_call);
 }
 
 #endif

@@ -32,7 +32,7 @@ static void layout_release(struct layout *layout)
 }
 
 /* Gives the space a layout that it may change. */
-static bool own_layout(struct spaces *spaces, struct space *space)
+static bool own_layout(struct space *space)
 {
     static const struct layout empty;
     const struct layout *shared = space->layout ? space->layout : &empty;
@@ -42,7 +42,6 @@ static bool own_layout(struct spaces *spaces, struct space *space)
     if (!copy)
         return false;
     *copy = (struct layout){.changed = shared->changed, .users = 1};
-    copy->version = ++spaces->last_version;
     if (!SKOPA_ARRAY_RESERVE(&copy->current, shared->current.count) ||
         !SKOPA_ARRAY_RESERVE(&copy->replaced, shared->replaced.count)) {
         layout_release(copy);
@@ -142,7 +141,7 @@ static bool displace(struct layout *layout, size_t at, const struct mapping *map
 }
 
 /* Where mappings overlap the later one holds, in whichever order they were reported. */
-static bool layout_add(struct spaces *spaces, struct layout *layout, struct mapping mapping)
+static bool layout_add(struct layout *layout, struct mapping mapping)
 {
     if (mapping.from > layout->changed)
         layout->changed = mapping.from;
@@ -153,7 +152,6 @@ static bool layout_add(struct spaces *spaces, struct layout *layout, struct mapp
             return insert(layout, at, mapping);
         struct mapping other = layout->current.items[at];
         if (other.from <= mapping.from) {
-            layout->version = ++spaces->last_version;
             if (!displace(layout, at, &mapping))
                 return false;
             continue;
@@ -175,10 +173,10 @@ static bool is_in_place(const struct layout *layout, const struct mapping *mappi
             old->file_offset - old->start == mapping->file_offset - mapping->start);
 }
 
-static bool space_add(struct spaces *spaces, struct space *space, const struct mapping *mapping)
+static bool space_add(struct space *space, const struct mapping *mapping)
 {
     return is_in_place(space->layout, mapping) ||
-           (own_layout(spaces, space) && layout_add(spaces, space->layout, *mapping));
+           (own_layout(space) && layout_add(space->layout, *mapping));
 }
 
 /* The index at which a space of `pid` that begins at `time` belongs. */
@@ -213,7 +211,7 @@ static bool make_room(struct spaces *spaces, uint64_t now)
 }
 
 /* When a beginning is reported late, the space before it holds what belongs to the new one. */
-static bool take_over(struct spaces *spaces, struct space *space, struct space *before)
+static bool take_over(struct space *space, struct space *before)
 {
     if (before->until > space->from) {
         space->until = before->until;
@@ -224,7 +222,7 @@ static bool take_over(struct spaces *spaces, struct space *space, struct space *
         return true;
     for (size_t i = 0; i < layout->current.count; i++) {
         const struct mapping *mapping = &layout->current.items[i];
-        if (mapping->from > space->from && !space_add(spaces, space, mapping))
+        if (mapping->from > space->from && !space_add(space, mapping))
             return false;
     }
     return true;
@@ -244,8 +242,7 @@ static struct space *begin(struct spaces *spaces, uint64_t time, int32_t pid, in
     *space = (struct space){(uint32_t)pid, time, FOREVER, parent, layout, false};
     if (at + 1 < spaces->all.count && space[1].pid == space->pid)
         space->until = space[1].from;
-    return at > 0 && space[-1].pid == space->pid && !take_over(spaces, space, space - 1) ? NULL
-                                                                                         : space;
+    return at > 0 && space[-1].pid == space->pid && !take_over(space, space - 1) ? NULL : space;
 }
 
 /* If the next space of this pid was only entered, it is this one, as seen from inside. */
@@ -265,7 +262,7 @@ static bool follow(struct spaces *spaces, struct space *space)
     space->parent = space->parent ? space->parent : entered.parent;
     bool good = true;
     for (size_t i = 0; good && entered.layout && i < entered.layout->current.count; i++)
-        good = space_add(spaces, space, &entered.layout->current.items[i]);
+        good = space_add(space, &entered.layout->current.items[i]);
     layout_release(entered.layout);
     return good;
 }
@@ -313,7 +310,7 @@ bool spaces_map(struct spaces *spaces, int32_t pid, const struct mapping *mappin
     struct space *space = spaces_find(spaces, pid, mapping->from);
     if (!space || space->until < mapping->from)
         space = begin(spaces, mapping->from, pid, 0, NULL);
-    return space && space_add(spaces, space, mapping);
+    return space && space_add(space, mapping);
 }
 
 void spaces_free(struct spaces *spaces)

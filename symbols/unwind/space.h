@@ -27,7 +27,6 @@ struct layout {
     SKOPA_ARRAY(struct mapping) current; /* by address; none overlap */
     SKOPA_ARRAY(struct mapping) replaced;
     uint64_t changed; /* from this time on, `current` is the whole truth */
-    uint64_t version; /* not 0; under one version, a mapped address keeps its meaning */
     size_t users;
 };
 
@@ -43,7 +42,6 @@ struct space {
 /* All zero is empty. */
 struct spaces {
     SKOPA_ARRAY(struct space) all; /* by pid, then by time */
-    uint64_t last_version;
 };
 
 void spaces_free(struct spaces *spaces);

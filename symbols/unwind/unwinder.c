@@ -81,6 +81,7 @@ static enum skopa_stack_status find_callers(struct unwinder *unwinder, const str
 {
     struct frame frame = leaf_of(unwinder, snapshot);
     bool has_frame_pointer = frame.known & REGISTER_BIT(frame.architecture->frame_pointer);
+    joiner_prefetch(&unwinder->joiner, snapshot->tid, &frame);
     if (walk_from(scene, &frame, walk)) {
         joiner_remember(&unwinder->joiner, scene, snapshot->tid, walk);
         return SKOPA_STACK_COMPLETE;
@@ -99,8 +100,6 @@ static void unwind(struct unwinder *unwinder, const struct snapshot_request *sna
 {
     struct scene scene = {.sites = &unwinder->sites, .time = snapshot->header.time};
     scene.space = spaces_find(&unwinder->spaces, snapshot->header.pid, scene.time);
-    if (scene.space && scene.space->layout && scene.time >= scene.space->layout->changed)
-        scene.version = scene.space->layout->version;
     const struct walk walk = {begin_trace(output), unwinder->floors};
     if (!walk.trace)
         return;

@@ -50,6 +50,13 @@ static const struct cache_entry *step(const struct scene *scene, struct frame *f
     return entry;
 }
 
+/* Mappings that have been replaced may overlap each other. */
+static bool is_surely_in(const struct mapping *mapping, uint64_t address)
+{
+    return mapping && mapping->until == FOREVER && mapping->start <= address &&
+           address < mapping->end;
+}
+
 /* Adds callers to the trace for as long as they have shortcuts. Leaves `frame` behind. */
 __attribute__((noinline)) /* its loop then has the registers to itself */
 static void
@@ -60,6 +67,7 @@ run_ahead(const struct scene *scene, const struct frame *frame, const struct sho
     uint64_t sp;
     uint64_t fp;
     uint32_t count = trace->count;
+    const struct mapping *mapping = NULL;
     if (!frame_register(frame, frame->architecture->stack_pointer, &sp) ||
         !frame_register(frame, frame->architecture->frame_pointer, &fp))
         return;
@@ -70,7 +78,10 @@ run_ahead(const struct scene *scene, const struct frame *frame, const struct sho
             (shortcut->frame_pointer_offset != 0 &&
              !frame_read(frame, cfa + (uint64_t)shortcut->frame_pointer_offset, &fp)))
             break;
-        const struct cache_entry *entry = scene_look_up(scene, pc & frame->address_mask, true);
+        pc &= frame->address_mask;
+        if (!is_surely_in(mapping, pc - 1))
+            mapping = scene_mapping(scene, pc - 1);
+        const struct cache_entry *entry = scene_look_up_in(scene, mapping, pc, true);
         if (!entry)
             break;
         sp = cfa;
