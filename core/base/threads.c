@@ -13,12 +13,17 @@ struct chores {
     void *context;
 };
 
-size_t threads_count(void)
+size_t threads_count_cpus(void)
 {
     cpu_set_t cpus;
     /* It fails only where there are more CPUs than the set holds. */
-    int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : CPU_SETSIZE;
-    return count < 2 ? 2 : count < MOST_HELPING_THREADS ? (size_t)count : MOST_HELPING_THREADS;
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : CPU_SETSIZE;
+}
+
+size_t threads_count(void)
+{
+    size_t count = threads_count_cpus();
+    return count < 2 ? 2 : count < MOST_HELPING_THREADS ? count : MOST_HELPING_THREADS;
 }
 
 bool threads_start(pthread_t *thread, void *(*run)(void *), void *context)

@@ -8,7 +8,10 @@
 
 #define MOST_HELPING_THREADS 8
 
-/* One for each CPU that this process may use, but at least two, since they also wait for files. */
+/* Those that this process may use. */
+size_t threads_count_cpus(void);
+
+/* One for each of those CPUs, but at least two, since they also wait for files. */
 size_t threads_count(void);
 
 /* The thread takes no signal. A caller that gets none must do the work itself. */

@@ -37,7 +37,7 @@ static bool open_services(struct recorder *recorder, skopa_error *error)
     if (!recorder->request->create_resolver(&recorder->resolver, error))
         return false;
     services->pipeline =
-        pipeline_create(recorder->origin, &recorder->resolver, PIPELINE_BUDGET, error);
+        pipeline_create(recorder->origin, &recorder->resolver, pipeline_budget(), error);
     return services->pipeline != NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "pipeline/pipeline.h"
 
 #include "base/clock.h"
+#include "base/threads.h"
 #include "pipeline/hold.h"
 #include "pipeline/stream.h"
 
@@ -15,6 +16,11 @@
 /* Short, since a file must be opened before it goes, and a process is soon over. */
 #define UNWIND_INTERVAL (8 * SKOPA_MILLISECOND)
 #define STORE_INTERVAL (75 * SKOPA_MILLISECOND)
+#define OFFER_INTERVAL (100 * SKOPA_MILLISECOND)
+/* Traces wait while debug information is loaded. This is ten seconds of 128 busy CPUs'. */
+#define MOST_WAITING_TRACES ((size_t)512 << 20)
+/* About 50 ms of its stacks. */
+#define BUDGET_FOR_A_CPU ((size_t)1 << 20)
 
 struct open_stream {
     struct stream stream;
@@ -42,6 +48,12 @@ struct pipeline {
     skopa_error write_error; /* the store thread's, until it is joined */
     bool running;
 };
+
+size_t pipeline_budget(void)
+{
+    size_t budget = threads_count_cpus() * BUDGET_FOR_A_CPU;
+    return budget > PIPELINE_BUDGET ? budget : PIPELINE_BUDGET;
+}
 
 struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolver, size_t budget,
                                  skopa_error *error)
@@ -190,6 +202,7 @@ static void unwind_item(struct pipeline *pipeline, const struct item *item)
         return;
     size_t record_size = record ? record->size : 0;
     size_t size = item_size(record_size + sizeof *request + trace->size);
+    producer_allow(&pipeline->unwound, size, MOST_WAITING_TRACES);
     struct item *unwound = reserve_unwound(pipeline, size);
     if (!unwound)
         return;

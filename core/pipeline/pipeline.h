@@ -22,6 +22,9 @@
 
 struct pipeline;
 
+/* PIPELINE_BUDGET, or more where this process may use many CPUs. */
+size_t pipeline_budget(void);
+
 /* `origin`, on skopa's clock, becomes time 0. Borrows `resolver`, which may be NULL if no request
  * will be deferred. Streams can be written at once; what they hold waits for pipeline_start. */
 struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolver, size_t budget,

@@ -82,11 +82,17 @@ struct batch *queue_take(struct queue *queue, uint64_t deadline, bool *ended)
     return batch;
 }
 
+static size_t under_way(struct producer *producer)
+{
+    return atomic_load_explicit(&producer->under_way, memory_order_relaxed);
+}
+
 void batch_return(struct batch *batch)
 {
     struct producer *owner = batch->owner;
     size_t capacity = batch->capacity;
-    if (capacity == BATCH_SIZE)
+    /* The memory of a backlog beyond the budget is not kept. */
+    if (capacity == BATCH_SIZE && under_way(owner) <= owner->budget)
         push(&owner->returned, batch);
     else
         free(batch);
@@ -104,11 +110,6 @@ void producer_free(struct producer *producer)
     free(producer->filling);
     free_list(producer->spares);
     free_list(take_all(&producer->returned));
-}
-
-static size_t under_way(struct producer *producer)
-{
-    return atomic_load_explicit(&producer->under_way, memory_order_relaxed);
 }
 
 void producer_flush(struct producer *producer)
@@ -152,7 +153,9 @@ static bool has_room(struct producer *producer, enum urgency urgency)
 {
     if (urgency == MUST_KEEP)
         return under_way(producer) < 4 * producer->budget;
-    while (under_way(producer) >= producer->budget) {
+    if (under_way(producer) < producer->budget / 2)
+        producer->allowance = 0;
+    while (under_way(producer) >= producer->budget + producer->allowance) {
         if (producer->wait_until == 0 || clock_now() >= producer->wait_until)
             return false;
         (void)nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);

@@ -35,6 +35,7 @@ struct queue {
 struct producer {
     struct queue *queue;
     size_t budget;
+    size_t allowance;    /* beyond the budget, until the consumer has caught up */
     uint64_t wait_until; /* on skopa's clock: until then, wait for room instead of refusing */
     uint64_t offered_at; /* by producer_offer_every */
     struct batch *filling;
@@ -106,6 +107,13 @@ void producer_offer(struct producer *producer);
 /* The same, at most once in `interval`: to wake the consumer costs more than many records do.
  * Returns the latest time for the next call, on skopa's clock; UINT64_MAX if nothing waits. */
 uint64_t producer_offer_every(struct producer *producer, uint64_t interval);
+
+/* Lets `size` more bytes pass the budget, up to `most` in all. */
+static inline void producer_allow(struct producer *producer, size_t size, size_t most)
+{
+    if (producer->allowance < most)
+        producer->allowance += size;
+}
 
 bool producer_is_congested(struct producer *producer);
 

@@ -38,6 +38,7 @@ static struct pipeline *pipeline;
 static struct capture_writer *writer;
 static skopa_schema_id schema;
 static atomic_bool unwinder_held;
+static atomic_bool namer_held;
 
 static struct reader *reader;
 static const skopa_catalog *catalog;
@@ -57,6 +58,8 @@ static void unwind_text(void *self, const void *request, size_t size, skopa_buff
 static skopa_stack_id name_text(void *self, const void *trace, size_t size, struct encoder *encoder)
 {
     (void)self, (void)size;
+    while (atomic_load(&namer_held))
+        usleep(1000);
     skopa_frame_info frame = {.size = sizeof frame, .function = trace};
     return encoder_stack(encoder, 0, encoder_frame(encoder, &frame), SKOPA_STACK_CUT);
 }
@@ -214,6 +217,34 @@ TEST(a_stalled_stage_drops_the_newest_records_and_counts_them)
     CHECK_EQUAL(found.count + lost, 50000);
     CHECK_EQUAL(found.items[1000].values[NUMBER].u, 1000);
     CHECK_CONTAINS(loss_reason, "fast enough");
+    check_events();
+}
+
+TEST(stacks_that_wait_for_their_names_pass_the_budget_and_none_is_lost)
+{
+    enum { COUNT = 30000 };
+    create(2 * BATCH_SIZE);
+    start();
+    atomic_store(&namer_held, true);
+    /* It has only the unwind thread to wait for. */
+    pipeline_wait_until(pipeline, clock_now() + 30 * SKOPA_SECOND);
+    skopa_stream *stream = open_stream(0, NULL);
+    skopa_track_id track = skopa_stream_thread(stream, 1, 1);
+    for (uint64_t number = 0; number < COUNT; number++) {
+        char name[32];
+        spell(name, 1, number);
+        skopa_string_id label = skopa_stream_text(stream, name);
+        void *request;
+        skopa_value *values =
+            stream_defer_record(stream, schema, track, ORIGIN + number, sizeof name, &request);
+        REQUIRE(values);
+        values[NUMBER].u = number;
+        values[LABEL].u = label;
+        memcpy(request, name, sizeof name);
+    }
+    atomic_store(&namer_held, false);
+    finish_and_read();
+    CHECK_EQUAL(found.count, COUNT);
     check_events();
 }
 
