@@ -24,7 +24,7 @@ target_link_libraries(test_profile PUBLIC test_support)
 
 skopa_add_tests(perf_events refusal_test.c rings_test.c LIBRARIES pcsample_parts)
 skopa_add_tests(pcsample
-  accuracy_test.c deep_test.c drain_test.c limits_test.c lines_test.c procfs_test.c
+  accuracy_test.c deep_test.c drain_test.c limits_test.c lines_test.c node_test.c procfs_test.c
   tasks_test.c weights_test.c
   LIBRARIES pcsample_parts test_profile)
 if(TARGET cpu-perf)
