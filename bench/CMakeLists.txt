@@ -6,3 +6,4 @@ target_link_libraries(make-job PRIVATE skopa_core skopa_flags m)
 
 add_subdirectory(dispatch)
 add_subdirectory(markers)
+add_subdirectory(scale)
