@@ -26,6 +26,7 @@ static bool describe(struct batch *batch, struct contender *contender, struct pl
     contender->program_hash = before && before->program == contender->program
                                   ? before->program_hash
                                   : fingerprint_program(plan);
+    contender->glance = fingerprint_glance(plan);
     word_list line = {0};
     bool good =
         plan_add_run(plan, false, &line) && fingerprint_mode(plan, &contender->mode_hash) &&
@@ -212,6 +213,8 @@ static bool run_once(struct batch *batch, struct ledger *ledger, struct contende
     bool good = folder &&
                 plan_make(&plan, suite, contender->program, contender->mode, folder, error) &&
                 trial_run(&trial, &plan, &batch->children);
+    if (good && fingerprint_glance(&plan) != contender->glance)
+        trial_void(&trial, "the program or the tool was rebuilt while it was being measured");
     plan_free(&plan);
     bool is_cut = batch->children.interruption != 0;
     good = good && (is_cut || record(batch, ledger, contender, round, &trial, error));

@@ -12,6 +12,7 @@ struct contender {
     const struct entry *mode;
     struct fingerprint program_hash;
     struct fingerprint mode_hash;
+    uint64_t glance; /* as it was when the hashes were taken */
     char *command;
     uint64_t order;  /* within a round */
     bool is_dropped; /* after a failure */

@@ -159,35 +159,41 @@ static const char *find_database(const struct request *request, struct pool *poo
     return path;
 }
 
+static bool has_label(const struct results *results, const char *pattern, bool of_mode)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        if (choice_fits(pattern, of_mode ? results->items[i].mode : results->items[i].program))
+            return true;
+    }
+    return false;
+}
+
+/* Without a file, only the database can tell that a label is mistyped. */
 static bool check_results(const struct results *results, const char *path, skopa_error *error)
 {
-    const char *against = results->choice->against;
-    bool has_base = strcmp(against, SUITE_BARE) == 0;
-    for (size_t i = 0; i < results->count; i++)
-        has_base |= results->items[i].is_base;
-    if (results->count && !has_base)
-        return skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "%s has no such runs in the mode '%s'",
-                          path, against);
-    for (const char **pattern = results->choice->modes; *pattern; pattern++) {
-        size_t i = 0;
-        while (i < results->count && !choice_fits(*pattern, results->items[i].mode))
-            i++;
-        if (results->count && i == results->count)
-            return skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "%s has no such runs in the mode '%s'",
-                              path, *pattern);
-    }
-    return results->count || skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "%s has no such runs", path);
+    const struct choice *choice = results->choice;
+    const char *absent = NULL;
+    if (strcmp(choice->against, SUITE_BARE) != 0 && !has_label(results, choice->against, true))
+        absent = choice->against;
+    for (const char **each = choice->modes; *each; each++)
+        absent = has_label(results, *each, true) ? absent : *each;
+    for (const char **each = choice->programs; *each; each++)
+        absent = has_label(results, *each, false) ? absent : *each;
+    if (absent)
+        skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "%s has no such runs of '%s'", path, absent);
+    else if (results->count == 0)
+        skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "%s has no such runs", path);
+    else
+        return true;
+    return skopa_advise(error, "Leave out --no-run to add some, or the filters to see the others.");
 }
 
 static bool print(const struct request *request, struct ledger *ledger, skopa_error *error)
 {
     struct results results;
-    bool good = results_read(&results, ledger, &request->choice, error);
-    if (good && request->only_prints && !check_results(&results, ledger->path, error))
-        good =
-            skopa_advise(error, "`skopa overhead -c FILE` adds runs, and --no-run with no filter "
-                                "shows all.");
-    good = good && results_print(&results, request->format, error);
+    bool good = results_read(&results, ledger, &request->choice, error) &&
+                (!request->only_prints || check_results(&results, ledger->path, error)) &&
+                results_print(&results, request->format, error);
     results_free(&results);
     return good;
 }

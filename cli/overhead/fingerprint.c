@@ -36,6 +36,13 @@ static void add_text(uint64_t *hash, const char *text)
     add_bytes(hash, text, text ? strlen(text) + 1 : 0);
 }
 
+static void add_stamp(uint64_t *hash, const struct stat *status)
+{
+    add_number(hash, (uint64_t)status->st_size);
+    add_number(hash, (uint64_t)status->st_mtim.tv_sec);
+    add_number(hash, (uint64_t)status->st_mtim.tv_nsec);
+}
+
 /* Opening anything but a plain file could block, or take a pipe's content from the program. */
 static void add_file(uint64_t *hash, const char *path)
 {
@@ -44,8 +51,7 @@ static void add_file(uint64_t *hash, const char *path)
         return;
     FILE *file = status.st_size <= LARGEST_READ ? fopen(path, "rbe") : NULL;
     if (!file) {
-        add_number(hash, (uint64_t)status.st_size);
-        add_bytes(hash, (const char *)&status.st_mtim, sizeof status.st_mtim);
+        add_stamp(hash, &status);
         return;
     }
     char block[1 << 16];
@@ -56,20 +62,27 @@ static void add_file(uint64_t *hash, const char *path)
     (void)fclose(file);
 }
 
-static void add_from_path(uint64_t *hash, const char *name, const char *folders)
+static bool is_executable(const char *path, struct stat *status)
 {
+    return stat(path, status) == 0 && S_ISREG(status->st_mode) && access(path, X_OK) == 0;
+}
+
+/* The file that exec would take. */
+static bool find_executable(const struct scope *scope, const word_list *words, char path[PATH_MAX],
+                            struct stat *status)
+{
+    if (words->count == 0)
+        return false;
+    const char *name = words->items[0];
+    const char *folders = strchr(name, '/') ? "" : scope_get(scope, "PATH");
     for (const char *folder = folders ? folders : "/bin:/usr/bin";; folder++) {
         int length = (int)strcspn(folder, ":");
-        char path[PATH_MAX];
-        struct stat status;
-        (void)snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name);
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0) {
-            add_file(hash, path);
-            return;
-        }
+        (void)snprintf(path, PATH_MAX, "%.*s%s%s", length, folder, length ? "/" : "", name);
+        if (is_executable(path, status))
+            return true;
         folder += length;
         if (!*folder)
-            return;
+            return false;
     }
 }
 
@@ -89,8 +102,10 @@ static void add_words(uint64_t *hash, const word_list *words, size_t first)
 static void add_command(uint64_t *hash, const struct scope *scope, const word_list *words)
 {
     add_words(hash, words, 0);
-    if (words->count && !strchr(words->items[0], '/'))
-        add_from_path(hash, words->items[0], scope_get(scope, "PATH"));
+    char path[PATH_MAX];
+    struct stat status;
+    if (find_executable(scope, words, path, &status) && !strchr(words->items[0], '/'))
+        add_file(hash, path);
 }
 
 static void add_tree(uint64_t *hash, const struct node *node)
@@ -168,4 +183,17 @@ bool fingerprint_mode(struct plan *plan, struct fingerprint *fingerprint)
                 (add_config(&hash, &plan->inner, plan->config) && add_plugins(&hash, &plan->inner));
     *fingerprint = spell(hash);
     return good;
+}
+
+uint64_t fingerprint_glance(const struct plan *plan)
+{
+    const word_list *const commands[] = {&plan->program, &plan->tool};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < SKOPA_COUNT_OF(commands); i++) {
+        char path[PATH_MAX];
+        struct stat status;
+        if (find_executable(&plan->inner, commands[i], path, &status))
+            add_stamp(&hash, &status);
+    }
+    return hash;
 }

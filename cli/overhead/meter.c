@@ -62,6 +62,7 @@ static bool measure(char **variables, char **command, struct reading *reading)
 {
     /* An orphan's time would otherwise count for whoever is above. */
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    (void)signal(SIGCHLD, SIG_DFL);
     uint64_t start = skopa_clock_read(CLOCK_MONOTONIC);
     pid_t child = fork();
     if (child == 0)

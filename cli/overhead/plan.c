@@ -6,6 +6,7 @@
 #include "loader/install.h"
 #include "meter.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *plan_path(struct plan *plan, const char *name)
@@ -107,15 +108,24 @@ static bool check_config(const struct plan *plan, skopa_error *error)
     return good;
 }
 
+static bool check_input(const char *path, skopa_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return skopa_fail_errno(error, errno, "cannot read %s", path);
+    if (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode))
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "%s is not a file", path);
+    return skopa_advise(error, "Every run must read the same, so save the input in a file.");
+}
+
 bool plan_check(struct plan *plan)
 {
     const struct entry *program = plan->program_entry;
     const struct entry *mode = plan->mode_entry;
     skopa_error *error = plan->outer.error;
-    if (plan->input && access(plan->input, R_OK) != 0) {
-        skopa_fail_errno(error, errno, "cannot read %s", plan->input);
+    if (plan->input && !check_input(plan->input, error))
         return place_blame(&program->input->place, NULL, error);
-    }
     /* A launcher may start the program in a container, or on a host, that alone has it. */
     bool good = plan->launcher.count
                     ? check_command(&plan->outer, &plan->launcher, program->launcher)

@@ -95,6 +95,12 @@ static bool check_mode(const struct node *node, const struct entry *mode, skopa_
         place_fail(&node->key_place, error, "the mode bare is the program alone, and has no keys");
         return skopa_advise(error, "Give this one another label. --against compares with it.");
     }
+    if (node->kind == NODE_NULL && strcmp(mode->label, SUITE_BARE) != 0) {
+        place_fail(&node->key_place, error, "the mode '%s' is empty", mode->label);
+        return skopa_advise(error,
+                            "Write {skopa: PRESET} or {command: TOOL ARGUMENT...}; or {} for "
+                            "a second bare mode.");
+    }
     if (mode->skopa && mode->command)
         return place_fail(&mode->command->key_place, error,
                           "a mode has either skopa or another tool's command, not both");

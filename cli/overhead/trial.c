@@ -112,14 +112,14 @@ static void judge_time(struct trial *trial, const char *who, const struct child 
     skopa_buffer_free(&limit);
 }
 
-static void judge_presence(struct trial *trial, bool is_there, const char *who, const char *remedy)
+static void judge_presence(struct trial *trial, bool is_there, const char *who)
 {
     if (trial->status != TRIAL_OK || is_there)
         return;
     trial->status = TRIAL_FAILED;
     skopa_fail(&trial->trouble, SKOPA_ERROR_SYSTEM,
                "%s ended without running the program to its end", who);
-    skopa_advise(&trial->trouble, "%s", remedy);
+    skopa_advise(&trial->trouble, "It must start the command that follows it, and wait for that.");
 }
 
 static void split(struct trial *trial, const struct reading *whole, const struct reading *program)
@@ -154,10 +154,8 @@ static void judge_run(struct trial *trial, struct plan *plan, const struct child
     judge_status(trial, tool, (int)whole.sum.wait_status);
     judge_status(trial, "the launcher", (int)job.sum.wait_status);
     judge_status(trial, METER_NAME, child->wait_status);
-    judge_presence(trial, whole.count > 0, "the launcher",
-                   "It must start the command that follows it, and wait for that.");
-    judge_presence(trial, !plan_has_inner_meter(plan) || program.count >= whole.count, tool,
-                   "It must start the command that follows it, and wait for that.");
+    judge_presence(trial, whole.count > 0, "the launcher");
+    judge_presence(trial, !plan_has_inner_meter(plan) || program.count >= whole.count, tool);
     trial->values[MEASURE_WALL] = (double)(job.count ? job : whole).sum.wall;
     trial->values[MEASURE_CPU] = (double)whole.sum.cpu;
     trial->values[MEASURE_PEAK] = (double)whole.sum.peak;
@@ -275,6 +273,15 @@ static void forget_values(struct trial *trial)
     for (size_t i = 0; i < MEASURE_COUNT; i++)
         trial->values[i] = NAN;
     trial->profiler_peak_is_floor = false;
+}
+
+void trial_void(struct trial *trial, const char *reason)
+{
+    if (trial->status != TRIAL_OK)
+        return;
+    trial->status = TRIAL_FAILED;
+    skopa_fail(&trial->trouble, SKOPA_ERROR_INVALID, "%s", reason);
+    forget_values(trial);
 }
 
 bool trial_run(struct trial *trial, struct plan *plan, struct children *children)

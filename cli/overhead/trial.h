@@ -20,4 +20,7 @@ struct trial {
  * means nothing. */
 bool trial_run(struct trial *trial, struct plan *plan, struct children *children);
 
+/* Makes it a failure, if it is none yet. */
+void trial_void(struct trial *trial, const char *reason);
+
 #endif

@@ -1,0 +1,25 @@
+/* hog NAME MIB [COMMAND...]: holds that much memory, burns 80 ms, and runs the command, as a
+ * profiler would. Then it prints "NAME NANOSECONDS" of its own CPU time to stderr. */
+#include "../workloads/burn.h"
+
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int main(int count, char **arguments)
+{
+    if (count < 3 || mmap(NULL, strtoul(arguments[2], NULL, 10) << 20, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0) == MAP_FAILED)
+        return 2;
+    BURN(0.08);
+    pid_t child;
+    int status = 0;
+    if (count > 3 && (posix_spawnp(&child, arguments[3], NULL, NULL, arguments + 3, environ) != 0 ||
+                      waitpid(child, &status, 0) != child))
+        return 2;
+    fprintf(stderr, "%s %.0f\n", arguments[1], thread_seconds() * 1e9);
+    return status != 0;
+}
