@@ -13,6 +13,7 @@
 
 #include <skopa/util/random.h>
 
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -136,8 +137,7 @@ static void show_progress(const struct batch *batch, const struct contender *nex
     if (batch->done >= batch->contenders.count) {
         size_t left = (suite->warmups + suite->repeats) * batch->contenders.count - batch->done;
         uint64_t time = number_scale(clock_now() - batch->start, left, batch->done);
-        skopa_buffer_printf(&line, ", about %llu s left",
-                            (unsigned long long)(time / SKOPA_SECOND + 1));
+        skopa_buffer_printf(&line, ", about %" PRIu64 " s left", time / SKOPA_SECOND + 1);
     }
     skopa_buffer shown = {0};
     if (on_terminal) {

@@ -90,7 +90,8 @@ static bool load_module(struct ledger *ledger, skopa_error *error)
     if (ledger->sql)
         return true;
     skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "cannot load SQLite: %s", dlerror());
-    return skopa_advise(error, "Install libsqlite3-dev, and build skopa again.");
+    skopa_advise(error, "Install libsqlite3-dev, and build skopa again.");
+    return false;
 }
 
 /* Two commands that measured at once would slow each other. SQLite locks other bytes than this. */

@@ -11,6 +11,8 @@
 
 /* An interval that lies within this of 1 is an answer, though it holds 1. */
 #define NEGLIGIBLE 0.01
+/* Below this many nanoseconds, what the meters add is more than negligible. */
+#define BRIEF 1e8
 
 enum verdict { VERDICT_NONE, VERDICT_MORE, VERDICT_LESS, VERDICT_SAME, VERDICT_NOISE };
 
@@ -250,6 +252,11 @@ static void add_heading(skopa_buffer *out, const struct result *result, const ch
 
 static void add_notes(skopa_buffer *out, const struct result *result)
 {
+    const struct figure *figures = result->figures;
+    if (figures[MEASURE_PROFILER_CPU].runs && figures[MEASURE_PROGRAM_WALL].mean.value < BRIEF)
+        skopa_buffer_add_text(out,
+                              "note: the program is so brief that telling it from the profiler "
+                              "shows in these figures. For exact totals set `split: false`.\n");
     if (result->failures) {
         skopa_buffer_printf(out, "note: left out %zu failed run%s. In the last, ", result->failures,
                             plural(result->failures));
