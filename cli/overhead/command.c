@@ -90,6 +90,8 @@ static bool parse_option(int option, const char *value, struct request *request,
     request->choice.only_latest |= option == LATEST;
     request->batch.is_quiet |= option == 'q';
     request->has_warmups |= option == WARMUPS;
+    if (option == KEEP && !*value)
+        return skopa_fail(error, SKOPA_ERROR_INVALID, "the folder's name is empty");
     return (option != REPEATS || suite_parse_rounds(value, 1, &request->repeats, error)) &&
            (option != WARMUPS || suite_parse_rounds(value, 0, &request->warmups, error)) &&
            (option != FORMAT || view_parse_format(value, &request->format, error));
