@@ -17,7 +17,7 @@ static void print_help(FILE *stream)
           "Profiles a program's CPU and GPU work, with no root.\n\n",
           stream);
     for (const struct command *const *command = commands; *command; command++)
-        fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->purpose);
+        fprintf(stream, "  %-8s  %s\n", (*command)->name, (*command)->purpose);
     fputs("\nTo begin:  skopa run -- ./program\n"
           "For more:  skopa COMMAND --help\n",
           stream);
