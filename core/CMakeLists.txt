@@ -100,6 +100,7 @@ add_library(skopa_core STATIC
   loader/search.c
 
   pipeline/cadence.c
+  pipeline/convert.c
   pipeline/filter.c
   pipeline/hold.c
   pipeline/pipeline.c

@@ -54,6 +54,8 @@ static double slope(const struct clock_pair *from, const struct clock_pair *to)
 
 uint64_t timeline_convert_anew(struct timeline *timeline, uint64_t ticks)
 {
+    if (timeline->pairs.count == 0)
+        return 0;
     const struct clock_pair *first = timeline->pairs.items;
     const struct clock_pair *last = first + timeline->pairs.count - 1;
     const struct clock_pair *pair = first + find_pair(timeline, ticks);

@@ -28,7 +28,7 @@ bool timeline_add(struct timeline *timeline, struct clock_pair pair);
 
 uint64_t timeline_convert_anew(struct timeline *timeline, uint64_t ticks);
 
-/* Needs a pair, unless the clock is skopa's own. */
+/* Gives 0 while there is no pair, unless the clock is skopa's own. */
 static inline uint64_t timeline_convert(struct timeline *timeline, uint64_t ticks)
 {
     const struct clock_line *line = &timeline->recent;
