@@ -1,4 +1,4 @@
-/* Each thread's ring, and the two ways into it. The quick way writes 16 bytes, and keeps no state
+/* Each thread's ring, and the two ways into it. The quick way makes no call, and keeps no state
  * but the open regions. A thread takes the careful way while it owes the collector a gap, is in a
  * selected region, or has unlisted ones. */
 #include "events.h"
@@ -230,7 +230,16 @@ void events_counter(uint32_t name, double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    (void)write_carefully(KIND_COUNTER, OWN_CATEGORY, name, bits);
+    struct thread *thread = current;
+    struct event *event = thread && !thread->is_careful && thread->uses_counter
+                              ? skopa_ring_try_begin(&thread->ring, sizeof *event)
+                              : NULL;
+    if (__builtin_expect(!event, 0)) {
+        (void)write_carefully(KIND_COUNTER, OWN_CATEGORY, name, bits);
+        return;
+    }
+    *event = (struct event){.time = skopa_counter_read(), .value = bits};
+    skopa_ring_commit(&thread->ring, tag_make(KIND_COUNTER, name), sizeof *event);
 }
 
 int events_push(unsigned category, uint32_t name)
