@@ -4,5 +4,5 @@ foreach(target IN ITEMS burst-marks steady-marks)
   target_link_libraries(${target} PRIVATE skopa_sdk skopa_warnings)
 endforeach()
 
-add_executable(count-records count.c)
-target_link_libraries(count-records PRIVATE skopa_core skopa_flags)
+add_executable(count-markers count.c)
+target_link_libraries(count-markers PRIVATE skopa_core skopa_flags)

@@ -1,5 +1,5 @@
-/* Prints how many records of a schema a capture holds, and how many it says were lost:
- * count-records CAPTURE SCHEMA */
+/* Prints how many records of markers a capture holds, and how many records it says were lost:
+ * count-markers CAPTURE */
 #include "capture/reader.h"
 
 #include <skopa/schemas.h>
@@ -27,11 +27,18 @@ static void add_batch(struct tally *tally, const skopa_catalog *catalog, const s
     }
 }
 
-static void print(const struct tally *tally, const skopa_catalog *catalog, const char *name)
+static bool is_of_markers(const char *name)
+{
+    return strcmp(name, skopa_schema_regions()->name) == 0 ||
+           strcmp(name, skopa_schema_marks()->name) == 0 ||
+           strcmp(name, skopa_schema_mark_counters()->name) == 0;
+}
+
+static void print(const struct tally *tally, const skopa_catalog *catalog)
 {
     uint64_t records = 0;
     for (uint32_t id = 1; id <= SKOPA_MAX_SCHEMAS; id++) {
-        if (tally->records[id] > 0 && strcmp(catalog->schema(catalog, id)->name, name) == 0)
+        if (tally->records[id] > 0 && is_of_markers(catalog->schema(catalog, id)->name))
             records += tally->records[id];
     }
     printf("%" PRIu64 " %" PRIu64 "\n", records, tally->lost);
@@ -39,8 +46,8 @@ static void print(const struct tally *tally, const skopa_catalog *catalog, const
 
 int main(int count, char **arguments)
 {
-    if (count != 3) {
-        fputs("usage: count-records CAPTURE SCHEMA\n", stderr);
+    if (count != 2) {
+        fputs("usage: count-markers CAPTURE\n", stderr);
         return 2;
     }
     static struct tally tally;
@@ -51,9 +58,9 @@ int main(int count, char **arguments)
     while (reader && (result = reader_next(reader, &batch, &error)) == READ_BATCH)
         add_batch(&tally, reader_catalog(reader), &batch);
     if (result == READ_END)
-        print(&tally, reader_catalog(reader), arguments[2]);
+        print(&tally, reader_catalog(reader));
     else
-        fprintf(stderr, "count-records: %s\n", error.what);
+        fprintf(stderr, "count-markers: %s\n", error.what);
     reader_close(reader);
     return result != READ_END;
 }

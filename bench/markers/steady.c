@@ -1,4 +1,4 @@
-/* Marks at a steady rate: steady-marks instants|regions EVENTS EVENTS_A_SECOND
+/* Marks at a steady rate: steady-marks instants|regions|mixture EVENTS EVENTS_A_SECOND
  *
  * It spins between events, so it keeps a core busy at any rate. A rate of 0 is as fast as it can.
  * It prints the seconds that it took. */
@@ -29,13 +29,25 @@ static void mark_regions(void)
     }
 }
 
+static void mark_mixture(void)
+{
+    for (int i = 0; i < EVENTS_AT_ONCE / 4; i++) {
+        SKOPA_BEGIN("step");
+        SKOPA_INSTANT("tick");
+        SKOPA_COUNTER("level", i);
+        SKOPA_END();
+    }
+}
+
 int main(int count, char **arguments)
 {
     if (count != 4) {
-        fputs("usage: steady-marks instants|regions EVENTS EVENTS_A_SECOND\n", stderr);
+        fputs("usage: steady-marks instants|regions|mixture EVENTS EVENTS_A_SECOND\n", stderr);
         return 2;
     }
-    void (*mark)(void) = strcmp(arguments[1], "regions") == 0 ? mark_regions : mark_instants;
+    void (*mark)(void) = strcmp(arguments[1], "instants") == 0  ? mark_instants
+                         : strcmp(arguments[1], "regions") == 0 ? mark_regions
+                                                                : mark_mixture;
     uint64_t events = strtoull(arguments[2], NULL, 10);
     uint64_t rate = strtoull(arguments[3], NULL, 10);
     uint64_t start = skopa_clock_read(CLOCK_MONOTONIC);
