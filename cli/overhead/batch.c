@@ -13,6 +13,7 @@
 
 #include <skopa/util/random.h>
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -85,12 +86,26 @@ void batch_free(struct batch *batch)
     pool_free(&batch->pool);
 }
 
+static bool is_empty_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    const struct dirent *entry;
+    do
+        entry = readdir(folder);
+    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0));
+    bool is_empty = !entry;
+    (void)closedir(folder);
+    return is_empty;
+}
+
 static bool make_kept_folder(struct batch *batch, skopa_error *error)
 {
     batch->folder = path_resolve(&batch->pool, NULL, batch->keep, error);
     if (!batch->folder)
         return false;
-    if (access(batch->folder, F_OK) != 0)
+    if (access(batch->folder, F_OK) != 0 || is_empty_folder(batch->folder))
         return folder_create(batch->folder, error);
     skopa_fail(error, SKOPA_ERROR_INVALID, "%s exists already", batch->keep);
     return skopa_advise(error,

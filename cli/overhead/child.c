@@ -4,8 +4,6 @@
 
 #include "base/clock.h"
 
-#include <skopa/util/proc.h>
-
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -28,6 +26,7 @@ void children_begin(struct children *children, uint64_t timeout)
     }
     (void)sigprocmask(SIG_BLOCK, &children->awaited, &children->inherited_mask);
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
+    skopa_proc_list_descendants(&children->spared);
 }
 
 /* Returns at a signal, or after that time. */
@@ -43,37 +42,72 @@ void children_end(struct children *children)
 {
     doze(children, 0);
     (void)sigprocmask(SIG_SETMASK, &children->inherited_mask, NULL);
+    SKOPA_ARRAY_FREE(&children->spared);
 }
 
-static bool has_children(void)
+static void remove_id(skopa_proc_ids *ids, pid_t pid)
+{
+    for (size_t i = ids->count; i-- > 0;) {
+        if (ids->items[i] == pid)
+            ids->items[i] = ids->items[--ids->count];
+    }
+}
+
+/* Strays are the processes below skopa that it did not inherit. Free the list. */
+static skopa_proc_ids list_strays(const struct children *children)
+{
+    skopa_proc_ids strays = {0};
+    skopa_proc_ids family = {0};
+    skopa_proc_list_descendants(&strays);
+    for (size_t i = 0; i < children->spared.count; i++) {
+        skopa_proc_list_family(children->spared.items[i], &family);
+        for (size_t j = 0; j < family.count; j++)
+            remove_id(&strays, family.items[j]);
+    }
+    SKOPA_ARRAY_FREE(&family);
+    return strays;
+}
+
+/* Every stray has an ancestor that is skopa's child, so only those are looked at: a process deeper
+ * in a spared family may come and go between two listings. */
+static bool has_strays(struct children *children)
 {
     pid_t ended;
-    do
-        ended = waitpid(-1, NULL, WNOHANG);
-    while (ended > 0);
-    return ended == 0;
+    while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+        remove_id(&children->spared, ended);
+    if (ended < 0 || children->spared.count == 0)
+        return ended == 0;
+    skopa_proc_ids strays = list_strays(children);
+    bool found = false;
+    for (size_t i = 0; !found && i < strays.count; i++) {
+        skopa_proc_stat stat;
+        found = skopa_proc_read_stat(strays.items[i], 0, &stat) && stat.parent == getpid();
+    }
+    SKOPA_ARRAY_FREE(&strays);
+    return found;
 }
 
-static void signal_all(int number)
+static void signal_strays(const struct children *children, int number)
 {
-    skopa_proc_ids all = {0};
-    skopa_proc_list_descendants(&all);
-    for (size_t i = 0; i < all.count; i++)
-        (void)kill(all.items[i], number);
-    SKOPA_ARRAY_FREE(&all);
+    skopa_proc_ids strays = list_strays(children);
+    for (size_t i = 0; i < strays.count; i++)
+        (void)kill(strays.items[i], number);
+    SKOPA_ARRAY_FREE(&strays);
 }
 
-/* A process that is stuck in the kernel is given up in the end. */
-static void sweep(struct children *children)
+/* Tells whether there were any. A process that is stuck in the kernel is given up in the end. */
+static bool sweep(struct children *children)
 {
-    if (!has_children())
-        return;
-    signal_all(SIGTERM);
-    for (uint64_t start = clock_now(); has_children() && clock_now() - start < 2 * GRACE;) {
+    if (!has_strays(children))
+        return false;
+    signal_strays(children, SIGTERM);
+    signal_strays(children, SIGCONT);
+    for (uint64_t start = clock_now(); has_strays(children) && clock_now() - start < 2 * GRACE;) {
         if (clock_now() - start > GRACE)
-            signal_all(SIGKILL);
+            signal_strays(children, SIGKILL);
         doze(children, SWEEP_STEP);
     }
+    return true;
 }
 
 /* Returns 0 or an errno. */
@@ -100,21 +134,33 @@ static int spawn(const struct children *children, const struct child *child, pid
     return failure;
 }
 
+/* The kernel stops a whole group that uses the terminal from the background. */
+static enum child_end await(struct children *children, pid_t pid, int *wait_status)
+{
+    uint64_t limit = children->timeout ? children->timeout : INT64_MAX;
+    for (uint64_t start = clock_now(); !children->interruption;) {
+        int status = 0;
+        if (waitpid(pid, &status, WNOHANG | WUNTRACED) != 0 && !WIFSTOPPED(status)) {
+            *wait_status = status;
+            break;
+        }
+        if (WIFSTOPPED(status) && (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
+            return CHILD_WANTED_TERMINAL;
+        uint64_t spent = clock_now() - start;
+        if (spent >= limit)
+            return CHILD_TIMED_OUT;
+        doze(children, limit - spent);
+    }
+    return CHILD_ENDED;
+}
+
 bool child_run(struct children *children, struct child *child, skopa_error *error)
 {
     pid_t pid = 0;
     int failure = spawn(children, child, &pid);
     if (failure)
         return skopa_fail_errno(error, failure, "cannot start %s", child->command[0]);
-    uint64_t limit = children->timeout ? children->timeout : INT64_MAX;
-    uint64_t start = clock_now();
-    while (waitpid(pid, &child->wait_status, WNOHANG) == 0 && !children->interruption) {
-        uint64_t spent = clock_now() - start;
-        child->timed_out = spent >= limit;
-        if (child->timed_out)
-            break;
-        doze(children, limit - spent);
-    }
-    sweep(children);
+    child->end = await(children, pid, &child->wait_status);
+    child->left_processes = sweep(children);
     return true;
 }

@@ -3,6 +3,7 @@
 #define OVERHEAD_CHILD_H
 
 #include <skopa/error.h>
+#include <skopa/util/proc.h>
 
 #include <signal.h>
 
@@ -11,7 +12,10 @@ struct children {
     int interruption; /* the signal that asked skopa to stop, or 0 */
     sigset_t awaited;
     sigset_t inherited_mask;
+    skopa_proc_ids spared; /* below skopa from the start, as is the tee of `> >(tee log)` */
 };
+
+enum child_end { CHILD_ENDED, CHILD_TIMED_OUT, CHILD_WANTED_TERMINAL };
 
 struct child {
     const char *const *command; /* begins with a path */
@@ -20,8 +24,9 @@ struct child {
     const char *output;
     const char *errors;
     /* The results. */
-    int wait_status;
-    bool timed_out;
+    enum child_end end;
+    int wait_status; /* if it ended by itself */
+    bool left_processes;
 };
 
 /* From here to children_end, a signal that would end skopa only sets `interruption`. */

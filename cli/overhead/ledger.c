@@ -22,7 +22,9 @@
 #define OF_BARE(name)                                                                              \
     ",\n  bare." name "_ns AS bare_" name "_ns"                                                    \
     ", 1.0 * run." name "_ns / bare." name "_ns AS " name "_ratio"
-#define RATIO(name) ",\n  avg(" name "_ns) / avg(bare_" name "_ns) AS " name "_ratio"
+/* Where a run lacks the measure, its bare run is left out too. */
+#define RATIO(name)                                                                                \
+    ",\n  avg(" name "_ns) / avg(bare_" name "_ns + 0 * " name "_ns) AS " name "_ratio"
 #define SAME_PROGRAM "program, program_hash, host, skopa_version"
 
 // clang-format off
@@ -47,14 +49,15 @@ static const char *const schema[] = {
 
     "CREATE VIEW pairs AS SELECT run.id AS id, batch, round, program,\n"
     "  program_hash, host, skopa_version, run.mode AS mode, run.mode_hash AS mode_hash"
-    MEASURES(OF_RUN) COMPARED(OF_BARE) "\n"
+    MEASURES(OF_RUN) ",\n  run.profiler_peak_is_floor AS profiler_peak_is_floor"
+    COMPARED(OF_BARE) "\n"
     "  FROM runs AS run JOIN runs AS bare USING (batch, round, " SAME_PROGRAM ")\n"
     "  WHERE bare.mode = '" SUITE_BARE "' AND run.mode <> '" SUITE_BARE "'\n"
     "    AND bare.status = 'ok' AND run.status = 'ok'",
 
     "CREATE VIEW overhead AS SELECT " SAME_PROGRAM ", mode, mode_hash,\n"
     "  max(id IN (SELECT id FROM current_runs)) AS is_current, count(*) AS pairs"
-    COMPARED(RATIO) MEASURES(MEAN) "\n"
+    COMPARED(RATIO) MEASURES(MEAN) ",\n  max(profiler_peak_is_floor) AS profiler_peak_is_floor\n"
     "  FROM pairs GROUP BY 1, 2, 3, 4, 5, 6",
 
     "COMMIT"};

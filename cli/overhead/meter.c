@@ -65,6 +65,8 @@ static bool measure(char **variables, char **command, struct reading *reading)
     (void)signal(SIGCHLD, SIG_DFL);
     uint64_t start = skopa_clock_read(CLOCK_MONOTONIC);
     pid_t child = fork();
+    if (child < 0)
+        return false;
     if (child == 0)
         become(variables, command);
     int status = 0;

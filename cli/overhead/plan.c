@@ -46,14 +46,28 @@ static const char *find_config(struct scope *scope, const struct node *node)
     return path && is_word && (access(preset, F_OK) == 0 || access(path, F_OK) != 0) ? name : path;
 }
 
+/* -o takes a pattern. */
+static const char *escape_fields(struct scope *scope, const char *path)
+{
+    skopa_buffer pattern = {0};
+    for (const char *each = path; *each; each++)
+        skopa_buffer_printf(&pattern, "%s%c", *each == '%' ? "%" : "", *each);
+    return pool_keep(&scope->pool, skopa_buffer_take(&pattern), scope->error);
+}
+
 static bool make_skopa_line(struct plan *plan)
 {
     struct scope *scope = &plan->inner;
-    const char *skopa = pool_keep(&scope->pool, realpath("/proc/self/exe", NULL), scope->error);
+    /* Not /proc/self/exe, which names no file once skopa has been installed anew. */
+    char *found = install_path("bin/skopa", scope->error);
+    const char *skopa = found ? pool_keep(&scope->pool, found, scope->error) : NULL;
     plan->config = skopa ? find_config(scope, plan->mode_entry->skopa) : NULL;
+    const char *output = plan->config ? plan_path(plan, PLAN_OUTPUT) : NULL;
+    if (!output)
+        return false;
     const char *const start[] = {skopa, "run", "--strict", "-c", plan->config};
     /* The folder comes last, so that it beats an -o among the options. */
-    const char *const end[] = {"-o", scope_get(scope, "SKOPA_OUTPUT"), "--"};
+    const char *const end[] = {"-o", escape_fields(scope, output), "--"};
     return add_words(plan, &plan->tool, start, SKOPA_COUNT_OF(start)) &&
            scope_add_command(scope, &plan->tool, plan->mode_entry->options) &&
            add_words(plan, &plan->tool, end, SKOPA_COUNT_OF(end));

@@ -199,7 +199,7 @@ static void add_noise(skopa_buffer *out, const struct figure *figure, const char
     add_change(out, figure->ratio.low);
     skopa_buffer_add_text(out, " less and ");
     add_change(out, figure->ratio.high);
-    skopa_buffer_add_text(out, " more time. Four times the rounds would halve that range.\n");
+    skopa_buffer_add_text(out, " more time. Four times the rounds would about halve that range.\n");
 }
 
 /* It speaks of the program's own wall time where that is known. */

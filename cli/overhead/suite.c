@@ -191,13 +191,27 @@ static bool read_timeout(const struct node *root, uint64_t *timeout, skopa_error
             place_blame(&value->place, "timeout", error));
 }
 
+/* Every other command's -c takes such a file. */
+static bool check_not_config(const struct node *root, const char *path, skopa_error *error)
+{
+    if (node_find(root, "programs") ||
+        !(node_find(root, "collectors") || node_find(root, "preset")))
+        return true;
+    place_fail(&root->place, error, "this is a config for `skopa run`");
+    return skopa_advise(error,
+                        "Name it in a file of programs and modes:\n"
+                        "programs: {solver: ./solver --size 4096}\nmodes: {mine: {skopa: %.400s}}",
+                        path);
+}
+
 bool suite_load(struct suite *suite, const char *path, skopa_error *error)
 {
     static const char *const keys[] = {"programs", "modes",    "warmups", "repeats",
                                        "timeout",  "database", "scratch", NULL};
     *suite = (struct suite){.warmups = 1, .repeats = 10, .timeout = 3600 * SKOPA_SECOND};
     const struct node *root = source_read_file(&suite->pool, path, error);
-    if (!root || !node_expect(root, NODE_MAP, "the file", error) || !check_keys(root, keys, error))
+    if (!root || !node_expect(root, NODE_MAP, "the file", error) ||
+        !check_not_config(root, path, error) || !check_keys(root, keys, error))
         return false;
     suite->folder = path_resolve(&suite->pool, root->place.folder, ".", error);
     return suite->folder && read_entries(suite, root, false, error) &&

@@ -17,6 +17,7 @@
 #include <dirent.h>
 #include <fts.h>
 #include <math.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #define LOG_TAIL 700
@@ -99,10 +100,16 @@ static void judge_status(struct trial *trial, const char *who, int status)
                    WEXITSTATUS(status));
 }
 
-static void judge_time(struct trial *trial, const char *who, const struct child *child,
-                       const struct children *children)
+static void judge_end(struct trial *trial, const char *who, const struct child *child,
+                      const struct children *children)
 {
-    if (!child->timed_out)
+    if (child->end == CHILD_WANTED_TERMINAL) {
+        trial->status = TRIAL_FAILED;
+        skopa_fail(&trial->trouble, SKOPA_ERROR_INVALID, "%s tried to use the terminal", who);
+        skopa_advise(&trial->trouble, "Nobody answers a measured run. Give its input with the key "
+                                      "stdin, and ssh or sudo a way in that needs no password.");
+    }
+    if (child->end != CHILD_TIMED_OUT)
         return;
     skopa_buffer limit = {0};
     units_add_duration(&limit, children->timeout);
@@ -224,7 +231,7 @@ static bool follow_up(struct trial *trial, struct plan *plan, struct children *c
     struct child child = {.output = log, .errors = log};
     if (!run_script(plan, children, script, &child))
         return false;
-    judge_time(trial, "the script `after`", &child, children);
+    judge_end(trial, "the script `after`", &child, children);
     judge_status(trial, "the script `after`", child.wait_status);
     struct total after = read_meters(plan, "after.");
     trial->values[MEASURE_AFTER_WALL] = (double)after.sum.wall;
@@ -247,21 +254,34 @@ static double read_count(const char *path)
     return good ? (double)number : NAN;
 }
 
-/* Its status is not asked, since `grep -c` fails when it counts none. */
+static bool has_content(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
+/* Its status is not asked, since `grep -c` fails when it counts none. And `TOOL | wc -l` succeeds
+ * with 0 when the tool fails, which only a complaint gives away. */
 static bool count(struct trial *trial, struct plan *plan, struct children *children,
                   const struct node *script, size_t measure)
 {
     if (!script || trial->status != TRIAL_OK || children->interruption)
         return true;
     const char *answer = plan_path(plan, script->key);
-    struct child child = {.output = answer, .errors = plan_path(plan, "complaints")};
+    struct child child = {
+        .output = answer,
+        .errors =
+            answer ? pool_printf(&plan->outer.pool, plan->outer.error, "%s.errors", answer) : NULL};
     if (!run_script(plan, children, script, &child))
         return false;
-    judge_time(trial, "a script that counts", &child, children);
-    trial->values[measure] = read_count(answer);
+    judge_end(trial, "a script that counts", &child, children);
+    double number = read_count(answer);
+    bool is_doubtful = number == 0 && has_content(child.errors);
+    trial->values[measure] = is_doubtful ? NAN : number;
     if (isnan(trial->values[measure]) && !trial->trouble.code) {
-        skopa_fail(&trial->trouble, SKOPA_ERROR_INVALID,
-                   "`%s` did not print one whole number, so that count is missing", script->key);
+        skopa_fail(&trial->trouble, SKOPA_ERROR_INVALID, "`%s` %s, so that count is missing",
+                   script->key,
+                   is_doubtful ? "printed 0 and an error" : "did not print one whole number");
         quote_end(answer, &trial->trouble);
         quote_end(child.errors, &trial->trouble);
     }
@@ -302,7 +322,7 @@ bool trial_run(struct trial *trial, struct plan *plan, struct children *children
     SKOPA_ARRAY_FREE(&line);
     if (!good || children->interruption)
         return good;
-    judge_time(trial, "the run", &child, children);
+    judge_end(trial, "the run", &child, children);
     judge_run(trial, plan, &child);
     trial->values[MEASURE_OUTPUT] = size_of_tree(output);
     if (plan->config && trial->status == TRIAL_OK)
@@ -313,6 +333,11 @@ bool trial_run(struct trial *trial, struct plan *plan, struct children *children
     if (trial->status != TRIAL_OK) {
         forget_values(trial);
         quote_end(child.errors, &trial->trouble);
+    } else if (child.left_processes && !trial->trouble.code) {
+        skopa_fail(&trial->trouble, SKOPA_ERROR_INVALID,
+                   "the run left processes behind, which were ended and are not counted");
+        skopa_advise(&trial->trouble,
+                     "If they do a part of the work, have the command wait for them.");
     }
     return good && folder_remove_tree(readings, error);
 }

@@ -10,8 +10,8 @@ enum trial_status { TRIAL_OK, TRIAL_FAILED, TRIAL_TIMEOUT };
 
 struct trial {
     enum trial_status status;
-    skopa_error
-        trouble; /* why it is not ok, with the log's end as the remedy; or why a count lacks */
+    /* Why it is not ok, with the log's end as the remedy; or else a warning, if any. */
+    skopa_error trouble;
     double values[MEASURE_COUNT]; /* all missing unless it is ok */
     bool profiler_peak_is_floor;
 };

@@ -1,6 +1,9 @@
 # The .deb and the tarball. Each holds what `cmake --install` installs, and the component of its name.
 
 get_property(plugins GLOBAL PROPERTY SKOPA_BUNDLED_PLUGINS)
+if(TARGET skopa_sql)
+  list(APPEND plugins skopa_sql)
+endif()
 list(TRANSFORM plugins REPLACE ".+" "$<TARGET_FILE:\\0>")
 
 set(loaded_libraries)

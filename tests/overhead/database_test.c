@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char simple[] = "programs: {p: 'true'}\nmodes: {m: {command: env}}\n";
 
@@ -62,6 +63,19 @@ TEST(a_program_that_is_rebuilt_meanwhile_is_not_counted)
     CHECK_TEXT(ask("SELECT status FROM runs"), "failed");
 }
 
+TEST(a_skopa_that_is_installed_anew_fails_only_its_own_modes)
+{
+    REQUIRE(mkdir("bin", 0777) == 0 && symlink(test_stage("lib"), "lib") == 0 &&
+            symlink(test_stage("share"), "share") == 0);
+    SUCCEED(RUN("cp", test_stage("bin/skopa"), "bin"));
+    test_write_file("install", "cp bin/skopa new && touch -d @0 new && mv new bin/skopa");
+    test_write_file("mine.yaml", "collectors: {pcsample: {}}");
+    test_write_file("o.yaml", "programs: {p: sh install}\nmodes: {m: {skopa: mine.yaml}}");
+    struct outcome outcome = RUN("bin/skopa", "overhead", "-c", "o.yaml", "--repeats", "1");
+    CHECK_CONTAINS(outcome.err, "p, m: the program or the tool was rebuilt");
+    CHECK_CONTAINS(outcome.out, "p, bare: 1 run");
+}
+
 /* The machine's speed doubles each round, which only pairing cancels. */
 static void plant_runs(void)
 {
@@ -88,6 +102,8 @@ TEST(the_verdict_says_when_noise_hides_the_answer)
     CHECK_CONTAINS(text, "The noise hides the answer: the whole run takes between 19.2% less and "
                          "23.7% more time.");
     CHECK_TEXT(ask("SELECT pairs, wall_ratio FROM overhead WHERE mode = 'slow'"), "3|1.5");
+    edit("UPDATE runs SET cpu_ns = wall_ns WHERE mode = 'bare' OR round = 1");
+    CHECK_TEXT(ask("SELECT cpu_ratio FROM overhead WHERE mode = 'slow'"), "1.5");
 }
 
 TEST(scripts_can_choose_by_label_and_read_csv_and_json)

@@ -31,6 +31,7 @@ TEST(a_mistake_is_named_with_its_line_before_anything_runs)
 {
     static const char *const cases[][2] = {
         {"", "o.yaml:1:1: the file names no programs"},
+        {"preset: hotspots", "o.yaml:1:1: this is a config for `skopa run`"},
         {"programs: [a, b]", "o.yaml:1:11: programs must be a map"},
         {PROGRAM("p: {comand: ls}"), "o.yaml:3:7: there is no key 'comand' here\n  Did you mean"},
         {PROGRAM("p: ls $NOWHERE"), "o.yaml:3:6: the variable NOWHERE is not set"},
