@@ -63,6 +63,7 @@ add_library(skopa_analysis STATIC
   readings.c
   region_tables.c
   regions.c
+  rereader.c
   rocpd.c
   rows.c
   runtimes.c

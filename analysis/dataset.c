@@ -47,6 +47,7 @@ struct record_table {
 };
 
 struct dataset {
+    const skopa_export_host *host;
     const skopa_catalog *catalog;
     struct table_store *store;
     struct profile profile;
@@ -104,15 +105,17 @@ static bool begin_tables(struct dataset *dataset, skopa_error *error)
     return good;
 }
 
-struct dataset *dataset_create(const skopa_catalog *catalog, struct table_store *store,
+struct dataset *dataset_create(const skopa_export_host *host, struct table_store *store,
                                skopa_error *error)
 {
+    const skopa_catalog *catalog = host->catalog;
     struct dataset *dataset = malloc(sizeof *dataset);
     if (!dataset) {
         skopa_fail_memory(error);
         return NULL;
     }
-    *dataset = (struct dataset){.catalog = catalog,
+    *dataset = (struct dataset){.host = host,
+                                .catalog = catalog,
                                 .store = store,
                                 .profile = profile_make(catalog),
                                 .readings = gpu_readings_make(catalog),
@@ -191,6 +194,7 @@ static bool write_gpu_value(void *context, const struct gpu_value *value, skopa_
 bool dataset_consume(struct dataset *dataset, const skopa_batch *batch, skopa_error *error)
 {
     bool good = profile_consume(&dataset->profile, batch, error);
+    rereader_expect(dataset->host, &dataset->profile);
     for (uint32_t i = 0; good && i < batch->count; i++) {
         const skopa_record *record = batch->records[i];
         good = write_record(dataset, record, error) &&
@@ -332,13 +336,14 @@ static bool look_inside_regions(struct dataset *dataset, const struct rereader *
                                 skopa_error *error)
 {
     return !rereader || regions_count(&dataset->profile.regions) == 0 ||
-           (rereader->read(rereader->source, INTERIORS_SORTED_SHAPES, interiors_consume,
+           (rereader->read(rereader->source, rereader_interiors, interiors_consume,
                            &dataset->interiors, error) &&
             interiors_finish(&dataset->interiors, error));
 }
 
-bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skopa_error *error)
+bool dataset_finish(struct dataset *dataset, skopa_error *error)
 {
+    const skopa_export_host *host = dataset->host;
     const struct rereader through_host = {rereader_read_through_host, host};
     bool rereads = regions_count(&dataset->profile.regions) > 0 ||
                    gpu_totals_are_present(&dataset->profile.gpu);

@@ -18,8 +18,8 @@ struct table_store {
 
 struct dataset;
 
-/* The catalog and the store must outlive it. */
-struct dataset *dataset_create(const skopa_catalog *catalog, struct table_store *store,
+/* The host and the store must outlive it. */
+struct dataset *dataset_create(const skopa_export_host *host, struct table_store *store,
                                skopa_error *error);
 void dataset_destroy(struct dataset *dataset);
 
@@ -30,6 +30,6 @@ bool dataset_update(struct dataset *dataset, skopa_error *error);
 
 /* Updates, and ends every table. For regions and GPU work, it has the host read the capture again.
  */
-bool dataset_finish(struct dataset *dataset, const skopa_export_host *host, skopa_error *error);
+bool dataset_finish(struct dataset *dataset, skopa_error *error);
 
 #endif

@@ -56,10 +56,49 @@ static void add_field(skopa_buffer *out, const char *text, bool quoted, bool gua
         skopa_buffer_add_char(out, '"');
 }
 
+#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* Not 0 if any of the eight bytes is less than `limit`, which is at most 128. */
+static inline uint64_t has_less(uint64_t word, unsigned limit)
+{
+    return (word - EVERY_BYTE(limit)) & ~word & EVERY_BYTE(0x80);
+}
+
+/* Whether it is all printable ASCII, with no quote. If so, it says whether there is a comma. */
+static inline bool is_plain(const char *text, size_t size, bool *has_comma)
+{
+    uint64_t odd = 0;
+    uint64_t commas = 0;
+    uint64_t word = EVERY_BYTE(' ');
+    for (size_t at = 0; at < size; at += sizeof word) {
+        if (size >= sizeof word)
+            memcpy(&word, text + (size - at < sizeof word ? size - sizeof word : at), sizeof word);
+        for (size_t i = 0; size < sizeof word && i < size; i++)
+            word = word << 8 | (unsigned char)text[i];
+        odd |=
+            (word & EVERY_BYTE(0x80)) | has_less(word, ' ') | has_less(word ^ EVERY_BYTE('"'), 1);
+        commas |= has_less(word ^ EVERY_BYTE(','), 1);
+    }
+    *has_comma = commas != 0;
+    return !odd;
+}
+
 void escape_csv(skopa_buffer *out, const char *text)
 {
-    /* Empty text is quoted, to tell it from NULL. */
-    add_field(out, text, !*text || text[strcspn(text, ",\"\r\n")], true);
+    size_t size = strlen(text);
+    bool quoted;
+    /* Only what starts with a byte before 'A' can be a formula, or empty. */
+    if ((unsigned char)*text < 'A' || !is_plain(text, size, &quoted)) {
+        /* Empty text is quoted, to tell it from NULL. */
+        add_field(out, text, !*text || text[strcspn(text, ",\"\r\n")], true);
+        return;
+    }
+    char *at = skopa_buffer_reserve(out, size + 2);
+    if (!at)
+        return;
+    at[0] = at[size + 1] = '"';
+    memcpy(at + quoted, text, size);
+    out->size += quoted ? size + 2 : size;
 }
 
 void escape_csv_quoted(skopa_buffer *out, const char *text)

@@ -214,7 +214,7 @@ bool gpu_gaps_build(struct gpu_gaps *gaps, const struct gpu_timeline *timeline,
                 .usage = usage, .gap = &usage->gaps[j], .stacks.value_size = sizeof(uint64_t)};
         }
     }
-    if (gaps->list.count > 0 && !rereader->read(rereader->source, 0, consume, gaps, error))
+    if (gaps->list.count > 0 && !rereader->read(rereader->source, NULL, consume, gaps, error))
         return false;
     return (rank_activities(gaps) && find_enclosures(gaps)) || skopa_fail_memory(error);
 }

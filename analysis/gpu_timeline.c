@@ -209,8 +209,7 @@ bool gpu_timeline_build(struct gpu_timeline *timeline, const struct profile *pro
         return skopa_fail_memory(error);
     bool must_read = timeline->devices.count > 0 &&
                      (gpu_totals_have_work(&profile->gpu) || facts_selection(profile->catalog));
-    if (must_read && !rereader->read(rereader->source, SKOPA_SHAPE_BIT(SKOPA_SHAPE_SLICE), consume,
-                                     timeline, error))
+    if (must_read && !rereader->read(rereader->source, rereader_gpu_work, consume, timeline, error))
         return false;
     for (size_t i = 0; i < timeline->devices.count; i++) {
         struct gpu_usage *usage = &timeline->devices.items[i];

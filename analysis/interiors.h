@@ -7,9 +7,6 @@
 
 #include "profile.h"
 
-#define INTERIORS_SORTED_SHAPES                                                                    \
-    (SKOPA_SHAPE_BIT(SKOPA_SHAPE_SLICE) | SKOPA_SHAPE_BIT(SKOPA_SHAPE_SAMPLE))
-
 struct interior_function {
     const char *name;
     const char *module; /* or NULL */
@@ -38,7 +35,7 @@ struct interiors {
     skopa_map tallies;                           /* by region, function and module */
 };
 
-/* `context` is the interiors. */
+/* Takes the records of rereader_interiors. `context` is the interiors. */
 bool interiors_consume(void *context, const skopa_batch *batch, skopa_error *error);
 bool interiors_finish(struct interiors *interiors, skopa_error *error);
 void interiors_free(struct interiors *interiors);

@@ -9,9 +9,8 @@
 #define LABEL_PARTS 8
 
 /* Processes, threads and ranks have columns of their own. */
-static bool needs_label(const skopa_catalog *catalog, skopa_track_id id)
+static bool needs_label(const skopa_catalog *catalog, const skopa_track *track, skopa_track_id id)
 {
-    const skopa_track *track = catalog->track(catalog, id);
     return track && track->kind != SKOPA_TRACK_PROCESS && track->kind != SKOPA_TRACK_THREAD &&
            !(track->rank && catalog->rank(catalog, track->rank)->track == id);
 }
@@ -21,7 +20,7 @@ static void add_label(skopa_buffer *label, const skopa_catalog *catalog, const s
                       int parts)
 {
     const skopa_track *parent = catalog->track(catalog, track->parent);
-    if (parts > 1 && needs_label(catalog, track->parent)) {
+    if (parts > 1 && needs_label(catalog, parent, track->parent)) {
         add_label(label, catalog, parent, parts - 1);
         skopa_buffer_add_char(label, '/');
     }
@@ -41,7 +40,7 @@ static bool describe_track(struct rows *rows, skopa_track_id id, struct cell *ce
     cells[LAYOUT_PID] = track && track->pid ? cell_signed(track->pid) : cell_null();
     cells[LAYOUT_TID] = track && track->tid ? cell_signed(track->tid) : cell_null();
     cells[LAYOUT_TRACK] = cell_null();
-    if (!needs_label(rows->catalog, id))
+    if (!needs_label(rows->catalog, track, id))
         return true;
     char **label = SKOPA_ARRAY_REACH(&rows->labels, id);
     if (label && !*label) {
@@ -86,30 +85,30 @@ static struct cell describe_task(skopa_value value)
 
 /* Only the header of `record` is read: the values are those of `row`. */
 static bool describe_record(struct rows *rows, const struct layout *layout,
-                            const skopa_record *record, struct rocpd_row row, struct cell *cells)
+                            const skopa_record *record, struct rocpd_row *row, struct cell *cells)
 {
     cells[LAYOUT_TIME] = cell_unsigned(record->time);
     bool good = describe_track(rows, record->track, cells);
     if (layout->pid_field >= 0)
-        cells[LAYOUT_PID] = describe_task(row.values[layout->pid_field]);
+        cells[LAYOUT_PID] = describe_task(row->values[layout->pid_field]);
     if (layout->tid_field >= 0)
-        cells[LAYOUT_TID] = describe_task(row.values[layout->tid_field]);
+        cells[LAYOUT_TID] = describe_task(row->values[layout->tid_field]);
     struct cell *next = cells + LAYOUT_FIELDS;
     for (uint32_t i = 0; good && i < layout->schema->field_count; i++) {
         const skopa_field *field = skopa_schema_field(layout->schema, i);
         size_t width = layout_field_width(layout, i);
         if (field->type == SKOPA_TYPE_STACK)
-            good = describe_stack(rows, (skopa_stack_id)row.values[i].u, next);
+            good = describe_stack(rows, (skopa_stack_id)row->values[i].u, next);
         else if (width > 0)
-            *next = describe_value(rows->catalog, field, row.values[i]);
+            *next = describe_value(rows->catalog, field, row->values[i]);
         next += width;
     }
-    row.pid = cells[LAYOUT_PID];
-    row.start = record->time;
-    row.rank = layout->has_rank ? jobs_rank_of(rows->catalog, record->track) : 0;
-    rocpd_describe(layout->kind, &row, rows->gpu, next);
+    row->pid = cells[LAYOUT_PID];
+    row->start = record->time;
+    row->rank = layout->has_rank ? jobs_rank_of(rows->catalog, record->track) : 0;
+    rocpd_describe(layout->kind, row, rows->gpu, next);
     if (layout->has_rank)
-        cells[layout->table.column_count - 1] = jobs_rank_cell(rows->catalog, row.rank);
+        cells[layout->table.column_count - 1] = jobs_rank_cell(rows->catalog, row->rank);
     return good;
 }
 
@@ -129,7 +128,7 @@ bool rows_describe_call(struct rows *rows, const struct layout *layout, const sk
         [SKOPA_REGION_DEPTH] = {SKOPA_MISSING_UNSIGNED}};
     struct rocpd_row row = {
         .id = id, .values = values, .call = call[SKOPA_CALL_CORRELATION].u, .is_call = true};
-    if (!describe_record(rows, layout, record, row, cells))
+    if (!describe_record(rows, layout, record, &row, cells))
         return false;
     respell(&cells[LAYOUT_FIELDS + SKOPA_REGION_CATEGORY], rocpd_category);
     return true;
@@ -140,7 +139,7 @@ bool rows_describe(struct rows *rows, const struct layout *layout, const skopa_r
 {
     struct rocpd_row row = {
         .id = id, .values = skopa_record_values(record), .call = SKOPA_MISSING_UNSIGNED};
-    if (!describe_record(rows, layout, record, row, cells))
+    if (!describe_record(rows, layout, record, &row, cells))
         return false;
     if (layout->kind == PUBLISHED_MEMORY_COPIES)
         respell(&cells[LAYOUT_FIELDS + SKOPA_COPY_NAME], rocpd_direction);

@@ -23,15 +23,18 @@ static bool check(const struct table_renderer *renderer, skopa_error *error)
     return !(renderer->out->failed || renderer->held.failed) || skopa_fail_memory(error);
 }
 
+static inline char *put_exact_number(char *at, const struct cell *cell)
+{
+    return cell->type == CELL_UNSIGNED ? number_put_unsigned(at, cell->u)
+           : cell->type == CELL_SIGNED ? number_put_signed(at, cell->i)
+                                       : number_put_real(at, cell->real);
+}
+
 static void add_exact_number(skopa_buffer *out, struct cell cell)
 {
     char *at = skopa_buffer_reserve(out, NUMBER_MAX_SIZE);
-    if (!at)
-        return;
-    char *end = cell.type == CELL_UNSIGNED ? number_put_unsigned(at, cell.u)
-                : cell.type == CELL_SIGNED ? number_put_signed(at, cell.i)
-                                           : number_put_real(at, cell.real);
-    out->size += (size_t)(end - at);
+    if (at)
+        out->size += (size_t)(put_exact_number(at, &cell) - at);
 }
 
 static bool begin_csv(struct table_sink *sink, const struct table *table, skopa_error *error)
@@ -50,15 +53,22 @@ static bool add_csv_row(struct table_sink *sink, const struct cell *cells, skopa
 {
     struct table_renderer *renderer = renderer_of(sink);
     skopa_buffer *out = renderer->out;
-    for (size_t i = 0, count = renderer->table->column_count; i < count; i++) {
-        if (i > 0)
-            skopa_buffer_add_char(out, ',');
-        if (cells[i].type == CELL_TEXT)
+    size_t count = renderer->table->column_count;
+    size_t room = count * (NUMBER_MAX_SIZE + 1) + 2; /* for all but text */
+    char *at = skopa_buffer_reserve(out, room);
+    for (size_t i = 0; at && i < count; i++) {
+        *at = ',';
+        at += i > 0;
+        if (cells[i].type == CELL_TEXT) {
+            out->size = (size_t)(at - out->data);
             escape_csv(out, cells[i].text);
-        else if (cells[i].type != CELL_NULL)
-            add_exact_number(out, cells[i]);
+            at = skopa_buffer_reserve(out, room);
+        } else if (cells[i].type != CELL_NULL) {
+            at = put_exact_number(at, &cells[i]);
+        }
     }
-    skopa_buffer_append(out, "\r\n", 2);
+    if (at)
+        out->size = (size_t)(stpcpy(at, "\r\n") - out->data);
     return check(renderer, error);
 }
 

@@ -56,7 +56,7 @@ bool thinning_finish(struct thinning *thinning, batch_consumer *consume, void *c
 {
     thinning->is_rereading = thinning->samples > 0 && can_wait(thinning);
     return !thinning->is_rereading ||
-           rereader_read_through_host(thinning->host, 0, consume, context, error);
+           rereader_read_through_host(thinning->host, NULL, consume, context, error);
 }
 
 bool thinning_explain(const struct thinning *thinning, const char *output, skopa_error *notice)

@@ -3,6 +3,7 @@
 
 #include "abridge.h"
 #include "base/suggest.h"
+#include "capture/rereading.h"
 #include "escape.h"
 #include "number.h"
 #include "run_argument.h"
@@ -121,18 +122,6 @@ void view_add_findings(struct view *view, enum finding_kind first)
     }
 }
 
-static bool read_all(struct reader *reader, batch_consumer *consume, void *context,
-                     skopa_error *error)
-{
-    skopa_batch batch;
-    enum read_result result;
-    while ((result = reader_next(reader, &batch, error)) == READ_BATCH) {
-        if (!consume(context, &batch, error))
-            return false;
-    }
-    return result == READ_END;
-}
-
 static bool add_to_profile(void *profile, const skopa_batch *batch, skopa_error *error)
 {
     return profile_consume(profile, batch, error);
@@ -140,18 +129,18 @@ static bool add_to_profile(void *profile, const skopa_batch *batch, skopa_error 
 
 bool view_read_profile(struct reader *reader, struct profile *profile, skopa_error *error)
 {
-    return read_all(reader, add_to_profile, profile, error) &&
+    return reader_read_all(reader, add_to_profile, profile, error) &&
            run_argument_check_from(profile->catalog, profile->window.from, error);
 }
 
-static bool reread(const void *first, uint32_t sorted_shapes, batch_consumer *consume,
+static bool reread(const void *first, const char *const *schemas, batch_consumer *consume,
                    void *context, skopa_error *error)
 {
     const char *folder = getenv("TMPDIR");
-    struct reader *reader =
-        reader_reopen(first, sorted_shapes, folder && *folder ? folder : "/tmp", error);
-    bool good = reader && read_all(reader, consume, context, error);
-    reader_close(reader);
+    struct rereading rereading = {.first = first,
+                                  .sort_folder = folder && *folder ? folder : "/tmp"};
+    bool good = rereading_read(&rereading, schemas, consume, context, error);
+    rereading_free(&rereading);
     return good;
 }
 

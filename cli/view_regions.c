@@ -13,8 +13,8 @@
 static bool look_inside(struct view *view, skopa_error *error)
 {
     struct rereader rereader = view_rereader(view);
-    return rereader.read(rereader.source, INTERIORS_SORTED_SHAPES, interiors_consume,
-                         &view->interiors, error) &&
+    return rereader.read(rereader.source, rereader_interiors, interiors_consume, &view->interiors,
+                         error) &&
            interiors_finish(&view->interiors, error);
 }
 

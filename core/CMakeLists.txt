@@ -40,7 +40,9 @@ add_library(skopa_core STATIC
   capture/encoder.c
   capture/file.c
   capture/format.c
+  capture/pile.c
   capture/reader.c
+  capture/rereading.c
   capture/scanner.c
   capture/sieve.c
   capture/sorter.c

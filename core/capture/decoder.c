@@ -5,6 +5,8 @@
 #include "base/schema.h"
 #include "capture/format.h"
 
+#include <endian.h>
+
 static void require(struct decoder *decoder, bool condition)
 {
     if (!condition && !decoder->fault)
@@ -23,7 +25,7 @@ static bool has_more(const struct decoder *decoder, const struct cursor *cursor)
     return !decoder->fault && cursor->at < cursor->end;
 }
 
-static inline uint64_t read_number(struct decoder *decoder, struct cursor *cursor)
+static uint64_t read_number(struct decoder *decoder, struct cursor *cursor)
 {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
@@ -34,6 +36,32 @@ static inline uint64_t read_number(struct decoder *decoder, struct cursor *curso
     }
     require(decoder, false);
     return 0;
+}
+
+/* The same for records, which have most of the numbers. Their lengths are too mixed to predict, so
+ * it takes two to eight bytes with no branch. */
+__attribute__((always_inline)) static inline uint64_t read_quickly(struct decoder *decoder,
+                                                                   const unsigned char **at)
+{
+    uint64_t word = UINT64_MAX;
+    if (decoder->records.end - *at >= (ptrdiff_t)sizeof word) {
+        if (**at < 0x80)
+            return *(*at)++;
+        memcpy(&word, *at, sizeof word);
+        word = le64toh(word);
+    }
+    uint64_t last_bytes = ~word & UINT64_C(0x8080808080808080);
+    if (!last_bytes) {
+        decoder->records.at = *at;
+        uint64_t value = read_number(decoder, &decoder->records);
+        *at = decoder->records.at;
+        return value;
+    }
+    *at += __builtin_ctzll(last_bytes) / 8 + 1;
+    word &= last_bytes ^ (last_bytes - 1);
+    word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x7f007f007f007f00)) >> 1;
+    word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x3fff00003fff0000)) >> 2;
+    return (word & UINT64_C(0x000000000fffffff)) | (word & UINT64_C(0x0fffffff00000000)) >> 4;
 }
 
 static uint32_t read_at_most(struct decoder *decoder, struct cursor *cursor, uint32_t limit)
@@ -225,8 +253,13 @@ static void store_schema(struct decoder *decoder, uint32_t id, const skopa_schem
     if (stored && !*stored)
         *stored = schema_copy(schema);
     struct decoder_schema *state = SKOPA_ARRAY_REACH(&decoder->schemas, id);
-    if (allocated(decoder, stored && *stored && state))
-        state->schema = *stored;
+    if (!allocated(decoder, stored && *stored && state))
+        return;
+    state->schema = *stored;
+    for (uint32_t i = 0; i < schema->field_count; i++) {
+        state->strings |= (uint64_t)(schema->fields[i].type == SKOPA_TYPE_STRING) << i;
+        state->stacks |= (uint64_t)(schema->fields[i].type == SKOPA_TYPE_STACK) << i;
+    }
 }
 
 static void decode_schemas(struct decoder *decoder, struct cursor *cursor)
@@ -276,32 +309,44 @@ void decoder_begin(struct decoder *decoder, const void *content, size_t size)
     }
 }
 
+/* Makes known the ids in those `fields`, of a part that has `count` so far. */
+static inline void check_ids(struct decoder *decoder, const uint64_t *values, uint64_t fields,
+                             enum skopa_catalog_part part, size_t count)
+{
+    for (; fields; fields &= fields - 1) {
+        uint64_t id = values[__builtin_ctzll(fields)];
+        if (id > count)
+            (void)known(decoder, part, id);
+    }
+}
+
 const skopa_schema *decoder_next(struct decoder *decoder, skopa_record *record)
 {
-    struct cursor *cursor = &decoder->records;
-    if (!has_more(decoder, cursor))
+    if (!has_more(decoder, &decoder->records))
         return NULL;
-    uint64_t id = read_number(decoder, cursor);
+    const unsigned char *at = decoder->records.at;
+    uint64_t id = read_quickly(decoder, &at);
     struct decoder_schema *state = id < decoder->schemas.count ? &decoder->schemas.items[id] : NULL;
     if (!state || !state->schema) {
         require(decoder, false);
         return NULL;
     }
-    const skopa_schema *schema = state->schema;
-    record->size = (uint16_t)skopa_record_size(schema->field_count);
-    record->schema = (skopa_schema_id)id;
-    record->track = known(decoder, SKOPA_CATALOG_TRACKS, read_number(decoder, cursor));
-    record->time = decoder->time = difference_decode(read_number(decoder, cursor), decoder->time);
+    uint32_t field_count = state->schema->field_count;
+    uint64_t track = read_quickly(decoder, &at);
+    decoder->time = difference_decode(read_quickly(decoder, &at), decoder->time);
+    *record = (skopa_record){(uint16_t)skopa_record_size(field_count), (skopa_schema_id)id,
+                             (skopa_track_id)track, decoder->time};
     skopa_value *values = (skopa_value *)(record + 1);
-    for (uint32_t i = 0; i < schema->field_count; i++) {
-        uint64_t value = difference_decode(read_number(decoder, cursor), state->values[i]);
-        values[i].u = state->values[i] = value;
-        if (schema->fields[i].type == SKOPA_TYPE_STRING)
-            (void)known(decoder, SKOPA_CATALOG_STRINGS, value);
-        else if (schema->fields[i].type == SKOPA_TYPE_STACK)
-            (void)known(decoder, SKOPA_CATALOG_STACKS, value);
-    }
-    return decoder->fault ? NULL : schema;
+    for (uint32_t i = 0; i < field_count; i++)
+        values[i].u = state->values[i] =
+            difference_decode(read_quickly(decoder, &at), state->values[i]);
+    decoder->records.at = at;
+    const struct catalog *catalog = decoder->catalog;
+    check_ids(decoder, &track, 1, SKOPA_CATALOG_TRACKS, catalog->tracks.count);
+    check_ids(decoder, state->values, state->strings, SKOPA_CATALOG_STRINGS,
+              catalog->strings.count);
+    check_ids(decoder, state->values, state->stacks, SKOPA_CATALOG_STACKS, catalog->stacks.count);
+    return decoder->fault ? NULL : state->schema;
 }
 
 void decoder_free(struct decoder *decoder)

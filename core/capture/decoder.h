@@ -16,6 +16,8 @@ enum decoder_fault { DECODER_SOUND, DECODER_MALFORMED, DECODER_OUT_OF_MEMORY };
 /* A schema's latest record in the current chunk. */
 struct decoder_schema {
     const skopa_schema *schema; /* NULL unless this chunk defines it */
+    uint64_t strings;           /* a bit for each field of that type */
+    uint64_t stacks;
     uint64_t values[SKOPA_MAX_FIELDS];
 };
 

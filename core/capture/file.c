@@ -144,6 +144,14 @@ struct capture_file *capture_file_reopen(const struct capture_file *first, skopa
     return file ? use_sieve(file, first->sieve, error) : NULL;
 }
 
+struct capture_file *capture_file_open_beside(const struct capture_file *first, skopa_error *error)
+{
+    return first->sieve || first->options.follow
+               ? NULL
+               : open_file(first->path, &first->options,
+                           (struct file_place){first->start, first->end_offset}, error);
+}
+
 void capture_file_close(struct capture_file *file)
 {
     if (!file)

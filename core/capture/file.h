@@ -27,6 +27,8 @@ struct capture_file *capture_file_open(const char *path, const struct read_optio
                                        struct file_place place, skopa_error *error);
 /* As reader_reopen. */
 struct capture_file *capture_file_reopen(const struct capture_file *first, skopa_error *error);
+/* As reader_open_beside. The error is set only after a failure. */
+struct capture_file *capture_file_open_beside(const struct capture_file *first, skopa_error *error);
 void capture_file_close(struct capture_file *file);
 
 /* Reads the first chunk's definitions, which have the facts of the run's start. */

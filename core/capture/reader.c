@@ -12,7 +12,6 @@
 
 #define BATCH_RECORDS 2048
 #define BATCH_WORDS 16384
-#define SORT_MEMORY ((size_t)96 << 20)
 
 struct reader {
     struct capture_file *file; /* one of these two */
@@ -64,7 +63,7 @@ static struct reader *wrap(struct capture_file *file, struct job *job, uint32_t 
         reader->job = job;
         reader->catalog = file ? &capture_file_catalog(file)->api : job_catalog(job);
         reader->sorted_shapes = sorted_shapes;
-        reader->sorter = sorted_shapes ? sorter_create(SORT_MEMORY, sort_folder) : NULL;
+        reader->sorter = sorted_shapes ? sorter_create(SORTER_MEMORY, sort_folder) : NULL;
         reader->words = malloc(BATCH_WORDS * sizeof(uint64_t));
         if (reader->words && (reader->sorter || !sorted_shapes))
             return reader;
@@ -94,12 +93,22 @@ struct reader *reader_open(const char *path, const struct read_options *options,
     return wrap(file, job, options->sorted_shapes, options->sort_folder, error);
 }
 
-struct reader *reader_reopen(const struct reader *first, uint32_t sorted_shapes,
-                             const char *sort_folder, skopa_error *error)
+struct reader *reader_reopen(const struct reader *first, skopa_error *error)
 {
     return wrap(first->file ? capture_file_reopen(first->file, error) : NULL,
-                first->job ? job_reopen(first->job, error) : NULL, sorted_shapes, sort_folder,
-                error);
+                first->job ? job_reopen(first->job, error) : NULL, 0, NULL, error);
+}
+
+struct reader *reader_open_beside(const struct reader *first)
+{
+    skopa_error ignored;
+    return wrap(first->file ? capture_file_open_beside(first->file, &ignored) : NULL, NULL, 0, NULL,
+                &ignored);
+}
+
+uint64_t reader_extent(const struct reader *reader)
+{
+    return reader->file ? capture_file_place(reader->file).end_offset : 0;
 }
 
 void reader_close(struct reader *reader)
@@ -177,16 +186,13 @@ static bool take_written_records(struct reader *reader, skopa_error *error)
 
 static bool take_sorted_records(struct reader *reader, skopa_error *error)
 {
-    while (reader->sorter && batch_has_room(reader)) {
-        const skopa_record *record;
-        if (!sorter_next(reader->sorter, &record, error))
-            return false;
-        if (!record)
-            break;
-        memcpy(spare_record(reader), record, record->size);
-        keep_spare_record(reader);
-        reader->sorted_out++;
-    }
+    if (!reader->sorter || reader->count == BATCH_RECORDS)
+        return true;
+    uint32_t count = BATCH_RECORDS - reader->count;
+    if (!sorter_take(reader->sorter, reader->records + reader->count, &count, error))
+        return false;
+    reader->count += count;
+    reader->sorted_out += count;
     return true;
 }
 
@@ -201,4 +207,16 @@ enum read_result reader_next(struct reader *reader, skopa_batch *batch, skopa_er
     if (reader->count > 0)
         return READ_BATCH;
     return reader->is_drained ? READ_END : READ_WAITING;
+}
+
+bool reader_read_all(struct reader *reader,
+                     bool (*consume)(void *context, const skopa_batch *batch, skopa_error *error),
+                     void *context, skopa_error *error)
+{
+    skopa_batch batch;
+    enum read_result result;
+    do
+        result = reader_next(reader, &batch, error);
+    while (result == READ_BATCH && consume(context, &batch, error));
+    return result == READ_END;
 }

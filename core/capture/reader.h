@@ -22,16 +22,26 @@ char *reader_locate(const char *run, skopa_error *error);
 
 struct reader *reader_open(const char *path, const struct read_options *options,
                            skopa_error *error);
-/* Once `first` has returned READ_END: another reader of the same records, with the same ids, even
- * if the file has grown since. Close it before `first`. */
-struct reader *reader_reopen(const struct reader *first, uint32_t sorted_shapes,
-                             const char *sort_folder, skopa_error *error);
+/* Once `first` has returned READ_END: another reader of the same records, unsorted, with the same
+ * ids, even if the file has grown since. Close it before `first`. */
+struct reader *reader_reopen(const struct reader *first, skopa_error *error);
+/* While `first` is still reading: one that shares nothing with it. The two give the same records if
+ * they end with one extent. NULL for a job, with a filter, when following, or after a failure. */
+struct reader *reader_open_beside(const struct reader *first);
 void reader_close(struct reader *reader);
 
 const skopa_catalog *reader_catalog(const struct reader *reader);
 
 /* The batch is valid until the next call. */
 enum read_result reader_next(struct reader *reader, skopa_batch *batch, skopa_error *error);
+
+/* Gives all the batches to `consume`. Not when following. */
+bool reader_read_all(struct reader *reader,
+                     bool (*consume)(void *context, const skopa_batch *batch, skopa_error *error),
+                     void *context, skopa_error *error);
+
+/* How many bytes of its file it has taken; 0 for a job. */
+uint64_t reader_extent(const struct reader *reader);
 
 /* Nothing more will be written: the reader ends at the file's end. */
 void reader_stop_following(struct reader *reader);

@@ -1,51 +1,64 @@
-/* An external merge sort. In memory and on disk an entry is a duration and then the record. */
+/* An external merge sort. One pile fills while the one before it is sorted and written, on another
+ * thread. On disk too an entry is a pile's. */
 #include "capture/sorter.h"
 
+#include "capture/pile.h"
+
+#include <skopa/util/errand.h>
 #include <skopa/util/file.h>
 
 #include <limits.h>
 
-#define MAX_ENTRY_SIZE (sizeof(struct entry) + SKOPA_MAX_FIELDS * sizeof(skopa_value))
-#define SPILL_STEP (1 << 20)
+#define MAX_ENTRY_SIZE (sizeof(struct pile_entry) + SKOPA_MAX_FIELDS * sizeof(skopa_value))
+/* Reads and writes are no larger, so that their bytes stay in the processor's cache. */
+#define STEP ((size_t)128 << 10)
+#define PREFETCH_DISTANCE 8 /* in entries */
 
-struct entry {
-    uint64_t duration;
-    skopa_record record;
-};
-
-/* `order` breaks ties: an entry's offset in memory, or a run's index while merging. */
+/* The first entry that a run has left. */
 struct key {
     uint64_t time;
     uint64_t duration;
-    size_t order;
+    size_t order; /* the run's index */
 };
 
 /* A sorted stretch of the temporary file, and the window through which it is read. */
 struct run {
+    off_t start;
     off_t offset;
     off_t end;
     skopa_buffer window;
     size_t at;
 };
 
+/* What the errand works on. */
+struct spill {
+    struct pile pile;
+    char path[PATH_MAX];
+    int descriptor;
+    bool failed;
+    skopa_error error;
+};
+
 struct sorter {
     size_t memory;
     const char *folder;
-    skopa_buffer entries;
-    SKOPA_ARRAY(struct key) keys; /* of `entries`; while merging, a heap of the runs' heads */
+    struct pile pile;
+    SKOPA_ARRAY(struct key) keys; /* while merging: a heap */
     SKOPA_ARRAY(struct run) runs;
-    char path[PATH_MAX];
-    int descriptor;
     off_t file_size;
-    bool reading;
+    bool is_closed; /* to new records */
+    bool is_merging;
+    bool must_refill; /* the window of the heap's top run, once its records are done with */
     size_t given;
+    skopa_errand errand;
+    struct spill spill;
 };
 
 struct sorter *sorter_create(size_t memory, const char *folder)
 {
     struct sorter *sorter = malloc(sizeof *sorter);
     if (sorter)
-        *sorter = (struct sorter){.memory = memory, .folder = folder, .descriptor = -1};
+        *sorter = (struct sorter){.memory = memory, .folder = folder, .spill.descriptor = -1};
     return sorter;
 }
 
@@ -53,17 +66,19 @@ void sorter_destroy(struct sorter *sorter)
 {
     if (!sorter)
         return;
-    if (sorter->descriptor >= 0)
-        (void)close(sorter->descriptor);
+    skopa_errand_free(&sorter->errand);
+    if (sorter->spill.descriptor >= 0)
+        (void)close(sorter->spill.descriptor);
     for (size_t i = 0; i < sorter->runs.count; i++)
         skopa_buffer_free(&sorter->runs.items[i].window);
     SKOPA_ARRAY_FREE(&sorter->runs);
     SKOPA_ARRAY_FREE(&sorter->keys);
-    skopa_buffer_free(&sorter->entries);
+    pile_free(&sorter->pile);
+    pile_free(&sorter->spill.pile);
     free(sorter);
 }
 
-static int compare_keys(const void *left, const void *right)
+static inline int compare_keys(const void *left, const void *right)
 {
     const struct key *first = left;
     const struct key *second = right;
@@ -74,64 +89,77 @@ static int compare_keys(const void *left, const void *right)
     return first->order < second->order ? -1 : first->order > second->order;
 }
 
-static const struct entry *entry_at(const skopa_buffer *buffer, size_t offset)
+static const struct pile_entry *head_of(const struct run *run)
 {
-    return (const struct entry *)(const void *)(buffer->data + offset);
+    return (const struct pile_entry *)(const void *)(run->window.data + run->at);
 }
 
-static size_t entry_size(const struct entry *entry)
+static bool open_file(struct spill *spill, const char *folder, skopa_error *error)
 {
-    return sizeof entry->duration + entry->record.size;
-}
-
-static bool open_file(struct sorter *sorter, skopa_error *error)
-{
-    (void)snprintf(sorter->path, sizeof sorter->path, "%s/.sorting-XXXXXX", sorter->folder);
-    sorter->descriptor = mkostemp(sorter->path, O_CLOEXEC);
-    if (sorter->descriptor < 0)
-        return skopa_fail_errno(error, errno, "cannot create a temporary file in %s",
-                                sorter->folder);
-    (void)unlink(sorter->path);
+    (void)snprintf(spill->path, sizeof spill->path, "%s/.sorting-XXXXXX", folder);
+    spill->descriptor = mkostemp(spill->path, O_CLOEXEC);
+    if (spill->descriptor < 0)
+        return skopa_fail_errno(error, errno, "cannot create a temporary file in %s", folder);
+    (void)unlink(spill->path);
     return true;
 }
 
-/* Sorts what is in memory and moves it to the file as one run. */
-static bool spill(struct sorter *sorter, skopa_error *error)
+static void write_run(void *context)
 {
-    if (sorter->descriptor < 0 && !open_file(sorter, error))
+    struct spill *spill = context;
+    struct pile *pile = &spill->pile;
+    skopa_buffer output = {0};
+    bool good = pile_sort(pile) || skopa_fail_memory(&spill->error);
+    for (size_t i = 0; good && i < pile->keys.count; i++) {
+        if (i + PREFETCH_DISTANCE < pile->keys.count)
+            __builtin_prefetch(pile_get(pile, i + PREFETCH_DISTANCE));
+        const struct pile_entry *entry = pile_get(pile, i);
+        skopa_buffer_append(&output, entry, pile_entry_size(entry));
+        if (output.size >= STEP || i + 1 == pile->keys.count)
+            good = skopa_file_drain(spill->descriptor, spill->path, &output, &spill->error);
+    }
+    skopa_buffer_free(&output);
+    pile_clear(pile);
+    spill->failed = !good;
+}
+
+static bool await_run(struct sorter *sorter, skopa_error *error)
+{
+    skopa_errand_wait(&sorter->errand);
+    if (sorter->spill.failed)
+        *error = sorter->spill.error;
+    return !sorter->spill.failed;
+}
+
+/* Sends the pile on its way to the file, as one run. */
+static bool begin_run(struct sorter *sorter, skopa_error *error)
+{
+    struct spill *spill = &sorter->spill;
+    if (!await_run(sorter, error) ||
+        (spill->descriptor < 0 && !open_file(spill, sorter->folder, error)))
         return false;
     struct run *run = SKOPA_ARRAY_PUSH(&sorter->runs);
     if (!run)
         return skopa_fail_memory(error);
-    run->offset = sorter->file_size;
-    run->end = sorter->file_size += (off_t)sorter->entries.size;
-    SKOPA_ARRAY_SORT(&sorter->keys, compare_keys);
-    skopa_buffer output = {0};
-    bool good = true;
-    for (size_t i = 0; good && i < sorter->keys.count; i++) {
-        const struct entry *entry = entry_at(&sorter->entries, sorter->keys.items[i].order);
-        skopa_buffer_append(&output, entry, entry_size(entry));
-        if (output.size >= SPILL_STEP || i + 1 == sorter->keys.count)
-            good = skopa_file_drain(sorter->descriptor, sorter->path, &output, error);
-    }
-    skopa_buffer_free(&output);
-    sorter->entries.size = sorter->keys.count = 0;
-    return good;
+    run->start = sorter->file_size;
+    run->end = sorter->file_size += (off_t)sorter->pile.entries.size;
+    struct pile emptied = spill->pile;
+    spill->pile = sorter->pile;
+    sorter->pile = emptied;
+    skopa_errand_start(&sorter->errand, write_run, spill);
+    return true;
 }
 
 bool sorter_add(struct sorter *sorter, const skopa_record *record, uint64_t duration,
                 skopa_error *error)
 {
-    /* Keys count twice, since qsort takes a copy of them. */
-    size_t used = sorter->entries.size + 2 * sorter->keys.count * sizeof(struct key);
-    if (used >= sorter->memory && !spill(sorter, error))
-        return false;
-    struct key *key = SKOPA_ARRAY_PUSH(&sorter->keys);
-    if (key)
-        *key = (struct key){record->time, duration, sorter->entries.size};
-    skopa_buffer_append(&sorter->entries, &duration, sizeof duration);
-    skopa_buffer_append(&sorter->entries, record, record->size);
-    return (key && !sorter->entries.failed) || skopa_fail_memory(error);
+    return (pile_size(&sorter->pile) <= sorter->memory / 2 || begin_run(sorter, error)) &&
+           (pile_add(&sorter->pile, record, duration) || skopa_fail_memory(error));
+}
+
+static bool needs_refill(const struct run *run)
+{
+    return run->window.size - run->at < MAX_ENTRY_SIZE && run->offset < run->end;
 }
 
 /* Makes the run's window hold a whole entry at `at`, unless the run is used up. */
@@ -139,21 +167,20 @@ static bool refill(struct sorter *sorter, struct run *run, skopa_error *error)
 {
     skopa_buffer *window = &run->window;
     size_t left = window->size - run->at;
-    if (left >= MAX_ENTRY_SIZE || run->offset == run->end)
-        return true;
     if (left > 0)
         memmove(window->data, window->data + run->at, left);
     window->size = left;
     run->at = 0;
-    size_t size = (sorter->memory / 4 / sorter->runs.count + MAX_ENTRY_SIZE) & ~(size_t)7;
+    size_t share = sorter->memory / 2 / sorter->runs.count;
+    size_t size = ((share < STEP ? share : STEP) + MAX_ENTRY_SIZE) & ~(size_t)7;
     if (size > (size_t)(run->end - run->offset))
         size = (size_t)(run->end - run->offset);
     char *end = skopa_buffer_reserve(window, size);
     if (!end)
         return skopa_fail_memory(error);
-    ssize_t got = pread(sorter->descriptor, end, size, run->offset);
+    ssize_t got = pread(sorter->spill.descriptor, end, size, run->offset);
     if (got != (ssize_t)size)
-        return skopa_fail_errno(error, got < 0 ? errno : EIO, "cannot read %s", sorter->path);
+        return skopa_fail_errno(error, got < 0 ? errno : EIO, "cannot read %s", sorter->spill.path);
     window->size += size;
     run->offset += got;
     return true;
@@ -161,8 +188,7 @@ static bool refill(struct sorter *sorter, struct run *run, skopa_error *error)
 
 static struct key head_key(const struct sorter *sorter, size_t index)
 {
-    const struct run *run = &sorter->runs.items[index];
-    const struct entry *entry = entry_at(&run->window, run->at);
+    const struct pile_entry *entry = head_of(&sorter->runs.items[index]);
     return (struct key){entry->record.time, entry->duration, index};
 }
 
@@ -179,19 +205,28 @@ static void sift_down(struct key *heap, size_t count)
     }
 }
 
-static bool begin_reading(struct sorter *sorter, skopa_error *error)
+static bool close_runs(struct sorter *sorter, skopa_error *error)
 {
-    sorter->reading = true;
-    if (sorter->runs.count > 0) {
-        if (!spill(sorter, error))
-            return false;
-        skopa_buffer_free(&sorter->entries);
-        SKOPA_ARRAY_FREE(&sorter->keys);
-        if (!SKOPA_ARRAY_RESIZE(&sorter->keys, sorter->runs.count))
-            return skopa_fail_memory(error);
-    }
+    sorter->is_closed = true;
+    if (sorter->runs.count == 0)
+        return pile_sort(&sorter->pile) || skopa_fail_memory(error);
+    if (!begin_run(sorter, error) || !await_run(sorter, error))
+        return false;
+    pile_free(&sorter->pile);
+    pile_free(&sorter->spill.pile);
+    return true;
+}
+
+static bool begin_merging(struct sorter *sorter, skopa_error *error)
+{
+    sorter->is_merging = true;
+    if (!SKOPA_ARRAY_RESIZE(&sorter->keys, sorter->runs.count))
+        return skopa_fail_memory(error);
     for (size_t i = 0; i < sorter->runs.count; i++) {
-        if (!refill(sorter, &sorter->runs.items[i], error))
+        struct run *run = &sorter->runs.items[i];
+        run->offset = run->start;
+        run->at = run->window.size = 0;
+        if (!refill(sorter, run, error))
             return false;
         sorter->keys.items[i] = head_key(sorter, i);
     }
@@ -200,35 +235,60 @@ static bool begin_reading(struct sorter *sorter, skopa_error *error)
     return true;
 }
 
-/* Drops the least entry of the merge. */
-static bool advance(struct sorter *sorter, skopa_error *error)
+static struct run *top_run(const struct sorter *sorter)
+{
+    return &sorter->runs.items[sorter->keys.items->order];
+}
+
+/* Puts the top run in its place, now that it has moved on. */
+static void restore_heap(struct sorter *sorter)
 {
     struct key *heap = sorter->keys.items;
-    struct run *run = &sorter->runs.items[heap->order];
-    run->at += entry_size(entry_at(&run->window, run->at));
-    if (!refill(sorter, run, error))
-        return false;
+    const struct run *run = top_run(sorter);
     *heap = run->at < run->window.size ? head_key(sorter, heap->order) : heap[--sorter->keys.count];
     sift_down(heap, sorter->keys.count);
+}
+
+static bool take_merged(struct sorter *sorter, const skopa_record **records, uint32_t *count,
+                        skopa_error *error)
+{
+    if (!sorter->is_merging && !begin_merging(sorter, error))
+        return false;
+    if (sorter->must_refill) {
+        if (!refill(sorter, top_run(sorter), error))
+            return false;
+        restore_heap(sorter);
+    }
+    uint32_t taken = 0;
+    sorter->must_refill = false;
+    while (taken < *count && sorter->keys.count > 0 && !sorter->must_refill) {
+        struct run *run = top_run(sorter);
+        records[taken++] = &head_of(run)->record;
+        run->at += pile_entry_size(head_of(run));
+        sorter->must_refill = needs_refill(run);
+        if (!sorter->must_refill)
+            restore_heap(sorter);
+    }
+    *count = taken;
     return true;
 }
 
-bool sorter_next(struct sorter *sorter, const skopa_record **record, skopa_error *error)
+bool sorter_take(struct sorter *sorter, const skopa_record **records, uint32_t *count,
+                 skopa_error *error)
 {
-    *record = NULL;
-    if (!sorter->reading && !begin_reading(sorter, error))
+    if (!sorter->is_closed && !close_runs(sorter, error))
         return false;
-    if (sorter->runs.count == 0) {
-        if (sorter->given < sorter->keys.count)
-            *record =
-                &entry_at(&sorter->entries, sorter->keys.items[sorter->given++].order)->record;
-        return true;
-    }
-    if (sorter->given++ > 0 && sorter->keys.count > 0 && !advance(sorter, error))
-        return false;
-    if (sorter->keys.count > 0) {
-        const struct run *run = &sorter->runs.items[sorter->keys.items->order];
-        *record = &entry_at(&run->window, run->at)->record;
-    }
+    if (sorter->runs.count > 0)
+        return take_merged(sorter, records, count, error);
+    if (*count > sorter->pile.keys.count - sorter->given)
+        *count = (uint32_t)(sorter->pile.keys.count - sorter->given);
+    for (uint32_t i = 0; i < *count; i++)
+        records[i] = &pile_get(&sorter->pile, sorter->given++)->record;
     return true;
+}
+
+void sorter_rewind(struct sorter *sorter)
+{
+    sorter->given = 0;
+    sorter->is_merging = sorter->must_refill = false;
 }

@@ -6,6 +6,9 @@
 #include <skopa/error.h>
 #include <skopa/record.h>
 
+/* Exporters run side by side, and each may sort. */
+#define SORTER_MEMORY ((size_t)24 << 20)
+
 struct sorter;
 
 /* The temporary file has no name, and lies in `folder`, which is borrowed. */
@@ -15,8 +18,12 @@ void sorter_destroy(struct sorter *sorter);
 bool sorter_add(struct sorter *sorter, const skopa_record *record, uint64_t duration,
                 skopa_error *error);
 
-/* Gives the next record, valid until the next call, or NULL after the last. Nothing may be added
- * after the first call. */
-bool sorter_next(struct sorter *sorter, const skopa_record **record, skopa_error *error);
+/* Gives the next records, valid until the next call: up to `*count`, which it sets, and 0 only
+ * after the last. Nothing may be added after the first call. */
+bool sorter_take(struct sorter *sorter, const skopa_record **records, uint32_t *count,
+                 skopa_error *error);
+
+/* The next record to be taken is the first again. */
+void sorter_rewind(struct sorter *sorter);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "capture/file.h"
+#include "capture/rereading.h"
 #include "config/settings.h"
 #include "export/crew.h"
 #include "export/folder.h"
@@ -21,36 +22,48 @@ struct worker {
     const skopa_exporter *exporter;
     struct settings *settings;
     struct reader *reader;
-    const char *sort_folder;
+    struct rereading *rereading;
     uint32_t rank;
     void *self;
     char path[PATH_MAX];
 };
 
+struct second_reading {
+    const struct worker *worker;
+    bool (*consume)(void *context, const skopa_batch *batch, skopa_error *error);
+    void *context;
+};
+
+static bool consume_again(void *context, const skopa_batch *batch, skopa_error *error)
+{
+    const struct second_reading *reading = context;
+    watch_enter(&reading->worker->board->watch, reading->worker->name, "finish");
+    bool good = reading->consume(reading->context, batch, error);
+    watch_leave(&reading->worker->board->watch);
+    return good;
+}
+
 /* Sorting is skopa's work, so it does not count against the exporter's time. */
-static bool reread(const skopa_export_host *api, uint32_t sorted_shapes,
+static bool reread(const skopa_export_host *api, const char *const *schemas,
                    bool (*consume)(void *, const skopa_batch *, skopa_error *), void *context,
                    skopa_error *error)
 {
     const struct worker *worker = (const struct worker *)api;
-    struct reader *reader =
-        reader_reopen(worker->reader, sorted_shapes, worker->sort_folder, error);
-    enum read_result result = reader ? READ_BATCH : READ_FAILED;
-    while (result == READ_BATCH) {
-        skopa_batch batch;
-        watch_leave(&worker->board->watch);
-        result = reader_next(reader, &batch, error);
-        watch_enter(&worker->board->watch, worker->name, "finish");
-        if (result == READ_BATCH && !consume(context, &batch, error))
-            result = READ_FAILED;
-    }
-    reader_close(reader);
-    return result == READ_END;
+    struct second_reading reading = {worker, consume, context};
+    watch_leave(&worker->board->watch);
+    bool good = rereading_read(worker->rereading, schemas, consume_again, &reading, error);
+    watch_enter(&worker->board->watch, worker->name, "finish");
+    return good;
+}
+
+static void expect_rereading(const skopa_export_host *api, const char *const *schemas)
+{
+    rereading_expect(((const struct worker *)api)->rereading, schemas);
 }
 
 static const void *find_extension(const skopa_export_host *api, const char *name)
 {
-    static const skopa_rereading rereading = {sizeof rereading, reread};
+    static const skopa_rereading rereading = {sizeof rereading, reread, expect_rereading};
     (void)api;
     return strcmp(name, SKOPA_EXT_REREADING) == 0 ? &rereading : NULL;
 }
@@ -129,6 +142,7 @@ static bool write_output(struct worker *worker, skopa_error *error)
     if (!leave(worker, worker->self != NULL))
         return false;
     bool good = feed(worker, error);
+    rereading_free(worker->rereading);
     const char *complete = worker->api.catalog->find_fact(worker->api.catalog, "complete");
     worker->board->capture_incomplete = complete && strcmp(complete, "0") == 0;
     if (worker->exporter->destroy) {
@@ -157,11 +171,11 @@ static bool open_capture(struct worker *worker, const char *capture, struct read
     options.sorted_shapes = worker->exporter->sorted_shapes;
     options.sort_folder = place;
     options.follow = live;
-    worker->sort_folder = place;
     reader_close(worker->reader);
     worker->reader = reader_open(capture, &options, error);
     if (!worker->reader)
         return false;
+    *worker->rereading = (struct rereading){.first = worker->reader, .sort_folder = place};
     worker->api = (skopa_export_host){.size = sizeof worker->api,
                                       .live = live,
                                       .path = worker->path,
@@ -274,7 +288,8 @@ static bool dispatch(struct worker *worker, const struct export_request *request
 void worker_run(const struct export_request *request, const struct config_plugin *entry,
                 const char *workspace, struct export_board *board)
 {
-    struct worker worker = {.board = board, .name = entry->name};
+    struct rereading rereading = {0};
+    struct worker worker = {.board = board, .name = entry->name, .rereading = &rereading};
     skopa_error *error = &board->error;
     watch_crashes(&board->watch);
     enter(&worker, "loading", error);

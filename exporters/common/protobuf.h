@@ -10,27 +10,72 @@
 
 #include <skopa/util/utf8.h>
 
+#include <endian.h>
+
+/* A call would cost more than the few bytes that these write. */
+#define PROTOBUF_INLINE __attribute__((always_inline)) static inline
+
 enum { PROTOBUF_VARINT = 0, PROTOBUF_FIXED64 = 1, PROTOBUF_LENGTH = 2 };
 
-static inline void protobuf_add_tag(skopa_buffer *buffer, uint32_t field, uint32_t wire_type)
+/* A tag, and a number after it. */
+#define PROTOBUF_MAX_FIELD_SIZE 15
+
+/* The protobuf_put functions write into room that was reserved, and return where they ended. */
+static inline char *protobuf_put_number(char *at, uint64_t value)
 {
-    skopa_buffer_add_varint(buffer, (uint64_t)field << 3 | wire_type);
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    return at;
+}
+
+static inline char *protobuf_put_tag(char *at, uint32_t field, uint32_t wire_type)
+{
+    uint32_t tag = field << 3 | wire_type;
+    if (tag >= 0x4000)
+        return protobuf_put_number(at, tag);
+    /* With no loop, a constant's bytes are worked out by the compiler. */
+    if (tag >= 0x80)
+        *at++ = (char)(tag | 0x80);
+    *at++ = (char)(tag >= 0x80 ? tag >> 7 : tag);
+    return at;
+}
+
+static inline char *protobuf_put_varint(char *at, uint32_t field, uint64_t value)
+{
+    return protobuf_put_number(protobuf_put_tag(at, field, PROTOBUF_VARINT), value);
+}
+
+/* As protobuf_open. */
+static inline char *protobuf_put_start(char *at, uint32_t field)
+{
+    at = protobuf_put_tag(at, field, PROTOBUF_LENGTH);
+    *at = 0;
+    return at + 1;
+}
+
+/* Makes what was put part of the buffer. */
+static inline void protobuf_commit(skopa_buffer *buffer, const char *end)
+{
+    buffer->size = (size_t)(end - buffer->data);
 }
 
 /* For bool, enum, uint and int fields; a negative int is given as its 64-bit two's complement. */
-static inline void protobuf_add_varint(skopa_buffer *buffer, uint32_t field, uint64_t value)
+PROTOBUF_INLINE void protobuf_add_varint(skopa_buffer *buffer, uint32_t field, uint64_t value)
 {
-    protobuf_add_tag(buffer, field, PROTOBUF_VARINT);
-    skopa_buffer_add_varint(buffer, value);
+    char *at = skopa_buffer_reserve(buffer, PROTOBUF_MAX_FIELD_SIZE);
+    if (at)
+        protobuf_commit(buffer, protobuf_put_varint(at, field, value));
 }
 
 static inline void protobuf_add_fixed64(skopa_buffer *buffer, uint32_t field, uint64_t value)
 {
-    unsigned char bytes[8];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = (unsigned char)(value >> (8 * i));
-    protobuf_add_tag(buffer, field, PROTOBUF_FIXED64);
-    skopa_buffer_append(buffer, bytes, sizeof bytes);
+    char *at = skopa_buffer_reserve(buffer, PROTOBUF_MAX_FIELD_SIZE);
+    if (!at)
+        return;
+    uint64_t bytes = htole64(value);
+    protobuf_commit(buffer,
+                    mempcpy(protobuf_put_tag(at, field, PROTOBUF_FIXED64), &bytes, sizeof bytes));
 }
 
 static inline void protobuf_add_double(skopa_buffer *buffer, uint32_t field, double value)
@@ -42,15 +87,16 @@ static inline void protobuf_add_double(skopa_buffer *buffer, uint32_t field, dou
 
 /* Starts a message, bytes or a packed list. Returns where its content begins, for protobuf_close.
  */
-static inline size_t protobuf_open(skopa_buffer *buffer, uint32_t field)
+PROTOBUF_INLINE size_t protobuf_open(skopa_buffer *buffer, uint32_t field)
 {
-    protobuf_add_tag(buffer, field, PROTOBUF_LENGTH);
-    skopa_buffer_add_char(buffer, 0);
+    char *at = skopa_buffer_reserve(buffer, PROTOBUF_MAX_FIELD_SIZE);
+    if (at)
+        protobuf_commit(buffer, protobuf_put_start(at, field));
     return buffer->size;
 }
 
-/* Nearly every length fits the one byte that protobuf_open left. Longer content moves up. */
-static inline void protobuf_close(skopa_buffer *buffer, size_t start)
+/* Moves the content up, to make room for its length. */
+static inline void protobuf_close_long(skopa_buffer *buffer, size_t start)
 {
     size_t length = buffer->size - start;
     size_t more = 0;
@@ -58,13 +104,19 @@ static inline void protobuf_close(skopa_buffer *buffer, size_t start)
         more++;
     if (!skopa_buffer_reserve(buffer, more))
         return;
-    if (more > 0)
-        memmove(buffer->data + start + more, buffer->data + start, length);
+    memmove(buffer->data + start + more, buffer->data + start, length);
     buffer->size += more;
-    unsigned char *byte = (unsigned char *)buffer->data + start - 1;
-    for (; length >= 0x80; length >>= 7)
-        *byte++ = (unsigned char)(length | 0x80);
-    *byte = (unsigned char)length;
+    (void)protobuf_put_number(buffer->data + start - 1, length);
+}
+
+/* Nearly every length fits the one byte that protobuf_open left. */
+PROTOBUF_INLINE void protobuf_close(skopa_buffer *buffer, size_t start)
+{
+    size_t length = buffer->size - start;
+    if (length >= 0x80)
+        protobuf_close_long(buffer, start);
+    else if (!buffer->failed)
+        buffer->data[start - 1] = (char)length;
 }
 
 /* A string field must be UTF-8, so other bytes of `text` are spelt \xNN. */

@@ -18,7 +18,6 @@ static const skopa_option options[] = {
 };
 
 struct csv {
-    const skopa_export_host *host;
     struct folder folder;
     struct dataset *dataset; /* one of these two is NULL */
     struct rocprofv3 *rocprofv3;
@@ -48,12 +47,11 @@ static void *create(const skopa_export_host *host, skopa_error *error)
         skopa_fail_memory(error);
         return NULL;
     }
-    csv->host = host;
     if (folder_create(&csv->folder, host->path, error)) {
         if (host->setting(host, "layout")->integer == LAYOUT_ROCPROFV3)
             csv->rocprofv3 = rocprofv3_create(host, &csv->folder, error);
         else
-            csv->dataset = dataset_create(host->catalog, &csv->folder.store, error);
+            csv->dataset = dataset_create(host, &csv->folder.store, error);
     }
     if ((csv->dataset || csv->rocprofv3) && (!host->live || flush(csv, error)))
         return csv;
@@ -72,7 +70,7 @@ static bool finish(void *self, skopa_error *error)
 {
     struct csv *csv = self;
     return csv->rocprofv3 ? rocprofv3_finish(csv->rocprofv3, error)
-                          : dataset_finish(csv->dataset, csv->host, error);
+                          : dataset_finish(csv->dataset, error);
 }
 
 static const skopa_exporter exporter = {.size = sizeof exporter,

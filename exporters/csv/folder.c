@@ -19,9 +19,9 @@ struct csv_file {
     bool is_new;
 };
 
-static bool write_rows(struct csv_file *file, skopa_error *error)
+static bool write_rows(struct csv_file *file, skopa_buffer *rows, skopa_error *error)
 {
-    if (file->folder->pack && !file->folder->pack(file->folder, &file->rows, error))
+    if (file->folder->pack && !file->folder->pack(file->folder, rows, error))
         return false;
     const char *path = skopa_buffer_text(&file->path);
     const char *new_path = skopa_buffer_text(&file->new_path);
@@ -29,7 +29,7 @@ static bool write_rows(struct csv_file *file, skopa_error *error)
                                   : open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
     if (descriptor < 0)
         return !file->is_new && skopa_fail_errno(error, errno, "cannot open %s", path);
-    if (!skopa_file_drain(descriptor, path, &file->rows, error)) {
+    if (!skopa_file_drain(descriptor, path, rows, error)) {
         (void)close(descriptor);
         return false;
     }
@@ -41,10 +41,39 @@ static bool write_rows(struct csv_file *file, skopa_error *error)
     return true;
 }
 
+static void write_sent_rows(void *context)
+{
+    struct folder *folder = context;
+    folder->sent.failed = !write_rows(folder->sent.file, &folder->sent.rows, &folder->sent.error);
+}
+
+static bool await_sent_rows(struct folder *folder, skopa_error *error)
+{
+    skopa_errand_wait(&folder->errand);
+    if (folder->sent.failed)
+        *error = folder->sent.error;
+    return !folder->sent.failed;
+}
+
+static bool send_rows(struct csv_file *file, skopa_error *error)
+{
+    struct folder *folder = file->folder;
+    if (!await_sent_rows(folder, error))
+        return false;
+    skopa_buffer emptied = folder->sent.rows;
+    folder->held += emptied.capacity - file->rows.capacity;
+    folder->sent.file = file;
+    folder->sent.rows = file->rows;
+    file->rows = emptied;
+    skopa_errand_start(&folder->errand, write_sent_rows, folder);
+    return true;
+}
+
 /* Writes a file's rows, and gives their memory back. */
 static bool release_rows(struct csv_file *file, skopa_error *error)
 {
-    bool good = file->rows.size == 0 || write_rows(file, error);
+    bool good = await_sent_rows(file->folder, error) &&
+                (file->rows.size == 0 || write_rows(file, &file->rows, error));
     file->folder->held -= file->rows.capacity;
     skopa_buffer_free(&file->rows);
     return good;
@@ -86,7 +115,7 @@ static bool add_row(struct table_sink *sink, const struct cell *cells, skopa_err
     file->folder->held += file->rows.capacity - capacity;
     if (file->folder->held > MOST_HELD)
         return folder_flush(file->folder, error);
-    return file->rows.size < APPEND_SIZE || write_rows(file, error);
+    return file->rows.size < APPEND_SIZE || send_rows(file, error);
 }
 
 static bool end_file(struct table_sink *sink, skopa_error *error)
@@ -126,6 +155,8 @@ bool folder_create(struct folder *folder, const char *path, skopa_error *error)
 
 void folder_free(struct folder *folder)
 {
+    skopa_errand_free(&folder->errand);
+    skopa_buffer_free(&folder->sent.rows);
     for (size_t i = 0; i < folder->files.count; i++) {
         struct csv_file *file = folder->files.items[i];
         table_renderer_free(&file->renderer);

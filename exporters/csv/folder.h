@@ -2,11 +2,14 @@
  *
  * A file is open only while it is written to, so any number of tables needs one descriptor. It is
  * written whole rows at a time, and one that is begun again is replaced by a rename. A table's
- * name may lead into a folder within, which must exist. */
+ * name may lead into a folder within, which must exist. A large lot of rows is packed and written
+ * on another thread, so a failure may come to light in a later call. */
 #ifndef CSV_FOLDER_H
 #define CSV_FOLDER_H
 
 #include "dataset.h"
+
+#include <skopa/util/errand.h>
 
 struct csv_file;
 
@@ -19,6 +22,14 @@ struct folder {
     bool (*pack)(struct folder *folder, skopa_buffer *rows, skopa_error *error);
     SKOPA_ARRAY(struct csv_file *) files;
     size_t held; /* bytes of memory in all their buffers */
+
+    skopa_errand errand;
+    struct {
+        struct csv_file *file;
+        skopa_buffer rows;
+        bool failed;
+        skopa_error error;
+    } sent; /* the errand's */
 };
 
 /* Makes the folder, which must not exist. `path` is borrowed. Free it even when this fails. */

@@ -281,6 +281,7 @@ void partition_warn_of_absent(const struct partition *partition)
 
 void partition_free(struct partition *partition)
 {
+    folder_free(&partition->folder); /* first, since it may still be compressing */
     for (size_t i = 0; i < partition->tables.count && partition->tables.items[i]; i++) {
         struct partition_table *table = partition->tables.items[i];
         skopa_buffer_free(&table->name);
@@ -294,5 +295,4 @@ void partition_free(struct partition *partition)
     stack_hashes_free(&partition->hashes);
     skopa_buffer_free(&partition->packed);
     ZSTD_freeCCtx(partition->compressor);
-    folder_free(&partition->folder);
 }

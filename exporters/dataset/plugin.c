@@ -28,7 +28,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
         return NULL;
     }
     if (partition_create(&exporter->partition, host, error))
-        exporter->dataset = dataset_create(host->catalog, &exporter->partition.store, error);
+        exporter->dataset = dataset_create(host, &exporter->partition.store, error);
     if (exporter->dataset)
         return exporter;
     destroy(exporter);
@@ -50,7 +50,7 @@ static bool flush(void *self, skopa_error *error)
 static bool finish(void *self, skopa_error *error)
 {
     struct exporter *exporter = self;
-    if (!dataset_finish(exporter->dataset, exporter->partition.host, error))
+    if (!dataset_finish(exporter->dataset, error))
         return false;
     partition_warn_of_absent(&exporter->partition);
     return true;

@@ -165,7 +165,7 @@ static bool write_regions(struct contents *contents, skopa_error *error)
     const struct rereader *rereader = contents->rereader;
     struct interiors interiors = {.profile = contents->profile};
     if (rereader && regions_count(&contents->profile->regions) > 0 &&
-        !(rereader->read(rereader->source, INTERIORS_SORTED_SHAPES, interiors_consume, &interiors,
+        !(rereader->read(rereader->source, rereader_interiors, interiors_consume, &interiors,
                          error) &&
           interiors_finish(&interiors, error))) {
         contents_excuse(contents, "what ran inside the regions", error);

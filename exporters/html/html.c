@@ -82,8 +82,10 @@ static void *create(const skopa_export_host *host, skopa_error *error)
 static bool consume(void *self, const skopa_batch *batch, skopa_error *error)
 {
     struct html *html = self;
-    return digest_consume(self, batch, error) &&
-           vendor_tables_consume(&html->vendors, &html->digest.profile, batch, error);
+    if (!digest_consume(self, batch, error))
+        return false;
+    rereader_expect(html->digest.host, &html->digest.profile);
+    return vendor_tables_consume(&html->vendors, &html->digest.profile, batch, error);
 }
 
 static void destroy(void *self)

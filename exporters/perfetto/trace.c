@@ -1,22 +1,24 @@
-/* Frames packets, interns strings, deflates and writes. */
+/* Frames packets, interns strings, and hands full lots to the press. */
 #include "trace.h"
-
-#include <skopa/util/file.h>
 
 #define SEQUENCE 1
 
 /* Perfetto asks that a compressed packet stay under 512 KB. */
 #define LOT_SIZE ((size_t)256 << 10)
 
-static struct packet open_packet(skopa_buffer *buffer, uint64_t time, uint32_t flags,
-                                 uint32_t field)
+static inline struct packet open_packet(skopa_buffer *buffer, uint64_t time, uint32_t flags,
+                                        uint32_t field)
 {
-    struct packet packet = {.start = protobuf_open(buffer, TRACE_PACKET)};
-    protobuf_add_varint(buffer, PACKET_TIMESTAMP, time < TRACE_MAX_TIME ? time : TRACE_MAX_TIME);
-    protobuf_add_varint(buffer, PACKET_SEQUENCE, SEQUENCE);
-    protobuf_add_varint(buffer, PACKET_SEQUENCE_FLAGS, flags);
-    packet.message = protobuf_open(buffer, field);
-    return packet;
+    char *at = skopa_buffer_reserve(buffer, (size_t)5 * PROTOBUF_MAX_FIELD_SIZE);
+    if (!at)
+        return (struct packet){0};
+    char *start = protobuf_put_start(at, TRACE_PACKET);
+    at =
+        protobuf_put_varint(start, PACKET_TIMESTAMP, time < TRACE_MAX_TIME ? time : TRACE_MAX_TIME);
+    at = protobuf_put_varint(at, PACKET_SEQUENCE, SEQUENCE);
+    at = protobuf_put_varint(at, PACKET_SEQUENCE_FLAGS, flags);
+    protobuf_commit(buffer, protobuf_put_start(at, field));
+    return (struct packet){(size_t)(start - buffer->data), buffer->size};
 }
 
 static void close_packet(skopa_buffer *buffer, struct packet packet)
@@ -42,22 +44,15 @@ bool trace_create(struct trace *trace, const char *path, const skopa_catalog *ca
                   skopa_error *error)
 {
     trace->catalog = catalog;
-    trace->path = path;
-    trace->descriptor = skopa_file_create(path, error);
-    if (trace->descriptor < 0)
-        return false;
     begin_sequence(&trace->entries);
-    return deflateInit(&trace->deflater, Z_BEST_SPEED) == Z_OK || skopa_fail_memory(error);
+    return press_create(&trace->press, path, error);
 }
 
 void trace_free(struct trace *trace)
 {
-    if (trace->descriptor >= 0)
-        (void)close(trace->descriptor);
-    (void)deflateEnd(&trace->deflater);
+    press_free(&trace->press);
     skopa_buffer_free(&trace->packets);
     skopa_buffer_free(&trace->entries);
-    skopa_buffer_free(&trace->output);
     for (size_t i = 0; i < INTERNED_TABLE_LIMIT; i++)
         SKOPA_ARRAY_FREE(&trace->tables[i].ids);
 }
@@ -92,33 +87,10 @@ bool trace_check(struct trace *trace, skopa_error *error)
     return !trace->failed;
 }
 
-/* Appends a packet that holds all of `lot` as one zlib stream. */
-static void add_compressed(z_stream *deflater, const skopa_buffer *lot, skopa_buffer *output)
-{
-    size_t packet = protobuf_open(output, TRACE_PACKET);
-    size_t content = protobuf_open(output, PACKET_COMPRESSED);
-    uLong room = deflateBound(deflater, lot->size);
-    deflater->next_in = (Bytef *)lot->data;
-    deflater->avail_in = (uInt)lot->size;
-    deflater->next_out = (Bytef *)skopa_buffer_reserve(output, room);
-    deflater->avail_out = (uInt)room;
-    if (output->failed || deflate(deflater, Z_FINISH) != Z_STREAM_END) {
-        output->failed = true;
-        return;
-    }
-    output->size += deflater->total_out;
-    (void)deflateReset(deflater);
-    protobuf_close(output, content);
-    protobuf_close(output, packet);
-}
-
 static void write_lot(struct trace *trace, skopa_buffer *lot)
 {
-    if (lot->size > 0 && !lot->failed && !trace->failed) {
-        add_compressed(&trace->deflater, lot, &trace->output);
-        trace->failed =
-            !skopa_file_drain(trace->descriptor, trace->path, &trace->output, &trace->error);
-    }
+    if (lot->size > 0 && !lot->failed && !trace->failed)
+        trace->failed = !press_add(&trace->press, lot, &trace->error);
     lot->size = 0;
 }
 
@@ -131,16 +103,12 @@ static void write_everything(struct trace *trace)
 bool trace_flush(struct trace *trace, skopa_error *error)
 {
     write_everything(trace);
-    return trace_check(trace, error);
+    return trace_check(trace, error) && press_flush(&trace->press, error);
 }
 
 bool trace_finish(struct trace *trace, skopa_error *error)
 {
-    if (!trace_flush(trace, error))
-        return false;
-    int descriptor = trace->descriptor;
-    trace->descriptor = -1;
-    return skopa_file_close(descriptor, trace->path, error);
+    return trace_flush(trace, error) && press_close(&trace->press, error);
 }
 
 struct packet trace_open_packet(struct trace *trace, uint64_t time, uint32_t field)

@@ -9,11 +9,10 @@
 
 #include "census.h"
 #include "fields.h"
+#include "press.h"
 #include "protobuf.h"
 
 #include <skopa/catalog.h>
-
-#include <zlib.h>
 
 /* Perfetto's times are signed. */
 #define TRACE_MAX_TIME ((uint64_t)INT64_MAX)
@@ -24,10 +23,7 @@ struct trace {
     skopa_buffer entries;
     struct census census;
 
-    const char *path;
-    int descriptor;
-    z_stream deflater;
-    skopa_buffer output;
+    struct press press;
     uint64_t last_uuid;
     struct {
         uint32_t last_id;

@@ -5,4 +5,4 @@ if(NOT SQLITE_FOUND)
 endif()
 
 skopa_add_bundled_plugin(sqlite database.c inserter.c sqlite.c store.c views.c)
-target_link_libraries(sqlite PRIVATE skopa_analysis PkgConfig::SQLITE)
+target_link_libraries(sqlite PRIVATE skopa_analysis PkgConfig::SQLITE Threads::Threads)

@@ -31,8 +31,18 @@ bool database_fail(const struct database *database, skopa_error *error)
     return false;
 }
 
+bool database_await(struct database *database, skopa_error *error)
+{
+    skopa_errand_wait(&database->errand);
+    if (database->has_failed)
+        *error = database->error;
+    return !database->has_failed;
+}
+
 bool database_execute(struct database *database, const char *sql, skopa_error *error)
 {
+    if (!database_await(database, error))
+        return false;
     errno = 0;
     return sqlite3_exec(database->handle, sql, NULL, NULL, NULL) == SQLITE_OK ||
            database_fail(database, error);
@@ -59,11 +69,12 @@ bool database_create(struct database *database, const char *path, bool is_shared
         !open_handle(database, error))
         return false;
     (void)sqlite3_busy_timeout(database->handle, BUSY_WAIT_MS);
-    bool good = database_execute(database, "PRAGMA synchronous = OFF", error) &&
-                database_execute(database,
-                                 is_shared ? "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"
-                                           : "PRAGMA journal_mode = OFF; BEGIN",
-                                 error);
+    bool good =
+        database_execute(database, "PRAGMA synchronous = OFF; PRAGMA page_size = 16384", error) &&
+        database_execute(database,
+                         is_shared ? "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"
+                                   : "PRAGMA journal_mode = OFF; BEGIN",
+                         error);
     if (!good && is_shared && error->code == SKOPA_ERROR_SYSTEM)
         skopa_advise(error, "A live database needs a file system with locks and shared mappings.\n"
                             "Choose a local folder, or leave out live: true.");
@@ -91,6 +102,7 @@ bool database_finish(struct database *database, bool *in_use, skopa_error *error
 
 void database_free(struct database *database)
 {
+    skopa_errand_free(&database->errand);
     (void)sqlite3_close(database->handle);
     database->handle = NULL;
 }

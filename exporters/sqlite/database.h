@@ -3,6 +3,7 @@
 #define SQLITE_DATABASE_H
 
 #include <skopa/error.h>
+#include <skopa/util/errand.h>
 
 #include <sqlite3.h>
 
@@ -10,12 +11,19 @@ struct database {
     sqlite3 *handle;
     const char *path;
     bool is_shared; /* others may read it while it is written */
+    /* It has the handle until database_await, and notes its failure in what follows. */
+    skopa_errand errand;
+    bool has_failed;
+    skopa_error error;
 };
 
 /* `path` is borrowed, and must not exist. Call database_free even when this fails. */
 bool database_create(struct database *database, const char *path, bool is_shared,
                      skopa_error *error);
 
+bool database_await(struct database *database, skopa_error *error);
+
+/* Awaits the errand first. */
 bool database_execute(struct database *database, const char *sql, skopa_error *error);
 
 /* Describes the failure of the last call on the handle. Returns false. */

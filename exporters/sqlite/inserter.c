@@ -1,13 +1,18 @@
-/* Holding rows in SQLite's own types, and binding them to prepared statements. */
+/* Holding rows in SQLite's own types, and binding them to prepared statements.
+ *
+ * A statement keeps what was bound to it, and many columns seldom change. So a batch binds only the
+ * numbers and NULLs that differ from the batch before. */
 #include "inserter.h"
 
 #include "number.h"
 
 #include <skopa/util/utf8.h>
 
-#define BATCH_ROWS 16
+#define BATCH_ROWS 32
+#define LOAD_VALUES 32768
 #define MOST_PARAMETERS 999 /* SQLite's limit before 3.32 */
 #define MOST_KEPT_BYTES 16384
+#define MOST_LOAD_BYTES 524288
 
 struct held_value {
     int type; /* SQLITE_INTEGER and so on */
@@ -22,6 +27,8 @@ struct held_value {
 static bool prepare(struct inserter *inserter, const struct table *table, size_t rows,
                     sqlite3_stmt **statement, skopa_error *error)
 {
+    if (!database_await(inserter->database, error))
+        return false;
     skopa_buffer sql = {0};
     /* OR FAIL spares SQLite a journal to undo half a statement with. */
     skopa_buffer_printf(&sql, "INSERT OR FAIL INTO \"%s\" VALUES ", table->name);
@@ -39,24 +46,41 @@ static bool prepare(struct inserter *inserter, const struct table *table, size_t
 bool inserter_open(struct inserter *inserter, struct database *database, const struct table *table,
                    skopa_error *error)
 {
-    *inserter = (struct inserter){
-        .database = database, .column_count = table->column_count, .batch_rows = 1};
+    *inserter = (struct inserter){.database = database,
+                                  .column_count = table->column_count,
+                                  .most_held = table->column_count};
     return prepare(inserter, table, 1, &inserter->single, error);
 }
 
-bool inserter_batch(struct inserter *inserter, const struct table *table, skopa_error *error)
+bool inserter_hasten(struct inserter *inserter, const struct table *table, skopa_error *error)
 {
+    if (++inserter->pace == INSERTER_LOADS) {
+        inserter->most_held = LOAD_VALUES / inserter->batch_size * inserter->batch_size;
+        return true;
+    }
     size_t most = MOST_PARAMETERS / table->column_count;
-    inserter->batch_rows = most < BATCH_ROWS ? most : BATCH_ROWS;
-    return prepare(inserter, table, inserter->batch_rows, &inserter->batch, error);
+    size_t rows = most < BATCH_ROWS ? most : BATCH_ROWS;
+    inserter->most_held = inserter->batch_size = rows * table->column_count;
+    return (SKOPA_ARRAY_RESIZE(&inserter->bound, inserter->batch_size) ||
+            skopa_fail_memory(error)) &&
+           prepare(inserter, table, rows, &inserter->batch, error);
+}
+
+static void free_rows(struct held_rows *rows)
+{
+    SKOPA_ARRAY_FREE(&rows->values);
+    skopa_buffer_free(&rows->bytes);
 }
 
 void inserter_close(struct inserter *inserter)
 {
+    if (inserter->database)
+        skopa_errand_wait(&inserter->database->errand);
     (void)sqlite3_finalize(inserter->single);
     (void)sqlite3_finalize(inserter->batch);
-    SKOPA_ARRAY_FREE(&inserter->held);
-    skopa_buffer_free(&inserter->bytes);
+    free_rows(&inserter->held);
+    free_rows(&inserter->sent);
+    SKOPA_ARRAY_FREE(&inserter->bound);
     *inserter = (struct inserter){0};
 }
 
@@ -101,42 +125,85 @@ static int bind_value(sqlite3_stmt *statement, int index, const struct held_valu
     }
 }
 
-static bool execute(struct inserter *inserter, sqlite3_stmt *statement,
-                    const struct held_value *values, size_t count, skopa_error *error)
+static bool is_same_number(const struct held_value *one, const struct held_value *other)
 {
-    const char *bytes = skopa_buffer_text(&inserter->bytes);
-    bool good = true;
-    for (size_t i = 0; good && i < count; i++)
-        good = bind_value(statement, (int)i + 1, &values[i], bytes) == SQLITE_OK;
-    good = (good && sqlite3_step(statement) == SQLITE_DONE) ||
-           database_fail(inserter->database, error);
-    (void)sqlite3_reset(statement);
+    return one->type == other->type && one->integer == other->integer && one->type != SQLITE_TEXT &&
+           one->type != SQLITE_BLOB;
+}
+
+/* `bound` is NULL, or holds what the statement has, and is kept so. */
+static bool execute(sqlite3_stmt *statement, const struct held_value *values, size_t count,
+                    const char *bytes, struct held_value *bound)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (bound && is_same_number(&values[i], &bound[i]))
+            continue;
+        if (bind_value(statement, (int)i + 1, &values[i], bytes) != SQLITE_OK)
+            return false;
+        if (bound)
+            bound[i] = values[i];
+    }
+    bool good = sqlite3_step(statement) == SQLITE_DONE;
+    return sqlite3_reset(statement) == SQLITE_OK && good;
+}
+
+/* Empties `rows`. */
+static bool insert(struct inserter *inserter, struct held_rows *rows, skopa_error *error)
+{
+    const char *bytes = skopa_buffer_text(&rows->bytes);
+    bool good = !rows->bytes.failed || skopa_fail_memory(error);
+    for (size_t at = 0, step; good && at < rows->values.count; at += step) {
+        bool is_batch = inserter->batch && rows->values.count - at >= inserter->batch_size;
+        step = is_batch ? inserter->batch_size : inserter->column_count;
+        good = execute(is_batch ? inserter->batch : inserter->single, rows->values.items + at, step,
+                       bytes, is_batch ? inserter->bound.items : NULL) ||
+               database_fail(inserter->database, error);
+    }
+    rows->values.count = rows->bytes.size = 0;
     return good;
+}
+
+static void insert_sent_rows(void *context)
+{
+    struct inserter *inserter = context;
+    struct database *database = inserter->database;
+    database->has_failed = !insert(inserter, &inserter->sent, &database->error);
+}
+
+static bool send_rows(struct inserter *inserter, skopa_error *error)
+{
+    if (!database_await(inserter->database, error))
+        return false;
+    struct held_rows emptied = inserter->sent;
+    inserter->sent = inserter->held;
+    inserter->held = emptied;
+    skopa_errand_start(&inserter->database->errand, insert_sent_rows, inserter);
+    return true;
 }
 
 bool inserter_flush(struct inserter *inserter, skopa_error *error)
 {
-    size_t count = inserter->held.count;
-    bool is_batch = inserter->batch && count == inserter->batch_rows * inserter->column_count;
-    sqlite3_stmt *statement = is_batch ? inserter->batch : inserter->single;
-    size_t step = is_batch ? count : inserter->column_count;
-    bool good = !inserter->bytes.failed || skopa_fail_memory(error);
-    for (size_t at = 0; good && at < count; at += step)
-        good = execute(inserter, statement, inserter->held.items + at, step, error);
-    inserter->held.count = 0;
-    inserter->bytes.size = 0;
-    if (inserter->bytes.capacity > MOST_KEPT_BYTES)
-        skopa_buffer_free(&inserter->bytes);
+    if (!inserter->database)
+        return true;
+    bool good =
+        database_await(inserter->database, error) && insert(inserter, &inserter->held, error);
+    if (inserter->held.bytes.capacity > MOST_KEPT_BYTES)
+        skopa_buffer_free(&inserter->held.bytes);
     return good;
 }
 
 bool inserter_add(struct inserter *inserter, const struct cell *cells, skopa_error *error)
 {
-    size_t full = inserter->batch_rows * inserter->column_count;
-    if (!SKOPA_ARRAY_RESERVE(&inserter->held, full))
+    struct held_rows *held = &inserter->held;
+    if (!SKOPA_ARRAY_RESERVE(&held->values, inserter->most_held))
         return skopa_fail_memory(error);
-    for (size_t i = 0; i < inserter->column_count; i++)
-        inserter->held.items[inserter->held.count++] = hold(&inserter->bytes, &cells[i]);
-    return (inserter->held.count < full && inserter->bytes.size < MOST_KEPT_BYTES) ||
-           inserter_flush(inserter, error);
+    struct held_value *values = held->values.items + held->values.count;
+    for (size_t i = 0, count = inserter->column_count; i < count; i++)
+        values[i] = hold(&held->bytes, &cells[i]);
+    held->values.count += inserter->column_count;
+    bool sends = inserter->pace == INSERTER_LOADS;
+    if (held->values.count < inserter->most_held &&
+        held->bytes.size < (sends ? MOST_LOAD_BYTES : MOST_KEPT_BYTES))
+        return true;
+    return sends ? send_rows(inserter, error) : inserter_flush(inserter, error);
 }

@@ -37,7 +37,7 @@ static void *create(const skopa_export_host *host, skopa_error *error)
     }
     *sqlite = (struct sqlite){.host = host, .store = store_make(&sqlite->database)};
     if (database_create(&sqlite->database, host->path, host->live, error))
-        sqlite->dataset = dataset_create(host->catalog, &sqlite->store.api, error);
+        sqlite->dataset = dataset_create(host, &sqlite->store.api, error);
     if (sqlite->dataset && database_execute(&sqlite->database, STACKS_JOIN_SQL, error) &&
         (!host->live || flush(sqlite, error)))
         return sqlite;
@@ -54,8 +54,7 @@ static bool finish(void *self, skopa_error *error)
 {
     struct sqlite *sqlite = self;
     bool in_use;
-    if (!dataset_finish(sqlite->dataset, sqlite->host, error) ||
-        !views_update(&sqlite->database, error) ||
+    if (!dataset_finish(sqlite->dataset, error) || !views_update(&sqlite->database, error) ||
         !database_finish(&sqlite->database, &in_use, error))
         return false;
     if (in_use) {

@@ -2,11 +2,11 @@
  * because some are keywords. */
 #include "store.h"
 
-#include "inserter.h"
-
-/* Only the tables that prove large are worth the memory of inserting in batches. */
-#define ROWS_BEFORE_BATCHING 256
-#define MOST_BATCHED 128
+/* Only the tables that prove large are worth the memory of the next pace. */
+static const struct {
+    uint64_t after_rows;
+    size_t most_tables;
+} paces[] = {[INSERTER_SINGLE] = {256, 64}, [INSERTER_BATCHES] = {8192, 16}};
 
 struct stored_table {
     struct table_sink sink;
@@ -57,9 +57,10 @@ static bool begin_table(struct table_sink *sink, const struct table *table, skop
 static bool add_row(struct table_sink *sink, const struct cell *cells, skopa_error *error)
 {
     struct stored_table *stored = (struct stored_table *)sink;
-    bool batches = ++stored->rows_added == ROWS_BEFORE_BATCHING &&
-                   stored->store->batched_count++ < MOST_BATCHED;
-    return (!batches || inserter_batch(&stored->inserter, stored->table, error)) &&
+    enum inserter_pace pace = stored->inserter.pace;
+    bool hastens = pace < INSERTER_LOADS && ++stored->rows_added == paces[pace].after_rows &&
+                   stored->store->hastened[pace]++ < paces[pace].most_tables;
+    return (!hastens || inserter_hasten(&stored->inserter, stored->table, error)) &&
            inserter_add(&stored->inserter, cells, error);
 }
 

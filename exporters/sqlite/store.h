@@ -2,8 +2,8 @@
 #ifndef SQLITE_STORE_H
 #define SQLITE_STORE_H
 
-#include "database.h"
 #include "dataset.h"
+#include "inserter.h"
 
 struct stored_table;
 
@@ -11,7 +11,7 @@ struct store {
     struct table_store api;
     struct database *database;
     SKOPA_ARRAY(struct stored_table *) tables;
-    size_t batched_count;
+    size_t hastened[INSERTER_LOADS]; /* how many tables asked to leave each pace */
 };
 
 struct store store_make(struct database *database);

@@ -13,6 +13,8 @@ static bool has_column(const struct database *database, const char *table, const
 
 bool views_update(struct database *database, skopa_error *error)
 {
+    if (!database_await(database, error))
+        return false;
     if (!has_column(database, "counter_slices", NULL) ||
         !has_column(database, "counter_groups", NULL))
         return true;

@@ -136,11 +136,17 @@ static bool integer_agrees_with_printf(uint64_t value)
     return strcmp(ours, theirs) == 0;
 }
 
+/* And has either printf's 17 digits or at most 15. */
 static bool real_reads_back(double value)
 {
     char text[NUMBER_MAX_SIZE + 1];
+    char theirs[NUMBER_MAX_SIZE];
     *number_put_real(text, value) = '\0';
-    return isnan(value) || strtod(text, NULL) == value;
+    (void)snprintf(theirs, sizeof theirs, "%.17g", value);
+    const char *digits = text + strspn(text, "-0.");
+    bool is_short = !strchr(text, 'e') && strlen(digits) <= (strchr(digits, '.') ? 16 : 15);
+    return !isfinite(value) ||
+           (strtod(text, NULL) == value && (is_short || strcmp(text, theirs) == 0));
 }
 
 TEST(numbers_read_back_exactly)
@@ -148,6 +154,9 @@ TEST(numbers_read_back_exactly)
     for (uint64_t power = 1, i = 0; i < 20; power *= 10, i++)
         CHECK(integer_agrees_with_printf(power - 1) && integer_agrees_with_printf(power));
     CHECK(integer_agrees_with_printf(UINT64_MAX) && integer_agrees_with_printf(UINT64_C(1) << 63));
+    for (int power = -20; power <= 20; power++)
+        CHECK(real_reads_back(nextafter(pow(10, power), 0)) &&
+              real_reads_back(nextafter(pow(10, power), INFINITY)));
     uint64_t state = 1;
     for (int i = 0; i < 50000; i++) {
         uint64_t bits = test_random(&state);

@@ -2,16 +2,16 @@
 #include "harness.h"
 #include "thinning.h"
 
-static bool read_nothing(const skopa_export_host *host, uint32_t sorted_shapes,
+static bool read_nothing(const skopa_export_host *host, const char *const *schemas,
                          batch_consumer *consume, void *context, skopa_error *error)
 {
-    (void)host, (void)sorted_shapes, (void)consume, (void)context, (void)error;
+    (void)host, (void)schemas, (void)consume, (void)context, (void)error;
     return true;
 }
 
 static const void *find_extension(const skopa_export_host *host, const char *name)
 {
-    static const skopa_rereading rereading = {sizeof rereading, read_nothing};
+    static const skopa_rereading rereading = {.size = sizeof rereading, .read = read_nothing};
     (void)host, (void)name;
     return &rereading;
 }

@@ -130,7 +130,7 @@ TEST(a_capture_that_was_copied_onto_its_own_end_is_read_once_in_each_reading)
     CHECK_TEXT(job.samples, "0:7@10 main 1:7@10 main ");
     CHECK_CONTAINS(job.notices, "rank 0: incomplete");
     skopa_error error;
-    struct reader *again = reader_reopen(job.reader, 0, NULL, &error);
+    struct reader *again = reader_reopen(job.reader, &error);
     REQUIRE_OK(again, &error);
     CHECK_TEXT(read_on(again).samples, job.samples);
     reader_close(again);

@@ -48,7 +48,7 @@ static void write_long_rank(uint32_t rank, uint32_t count, int samples)
     fixture_finish(fixture);
 }
 
-TEST(long_ranks_are_given_whole_and_again_sorted_with_the_same_ids)
+TEST(long_ranks_are_given_whole_or_sorted_and_again_with_the_same_ids)
 {
     for (uint32_t rank = 0; rank < 3; rank++)
         write_long_rank(rank, 3, 80000);
@@ -59,15 +59,17 @@ TEST(long_ranks_are_given_whole_and_again_sorted_with_the_same_ids)
                "renamed");
     uint32_t stacks = job.catalog->count(job.catalog, SKOPA_CATALOG_STACKS);
     skopa_error error;
-    struct reader *second =
-        reader_reopen(job.reader, SKOPA_SHAPE_BIT(SKOPA_SHAPE_SAMPLE), ".", &error);
+    struct reader *second = reader_reopen(job.reader, &error);
     REQUIRE_OK(second, &error);
-    CHECK_TEXT(read_on(second).samples,
-               "2:7@10 first 1:7@11 first 0:7@12 first 2:7@500 main;last_2 "
-               "1:7@501 main;last_1 0:7@502 main;last_0 ");
+    CHECK_TEXT(read_on(second).samples, job.samples);
     CHECK_EQUAL(job.catalog->count(job.catalog, SKOPA_CATALOG_STACKS), stacks);
     reader_close(second);
     reader_close(job.reader);
+    struct reading sorted = read_job((struct read_options){
+        .sorted_shapes = SKOPA_SHAPE_BIT(SKOPA_SHAPE_SAMPLE), .sort_folder = "."});
+    CHECK_TEXT(sorted.samples, "2:7@10 first 1:7@11 first 0:7@12 first 2:7@500 main;last_2 "
+                               "1:7@501 main;last_1 0:7@502 main;last_0 ");
+    reader_close(sorted.reader);
 }
 
 TEST(many_ranks_need_few_descriptors_and_no_threads)

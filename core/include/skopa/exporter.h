@@ -2,9 +2,10 @@
  *
  *   create -> consume, flush ... -> finish -> destroy
  *
- * Each exporter runs in a process of its own, with one thread, and reads the capture alone: it
- * cannot slow the recording, and if it crashes only its own output is lost. `destroy` follows every
- * successful `create`. One that works `by_rank` goes through all this once for each rank. */
+ * Each exporter runs in a process of its own, is called on one thread, and reads the capture
+ * alone: it cannot slow the recording, and if it crashes only its own output is lost. `destroy`
+ * follows every successful `create`. One that works `by_rank` goes through all this once for each
+ * rank. */
 #ifndef SKOPA_EXPORTER_H
 #define SKOPA_EXPORTER_H
 
@@ -67,9 +68,9 @@ typedef struct skopa_exporter {
     const char *const *side_files;
 
     /* Never sees a job as one run: it gets each rank's own capture, in several processes at once or
-     * on each rank's host, and skopa merges the outputs into one folder for the job. The output is a
-     * folder of folders. What is the rank's own lies in `FOLDER/rank=N/`; any other file must be the
-     * same for every rank that writes it. */
+     * on each rank's host, and skopa merges the outputs into one folder for the job. The output is
+     * a folder of folders. What is the rank's own lies in `FOLDER/rank=N/`; any other file must be
+     * the same for every rank that writes it. */
     bool by_rank;
 } skopa_exporter;
 

@@ -11,10 +11,16 @@ typedef struct skopa_rereading {
     uint32_t size;
 
     /* [the exporter's thread; `finish`] Gives `consume` the same records again, with the ids of the
-     * host's catalog. `sorted_shapes` is as in skopa_exporter. */
-    bool (*read)(const skopa_export_host *host, uint32_t sorted_shapes,
+     * host's catalog. With NULL it gives all, as written. Otherwise `schemas` is a list of names
+     * that ends with NULL and lasts as long as the exporter; it gives only their records, by time,
+     * then longest first, then as written. One sorting serves each later call for fewer names. */
+    bool (*read)(const skopa_export_host *host, const char *const *schemas,
                  bool (*consume)(void *context, const skopa_batch *batch, skopa_error *error),
                  void *context, skopa_error *error);
+
+    /* [the exporter's thread; `consume`] Says that `read` will be called for those schemas, so that
+     * skopa can sort them meanwhile, on another core. Saying it again costs little. */
+    void (*expect)(const skopa_export_host *host, const char *const *schemas);
 } skopa_rereading;
 
 #endif

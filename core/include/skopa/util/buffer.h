@@ -15,17 +15,22 @@ typedef struct skopa_buffer {
     bool failed;
 } skopa_buffer;
 
-/* Room for `size` more bytes and a terminator, or NULL. The caller adds what it uses to `size`. */
-static inline char *skopa_buffer_reserve(skopa_buffer *buffer, size_t size)
+/* The rare part of skopa_buffer_reserve, kept apart so that the rest is inlined. */
+__attribute__((cold)) static inline char *skopa_buffer_grow(skopa_buffer *buffer, size_t size)
 {
-    if (buffer->failed)
-        return NULL;
-    if (size >= buffer->capacity - buffer->size &&
-        (size > SIZE_MAX / 2 ||
-         !skopa_array_reserve(&buffer->data, &buffer->capacity, buffer->size + size + 1, 1))) {
+    if (buffer->failed || size > SIZE_MAX / 2 ||
+        !skopa_array_reserve(&buffer->data, &buffer->capacity, buffer->size + size + 1, 1)) {
         buffer->failed = true;
         return NULL;
     }
+    return buffer->data + buffer->size;
+}
+
+/* Room for `size` more bytes and a terminator, or NULL. The caller adds what it uses to `size`. */
+static inline char *skopa_buffer_reserve(skopa_buffer *buffer, size_t size)
+{
+    if (buffer->failed || size >= buffer->capacity - buffer->size)
+        return skopa_buffer_grow(buffer, size);
     return buffer->data + buffer->size;
 }
 

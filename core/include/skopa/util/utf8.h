@@ -26,12 +26,24 @@ static inline size_t skopa_utf8_character_size(const char *text)
     return size;
 }
 
+/* How many bytes at the start of `text` are surely ASCII, looking at eight at a time. */
+static inline size_t skopa_ascii_size(const char *text, size_t size)
+{
+    size_t good = 0;
+    for (uint64_t word; size - good >= sizeof word; good += sizeof word) {
+        memcpy(&word, text + good, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    return good;
+}
+
 /* Appends `text` with each byte that is not UTF-8 spelt \xNN, so that different names stay apart.
  */
 static inline void skopa_buffer_add_utf8(skopa_buffer *buffer, const char *text)
 {
-    while (*text) {
-        size_t good = 0;
+    for (const char *end = text + strlen(text); text < end;) {
+        size_t good = skopa_ascii_size(text, (size_t)(end - text));
         for (size_t size; text[good] && (size = skopa_utf8_character_size(text + good)) > 0;)
             good += size;
         skopa_buffer_append(buffer, text, good);
