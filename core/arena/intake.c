@@ -7,6 +7,9 @@
 
 /* Copied at a time: small enough to stay in the cache, and to free the ring as we go. */
 #define STEP ((size_t)64 << 10)
+/* A ring that got this much is read again soon, however large it is. That keeps nearly all of it
+ * free for the moments when skopa gets no CPU. */
+#define MUCH ((size_t)64 << 10)
 #define IDLE_SEAL_INTERVAL (100 * SKOPA_MILLISECOND)
 
 static void note_overwritten(struct channel *channel, struct source *source)
@@ -93,7 +96,7 @@ static enum intake read_ring(struct channel *channel, struct source *source)
         /* Release: pairs with the acquire in the agent's free_bytes. */
         atomic_store_explicit(&source->slot->tail, source->tail, memory_order_release);
     } while (source->tail != head);
-    return filled > size / 16 && filled <= size ? INTAKE_BUSY : INTAKE_DONE;
+    return (filled > size / 16 || filled > MUCH) && filled <= size ? INTAKE_BUSY : INTAKE_DONE;
 }
 
 /* Reads the sealed halves. */
