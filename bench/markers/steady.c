@@ -1,7 +1,8 @@
 /* Marks at a steady rate: steady-marks instants|regions|mixture EVENTS EVENTS_A_SECOND
  *
- * It spins between events, so it keeps a core busy at any rate. A rate of 0 is as fast as it can.
- * It prints the seconds that it took. */
+ * It spins between events, so it keeps a core busy at any rate. Time that it was kept off its core
+ * is made up at a quarter over the rate, not in one burst. A rate of 0 is as fast as it can. It
+ * prints the seconds that it took. */
 #include <skopa/mark.h>
 #include <skopa/util/clock.h>
 
@@ -39,6 +40,21 @@ static void mark_mixture(void)
     }
 }
 
+static void mark_steadily(void (*mark)(void), uint64_t events, uint64_t rate)
+{
+    const uint64_t interval = EVENTS_AT_ONCE * SKOPA_SECOND / rate;
+    uint64_t due = skopa_clock_read(CLOCK_MONOTONIC);
+    uint64_t earliest = 0;
+    for (uint64_t done = 0; done < events; done += EVENTS_AT_ONCE, due += interval) {
+        uint64_t now;
+        do
+            now = skopa_clock_read(CLOCK_MONOTONIC);
+        while (now < due || now < earliest);
+        earliest = now + interval * 4 / 5;
+        mark();
+    }
+}
+
 int main(int count, char **arguments)
 {
     if (count != 4) {
@@ -51,10 +67,11 @@ int main(int count, char **arguments)
     uint64_t events = strtoull(arguments[2], NULL, 10);
     uint64_t rate = strtoull(arguments[3], NULL, 10);
     uint64_t start = skopa_clock_read(CLOCK_MONOTONIC);
-    for (uint64_t done = 0; done < events; done += EVENTS_AT_ONCE) {
-        while (rate && skopa_clock_read(CLOCK_MONOTONIC) - start < done * SKOPA_SECOND / rate)
-            ;
-        mark();
+    if (rate == 0) {
+        for (uint64_t done = 0; done < events; done += EVENTS_AT_ONCE)
+            mark();
+    } else {
+        mark_steadily(mark, events, rate);
     }
     printf("%.6f\n", (double)(skopa_clock_read(CLOCK_MONOTONIC) - start) / SKOPA_SECOND);
     return 0;
