@@ -5,9 +5,11 @@
 
 #include <skopa/util/clock.h>
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A busy task's turn, unless the tick is longer. */
 #define TURN (3 * SKOPA_MILLISECOND)
@@ -15,18 +17,23 @@
 #define FEW_TASKS 30
 
 /* The number after so many spaces, or 0. */
-static uint64_t read_field(const char *path, int spaces)
+static uint64_t parse_field(const char *text, int spaces)
 {
-    char text[128];
-    const char *field = system_read_start(path, text, sizeof text) == 0 && *text ? text : NULL;
+    const char *field = *text ? text : NULL;
     for (; field && spaces > 0; spaces--)
         field = strchr(field + 1, ' ');
     return field ? strtoull(field, NULL, 10) : 0;
 }
 
-uint64_t crowding_waited(void)
+int crowding_open_waits(void)
 {
-    return read_field("/proc/thread-self/schedstat", 1);
+    return open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+}
+
+uint64_t crowding_waited(int descriptor)
+{
+    char text[128] = "";
+    return pread(descriptor, text, sizeof text - 1, 0) > 0 ? parse_field(text, 1) : 0;
 }
 
 uint64_t crowding_queue(uint64_t tasks, uint64_t tick)
@@ -35,7 +42,9 @@ uint64_t crowding_queue(uint64_t tasks, uint64_t tick)
     if (tasks < FEW_TASKS || sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         return 0;
     /* This count is of the whole machine, where others' tasks may have CPUs of their own. */
-    uint64_t runnable = read_field("/proc/loadavg", 3);
+    char text[128];
+    (void)system_read_start("/proc/loadavg", text, sizeof text);
+    uint64_t runnable = parse_field(text, 3);
     return (runnable < tasks ? runnable : tasks) * (tick > TURN ? tick : TURN) /
            (uint64_t)CPU_COUNT(&cpus);
 }

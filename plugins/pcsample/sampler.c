@@ -42,6 +42,7 @@ struct sampler {
     struct options options;
     uint64_t cycles_period; /* 0 when sampling on the CPU clock */
     uint64_t calibrated_at;
+    uint64_t polled_at;
     uint64_t wary_interval; /* 0 where the kernel wakes us at a quarter */
     uint64_t wary_until;
     bool advised_on_rings;
@@ -223,7 +224,7 @@ bool sampler_start(struct sampler *sampler, skopa_error *error)
                          error))
         return false;
     uint64_t now = sampler->host->now(sampler->host);
-    sampler->calibrated_at = now;
+    sampler->polled_at = sampler->calibrated_at = now;
     sampler->wary_until = now + FIRST_WARY_TIME;
     cpu_time_start(&sampler->cpu_time, now);
     sampler->host->poll_at(sampler->host, cpu_time_due(&sampler->cpu_time));
@@ -303,7 +304,11 @@ bool sampler_poll(struct sampler *sampler, skopa_error *error)
     tell_lost_time(sampler);
     advise_on_loss(sampler);
     uint64_t now = sampler->host->now(sampler->host);
-    if (now >= cpu_time_due(&sampler->cpu_time) && !cpu_time_write(&sampler->cpu_time, now, error))
+    /* If the next round is likely to come too late, it is written now, which saves a wake. */
+    uint64_t next_round = now + (now - sampler->polled_at);
+    sampler->polled_at = now;
+    if (next_round >= cpu_time_due(&sampler->cpu_time) &&
+        !cpu_time_write(&sampler->cpu_time, now, error))
         return false;
     recalibrate(sampler, now);
     plan_next_round(sampler, emptied, now);

@@ -70,7 +70,8 @@ void standby_open(struct standby *standby, struct drain *drain, struct perf_even
                                 .frequency = frequency,
                                 .pressure.ring_time = samples * SKOPA_SECOND / frequency,
                                 .judged_at = drain->host->now(drain->host),
-                                .waited = crowding_waited()};
+                                .waits = crowding_open_waits()};
+    standby->waited = crowding_waited(standby->waits);
     if (!open_gear(standby, drain, GEAR_SHALLOW, attributes, pid) ||
         !open_gear(standby, drain, GEAR_SLOW, attributes, pid))
         standby_close(standby);
@@ -136,7 +137,7 @@ static uint64_t read_waits(struct standby *standby, bool matter, uint64_t now)
     if (!matter && now - standby->waited_at < CALM_READING)
         return 0;
     uint64_t before = standby->waited;
-    standby->waited = crowding_waited();
+    standby->waited = crowding_waited(standby->waits);
     standby->waited_at = now;
     return standby->waited > before ? standby->waited - before : 0;
 }
@@ -184,5 +185,7 @@ void standby_close(struct standby *standby)
         }
         SKOPA_ARRAY_FREE(&standby->descriptors[gear]);
     }
+    if (standby->is_open && standby->waits >= 0)
+        (void)close(standby->waits);
     standby->is_open = false;
 }

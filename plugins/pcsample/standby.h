@@ -15,6 +15,7 @@ struct standby {
     uint64_t frequency;
     struct pressure pressure;
     uint64_t judged_at;
+    int waits;       /* a descriptor, or -1 */
     uint64_t waited; /* for a CPU, in all, as read at `waited_at` */
     uint64_t waited_at;
     uint64_t repeat_at;         /* or 0 */

@@ -74,7 +74,7 @@ int dwarf_image_open(struct dwarf_image *image, const struct elf_file *file)
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return ENOMEM;
-    /* All of it is written at once, and small pages would cost a third as much as inflating. */
+    /* All of it is written at once, and a fault for each small page would cost more. */
     (void)madvise(memory, size, MADV_HUGEPAGE);
     *image = (struct dwarf_image){.memory = memory, .size = size};
     memcpy(memory, &headers, sizeof headers);
