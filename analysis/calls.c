@@ -32,6 +32,7 @@ struct node {
 struct walk {
     const struct profile *profile;
     struct calls *calls; /* until they are sorted, the function with id N is at index N - 1 */
+    bool is_detailed;    /* it finds callers and lines */
     struct node *nodes;
     skopa_map functions; /* the ids of name and module to a sum */
     skopa_map edges;     /* an edge to a sum */
@@ -108,23 +109,18 @@ static uint64_t open_sum(struct sum *sum, uint64_t total)
     return sum->total;
 }
 
-static bool enter_node(struct walk *walk, skopa_stack_id id)
+static bool enter_details(struct walk *walk, skopa_stack_id id)
 {
     const skopa_stack *stack = stack_of(walk, id);
     struct node *node = &walk->nodes[id];
-    node->function = find_function(walk, stack->frame);
     struct edge edge = {node->function, walk->nodes[stack->caller].function};
     if (!stack->caller)
         edge.caller = stack->status == SKOPA_STACK_CUT ? CALLER_CUT : CALLER_ROOT;
     node->edge = skopa_map_intern(&walk->edges, &edge, sizeof edge, NULL);
     node->line = find_line(walk, node->function, stack->frame);
-    if (!node->function || !node->edge || !node->line)
+    if (!node->edge || !node->line)
         return false;
     const struct tally *tally = &walk->profile->stacks.items[id];
-    struct function *function = &walk->calls->functions.items[node->function - 1];
-    function->self_ns = number_sum(function->self_ns, tally->weight);
-    function->samples += tally->count;
-    function->total_ns = open_sum(skopa_map_value(&walk->functions, node->function), node->total);
     (void)open_sum(skopa_map_value(&walk->edges, node->edge), node->total);
     struct function_line *line = &walk->calls->lines.items[node->line - 1];
     line->self_ns = number_sum(line->self_ns, tally->weight);
@@ -133,14 +129,30 @@ static bool enter_node(struct walk *walk, skopa_stack_id id)
     return true;
 }
 
+static bool enter_node(struct walk *walk, skopa_stack_id id)
+{
+    struct node *node = &walk->nodes[id];
+    node->function = find_function(walk, stack_of(walk, id)->frame);
+    if (!node->function)
+        return false;
+    const struct tally *tally = &walk->profile->stacks.items[id];
+    struct function *function = &walk->calls->functions.items[node->function - 1];
+    function->self_ns = number_sum(function->self_ns, tally->weight);
+    function->samples += tally->count;
+    function->total_ns = open_sum(skopa_map_value(&walk->functions, node->function), node->total);
+    return !walk->is_detailed || enter_details(walk, id);
+}
+
 /* Leaves a node, and those above it that have no more children. Returns the next to enter, or 0. */
 static skopa_stack_id leave_nodes(struct walk *walk, skopa_stack_id id)
 {
     for (; id; id = stack_of(walk, id)->caller) {
         const struct node *node = &walk->nodes[id];
         ((struct sum *)skopa_map_value(&walk->functions, node->function))->open--;
-        ((struct sum *)skopa_map_value(&walk->edges, node->edge))->open--;
-        ((struct sum *)skopa_map_value(&walk->lines, node->line))->open--;
+        if (walk->is_detailed) {
+            ((struct sum *)skopa_map_value(&walk->edges, node->edge))->open--;
+            ((struct sum *)skopa_map_value(&walk->lines, node->line))->open--;
+        }
         if (node->next_sibling)
             return node->next_sibling;
     }
@@ -202,6 +214,7 @@ static bool list_callers(struct walk *walk)
         }
         calls->callers.items[id - 1] = caller;
     }
+    skopa_map_free(&walk->edges); /* sorting takes a copy */
     SKOPA_ARRAY_SORT(&calls->callers, compare_callers);
     for (size_t i = 0; i < calls->callers.count; i++) {
         struct function *function = &calls->functions.items[calls->callers.items[i].callee - 1];
@@ -221,10 +234,12 @@ static void list_lines(struct calls *calls)
     }
 }
 
-static bool add_sampled_functions(struct calls *calls, const struct profile *profile)
+static bool add_sampled_functions(struct calls *calls, const struct profile *profile,
+                                  bool is_detailed)
 {
     struct walk walk = {.profile = profile,
                         .calls = calls,
+                        .is_detailed = is_detailed,
                         .nodes = calloc(profile->stacks.count, sizeof(struct node)),
                         .functions.value_size = sizeof(struct sum),
                         .edges.value_size = sizeof(struct sum),
@@ -235,10 +250,10 @@ static bool add_sampled_functions(struct calls *calls, const struct profile *pro
     skopa_stack_id id = walk.nodes[0].first_child;
     while (id && enter_node(&walk, id))
         id = walk.nodes[id].first_child ? walk.nodes[id].first_child : leave_nodes(&walk, id);
+    free(walk.nodes);
     bool good = id == 0 && list_callers(&walk);
     if (good)
         list_lines(calls);
-    free(walk.nodes);
     skopa_map_free(&walk.lines);
     skopa_map_free(&walk.functions);
     skopa_map_free(&walk.edges);
@@ -256,11 +271,12 @@ static bool add_remainder(struct calls *calls, const char *name, bool is_known, 
                                                  .samples = tally.count});
 }
 
-bool calls_build(struct calls *calls, const struct profile *profile, skopa_error *error)
+static bool build(struct calls *calls, const struct profile *profile, bool is_detailed,
+                  skopa_error *error)
 {
     struct cpu_time time = profile_cpu_time(profile);
     *calls = (struct calls){.time = time};
-    bool good = profile->stacks.count == 0 || add_sampled_functions(calls, profile);
+    bool good = profile->stacks.count == 0 || add_sampled_functions(calls, profile, is_detailed);
     if (good && profile->stacks.count > 0 && profile->stacks.items[0].count > 0)
         good = add_remainder(calls, "[no stack]", true, profile->stacks.items[0]);
     good = good &&
@@ -268,6 +284,16 @@ bool calls_build(struct calls *calls, const struct profile *profile, skopa_error
            add_remainder(calls, "[unsampled]", time.is_known, (struct tally){time.unsampled, 0});
     SKOPA_ARRAY_SORT(&calls->functions, compare_functions);
     return good || skopa_fail_memory(error);
+}
+
+bool calls_build(struct calls *calls, const struct profile *profile, skopa_error *error)
+{
+    return build(calls, profile, true, error);
+}
+
+bool calls_build_functions(struct calls *calls, const struct profile *profile, skopa_error *error)
+{
+    return build(calls, profile, false, error);
 }
 
 void calls_free(struct calls *calls)

@@ -48,6 +48,8 @@ struct calls {
 
 /* Free `calls` even when this fails. */
 bool calls_build(struct calls *calls, const struct profile *profile, skopa_error *error);
+/* The same with no callers and no lines, which take most of the memory. */
+bool calls_build_functions(struct calls *calls, const struct profile *profile, skopa_error *error);
 void calls_free(struct calls *calls);
 
 /* part / whole, or NULL for a share of nothing. */

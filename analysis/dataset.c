@@ -305,7 +305,7 @@ static bool update(struct dataset *dataset, const struct rereader *rereader, sko
     const skopa_catalog *catalog = dataset->catalog;
     struct table_sink **sinks = dataset->computed;
     struct calls calls;
-    bool good = calls_build(&calls, &dataset->profile, error) &&
+    bool good = calls_build_functions(&calls, &dataset->profile, error) &&
                 functions_write(&calls, SIZE_MAX, sinks[FUNCTIONS], error);
     calls_free(&calls);
     return good && stacks_write(&dataset->stacks, error) && write_regions(dataset, error) &&

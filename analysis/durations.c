@@ -31,12 +31,24 @@ static bool make_histogram(struct durations *durations)
     return true;
 }
 
+/* Names made at run time often have one region each, so the first needs no memory. */
+static bool keep(struct durations *durations, uint64_t duration)
+{
+    if (durations->count == 0)
+        return true;
+    if (!SKOPA_ARRAY_RESIZE(&durations->words, durations->count + 1))
+        return false;
+    if (durations->count == 1)
+        durations->words.items[0] = durations->least;
+    durations->words.items[durations->count] = duration;
+    return true;
+}
+
 bool durations_add(struct durations *durations, uint64_t duration)
 {
     if (durations->count < DURATIONS_KEPT) {
-        if (!SKOPA_ARRAY_RESERVE(&durations->words, durations->words.count + 1))
+        if (!keep(durations, duration))
             return false;
-        durations->words.items[durations->words.count++] = duration;
     } else {
         if (durations->count == DURATIONS_KEPT && !make_histogram(durations))
             return false;
@@ -73,6 +85,8 @@ static uint64_t find_rank(const struct durations *durations, uint64_t rank)
 
 uint64_t durations_median(const struct durations *durations)
 {
+    if (durations->count == 1)
+        return durations->least;
     /* Their order means nothing to anyone else. */
     if (durations_are_exact(durations))
         SKOPA_ARRAY_SORT(&durations->words, compare_durations);

@@ -12,7 +12,7 @@ struct durations {
     uint64_t count;
     uint64_t least;
     uint64_t most;
-    SKOPA_ARRAY(uint64_t) words; /* the durations themselves, or the counts of a histogram */
+    SKOPA_ARRAY(uint64_t) words; /* the durations, if two or more; or the counts of a histogram */
 };
 
 /* False when out of memory. */

@@ -96,9 +96,9 @@ void escape_csv(skopa_buffer *out, const char *text)
     char *at = skopa_buffer_reserve(out, size + 2);
     if (!at)
         return;
-    at[0] = at[size + 1] = '"';
-    memcpy(at + quoted, text, size);
-    out->size += quoted ? size + 2 : size;
+    *at = '"';
+    *(char *)mempcpy(at + quoted, text, size) = '"';
+    out->size += quoted ? size + 2 : size; /* else the quotes are overwritten or left out */
 }
 
 void escape_csv_quoted(skopa_buffer *out, const char *text)

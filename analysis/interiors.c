@@ -165,6 +165,7 @@ bool interiors_finish(struct interiors *interiors, skopa_error *error)
             catalog->string(catalog, key->module),
             *(const struct tally *)skopa_map_value(&interiors->tallies, id), key->region};
     }
+    skopa_map_free(&interiors->tallies);
     SKOPA_ARRAY_SORT(&interiors->functions, compare_functions);
     for (size_t i = 0; i < interiors->functions.count; i++) {
         const struct interior_function *function = &interiors->functions.items[i];

@@ -169,7 +169,7 @@ bool profile_add(struct profile *profile, const skopa_record *record)
     case PUBLISHED_SELECTION:
         return add_selection(profile, record);
     case PUBLISHED_REGIONS:
-        return regions_add(&profile->regions, record);
+        return profile->ignores_regions || regions_add(&profile->regions, record);
     case PUBLISHED_THREAD_STATES:
     case PUBLISHED_WAITS:
     case PUBLISHED_PROCESS_MEMORY:

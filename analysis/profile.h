@@ -51,6 +51,7 @@ struct profile {
     struct job_counts *job_counts; /* in a job, from its first record about counters */
     struct definitions definitions;
     struct function_counts function_counts;
+    bool ignores_regions; /* the one member that its maker may set, before the first record */
     struct regions regions;
     struct thread_times threads;
     struct rank_times ranks;

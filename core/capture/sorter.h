@@ -7,7 +7,7 @@
 #include <skopa/record.h>
 
 /* Exporters run side by side, and each may sort. */
-#define SORTER_MEMORY ((size_t)24 << 20)
+#define SORTER_MEMORY ((size_t)16 << 20)
 
 struct sorter;
 

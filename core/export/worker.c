@@ -13,7 +13,10 @@
 
 #include <skopa/ext/rereading.h>
 
+#include <malloc.h>
+
 #define FOLLOW_INTERVAL (50 * SKOPA_MILLISECOND)
+#define LARGE_BLOCK (1 << 20)
 
 struct worker {
     skopa_export_host api;
@@ -291,6 +294,9 @@ void worker_run(const struct export_request *request, const struct config_plugin
     struct rereading rereading = {0};
     struct worker worker = {.board = board, .name = entry->name, .rereading = &rereading};
     skopa_error *error = &board->error;
+    /* Left to itself, malloc comes to keep large blocks that are freed, such as a finished sort's.
+     */
+    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     watch_crashes(&board->watch);
     enter(&worker, "loading", error);
     const struct plugin *plugin = loader_load(request->config, entry, error);

@@ -23,10 +23,12 @@ struct digest digest_make(const skopa_export_host *host, digest_writer *write)
 void *digest_create(const skopa_export_host *host, digest_writer *write, skopa_error *error)
 {
     struct digest *digest = malloc(sizeof *digest);
-    if (digest)
-        *digest = digest_make(host, write);
-    else
+    if (!digest) {
         skopa_fail_memory(error);
+        return NULL;
+    }
+    *digest = digest_make(host, write);
+    digest->profile.ignores_regions = true;
     return digest;
 }
 

@@ -27,6 +27,7 @@ struct digest {
  * job it sets totals.joins_threads. */
 struct digest digest_make(const skopa_export_host *host, digest_writer *write);
 
+/* For an exporter of stacks alone: its profile has no regions. */
 void *digest_create(const skopa_export_host *host, digest_writer *write, skopa_error *error);
 bool digest_consume(void *self, const skopa_batch *batch, skopa_error *error);
 bool digest_flush(void *self, skopa_error *error);

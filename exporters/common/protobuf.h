@@ -115,7 +115,7 @@ PROTOBUF_INLINE void protobuf_close(skopa_buffer *buffer, size_t start)
     size_t length = buffer->size - start;
     if (length >= 0x80)
         protobuf_close_long(buffer, start);
-    else if (!buffer->failed)
+    else if (buffer->data && !buffer->failed)
         buffer->data[start - 1] = (char)length;
 }
 

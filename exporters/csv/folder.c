@@ -148,8 +148,10 @@ static struct table_renderer make_plain_renderer(skopa_buffer *out)
 
 bool folder_create(struct folder *folder, const char *path, skopa_error *error)
 {
-    *folder = (struct folder){
-        .store.open = open_file, .path = path, .make_renderer = make_plain_renderer, .suffix = ".csv"};
+    *folder = (struct folder){.store.open = open_file,
+                              .path = path,
+                              .make_renderer = make_plain_renderer,
+                              .suffix = ".csv"};
     return mkdir(path, 0777) == 0 || skopa_fail_errno(error, errno, "cannot create %s", path);
 }
 

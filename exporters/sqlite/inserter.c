@@ -1,7 +1,7 @@
 /* Holding rows in SQLite's own types, and binding them to prepared statements.
  *
- * A statement keeps what was bound to it, and many columns seldom change. So a batch binds only the
- * numbers and NULLs that differ from the batch before. */
+ * A statement keeps what was bound to it, and many columns seldom change. So a batch binds only
+ * what differs from the batch before. */
 #include "inserter.h"
 
 #include "number.h"
@@ -84,7 +84,9 @@ void inserter_close(struct inserter *inserter)
     *inserter = (struct inserter){0};
 }
 
-static struct held_value hold(skopa_buffer *bytes, const struct cell *cell)
+/* `above` is the same column's value in the row before, or NULL. Equal text is held once. */
+static struct held_value hold(skopa_buffer *bytes, const struct cell *cell,
+                              const struct held_value *above)
 {
     if (cell->type == CELL_NULL)
         return (struct held_value){.type = SQLITE_NULL};
@@ -92,6 +94,9 @@ static struct held_value hold(skopa_buffer *bytes, const struct cell *cell)
         return (struct held_value){.type = SQLITE_FLOAT, .real = cell->real};
     if (cell->type == CELL_SIGNED || (cell->type == CELL_UNSIGNED && cell->u <= INT64_MAX))
         return (struct held_value){.type = SQLITE_INTEGER, .integer = cell->i};
+    if (cell->type == CELL_TEXT && above && above->type == SQLITE_TEXT && !bytes->failed &&
+        strcmp(cell->text, bytes->data + above->offset) == 0)
+        return *above;
     struct held_value value = {.type = SQLITE_TEXT, .offset = bytes->size};
     if (cell->type == CELL_TEXT) {
         skopa_buffer_add_utf8(bytes, cell->text);
@@ -103,6 +108,7 @@ static struct held_value hold(skopa_buffer *bytes, const struct cell *cell)
         value.type = SQLITE_BLOB;
     }
     value.size = (int)(bytes->size - value.offset);
+    skopa_buffer_add_char(bytes, '\0');
     return value;
 }
 
@@ -125,10 +131,19 @@ static int bind_value(sqlite3_stmt *statement, int index, const struct held_valu
     }
 }
 
-static bool is_same_number(const struct held_value *one, const struct held_value *other)
+static bool is_same(const struct held_value *one, const struct held_value *other)
 {
-    return one->type == other->type && one->integer == other->integer && one->type != SQLITE_TEXT &&
-           one->type != SQLITE_BLOB;
+    return one->type == other->type && one->integer == other->integer;
+}
+
+/* It lay in the bytes of earlier rows. */
+static void forget_bound_text(struct inserter *inserter)
+{
+    for (size_t i = 0; i < inserter->bound.count; i++) {
+        struct held_value *value = &inserter->bound.items[i];
+        if (value->type == SQLITE_TEXT || value->type == SQLITE_BLOB)
+            value->type = 0;
+    }
 }
 
 /* `bound` is NULL, or holds what the statement has, and is kept so. */
@@ -136,7 +151,7 @@ static bool execute(sqlite3_stmt *statement, const struct held_value *values, si
                     const char *bytes, struct held_value *bound)
 {
     for (size_t i = 0; i < count; i++) {
-        if (bound && is_same_number(&values[i], &bound[i]))
+        if (bound && is_same(&values[i], &bound[i]))
             continue;
         if (bind_value(statement, (int)i + 1, &values[i], bytes) != SQLITE_OK)
             return false;
@@ -152,6 +167,7 @@ static bool insert(struct inserter *inserter, struct held_rows *rows, skopa_erro
 {
     const char *bytes = skopa_buffer_text(&rows->bytes);
     bool good = !rows->bytes.failed || skopa_fail_memory(error);
+    forget_bound_text(inserter);
     for (size_t at = 0, step; good && at < rows->values.count; at += step) {
         bool is_batch = inserter->batch && rows->values.count - at >= inserter->batch_size;
         step = is_batch ? inserter->batch_size : inserter->column_count;
@@ -198,8 +214,9 @@ bool inserter_add(struct inserter *inserter, const struct cell *cells, skopa_err
     if (!SKOPA_ARRAY_RESERVE(&held->values, inserter->most_held))
         return skopa_fail_memory(error);
     struct held_value *values = held->values.items + held->values.count;
+    const struct held_value *above = held->values.count ? values - inserter->column_count : NULL;
     for (size_t i = 0, count = inserter->column_count; i < count; i++)
-        values[i] = hold(&held->bytes, &cells[i]);
+        values[i] = hold(&held->bytes, &cells[i], above ? &above[i] : NULL);
     held->values.count += inserter->column_count;
     bool sends = inserter->pace == INSERTER_LOADS;
     if (held->values.count < inserter->most_held &&

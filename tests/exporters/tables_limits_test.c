@@ -24,6 +24,20 @@ TEST(a_table_larger_than_any_buffer_keeps_every_row_in_order)
                "100000|5000050000|100000");
 }
 
+TEST(text_that_repeats_for_many_rows_changes_in_the_right_one)
+{
+    static const char *const names[] = {"a", "b", NULL, "", "c", "a"};
+    enum { REPEATS = 12345, ROWS = 6 * REPEATS };
+    struct fixture *fixture = fixture_begin("run");
+    for (uint64_t i = 0; i < ROWS; i++)
+        fixture_record(fixture, skopa_schema_marks(), 0, i,
+                       FIXTURE_VALUES(fixture_text(fixture, names[i / REPEATS]), {0}));
+    tables_export(fixture);
+    CHECK_TEXT(process_query(DATABASE, "select quote(name), count(*) from marks "
+                                       "group by time_ns / 12345, name"),
+               "'a'|12345\n'b'|12345\nNULL|12345\n''|12345\n'c'|12345\n'a'|12345");
+}
+
 TEST(many_schemas_need_few_descriptors)
 {
     static const skopa_field fields[] = {{"text", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0}};
