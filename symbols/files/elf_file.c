@@ -179,15 +179,19 @@ static bool decompress(uint32_t type, struct blob packed, void *into, size_t siz
 }
 
 bool elf_file_read_section(const struct elf_file *file, const Elf64_Shdr *section, void *into,
-                           uint64_t size)
+                           uint64_t size, uint64_t spare)
 {
     struct compression compression = compression_of(file, section);
     if (compression.size != size)
         return false;
     if (compression.type == 0)
         return elf_file_read(file, section->sh_offset, size, into);
-    struct blob packed = elf_file_copy(file, section->sh_offset + compression.header_size,
-                                       section->sh_size - compression.header_size);
+    uint64_t offset = section->sh_offset + compression.header_size;
+    struct blob packed = {(unsigned char *)into + size, section->sh_size - compression.header_size};
+    if (packed.size <= spare)
+        return elf_file_read(file, offset, packed.size, packed.data) &&
+               decompress(compression.type, packed, into, size);
+    packed = elf_file_copy(file, offset, packed.size);
     bool good = packed.data && decompress(compression.type, packed, into, size);
     free(packed.data);
     return good;
@@ -196,7 +200,7 @@ bool elf_file_read_section(const struct elf_file *file, const Elf64_Shdr *sectio
 struct blob elf_file_copy_section(const struct elf_file *file, const Elf64_Shdr *section)
 {
     struct blob blob = blob_allocate(section ? elf_file_section_size(file, section) : 0);
-    if (blob.data && elf_file_read_section(file, section, blob.data, blob.size))
+    if (blob.data && elf_file_read_section(file, section, blob.data, blob.size, 0))
         return blob;
     free(blob.data);
     return (struct blob){0};

@@ -69,8 +69,9 @@ const Elf64_Shdr *elf_file_section_of_type(const struct elf_file *file, uint32_t
 
 /* A section's content, after undoing zlib or zstd compression. The size is 0 if it is absurd. */
 uint64_t elf_file_section_size(const struct elf_file *file, const Elf64_Shdr *section);
+/* It may overwrite `spare` bytes after the content, which saves it memory of its own. */
 bool elf_file_read_section(const struct elf_file *file, const Elf64_Shdr *section, void *into,
-                           uint64_t size);
+                           uint64_t size, uint64_t spare);
 /* `section` may be NULL. */
 struct blob elf_file_copy_section(const struct elf_file *file, const Elf64_Shdr *section);
 

@@ -6,12 +6,14 @@
 #include <sys/mman.h>
 
 #define NAME_SIZE 24
+#define HUGE_PAGE_SIZE (UINT64_C(2) << 20)
 
+/* The largest come first: a compressed section is read into the room of those after it. */
 static const char section_names[][NAME_SIZE] = {
     "",
     ".shstrtab",
-    ".debug_line",
     ".debug_info",
+    ".debug_line",
     ".debug_abbrev",
     ".debug_str",
     ".debug_aranges",
@@ -22,7 +24,12 @@ static const char section_names[][NAME_SIZE] = {
     ".debug_str_offsets",
 };
 
-enum { NAMES_SECTION = 1, LINE_SECTION = 2, SECTION_COUNT = sizeof section_names / NAME_SIZE };
+enum {
+    NAMES_SECTION = 1,
+    FIRST_DEBUG_SECTION = 2,
+    LINE_SECTION = 3,
+    SECTION_COUNT = sizeof section_names / NAME_SIZE
+};
 
 struct headers {
     Elf64_Ehdr file;
@@ -52,7 +59,7 @@ static uint64_t lay_out(struct headers *headers, const struct elf_file *file)
                                                     .sh_offset = offsetof(struct headers, names),
                                                     .sh_size = sizeof section_names};
     uint64_t end = sizeof *headers;
-    for (uint32_t i = LINE_SECTION; i < SECTION_COUNT; i++) {
+    for (uint32_t i = FIRST_DEBUG_SECTION; i < SECTION_COUNT; i++) {
         const Elf64_Shdr *original = elf_file_section(file, section_names[i]);
         uint64_t size = original ? elf_file_section_size(file, original) : 0;
         /* dwz's shared file may hold only strings, and libdw refuses a file with no more. */
@@ -71,19 +78,23 @@ int dwarf_image_open(struct dwarf_image *image, const struct elf_file *file)
     uint64_t size = lay_out(&headers, file);
     if (size > ELF_FILE_MAX_READ)
         return EFBIG;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    /* Linux aligns a mapping to huge pages only if it is a whole number of them. */
+    uint64_t mapped = (size + HUGE_PAGE_SIZE - 1) & ~(HUGE_PAGE_SIZE - 1);
+    void *memory = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return ENOMEM;
     /* All of it is written at once, and a fault for each small page would cost more. */
     (void)madvise(memory, size, MADV_HUGEPAGE);
-    *image = (struct dwarf_image){.memory = memory, .size = size};
+    *image = (struct dwarf_image){.memory = memory, .size = mapped};
     memcpy(memory, &headers, sizeof headers);
-    for (size_t i = LINE_SECTION; i < SECTION_COUNT; i++) {
+    for (size_t i = FIRST_DEBUG_SECTION; i < SECTION_COUNT; i++) {
         const Elf64_Shdr *original = elf_file_section(file, section_names[i]);
         const Elf64_Shdr *copy = &headers.sections[i];
-        if (original &&
-            !elf_file_read_section(file, original, image->memory + copy->sh_offset, copy->sh_size))
+        uint64_t end = copy->sh_offset + copy->sh_size;
+        if (original && !elf_file_read_section(file, original, image->memory + copy->sh_offset,
+                                               copy->sh_size, size - end))
             return ENOEXEC;
+        image->memory[end] = '\0';
     }
     image->elf = elf_memory(image->memory, size);
     image->dwarf = image->elf ? dwarf_begin_elf(image->elf, DWARF_C_READ, NULL) : NULL;
