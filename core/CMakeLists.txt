@@ -27,6 +27,7 @@ add_library(skopa_core STATIC
 
   base/executable.c
   base/history.c
+  base/memory.c
   base/pool.c
   base/schema.c
   base/suggest.c
@@ -101,6 +102,7 @@ add_library(skopa_core STATIC
   loader/loader.c
   loader/search.c
 
+  pipeline/bounds.c
   pipeline/cadence.c
   pipeline/convert.c
   pipeline/filter.c

@@ -4,6 +4,8 @@
 #include "launch/recorder.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
+#include "base/threads.h"
 #include "export/folder.h"
 #include "launch/facts.h"
 #include "pipeline/pipeline.h"
@@ -36,8 +38,11 @@ static bool open_services(struct recorder *recorder, skopa_error *error)
         return skopa_fail_errno(error, errno, "cannot wait for signals");
     if (!recorder->request->create_resolver(&recorder->resolver, error))
         return false;
+    struct bounds bounds = bounds_for(threads_count_cpus(), memory_limit());
     services->pipeline =
-        pipeline_create(recorder->origin, &recorder->resolver, pipeline_budget(), error);
+        pipeline_create(recorder->origin, &recorder->resolver, bounds.budget, error);
+    if (services->pipeline)
+        pipeline_set_backlog(services->pipeline, bounds.backlog);
     return services->pipeline != NULL;
 }
 

@@ -2,7 +2,6 @@
 #include "pipeline/pipeline.h"
 
 #include "base/clock.h"
-#include "base/threads.h"
 #include "pipeline/hold.h"
 #include "pipeline/stream.h"
 
@@ -16,11 +15,6 @@
 /* Short, since a file must be opened before it goes, and a process is soon over. */
 #define UNWIND_INTERVAL (8 * SKOPA_MILLISECOND)
 #define STORE_INTERVAL (75 * SKOPA_MILLISECOND)
-#define OFFER_INTERVAL (100 * SKOPA_MILLISECOND)
-/* Traces wait while debug information is loaded. This is ten seconds of 128 busy CPUs'. */
-#define MOST_WAITING_TRACES ((size_t)512 << 20)
-/* About 50 ms of its stacks. */
-#define BUDGET_FOR_A_CPU ((size_t)1 << 20)
 
 struct open_stream {
     struct stream stream;
@@ -29,6 +23,7 @@ struct open_stream {
 
 struct pipeline {
     size_t budget;
+    size_t backlog;
     struct cadence cadence;
     struct registry registry;
     SKOPA_ARRAY(struct open_stream *) streams;
@@ -48,12 +43,6 @@ struct pipeline {
     skopa_error write_error; /* the store thread's, until it is joined */
     bool running;
 };
-
-size_t pipeline_budget(void)
-{
-    size_t budget = threads_count_cpus() * BUDGET_FOR_A_CPU;
-    return budget > PIPELINE_BUDGET ? budget : PIPELINE_BUDGET;
-}
 
 struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolver, size_t budget,
                                  skopa_error *error)
@@ -202,7 +191,7 @@ static void unwind_item(struct pipeline *pipeline, const struct item *item)
         return;
     size_t record_size = record ? record->size : 0;
     size_t size = item_size(record_size + sizeof *request + trace->size);
-    producer_allow(&pipeline->unwound, size, MOST_WAITING_TRACES);
+    producer_allow(&pipeline->unwound, size, pipeline->backlog);
     struct item *unwound = reserve_unwound(pipeline, size);
     if (!unwound)
         return;
@@ -309,6 +298,11 @@ static void *run_store_thread(void *argument)
 void pipeline_set_cadence(struct pipeline *pipeline, struct cadence cadence)
 {
     pipeline->cadence = cadence;
+}
+
+void pipeline_set_backlog(struct pipeline *pipeline, size_t backlog)
+{
+    pipeline->backlog = backlog;
 }
 
 bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error)

@@ -8,22 +8,16 @@
 #define PIPELINE_PIPELINE_H
 
 #include "capture/writer.h"
+#include "pipeline/bounds.h"
 #include "pipeline/cadence.h"
 #include "pipeline/resolver.h"
 
 #include <skopa/collector.h>
 
-/* What each producing thread may have under way: about three seconds of one busy thread's stacks.
- */
-#define PIPELINE_BUDGET ((size_t)32 << 20)
-
 /* The name of the clock that skopa_counter_read reads. */
 #define PIPELINE_COUNTER_CLOCK "counter"
 
 struct pipeline;
-
-/* PIPELINE_BUDGET, or more where this process may use many CPUs. */
-size_t pipeline_budget(void);
 
 /* `origin`, on skopa's clock, becomes time 0. Borrows `resolver`, which may be NULL if no request
  * will be deferred. Streams can be written at once; what they hold waits for pipeline_start. */
@@ -51,6 +45,9 @@ void pipeline_notice_about(struct pipeline *pipeline, const char *source, const 
 
 /* Before pipeline_start. It is CADENCE_PROMPT unless set. */
 void pipeline_set_cadence(struct pipeline *pipeline, struct cadence cadence);
+
+/* Before pipeline_start; see struct bounds. It is 0 unless set. */
+void pipeline_set_backlog(struct pipeline *pipeline, size_t backlog);
 
 /* Starts the threads. `writer` is theirs until pipeline_finish. */
 bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error);

@@ -220,32 +220,45 @@ TEST(a_stalled_stage_drops_the_newest_records_and_counts_them)
     check_events();
 }
 
-TEST(stacks_that_wait_for_their_names_pass_the_budget_and_none_is_lost)
+/* Of so many stacks whose names are held up, how many the pipeline takes. */
+static uint64_t defer_unnamed(uint64_t count, size_t backlog, uint64_t patience)
 {
-    enum { COUNT = 30000 };
     create(2 * BATCH_SIZE);
+    pipeline_set_backlog(pipeline, backlog);
     start();
     atomic_store(&namer_held, true);
-    /* It has only the unwind thread to wait for. */
-    pipeline_wait_until(pipeline, clock_now() + 30 * SKOPA_SECOND);
+    pipeline_wait_until(pipeline, clock_now() + patience);
     skopa_stream *stream = open_stream(0, NULL);
     skopa_track_id track = skopa_stream_thread(stream, 1, 1);
-    for (uint64_t number = 0; number < COUNT; number++) {
+    for (uint64_t number = 0; number < count; number++) {
         char name[32];
         spell(name, 1, number);
         skopa_string_id label = skopa_stream_text(stream, name);
         void *request;
         skopa_value *values =
             stream_defer_record(stream, schema, track, ORIGIN + number, sizeof name, &request);
-        REQUIRE(values);
+        if (!values)
+            continue;
         values[NUMBER].u = number;
         values[LABEL].u = label;
         memcpy(request, name, sizeof name);
     }
     atomic_store(&namer_held, false);
     finish_and_read();
-    CHECK_EQUAL(found.count, COUNT);
+    CHECK_EQUAL(found.count + lost, count);
     check_events();
+    return found.count;
+}
+
+TEST(stacks_that_wait_for_their_names_pass_the_budget_and_none_is_lost)
+{
+    CHECK_EQUAL(defer_unnamed(30000, 32 * BATCH_SIZE, 30 * SKOPA_SECOND), 30000);
+}
+
+/* The queues then hold fewer than 8 batches, and a record takes over 64 bytes. */
+TEST(past_the_backlog_they_are_dropped_and_counted)
+{
+    CHECK(defer_unnamed(60000, BATCH_SIZE, 100 * SKOPA_MILLISECOND) < 8 * BATCH_SIZE / 64);
 }
 
 TEST(a_stream_that_may_wait_loses_nothing)
