@@ -11,20 +11,20 @@ bool journal_define(struct journal *journal, const skopa_host *host, skopa_error
            (journal->counters = host->define_schema(host, skopa_schema_mark_counters(), error));
 }
 
+/* A failure is not remembered: a stray message may hold the id that a later name gets. */
 __attribute__((noinline)) static skopa_string_id look_up(struct journal *journal, uint32_t id)
 {
     skopa_channel *channel = journal->channel;
     skopa_string_id string = channel->string(channel, id);
+    journal->recent[id % RECENT_NAMES] = (struct recent_name){id, string};
     journal->lacked_name |= id == 0;
     return string ? string : skopa_stream_text(channel->stream, "[name not kept]");
 }
 
 static inline skopa_string_id name_string(struct journal *journal, uint32_t id)
 {
-    struct recent_name *recent = &journal->recent[id % RECENT_NAMES];
-    if (recent->id != id || !recent->string)
-        *recent = (struct recent_name){id, look_up(journal, id)};
-    return recent->string;
+    const struct recent_name *recent = &journal->recent[id % RECENT_NAMES];
+    return recent->id == id && recent->string ? recent->string : look_up(journal, id);
 }
 
 static inline skopa_string_id category_string(struct journal *journal, uint32_t id)
