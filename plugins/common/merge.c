@@ -59,7 +59,7 @@ bool merge_has_gap_ahead(const struct rings *rings)
 {
     for (size_t i = 0; i < rings->count; i++) {
         const struct ring *ring = &rings->items[i];
-        if (ring->full_at != 0 || ring_head(ring) - ring->tail + ring->largest >= ring->size)
+        if (ring->full_at != 0 || ring_is_full(ring))
             return true;
     }
     return false;

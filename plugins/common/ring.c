@@ -19,6 +19,11 @@ uint64_t ring_head(const struct ring *ring)
     return __atomic_load_n(&ring->control->data_head, __ATOMIC_SEQ_CST);
 }
 
+bool ring_is_full(const struct ring *ring)
+{
+    return ring_head(ring) - ring->tail + ring->largest >= ring->size;
+}
+
 bool ring_peek(const struct ring *ring, uint64_t position, uint64_t head,
                struct ring_record *record)
 {

@@ -43,6 +43,9 @@ struct ring {
 /* Where the kernel has written up to. */
 uint64_t ring_head(const struct ring *ring);
 
+/* Whether the next record may find no room. */
+bool ring_is_full(const struct ring *ring);
+
 /* The record at `position`; false at `head`. */
 bool ring_peek(const struct ring *ring, uint64_t position, uint64_t head,
                struct ring_record *record);

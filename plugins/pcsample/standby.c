@@ -118,8 +118,7 @@ static void change(struct standby *standby, struct drain *drain, enum gear gear)
 static bool any_is_full(const struct rings *rings)
 {
     for (size_t i = 0; i < rings->count; i++) {
-        const struct ring *ring = &rings->items[i];
-        if (ring_head(ring) - ring->tail + ring->largest >= ring->size)
+        if (ring_is_full(&rings->items[i]))
             return true;
     }
     return false;
