@@ -37,6 +37,7 @@ add_library(skopa_core STATIC
 
   capture/catalog.c
   capture/choice.c
+  capture/columns.c
   capture/decoder.c
   capture/encoder.c
   capture/file.c

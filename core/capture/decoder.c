@@ -41,23 +41,19 @@ static uint64_t read_number(struct decoder *decoder, struct cursor *cursor)
 /* The same for records, which have most of the numbers. Their lengths are too mixed to predict, so
  * it takes two to eight bytes with no branch. */
 __attribute__((always_inline)) static inline uint64_t read_quickly(struct decoder *decoder,
-                                                                   const unsigned char **at)
+                                                                   struct cursor *cursor)
 {
     uint64_t word = UINT64_MAX;
-    if (decoder->records.end - *at >= (ptrdiff_t)sizeof word) {
-        if (**at < 0x80)
-            return *(*at)++;
-        memcpy(&word, *at, sizeof word);
+    if (cursor->end - cursor->at >= (ptrdiff_t)sizeof word) {
+        if (*cursor->at < 0x80)
+            return *cursor->at++;
+        memcpy(&word, cursor->at, sizeof word);
         word = le64toh(word);
     }
     uint64_t last_bytes = ~word & UINT64_C(0x8080808080808080);
-    if (!last_bytes) {
-        decoder->records.at = *at;
-        uint64_t value = read_number(decoder, &decoder->records);
-        *at = decoder->records.at;
-        return value;
-    }
-    *at += __builtin_ctzll(last_bytes) / 8 + 1;
+    if (!last_bytes)
+        return read_number(decoder, cursor);
+    cursor->at += __builtin_ctzll(last_bytes) / 8 + 1;
     word &= last_bytes ^ (last_bytes - 1);
     word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x7f007f007f007f00)) >> 1;
     word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x3fff00003fff0000)) >> 2;
@@ -80,6 +76,16 @@ static const char *read_text(struct decoder *decoder, struct cursor *cursor)
         return "";
     cursor->at = end + 1;
     return (const char *)text;
+}
+
+/* Reads a size and that many bytes. */
+static struct cursor read_bytes(struct decoder *decoder, struct cursor *cursor)
+{
+    uint64_t size = read_number(decoder, cursor);
+    require(decoder, size <= (uint64_t)(cursor->end - cursor->at));
+    struct cursor bytes = {cursor->at, cursor->at + (decoder->fault ? 0 : size)};
+    cursor->at = bytes.end;
+    return bytes;
 }
 
 static uint32_t count_of(const struct decoder *decoder, enum skopa_catalog_part part)
@@ -282,26 +288,49 @@ static void decode_schemas(struct decoder *decoder, struct cursor *cursor)
     }
 }
 
+/* NULL unless this chunk defines it. */
+static struct decoder_schema *find_schema(const struct decoder *decoder, uint64_t id)
+{
+    bool is_defined = id < decoder->schemas.count && decoder->schemas.items[id].schema;
+    return is_defined ? &decoder->schemas.items[id] : NULL;
+}
+
+static void decode_columns(struct decoder *decoder, struct cursor *cursor)
+{
+    while (has_more(decoder, cursor)) {
+        struct decoder_schema *state = find_schema(decoder, read_number(decoder, cursor));
+        if (!state || state->has_columns) {
+            require(decoder, false);
+            return;
+        }
+        size_t first = decoder->columns.count;
+        size_t end = first + COLUMN_FIELDS + state->schema->field_count;
+        if (!allocated(decoder, SKOPA_ARRAY_RESIZE(&decoder->columns, end)))
+            return;
+        for (size_t i = first; i < end; i++)
+            decoder->columns.items[i] = (struct decoder_column){read_bytes(decoder, cursor), 0};
+        state->has_columns = true;
+        state->first_column = (uint32_t)first;
+    }
+}
+
 void decoder_begin(struct decoder *decoder, const void *content, size_t size)
 {
     static void (*const decode[SECTION_KINDS])(struct decoder *, struct cursor *) = {
         [SECTION_FACTS] = decode_facts,     [SECTION_NOTICES] = decode_notices,
         [SECTION_STRINGS] = decode_strings, [SECTION_TRACKS] = decode_tracks,
         [SECTION_FRAMES] = decode_frames,   [SECTION_STACKS] = decode_stacks,
-        [SECTION_SCHEMAS] = decode_schemas};
+        [SECTION_SCHEMAS] = decode_schemas, [SECTION_COLUMNS] = decode_columns};
     decoder->fault = DECODER_SOUND;
     decoder->records = (struct cursor){0};
-    decoder->time = 0;
     decoder->schemas.count = 0;
+    decoder->columns.count = 0;
     struct cursor cursor = {content, (const unsigned char *)content + size};
     while (has_more(decoder, &cursor)) {
         uint64_t kind = read_number(decoder, &cursor);
-        uint64_t length = read_number(decoder, &cursor);
-        require(decoder, length <= (uint64_t)(cursor.end - cursor.at));
+        struct cursor section = read_bytes(decoder, &cursor);
         if (decoder->fault)
             return;
-        struct cursor section = {cursor.at, cursor.at + length};
-        cursor.at = section.end;
         if (kind == SECTION_RECORDS)
             decoder->records = section;
         else if (kind < SECTION_KINDS && decode[kind])
@@ -310,46 +339,52 @@ void decoder_begin(struct decoder *decoder, const void *content, size_t size)
 }
 
 /* Makes known the ids in those `fields`, of a part that has `count` so far. */
-static inline void check_ids(struct decoder *decoder, const uint64_t *values, uint64_t fields,
+static inline void check_ids(struct decoder *decoder, const skopa_value *values, uint64_t fields,
                              enum skopa_catalog_part part, size_t count)
 {
     for (; fields; fields &= fields - 1) {
-        uint64_t id = values[__builtin_ctzll(fields)];
+        uint64_t id = values[__builtin_ctzll(fields)].u;
         if (id > count)
             (void)known(decoder, part, id);
     }
+}
+
+__attribute__((always_inline)) static inline uint64_t next_value(struct decoder *decoder,
+                                                                 struct decoder_column *column)
+{
+    column->value = difference_decode(read_quickly(decoder, &column->rest), column->value);
+    return column->value;
 }
 
 const skopa_schema *decoder_next(struct decoder *decoder, skopa_record *record)
 {
     if (!has_more(decoder, &decoder->records))
         return NULL;
-    const unsigned char *at = decoder->records.at;
-    uint64_t id = read_quickly(decoder, &at);
-    struct decoder_schema *state = id < decoder->schemas.count ? &decoder->schemas.items[id] : NULL;
-    if (!state || !state->schema) {
+    uint64_t id = read_quickly(decoder, &decoder->records);
+    const struct decoder_schema *state = find_schema(decoder, id);
+    if (!state || !state->has_columns) {
         require(decoder, false);
         return NULL;
     }
+    struct decoder_column *columns = &decoder->columns.items[state->first_column];
     uint32_t field_count = state->schema->field_count;
-    uint64_t track = read_quickly(decoder, &at);
-    decoder->time = difference_decode(read_quickly(decoder, &at), decoder->time);
+    skopa_value track = {.u = next_value(decoder, &columns[COLUMN_TRACK])};
+    uint64_t time = next_value(decoder, &columns[COLUMN_TIME]);
     *record = (skopa_record){(uint16_t)skopa_record_size(field_count), (skopa_schema_id)id,
-                             (skopa_track_id)track, decoder->time};
+                             (skopa_track_id)track.u, time};
     skopa_value *values = (skopa_value *)(record + 1);
+    columns += COLUMN_FIELDS;
     for (uint32_t i = 0; i < field_count; i++)
-        values[i].u = state->values[i] =
-            difference_decode(read_quickly(decoder, &at), state->values[i]);
-    decoder->records.at = at;
+        values[i].u = next_value(decoder, &columns[i]);
     const struct catalog *catalog = decoder->catalog;
     check_ids(decoder, &track, 1, SKOPA_CATALOG_TRACKS, catalog->tracks.count);
-    check_ids(decoder, state->values, state->strings, SKOPA_CATALOG_STRINGS,
-              catalog->strings.count);
-    check_ids(decoder, state->values, state->stacks, SKOPA_CATALOG_STACKS, catalog->stacks.count);
+    check_ids(decoder, values, state->strings, SKOPA_CATALOG_STRINGS, catalog->strings.count);
+    check_ids(decoder, values, state->stacks, SKOPA_CATALOG_STACKS, catalog->stacks.count);
     return decoder->fault ? NULL : state->schema;
 }
 
 void decoder_free(struct decoder *decoder)
 {
     SKOPA_ARRAY_FREE(&decoder->schemas);
+    SKOPA_ARRAY_FREE(&decoder->columns);
 }

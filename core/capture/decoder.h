@@ -13,12 +13,18 @@ struct cursor {
 
 enum decoder_fault { DECODER_SOUND, DECODER_MALFORMED, DECODER_OUT_OF_MEMORY };
 
-/* A schema's latest record in the current chunk. */
+struct decoder_column {
+    struct cursor rest;
+    uint64_t value; /* the latest */
+};
+
+/* What the current chunk has of a schema. */
 struct decoder_schema {
     const skopa_schema *schema; /* NULL unless this chunk defines it */
     uint64_t strings;           /* a bit for each field of that type */
     uint64_t stacks;
-    uint64_t values[SKOPA_MAX_FIELDS];
+    bool has_columns;
+    uint32_t first_column;
 };
 
 struct decoder {
@@ -28,8 +34,8 @@ struct decoder {
     uint64_t lost_id_allowance;
     enum decoder_fault fault; /* ends the current chunk */
     struct cursor records;
-    uint64_t time;
     SKOPA_ARRAY(struct decoder_schema) schemas;
+    SKOPA_ARRAY(struct decoder_column) columns;
 };
 
 /* Takes in a chunk's definitions, and gets ready for its records. Borrows `content` until then. */

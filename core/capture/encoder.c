@@ -2,6 +2,8 @@
  * the schemas that it uses, so that its records can be read whatever other chunk is damaged. */
 #include "capture/encoder.h"
 
+#include "capture/columns.h"
+
 #include <skopa/util/map.h>
 
 #include <inttypes.h>
@@ -28,17 +30,10 @@ struct stack_key {
     uint32_t status;
 };
 
-/* A schema's latest record in the current chunk. */
-struct schema_state {
-    bool in_chunk;
-    uint64_t values[SKOPA_MAX_FIELDS];
-};
-
 /* What differences in the current chunk are taken from. */
 struct chunk_state {
     uint64_t frame[FRAME_PARTS];
     uint64_t stack_frame;
-    uint64_t time;
     uint64_t first_time;
     uint64_t last_time;
 };
@@ -50,7 +45,7 @@ struct encoder {
     skopa_map frames;
     skopa_map stacks; /* stack_key to its depth */
     skopa_track_id track_count;
-    SKOPA_ARRAY(struct schema_state) schemas;
+    struct columns columns;
     struct chunk_state chunk;
     bool failed;
 };
@@ -81,7 +76,7 @@ void encoder_destroy(struct encoder *encoder)
     skopa_map_free(&encoder->tracks);
     skopa_map_free(&encoder->frames);
     skopa_map_free(&encoder->stacks);
-    SKOPA_ARRAY_FREE(&encoder->schemas);
+    columns_free(&encoder->columns);
     free(encoder);
 }
 
@@ -100,14 +95,6 @@ static void add_difference(skopa_buffer *section, uint64_t value, uint64_t *prev
 {
     skopa_buffer_add_varint(section, difference_encode(value, *previous));
     *previous = value;
-}
-
-/* The same, where there is room already. */
-static inline char *put_difference(char *at, uint64_t value, uint64_t *previous)
-{
-    uint64_t code = difference_encode(value, *previous);
-    *previous = value;
-    return skopa_varint_put(at, code);
 }
 
 /* Interns a key. For a new one, returns through `section` where to define it. */
@@ -268,34 +255,25 @@ static void define_schema(skopa_buffer *section, skopa_schema_id id, const skopa
 void encoder_records(struct encoder *encoder, const skopa_schema *schema, const skopa_record *first,
                      size_t stride, size_t count)
 {
-    size_t field_count = schema->field_count;
+    skopa_schema_id id = first->schema;
     skopa_buffer *section = &encoder->sections[SECTION_RECORDS];
-    struct schema_state *state = SKOPA_ARRAY_REACH(&encoder->schemas, first->schema);
-    char *end = skopa_buffer_reserve(section, count * (3 + field_count) * SKOPA_VARINT_MAX);
-    if (!state || !end) {
-        encoder->failed = true;
+    char *end = skopa_buffer_reserve(section, count * SKOPA_VARINT_MAX);
+    if (!end)
         return;
-    }
-    if (!state->in_chunk)
-        define_schema(&encoder->sections[SECTION_SCHEMAS], first->schema, schema);
-    state->in_chunk = true;
+    if (!columns_have(&encoder->columns, id))
+        define_schema(&encoder->sections[SECTION_SCHEMAS], id, schema);
+    columns_add(&encoder->columns, schema->field_count, first, stride, count);
 
     /* Copies, since the compiler must assume that any byte stored changes the originals. */
-    uint64_t previous = encoder->chunk.time;
     uint64_t least = section->size == 0 ? UINT64_MAX : encoder->chunk.first_time;
     uint64_t greatest = encoder->chunk.last_time;
     for (size_t at = 0; count > 0; count--, at += stride) {
         const skopa_record *record = (const void *)((const char *)first + at);
         least = record->time < least ? record->time : least;
         greatest = record->time > greatest ? record->time : greatest;
-        end = skopa_varint_put(end, record->schema);
-        end = skopa_varint_put(end, record->track);
-        end = put_difference(end, record->time, &previous);
-        for (size_t i = 0; i < field_count; i++)
-            end = put_difference(end, skopa_record_values(record)[i].u, &state->values[i]);
+        end = skopa_varint_put(end, id);
     }
     section->size = (size_t)(end - section->data);
-    encoder->chunk.time = previous;
     encoder->chunk.first_time = least;
     encoder->chunk.last_time = greatest;
 }
@@ -307,7 +285,7 @@ void encoder_record(struct encoder *encoder, const skopa_schema *schema, const s
 
 size_t encoder_pending(const struct encoder *encoder)
 {
-    size_t size = encoder->failed;
+    size_t size = encoder->failed + encoder->columns.size;
     for (size_t i = 0; i < SECTION_KINDS; i++)
         size += encoder->sections[i].size + encoder->sections[i].failed;
     return size;
@@ -316,6 +294,8 @@ size_t encoder_pending(const struct encoder *encoder)
 bool encoder_take(struct encoder *encoder, skopa_buffer *content, struct chunk_header *header,
                   skopa_error *error)
 {
+    columns_take(&encoder->columns, &encoder->sections[SECTION_COLUMNS]);
+    encoder->failed |= encoder->columns.failed;
     for (size_t kind = 0; kind < SECTION_KINDS; kind++) {
         skopa_buffer *section = &encoder->sections[kind];
         encoder->failed |= section->failed;
@@ -329,6 +309,5 @@ bool encoder_take(struct encoder *encoder, skopa_buffer *content, struct chunk_h
     header->first_time = encoder->chunk.first_time;
     header->last_time = encoder->chunk.last_time;
     encoder->chunk = (struct chunk_state){0};
-    encoder->schemas.count = 0;
     return !(encoder->failed || content->failed) || skopa_fail_memory(error);
 }

@@ -35,9 +35,13 @@ enum section_kind {
     SECTION_FRAMES,
     SECTION_STACKS,
     SECTION_SCHEMAS,
+    SECTION_COLUMNS,
     SECTION_RECORDS,
     SECTION_KINDS
 };
+
+/* A schema's columns: these two, then one for each field. */
+enum column_index { COLUMN_TRACK, COLUMN_TIME, COLUMN_FIELDS };
 
 /* A frame is stored as these numbers, each as its difference from the frame before. */
 enum frame_part {
