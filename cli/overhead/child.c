@@ -110,10 +110,22 @@ static bool sweep(struct children *children)
     return true;
 }
 
-/* Returns 0 or an errno. */
-static int spawn(const struct children *children, const struct child *child, pid_t *pid)
+/* posix_spawn could open them too, but would not tell their failure from the command's. */
+static bool open_streams(const struct child *child, int streams[3], skopa_error *error)
 {
     const char *const paths[] = {child->input, child->output, child->errors};
+    for (int i = 0; i < 3; i++) {
+        const char *path = paths[i] ? paths[i] : "/dev/null";
+        streams[i] = open(path, O_CLOEXEC | (i ? O_WRONLY | O_CREAT | O_APPEND : O_RDONLY), 0666);
+        if (streams[i] < 0)
+            return skopa_fail_errno(error, errno, "cannot open %s", path);
+    }
+    return true;
+}
+
+static bool spawn(const struct children *children, const struct child *child, const int streams[3],
+                  pid_t *pid, skopa_error *error)
+{
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     (void)posix_spawn_file_actions_init(&actions);
@@ -122,16 +134,14 @@ static int spawn(const struct children *children, const struct child *child, pid
     (void)posix_spawnattr_setsigmask(&attributes, &children->inherited_mask);
     int failure = 0;
     for (int i = 0; !failure && i < 3; i++)
-        failure =
-            posix_spawn_file_actions_addopen(&actions, i, paths[i] ? paths[i] : "/dev/null",
-                                             i ? O_WRONLY | O_CREAT | O_APPEND : O_RDONLY, 0666);
+        failure = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
     char *const *command;
     memcpy(&command, &child->command, sizeof command);
     if (!failure)
         failure = posix_spawn(pid, command[0], &actions, &attributes, command, child->environment);
     (void)posix_spawnattr_destroy(&attributes);
     (void)posix_spawn_file_actions_destroy(&actions);
-    return failure;
+    return !failure || skopa_fail_errno(error, failure, "cannot start %s", command[0]);
 }
 
 /* The kernel stops a whole group that uses the terminal from the background. */
@@ -157,9 +167,13 @@ static enum child_end await(struct children *children, pid_t pid, int *wait_stat
 bool child_run(struct children *children, struct child *child, skopa_error *error)
 {
     pid_t pid = 0;
-    int failure = spawn(children, child, &pid);
-    if (failure)
-        return skopa_fail_errno(error, failure, "cannot start %s", child->command[0]);
+    int streams[3] = {-1, -1, -1};
+    bool started =
+        open_streams(child, streams, error) && spawn(children, child, streams, &pid, error);
+    for (int i = 0; i < 3 && streams[i] >= 0; i++)
+        (void)close(streams[i]);
+    if (!started)
+        return false;
     child->end = await(children, pid, &child->wait_status);
     child->left_processes = sweep(children);
     return true;

@@ -24,6 +24,16 @@ TEST(variables_are_substituted_and_removed)
                "[a b;c][1x][d e][$ONE][$ONE][$ONE][11 $1!][unset][unset][text]");
 }
 
+TEST(an_input_that_goes_missing_is_named_and_not_the_command)
+{
+    test_write_file("input", "text");
+    struct outcome outcome = measure_once("programs: {p: {command: rm input, stdin: input}}\n"
+                                          "modes: {m: {command: env}}\n");
+    CHECK_EQUAL(outcome.status, 1);
+    CHECK_CONTAINS(outcome.err, "cannot open ");
+    CHECK_CONTAINS(outcome.err, "input: no such file");
+}
+
 #define PROGRAM(text) "modes: {m: {command: env}}\nprograms:\n  " text
 #define MODE(text) "programs: {p: touch ran}\nmodes:\n  " text
 
