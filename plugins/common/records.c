@@ -5,6 +5,8 @@
 
 /* A loader that is run by name passes over its own arguments, and so starts the program higher. */
 #define LOADER_ARGUMENTS_SIZE 512
+/* The kernel maps nothing else this far below the first stack, unless it is told to. */
+#define STACK_REACH (UINT64_C(64) << 20)
 
 struct sample_start {
     int32_t pid;
@@ -92,8 +94,13 @@ void records_trim_stack(skopa_snapshot *snapshot, uint64_t stack_start)
     uint64_t stack_pointer = snapshot->registers[REGISTERS_DWARF_SP];
     size_t *sizes = snapshot->stack_size;
     uint64_t needed = stack_start - stack_pointer + LOADER_ARGUMENTS_SIZE;
-    if (stack_start < stack_pointer || needed > sizes[0] + sizes[1])
+    if (stack_start < stack_pointer || needed > STACK_REACH)
         return;
+    if (needed > sizes[0] + sizes[1]) {
+        if (needed - LOADER_ARGUMENTS_SIZE > sizes[0] + sizes[1])
+            snapshot->flags |= SKOPA_SNAPSHOT_PARTIAL;
+        return;
+    }
     sizes[0] = needed < sizes[0] ? needed : sizes[0];
     sizes[1] = needed - sizes[0];
     snapshot->flags &= ~(uint32_t)SKOPA_SNAPSHOT_PARTIAL;

@@ -46,7 +46,8 @@ uint64_t records_sample_size(uint32_t stack_size);
 bool records_read_sample(const struct ring_record *record, skopa_snapshot *snapshot);
 
 /* Leaves out the arguments and the environment, which lie above `stack_start` and are often most of
- * the copy. A snapshot of another stack stays as it is. */
+ * the copy. One that ends below it is partial: the kernel stops at a page that was never touched.
+ * A snapshot of another stack stays as it is. */
 void records_trim_stack(skopa_snapshot *snapshot, uint64_t stack_start);
 
 bool records_read_task(const struct ring_record *record, struct task_record *task);

@@ -63,10 +63,6 @@ static void take_sample(struct drain *drain, struct lane *lane, const struct rin
     if (periods == 0)
         return;
     snapshot.time = time;
-    if (!drain->joins_stacks)
-        snapshot.flags &= ~(uint32_t)SKOPA_SNAPSHOT_PARTIAL;
-    if ((snapshot.flags & SKOPA_SNAPSHOT_PARTIAL) && gear == GEAR_FULL)
-        drain->last_partial = time;
     struct tasks *tasks = &drain->tasks;
     const struct thread *thread = tasks_thread(tasks, snapshot.pid, snapshot.tid);
     if (!thread)
@@ -76,6 +72,10 @@ static void take_sample(struct drain *drain, struct lane *lane, const struct rin
     uint64_t stack_start = inspect_stack_start(tasks, &drain->rings, thread);
     if (stack_start)
         records_trim_stack(&snapshot, stack_start);
+    if (!drain->joins_stacks)
+        snapshot.flags &= ~(uint32_t)SKOPA_SNAPSHOT_PARTIAL;
+    if ((snapshot.flags & SKOPA_SNAPSHOT_PARTIAL) && gear == GEAR_FULL)
+        drain->last_partial = time;
     uint64_t weight = weights_weigh(&drain->weights, &lane->gaps, snapshot.tid, time, periods);
     skopa_value *values =
         tasks->stacks->add(drain->stream, drain->schema, thread->track, time, &snapshot);

@@ -79,6 +79,22 @@ TEST(a_copy_ends_just_above_the_start_of_its_own_stack)
     check_trimmed(99992, 4000, 6000);
 }
 
+/* Of a copy of 4,000 bytes, which had room for more. */
+static uint32_t flags_of_short_copy(uint64_t distance)
+{
+    skopa_snapshot snapshot = {.stack_size = {4000}};
+    snapshot.registers[REGISTERS_DWARF_SP] = 100000;
+    records_trim_stack(&snapshot, 100000 + distance);
+    return snapshot.flags;
+}
+
+TEST(a_copy_that_ends_below_the_start_of_its_own_stack_is_partial)
+{
+    CHECK_EQUAL(flags_of_short_copy(30000), SKOPA_SNAPSHOT_PARTIAL);
+    CHECK_EQUAL(flags_of_short_copy(3900), 0);
+    CHECK_EQUAL(flags_of_short_copy(128 * MIB), 0);
+}
+
 struct reading {
     struct rings rings;
     long written;
