@@ -143,7 +143,7 @@ bool frame_step(struct frame *frame, const struct rule *rule)
 bool frame_step_by_pointer(struct frame *frame)
 {
     const struct architecture *architecture = frame->architecture;
-    uint64_t record;
+    uint64_t record = 0;
     if (!frame_register(frame, architecture->frame_pointer, &record) || record % WORD != 0 ||
         record < frame->floor ||
         !frame_read(frame, record, &frame->registers[architecture->frame_pointer]) ||
