@@ -81,7 +81,7 @@ static uint32_t place(struct pruning *pruning, uint32_t id, double least)
 }
 
 /* No later weight can make it fit, so an attempt ends here, before it takes as much memory as the
- * whole tree. The last attempt never comes to that: it has a weight or two for each series. */
+ * whole tree. Not the last attempt, which is kept whether or not it fits. */
 static bool has_too_many_weights(const struct call_tree *tree)
 {
     return skopa_map_count(&tree->weights) > MOST_BYTES / ROW_BYTES;
@@ -105,7 +105,7 @@ static bool prune(struct pruning *pruning, double least)
         }
     }
     for (uint32_t id = 1; good && id <= skopa_map_count(&whole->weights); id++) {
-        if (has_too_many_weights(&pruning->pruned))
+        if (least <= ACTIVITIES && has_too_many_weights(&pruning->pruned))
             break;
         struct call_weight weight = *(struct call_weight *)skopa_map_value(&whole->weights, id);
         weight.node = place(pruning, weight.node, least);

@@ -112,7 +112,7 @@ static uint64_t scale_exactly(uint64_t mantissa, int exponent, int decimals)
 /* As "%.17g". */
 static char *put_all_digits(char *at, double value)
 {
-    if (value < 1e-15 || value >= 1e15)
+    if (!(value >= 1e-15 && value < 1e15))
         return at + snprintf(at, NUMBER_MAX_SIZE - 1, "%.17g", value);
     int exponent;
     uint64_t mantissa = (uint64_t)(int64_t)(frexp(value, &exponent) * 0x1p53);

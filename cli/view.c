@@ -9,6 +9,8 @@
 #include "run_argument.h"
 #include "terminal.h"
 
+#include <signal.h>
+
 #define NARROWEST_NAME 20
 
 bool view_parse_format(const char *name, enum table_format *format, skopa_error *error)
@@ -138,9 +140,16 @@ static bool reread(const void *first, const char *const *schemas, batch_consumer
 {
     const char *folder = getenv("TMPDIR");
     struct rereading rereading = {.first = first,
-                                  .sort_folder = folder && *folder ? folder : "/tmp"};
+                                  .sort_folder = folder && *folder ? folder : "/tmp",
+                                  .sort_remedy =
+                                      "A large capture is sorted in TMPDIR. Set that to a "
+                                      "folder of yours with room."};
+    /* Past `ulimit -f` the sort is to fail, and not to kill. */
+    struct sigaction earlier;
+    (void)sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &earlier);
     bool good = rereading_read(&rereading, schemas, consume, context, error);
     rereading_free(&rereading);
+    (void)sigaction(SIGXFSZ, &earlier, NULL);
     return good;
 }
 

@@ -135,7 +135,7 @@ const char *catalog_keep(struct catalog *catalog, const char *text)
 
 bool catalog_add_string(struct catalog *catalog, const char *text)
 {
-    const char *kept = catalog_keep(catalog, text);
+    const char *kept = catalog->drops_strings ? "" : catalog_keep(catalog, text);
     const char **string = kept ? SKOPA_ARRAY_PUSH(&catalog->strings) : NULL;
     if (string)
         *string = kept;

@@ -19,6 +19,7 @@ struct catalog {
     skopa_map facts;           /* key to skopa_fact */
     skopa_map texts;           /* owns every string above */
     const skopa_map *left_out; /* the ids of tracks; borrowed, or NULL */
+    bool drops_strings;        /* each reads as empty, for a reader that only passes records on */
 };
 
 /* Free the catalog even when this fails. Here and below, failure means out of memory. */

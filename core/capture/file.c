@@ -146,10 +146,13 @@ struct capture_file *capture_file_reopen(const struct capture_file *first, skopa
 
 struct capture_file *capture_file_open_beside(const struct capture_file *first, skopa_error *error)
 {
-    return first->sieve || first->options.follow
-               ? NULL
-               : open_file(first->path, &first->options,
-                           (struct file_place){first->start, first->end_offset}, error);
+    if (first->sieve || first->options.follow)
+        return NULL;
+    struct capture_file *file = open_file(
+        first->path, &first->options, (struct file_place){first->start, first->end_offset}, error);
+    if (file)
+        file->catalog.drops_strings = true;
+    return file;
 }
 
 void capture_file_close(struct capture_file *file)

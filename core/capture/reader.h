@@ -26,7 +26,8 @@ struct reader *reader_open(const char *path, const struct read_options *options,
  * ids, even if the file has grown since. Close it before `first`. */
 struct reader *reader_reopen(const struct reader *first, skopa_error *error);
 /* While `first` is still reading: one that shares nothing with it. The two give the same records if
- * they end with one extent. NULL for a job, with a filter, when following, or after a failure. */
+ * they end with one extent. Its catalog's strings are all empty. NULL for a job, with a filter,
+ * when following, or after a failure. */
 struct reader *reader_open_beside(const struct reader *first);
 void reader_close(struct reader *reader);
 

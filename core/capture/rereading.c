@@ -20,8 +20,7 @@ struct sorted_copy {
     atomic_bool is_cancelled;
     struct reader *reader; /* NULL once it is read */
     uint64_t extent;       /* of that reader, at its end */
-    struct sorter *sorter;
-    bool failed;
+    struct sorter *sorter; /* NULL after a failure */
     skopa_error error;
 };
 
@@ -68,6 +67,13 @@ static bool add_picked(struct sorted_copy *copy, struct pick *pick, const skopa_
     return true;
 }
 
+/* At once, since the sorter's file may have filled the disk that the outputs need. */
+static void discard_records(struct sorted_copy *copy)
+{
+    sorter_destroy(copy->sorter);
+    copy->sorter = NULL;
+}
+
 static void fill(void *context)
 {
     struct sorted_copy *copy = context;
@@ -79,7 +85,8 @@ static void fill(void *context)
         if (result == READ_BATCH && !add_picked(copy, &pick, &batch))
             result = READ_FAILED;
     }
-    copy->failed = result != READ_END;
+    if (result != READ_END)
+        discard_records(copy);
     copy->extent = reader_extent(copy->reader);
     reader_close(copy->reader);
     copy->reader = NULL;
@@ -110,6 +117,7 @@ static struct sorted_copy *replace_copy(struct rereading *rereading, const char 
         reader_close(reader);
         return NULL;
     }
+    sorter_set_remedy(copy->sorter, rereading->sort_remedy);
     copy->schemas = schemas;
     copy->reader = reader;
     return rereading->copy = copy;
@@ -131,7 +139,7 @@ static bool has_copy(struct rereading *rereading, const char *const *schemas)
     if (!covers(copy, schemas))
         return false;
     skopa_errand_wait(&copy->errand);
-    return !copy->failed && copy->extent == reader_extent(rereading->first);
+    return copy->sorter && copy->extent == reader_extent(rereading->first);
 }
 
 static bool make_copy(struct rereading *rereading, const char *const *schemas, skopa_error *error)
@@ -143,9 +151,9 @@ static bool make_copy(struct rereading *rereading, const char *const *schemas, s
     if (!copy)
         return skopa_fail_memory(error);
     fill(copy);
-    if (copy->failed)
+    if (!copy->sorter)
         *error = copy->error;
-    return !copy->failed;
+    return copy->sorter != NULL;
 }
 
 static bool read_sorted(struct rereading *rereading, const char *const *schemas, consumer *consume,
@@ -159,9 +167,12 @@ static bool read_sorted(struct rereading *rereading, const char *const *schemas,
     sorter_rewind(copy->sorter);
     for (;;) {
         uint32_t count = BATCH_RECORDS;
-        copy->failed = !sorter_take(copy->sorter, records, &count, error);
-        if (copy->failed || count == 0)
-            return !copy->failed;
+        if (!sorter_take(copy->sorter, records, &count, error)) {
+            discard_records(copy);
+            return false;
+        }
+        if (count == 0)
+            return true;
         skopa_batch batch = {sizeof batch, 0, records};
         for (uint32_t i = 0; i < count; i++) {
             records[batch.count] = records[i];

@@ -7,10 +7,11 @@
 
 struct sorted_copy;
 
-/* Set the first two members, which are borrowed, and leave the rest zero. */
+/* Set all but `copy`. They are borrowed. */
 struct rereading {
     const struct reader *first;
     const char *sort_folder;
+    const char *sort_remedy; /* for when that folder cannot be used; or NULL */
     struct sorted_copy *copy;
 };
 

@@ -33,7 +33,8 @@ struct run {
 /* What the errand works on. */
 struct spill {
     struct pile pile;
-    char path[PATH_MAX];
+    char name[PATH_MAX]; /* of the file, for messages */
+    const char *remedy;
     int descriptor;
     bool failed;
     skopa_error error;
@@ -78,6 +79,11 @@ void sorter_destroy(struct sorter *sorter)
     free(sorter);
 }
 
+void sorter_set_remedy(struct sorter *sorter, const char *remedy)
+{
+    sorter->spill.remedy = remedy;
+}
+
 static inline int compare_keys(const void *left, const void *right)
 {
     const struct key *first = left;
@@ -94,13 +100,22 @@ static const struct pile_entry *head_of(const struct run *run)
     return (const struct pile_entry *)(const void *)(run->window.data + run->at);
 }
 
+/* Returns false. */
+static bool add_remedy(const struct spill *spill, skopa_error *error)
+{
+    return spill->remedy && skopa_advise(error, "%s", spill->remedy);
+}
+
 static bool open_file(struct spill *spill, const char *folder, skopa_error *error)
 {
-    (void)snprintf(spill->path, sizeof spill->path, "%s/.sorting-XXXXXX", folder);
-    spill->descriptor = mkostemp(spill->path, O_CLOEXEC);
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/.sorting-XXXXXX", folder);
+    (void)snprintf(spill->name, sizeof spill->name, "a temporary file in %s", folder);
+    spill->descriptor = mkostemp(path, O_CLOEXEC);
     if (spill->descriptor < 0)
-        return skopa_fail_errno(error, errno, "cannot create a temporary file in %s", folder);
-    (void)unlink(spill->path);
+        return skopa_fail_errno(error, errno, "cannot create %s", spill->name) ||
+               add_remedy(spill, error);
+    (void)unlink(path);
     return true;
 }
 
@@ -116,7 +131,8 @@ static void write_run(void *context)
         const struct pile_entry *entry = pile_get(pile, i);
         skopa_buffer_append(&output, entry, pile_entry_size(entry));
         if (output.size >= STEP || i + 1 == pile->keys.count)
-            good = skopa_file_drain(spill->descriptor, spill->path, &output, &spill->error);
+            good = skopa_file_drain(spill->descriptor, spill->name, &output, &spill->error) ||
+                   add_remedy(spill, &spill->error);
     }
     skopa_buffer_free(&output);
     pile_clear(pile);
@@ -180,7 +196,7 @@ static bool refill(struct sorter *sorter, struct run *run, skopa_error *error)
         return skopa_fail_memory(error);
     ssize_t got = pread(sorter->spill.descriptor, end, size, run->offset);
     if (got != (ssize_t)size)
-        return skopa_fail_errno(error, got < 0 ? errno : EIO, "cannot read %s", sorter->spill.path);
+        return skopa_fail_errno(error, got < 0 ? errno : EIO, "cannot read %s", sorter->spill.name);
     window->size += size;
     run->offset += got;
     return true;

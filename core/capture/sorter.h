@@ -15,6 +15,9 @@ struct sorter;
 struct sorter *sorter_create(size_t memory, const char *folder);
 void sorter_destroy(struct sorter *sorter);
 
+/* What else to advise when that file cannot be made or written. It is borrowed, or NULL. */
+void sorter_set_remedy(struct sorter *sorter, const char *remedy);
+
 bool sorter_add(struct sorter *sorter, const skopa_record *record, uint64_t duration,
                 skopa_error *error);
 

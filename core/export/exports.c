@@ -47,6 +47,38 @@ static void conclude(struct export_job *job, int wait_status)
     hide_workspace(job);
 }
 
+static bool any_runs(const struct exports *exports)
+{
+    for (size_t i = 0; i < exports->jobs.count; i++) {
+        if (exports->jobs.items[i].pid > 0)
+            return true;
+    }
+    return false;
+}
+
+/* The others' threads count against the limit on processes, so one that is not live can wait. */
+static void launch(const struct exports *exports, struct export_job *job)
+{
+    struct export_board *board = job->board;
+    const char *workspace = *job->workspace ? job->workspace : NULL;
+    pid_t parent = getpid();
+    job->pid = watch_fork(&board->error);
+    if (job->pid == 0) {
+        /* Nobody would be left to tell a live exporter that the recording is over. */
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
+            worker_run(&exports->request, job->entry, workspace, board);
+        watch_enter(&board->watch, job->entry->name, "unloading");
+        exit(EXIT_SUCCESS);
+    }
+    job->is_queued = job->pid < 0 && workspace && any_runs(exports);
+    if (job->is_queued) {
+        job->pid = 0;
+    } else if (job->pid < 0) {
+        board->outcome = EXPORT_FAILED;
+        conclude(job, 0);
+    }
+}
+
 bool exports_start(struct exports *exports, const struct config_plugin *entry, bool live,
                    skopa_error *error)
 {
@@ -62,19 +94,7 @@ bool exports_start(struct exports *exports, const struct config_plugin *entry, b
         board->outcome = EXPORT_FAILED;
         return true;
     }
-    pid_t parent = getpid();
-    job->pid = watch_fork(&board->error);
-    if (job->pid == 0) {
-        /* Nobody would be left to tell a live exporter that the recording is over. */
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent)
-            worker_run(&exports->request, entry, live ? NULL : job->workspace, board);
-        watch_enter(&board->watch, entry->name, "unloading");
-        exit(EXIT_SUCCESS);
-    }
-    if (job->pid < 0) {
-        board->outcome = EXPORT_FAILED;
-        conclude(job, 0);
-    }
+    launch(exports, job);
     return true;
 }
 
@@ -91,6 +111,10 @@ void exports_tend(struct exports *exports)
         else if (job->pid)
             watchdog_check(&job->watchdog, &job->board->watch, job->pid, timeout);
     }
+    for (size_t i = 0; i < exports->jobs.count; i++) {
+        if (exports->jobs.items[i].is_queued)
+            launch(exports, &exports->jobs.items[i]);
+    }
 }
 
 bool exports_has_worker(const struct exports *exports, pid_t pid)
@@ -106,10 +130,13 @@ static void cancel_all(struct exports *exports, int signal)
 {
     for (size_t i = 0; i < exports->jobs.count; i++) {
         struct export_job *job = &exports->jobs.items[i];
-        if (!job->pid)
+        if (!job->pid && !job->is_queued)
             continue;
-        (void)kill(job->pid, SIGKILL);
-        (void)waitpid(job->pid, NULL, 0);
+        if (job->pid) {
+            (void)kill(job->pid, SIGKILL);
+            (void)waitpid(job->pid, NULL, 0);
+        }
+        job->is_queued = false;
         if (job->board->outcome == EXPORT_UNFINISHED) {
             job->board->outcome = EXPORT_FAILED;
             skopa_fail(&job->board->error, SKOPA_ERROR_SYSTEM, "cancelled by %s",

@@ -15,6 +15,7 @@ struct export_job {
     const struct config_plugin *entry;
     struct export_board *board; /* its outcome, path, error and notices are the result */
     pid_t pid;                  /* 0 before it starts and after it is reaped */
+    bool is_queued;             /* until a process can be had */
     struct watchdog watchdog;
     char workspace[PATH_MAX]; /* "" when live */
 };

@@ -288,15 +288,21 @@ static bool dispatch(struct worker *worker, const struct export_request *request
            folder_join(worker->board->path, request->folder, output, error);
 }
 
+/* Left to itself, it comes to keep large blocks that are freed, such as a finished sort's, and it
+ * reserves 64 MiB for each thread, which counts against `ulimit -v`. */
+static void restrain_malloc(void)
+{
+    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    (void)mallopt(M_ARENA_MAX, 1);
+}
+
 void worker_run(const struct export_request *request, const struct config_plugin *entry,
                 const char *workspace, struct export_board *board)
 {
     struct rereading rereading = {0};
     struct worker worker = {.board = board, .name = entry->name, .rereading = &rereading};
     skopa_error *error = &board->error;
-    /* Left to itself, malloc comes to keep large blocks that are freed, such as a finished sort's.
-     */
-    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+    restrain_malloc();
     watch_crashes(&board->watch);
     enter(&worker, "loading", error);
     const struct plugin *plugin = loader_load(request->config, entry, error);

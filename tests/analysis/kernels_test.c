@@ -269,12 +269,24 @@ TEST(the_summary_has_the_top_kernels_and_why_the_gpu_is_idle)
 TEST(the_summary_outlives_a_sort_that_has_no_room)
 {
     struct fixture *fixture = fixture_begin("run");
-    for (uint64_t i = 0; i < 400000; i++)
+    for (uint64_t i = 0; i < 100000; i++)
         FIXTURE_KERNEL(fixture, "gemm", 10 * i, 5);
     fixture_finish(fixture);
     const char *text =
         SUCCEED(RUN("env", "TMPDIR=absent", test_stage("bin/skopa"), "report", "run")).out;
-    CHECK_CONTAINS(text, "GPU kernels (400,000 dispatches, 2.00 ms)");
+    CHECK_CONTAINS(text, "GPU kernels (100,000 dispatches, 500 us)");
     CHECK_CONTAINS(text, "the GPUs' use is left out: ");
     CHECK_LACKS(text, "GPU use over");
+
+    /* A view that needs the sort says what to do, whatever is wrong with the folder. */
+    for (const char *const *cause =
+             ARGUMENTS("export TMPDIR=absent", "export TMPDIR=.; ulimit -f 1000");
+         *cause; cause++) {
+        struct outcome failed =
+            RUN("sh", "-c", test_format("%s; exec \"$0\" report run --view kernels", *cause),
+                test_stage("bin/skopa"));
+        CHECK_EQUAL(failed.status, 1);
+        CHECK_CONTAINS(failed.err, " a temporary file in ");
+        CHECK_CONTAINS(failed.err, "sorted in TMPDIR");
+    }
 }

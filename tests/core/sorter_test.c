@@ -2,6 +2,8 @@
 #include "capture/sorter.h"
 #include "process.h"
 
+#include <sys/resource.h>
+
 struct numbered {
     skopa_record header;
     skopa_value values[SKOPA_MAX_FIELDS]; /* its duration, its number, and padding */
@@ -70,6 +72,15 @@ TEST(sorting_more_than_fits_in_memory_leaves_no_file)
     check_sorting(100000, 20000, 1234567);
     check_sorting(1, 50, 1);
     CHECK_LACKS(RUN("ls", "-a").out, "sorting");
+}
+
+TEST(sorting_needs_no_thread)
+{
+    struct rlimit usual;
+    REQUIRE(getrlimit(RLIMIT_NPROC, &usual) == 0 &&
+            setrlimit(RLIMIT_NPROC, &(struct rlimit){0, usual.rlim_max}) == 0);
+    check_sorting(100000, 5000, 1);
+    REQUIRE(setrlimit(RLIMIT_NPROC, &usual) == 0);
 }
 
 TEST(sorting_names_a_folder_that_it_cannot_use)
