@@ -2,6 +2,8 @@
  * that it holds. */
 #include "durations.h"
 
+#include <stdlib.h>
+
 #define STEP_BITS 6
 #define STEPS ((size_t)1 << STEP_BITS)
 #define BUCKETS ((65 - STEP_BITS) * STEPS)
@@ -23,11 +25,10 @@ static bool make_histogram(struct durations *durations)
     uint64_t *buckets = calloc(BUCKETS, sizeof *buckets);
     if (!buckets)
         return false;
-    for (size_t i = 0; i < durations->words.count; i++)
-        buckets[bucket_of(durations->words.items[i])]++;
-    free(durations->words.items);
-    durations->words.items = buckets;
-    durations->words.count = durations->words.capacity = BUCKETS;
+    for (size_t i = 0; i < durations->count; i++)
+        buckets[bucket_of(durations->words[i])]++;
+    free(durations->words);
+    durations->words = buckets;
     return true;
 }
 
@@ -36,11 +37,16 @@ static bool keep(struct durations *durations, uint64_t duration)
 {
     if (durations->count == 0)
         return true;
-    if (!SKOPA_ARRAY_RESIZE(&durations->words, durations->count + 1))
-        return false;
+    /* The room is the next power of two, which spares each name a count and a capacity. */
+    if ((durations->count & (durations->count - 1)) == 0) {
+        uint64_t *words = realloc(durations->words, 2 * durations->count * sizeof *words);
+        if (!words)
+            return false;
+        durations->words = words;
+    }
     if (durations->count == 1)
-        durations->words.items[0] = durations->least;
-    durations->words.items[durations->count] = duration;
+        durations->words[0] = durations->least;
+    durations->words[durations->count] = duration;
     return true;
 }
 
@@ -52,7 +58,7 @@ bool durations_add(struct durations *durations, uint64_t duration)
     } else {
         if (durations->count == DURATIONS_KEPT && !make_histogram(durations))
             return false;
-        durations->words.items[bucket_of(duration)]++;
+        durations->words[bucket_of(duration)]++;
     }
     if (durations->count++ == 0 || duration < durations->least)
         durations->least = duration;
@@ -71,7 +77,7 @@ static int compare_durations(const void *first, const void *second)
 /* The duration that has `rank` others before it. */
 static uint64_t find_rank(const struct durations *durations, uint64_t rank)
 {
-    const uint64_t *words = durations->words.items;
+    const uint64_t *words = durations->words;
     if (durations_are_exact(durations))
         return words[rank];
     size_t bucket = 0;
@@ -89,7 +95,7 @@ uint64_t durations_median(const struct durations *durations)
         return durations->least;
     /* Their order means nothing to anyone else. */
     if (durations_are_exact(durations))
-        SKOPA_ARRAY_SORT(&durations->words, compare_durations);
+        qsort(durations->words, durations->count, sizeof *durations->words, compare_durations);
     uint64_t low = find_rank(durations, (durations->count - 1) / 2);
     uint64_t high = find_rank(durations, durations->count / 2);
     return low + (high - low) / 2;

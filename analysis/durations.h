@@ -3,7 +3,8 @@
 #ifndef ANALYSIS_DURATIONS_H
 #define ANALYSIS_DURATIONS_H
 
-#include <skopa/util/array.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 #define DURATIONS_KEPT 4096
 
@@ -12,7 +13,7 @@ struct durations {
     uint64_t count;
     uint64_t least;
     uint64_t most;
-    SKOPA_ARRAY(uint64_t) words; /* the durations, if two or more; or the counts of a histogram */
+    uint64_t *words; /* to be freed: the durations, if two or more; or the counts of a histogram */
 };
 
 /* False when out of memory. */

@@ -190,7 +190,8 @@ void interiors_free(struct interiors *interiors)
     skopa_map_free(&interiors->tallies);
 }
 
-struct interior interiors_get(const struct interiors *interiors, uint32_t region)
+const struct interior *interiors_get(const struct interiors *interiors, uint32_t region)
 {
-    return region < interiors->all.count ? interiors->all.items[region] : (struct interior){0};
+    static const struct interior unknown;
+    return region < interiors->all.count ? &interiors->all.items[region] : &unknown;
 }

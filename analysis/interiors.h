@@ -41,6 +41,6 @@ bool interiors_finish(struct interiors *interiors, skopa_error *error);
 void interiors_free(struct interiors *interiors);
 
 /* All zero for a region of which nothing is known, as before the second reading. */
-struct interior interiors_get(const struct interiors *interiors, uint32_t region);
+const struct interior *interiors_get(const struct interiors *interiors, uint32_t region);
 
 #endif

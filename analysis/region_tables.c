@@ -44,7 +44,7 @@ struct cell region_row_figure(const struct region_row *row, int figure)
     case REGION_TOTAL:
         return cell_if(any_ended, cell_unsigned(row->total->total_ns));
     case REGION_SELF:
-        return cell_if(row->interior.has_self, cell_unsigned(row->interior.self_ns));
+        return cell_if(row->interior->has_self, cell_unsigned(row->interior->self_ns));
     case REGION_MIN:
         return cell_if(any_ended, cell_unsigned(durations->least));
     case REGION_MEDIAN:
@@ -88,7 +88,7 @@ bool region_rows_write_totals(const struct region_rows *rows, size_t limit, stru
             cell_text(durations->count == 0            ? "missing"
                       : durations_are_exact(durations) ? "exact"
                                                        : "estimated"),
-            cell_text(row->interior.functions ? row->interior.functions->name : NULL)};
+            cell_text(row->interior->functions ? row->interior->functions->name : NULL)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
@@ -106,8 +106,8 @@ bool region_rows_write_functions(const struct region_rows *rows, size_t limit,
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < rows->list.count && i < limit; i++) {
         const struct region_row *row = &rows->list.items[i];
-        for (size_t j = 0; good && j < row->interior.function_count; j++) {
-            const struct interior_function *function = &row->interior.functions[j];
+        for (size_t j = 0; good && j < row->interior->function_count; j++) {
+            const struct interior_function *function = &row->interior->functions[j];
             const struct cell cells[] = {
                 cell_text(row->total->name),
                 cell_text(row->total->category),
@@ -115,7 +115,7 @@ bool region_rows_write_functions(const struct region_rows *rows, size_t limit,
                 cell_text(function->module),
                 cell_unsigned(function->samples.weight),
                 cell_unsigned(function->samples.count),
-                cell_share(function->samples.weight, row->interior.sampled_ns)};
+                cell_share(function->samples.weight, row->interior->sampled_ns)};
             good = sink->row(sink, cells, error);
         }
     }

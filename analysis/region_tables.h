@@ -6,7 +6,7 @@
 
 struct region_row {
     const struct region_total *total;
-    struct interior interior;
+    const struct interior *interior;
 };
 
 /* By falling total time, after those that are still open: their time is not known. */

@@ -28,7 +28,7 @@ void regions_free(struct regions *regions)
 {
     for (uint32_t id = 1; id <= regions_count(regions); id++) {
         struct region_total *total = skopa_map_value(&regions->totals, id);
-        SKOPA_ARRAY_FREE(&total->durations.words);
+        free(total->durations.words);
     }
     skopa_map_free(&regions->totals);
 }

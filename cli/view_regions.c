@@ -95,7 +95,7 @@ static void add_heading(struct view *view, const struct region_row *row)
     skopa_buffer_add_text(&line, "Inside ");
     escape_terminal(&line, skopa_buffer_text(&label));
     skopa_buffer_add_text(&line, ": ");
-    number_add_duration(&line, (double)row->interior.sampled_ns);
+    number_add_duration(&line, (double)row->interior->sampled_ns);
     skopa_buffer_add_text(&line, " sampled");
     view_add_gap(&view->out);
     (void)escape_add_fitted(&view->out, skopa_buffer_text(&line),
@@ -118,11 +118,12 @@ static bool add_functions(struct view *view, const struct region_row *row, size_
     add_heading(view, row);
     view->renderer.optional = TABLE_OPTIONAL("time");
     bool good = sink->begin(sink, &table, error);
-    for (size_t i = 0; good && i < row->interior.function_count && i < limit; i++) {
-        const struct interior_function *function = &row->interior.functions[i];
-        const struct cell cells[] = {cell_share(function->samples.weight, row->interior.sampled_ns),
-                                     cell_unsigned(function->samples.weight),
-                                     cell_text(function->module), cell_text(function->name)};
+    for (size_t i = 0; good && i < row->interior->function_count && i < limit; i++) {
+        const struct interior_function *function = &row->interior->functions[i];
+        const struct cell cells[] = {
+            cell_share(function->samples.weight, row->interior->sampled_ns),
+            cell_unsigned(function->samples.weight), cell_text(function->module),
+            cell_text(function->name)};
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);
@@ -133,7 +134,7 @@ static bool add_interiors(struct view *view, size_t limit, size_t functions, sko
     bool good = true;
     for (size_t i = 0; good && i < view->regions.list.count && i < limit; i++) {
         const struct region_row *row = &view->regions.list.items[i];
-        good = row->interior.function_count == 0 || add_functions(view, row, functions, error);
+        good = row->interior->function_count == 0 || add_functions(view, row, functions, error);
     }
     return good;
 }

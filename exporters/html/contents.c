@@ -176,8 +176,8 @@ static bool write_regions(struct contents *contents, skopa_error *error)
     bool good =
         region_rows_build(&rows, &interiors, error) &&
         region_rows_write_totals(&rows, SIZE_MAX, contents_sink(contents, MOST_ROWS), error);
-    for (size_t i = 0; i < rows.list.count; i++) {
-        size_t *count = &rows.list.items[i].interior.function_count;
+    for (size_t i = 0; i < interiors.all.count; i++) {
+        size_t *count = &interiors.all.items[i].function_count;
         size_t excess = *count > REGION_FUNCTIONS ? *count - REGION_FUNCTIONS : 0;
         *count -= excess;
         contents->page->withheld += excess;
