@@ -159,11 +159,14 @@ bool threads_write_imbalance(const struct thread_report *report, size_t limit,
 bool threads_write_waits(const struct thread_report *report, size_t limit, struct table_sink *sink,
                          skopa_error *error)
 {
-    static const struct column columns[] = {
-        {"reason", CELL_TEXT, NULL},       {"call", CELL_TEXT, NULL},
-        {"runtime", CELL_TEXT, NULL},      {"function", CELL_TEXT, NULL},
-        {"stack_id", CELL_UNSIGNED, STACK_UNIT}, {"total_ns", CELL_UNSIGNED, "ns"},
-        {"share", CELL_REAL, "share"},     {"status", CELL_TEXT, NULL}};
+    static const struct column columns[] = {{"reason", CELL_TEXT, NULL},
+                                            {"call", CELL_TEXT, NULL},
+                                            {"runtime", CELL_TEXT, NULL},
+                                            {"function", CELL_TEXT, NULL},
+                                            {"stack_id", CELL_UNSIGNED, STACK_UNIT},
+                                            {"total_ns", CELL_UNSIGNED, "ns"},
+                                            {"share", CELL_REAL, "share"},
+                                            {"status", CELL_TEXT, NULL}};
     static const struct table table = TABLE("wait_totals", columns);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < report->waits.count && i < limit; i++) {
