@@ -1,6 +1,7 @@
 /* A diff as text, CSV, JSON and a page. */
 #include "diff_output.h"
 
+#include "base/trust.h"
 #include "escape.h"
 #include "number.h"
 #include "page.h"
@@ -316,6 +317,8 @@ bool diff_print(const struct diff *diff, enum table_format format, size_t limit,
 bool diff_save_page(const struct diff *diff, const char *path, skopa_error *error)
 {
     static const char *const assets[] = {FLAME_ASSETS, "diff.js", NULL};
+    if (!trust_output(path, error))
+        return false;
     FILE *file = fopen(path, "we");
     if (!file)
         return skopa_fail_errno(error, errno, "cannot create %s", path);

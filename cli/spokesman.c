@@ -45,11 +45,20 @@ static bool take_floor(const struct sockaddr_un *address)
     return !is_taken;
 }
 
+/* Anyone can take the name, and must not silence a rank by that. */
+static bool is_own_user(int socket)
+{
+    struct ucred peer;
+    return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.uid == geteuid();
+}
+
 /* The speaker takes a caller only once it has spoken, and hangs up. */
 static bool hear_speaker(const struct sockaddr_un *address)
 {
     struct pollfd call = {.fd = open_socket(), .events = POLLIN};
     bool heard = connect(call.fd, (const struct sockaddr *)address, sizeof *address) == 0 &&
+                 is_own_user(call.fd) &&
                  poll(&call, 1, clock_timeout_until(clock_now() + HEAD_START)) > 0;
     (void)close(call.fd);
     return heard;

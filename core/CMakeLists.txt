@@ -32,6 +32,7 @@ add_library(skopa_core STATIC
   base/schema.c
   base/suggest.c
   base/threads.c
+  base/trust.c
   base/units.c
   base/watch.c
 

@@ -2,6 +2,7 @@
  * SQLite may lack. */
 #include "ledger.h"
 
+#include "base/trust.h"
 #include "loader/install.h"
 
 #include <dlfcn.h>
@@ -147,7 +148,7 @@ static bool create_schema(struct ledger *ledger, skopa_error *error)
 bool ledger_open(struct ledger *ledger, const char *path, bool to_add, skopa_error *error)
 {
     *ledger = (struct ledger){.path = path, .descriptor = -1};
-    if (!load_module(ledger, error))
+    if (!load_module(ledger, error) || (to_add && !trust_output(path, error)))
         return false;
     ledger->descriptor =
         open(path, O_CLOEXEC | O_NONBLOCK | (to_add ? O_RDWR | O_CREAT : O_RDONLY), 0666);

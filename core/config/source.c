@@ -2,6 +2,7 @@
 #include "config/source.h"
 
 #include "base/suggest.h"
+#include "base/trust.h"
 #include "config/parse.h"
 #include "config/path.h"
 #include "loader/install.h"
@@ -151,7 +152,9 @@ struct node *source_read_fragments(struct pool *pool, const char *preset, const 
             if (node_find(fragments, *names))
                 continue;
             const char *path = pool_printf(pool, error, "%s/%s.yaml", folder, *names);
-            struct node *root = path ? read_fragment(pool, path, error) : NULL;
+            struct node *root = path && trust_below(*folders, path, error)
+                                    ? read_fragment(pool, path, error)
+                                    : NULL;
             if (!root)
                 return NULL;
             root->key = *names;

@@ -1,6 +1,7 @@
 /* The output folder, and the list in it of what skopa wrote: one name a line. */
 #include "export/folder.h"
 
+#include "base/trust.h"
 #include "capture/format.h"
 
 #include <skopa/util/file.h>
@@ -33,6 +34,8 @@ bool folder_create(const char *folder, skopa_error *error)
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         int failure = mkdir(path, 0777) == 0 ? 0 : errno;
+        if (failure && !trust_links(path, error))
+            return false;
         if (failure && !is_folder(path)) {
             skopa_fail_errno(error, failure == EEXIST ? ENOTDIR : failure,
                              "cannot create the folder %s", path);
@@ -41,6 +44,18 @@ bool folder_create(const char *folder, skopa_error *error)
         *slash = '/';
     }
     return true;
+}
+
+bool folder_clear_link(const char *path, bool force, skopa_error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode))
+        return true;
+    if (force)
+        return unlink(path) == 0 || skopa_fail_errno(error, errno, "cannot remove %s", path);
+    skopa_fail(error, SKOPA_ERROR_INVALID, "%s is a link, and skopa writes through none there",
+               path);
+    return skopa_advise(error, "Replace it with --force, or choose another folder with -o.");
 }
 
 static bool has_entry(const char *folder, const char *name)
@@ -74,14 +89,16 @@ bool folder_remove(const char *folder, const char *name, skopa_error *error)
     return folder_join(path, folder, name, error) && folder_remove_tree(path, error);
 }
 
-/* Reads the list as C strings, end to end. Without a list nothing is ours. */
+/* Reads the list as C strings, end to end. Without a list nothing is ours, nor with a planted one,
+ * which could name the user's own files. */
 static void read_list(const char *folder, skopa_buffer *list)
 {
     char path[PATH_MAX];
     struct stat status;
     skopa_error ignored;
     if (!folder_join(path, folder, LIST_NAME, &ignored) || lstat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode) || !skopa_file_read(path, LIST_LIMIT, list, &ignored))
+        !S_ISREG(status.st_mode) || !trust_entry(path, &ignored) ||
+        !skopa_file_read(path, LIST_LIMIT, list, &ignored))
         list->size = 0;
     (void)skopa_buffer_text(list);
     for (size_t i = 0; i < list->size; i++) {
@@ -149,7 +166,7 @@ bool folder_claim(const char *folder, const char *name, skopa_error *error)
     char path[PATH_MAX];
     if (is_claimed(folder, name))
         return true;
-    if (!folder_join(path, folder, LIST_NAME, error))
+    if (!folder_join(path, folder, LIST_NAME, error) || !trust_entry(path, error))
         return false;
     int descriptor =
         open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);

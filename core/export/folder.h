@@ -13,8 +13,11 @@
 /* Fails when the result is too long for a path. */
 bool folder_join(char path[PATH_MAX], const char *folder, const char *name, skopa_error *error);
 
-/* Makes the folder, and those above it, if need be. */
+/* Makes the folder, and those above it, if need be. Follows no planted link. */
 bool folder_create(const char *folder, skopa_error *error);
+
+/* For a folder whose name is skopa's choice. A link there is refused, or removed with `force`. */
+bool folder_clear_link(const char *path, bool force, skopa_error *error);
 
 bool folder_holds_run(const char *folder);
 

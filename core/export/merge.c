@@ -93,5 +93,7 @@ bool merge_remove_rank(const char *whole, uint32_t rank, skopa_error *error)
 {
     char partition[32];
     (void)snprintf(partition, sizeof partition, "rank=%u", rank);
-    return visit_entries(whole, remove_below, partition, error);
+    struct stat status;
+    return lstat(whole, &status) != 0 || !S_ISDIR(status.st_mode) ||
+           visit_entries(whole, remove_below, partition, error);
 }

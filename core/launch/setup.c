@@ -3,6 +3,7 @@
 #include "launch/recorder.h"
 
 #include "base/clock.h"
+#include "base/trust.h"
 #include "config/effective.h"
 #include "export/folder.h"
 #include "job/members.h"
@@ -99,6 +100,8 @@ static bool make_folder(struct recorder *recorder, skopa_error *error)
     (void)snprintf(folder, PATH_MAX, "%s", request->folder);
     if ((launch->has_rank && !folder_join(folder, request->folder, member, error)) ||
         !folder_join(longest, folder, CAPTURE_FILE_NAME, error) ||
+        !trust_links(request->folder, error) ||
+        (launch->has_rank && !folder_clear_link(folder, request->force, error)) ||
         (!request->force && !request->number_folder &&
          !job_folder_check(request->folder, request->role, error)))
         return false;

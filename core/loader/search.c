@@ -2,6 +2,7 @@
 #include "loader/loader.h"
 
 #include "base/suggest.h"
+#include "base/trust.h"
 #include "config/path.h"
 #include "loader/descriptor.h"
 #include "loader/install.h"
@@ -130,7 +131,7 @@ const char *loader_find(const struct config *config, const char *name, struct po
         const char *path = pool_printf(pool, error, "%s/%s.so", folders[i], name);
         struct stat status;
         if (!path || lstat(path, &status) == 0)
-            return path;
+            return path && trust_entry(path, error) ? path : NULL;
     }
     explain_absence(config, name, folders, pool, error);
     return NULL;
