@@ -95,12 +95,10 @@ static struct node *split(struct pool *pool, const struct node *command, bool ha
         bool good = read_word(command, &at, &buffer, has_variables, error);
         const char *text = good ? pool_keep(pool, skopa_buffer_take(&buffer), error) : NULL;
         skopa_buffer_free(&buffer);
-        struct node *word =
-            text ? node_create(pool, NODE_TEXT, text, &command->place, error) : NULL;
-        if (!word || (list->count == 0 && !check_program(command, text, error)))
+        struct node *word = text ? node_add_part(pool, list, text, error) : NULL;
+        if (!word || (list->count == 1 && !check_program(command, text, error)))
             return NULL;
         word->quoted = quoted;
-        node_append(list, word);
     }
     return list;
 }

@@ -18,6 +18,7 @@
 #define SHORTEST_FLUSH_INTERVAL (100 * SKOPA_MILLISECOND)
 #define LONGEST_FLUSH_INTERVAL (3600 * SKOPA_SECOND)
 #define MAX_VARIABLES 2000
+#define MAX_PLUGIN_FOLDERS 256
 
 struct layer {
     struct config *config;
@@ -94,6 +95,9 @@ static bool apply_output(const struct layer *layer, struct node *node)
 static bool apply_plugin_path(const struct layer *layer, struct node *node)
 {
     const struct node *list = node_to_list(layer->pool, node, layer->error);
+    if (list && list->count > MAX_PLUGIN_FOLDERS)
+        return place_fail(&node->place, layer->error, "plugin_path may have at most %d folders",
+                          MAX_PLUGIN_FOLDERS);
     const char **folders = list ? node_to_texts(layer->pool, list, "a folder", layer->error) : NULL;
     layer->config->plugin_path = folders;
     for (const char **each = folders; each && *each; each++) {

@@ -114,6 +114,20 @@ bool node_to_bool(const struct node *node, bool *value, skopa_error *error)
            place_fail(&node->place, error, "%s must be true or false", node->key);
 }
 
+struct node *node_add_part(struct pool *pool, struct node *list, const char *text,
+                           skopa_error *error)
+{
+    if (list->count == NODE_MAX_PARTS) {
+        skopa_fail(error, SKOPA_ERROR_LIMIT, "a list may have at most %d values", NODE_MAX_PARTS);
+        place_blame(&list->place, NULL, error);
+        return NULL;
+    }
+    struct node *part = node_create(pool, NODE_TEXT, text, &list->place, error);
+    if (part)
+        node_append(list, part);
+    return part;
+}
+
 struct node *node_to_list(struct pool *pool, struct node *node, skopa_error *error)
 {
     if (!node->text)
@@ -127,10 +141,14 @@ struct node *node_to_list(struct pool *pool, struct node *node, skopa_error *err
         while (at[length - 1] == ' ' || at[length - 1] == '\t')
             length--;
         const char *text = pool_keep(pool, strndup(at, length), error);
-        struct node *item = text ? node_create(pool, NODE_TEXT, text, &node->place, error) : NULL;
-        if (!item)
+        if (!text || !node_add_part(pool, list, text, error))
             return NULL;
-        node_append(list, item);
+        if (node->folded && strchr(text, ' ')) {
+            place_fail(&node->place, error, "YAML joins these lines, and makes one item of '%.80s'",
+                       text);
+            skopa_advise(error, "Start each item's line with a dash and a space.");
+            return NULL;
+        }
         at += length;
     }
     return list;

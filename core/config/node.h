@@ -12,11 +12,14 @@ struct place {
     unsigned column;
 };
 
+#define NODE_MAX_PARTS 200000 /* that one text may be split into */
+
 enum node_kind { NODE_NULL, NODE_TEXT, NODE_LIST, NODE_MAP };
 
 struct node {
     enum node_kind kind;
     bool quoted;
+    bool folded;      /* unquoted and on several lines, which YAML has joined with spaces */
     const char *text; /* NULL in a list or map; a null has the text that spelt it */
     struct place place;
     const char *key; /* of a map's member */
@@ -54,6 +57,10 @@ bool node_expect(const struct node *node, enum node_kind kind, const char *subje
 /* Whether `text` is one of true, yes, on, 1 and their opposites, in any letter case. */
 bool text_to_bool(const char *text, bool *value);
 bool node_to_bool(const struct node *node, bool *value, skopa_error *error);
+
+/* Adds `text`, which it borrows, to the list that another text is being split into. */
+struct node *node_add_part(struct pool *pool, struct node *list, const char *text,
+                           skopa_error *error);
 
 /* The node itself if it is a list, or else a list of its text's parts between commas. */
 struct node *node_to_list(struct pool *pool, struct node *node, skopa_error *error);

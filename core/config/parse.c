@@ -104,8 +104,10 @@ static struct node *read_scalar(struct parser *parser, size_t depth)
         return NULL;
     struct node *node =
         create(parser, !quoted && scalar_is_null(text) ? NODE_NULL : NODE_TEXT, text, depth);
-    if (node)
+    if (node) {
         node->quoted = quoted;
+        node->folded = !quoted && parser->event.end_mark.line > parser->event.start_mark.line;
+    }
     return node;
 }
 
@@ -235,6 +237,8 @@ struct node *parse_document(struct pool *pool, const char *bytes, size_t size,
                             .anchors.value_size = sizeof(struct node *),
                             .pool = pool,
                             .error = error};
+    if (!syntax_check_directives(bytes, size, *start, error))
+        return NULL;
     if (!yaml_parser_initialize(&parser.yaml)) {
         skopa_fail_memory(error);
         return NULL;

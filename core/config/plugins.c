@@ -4,6 +4,8 @@
 #include "base/suggest.h"
 #include "config/node.h"
 
+#include <strings.h>
+
 #define MAX_PLUGINS 256
 
 struct section {
@@ -53,6 +55,15 @@ static bool check_dropped(const struct section *section, const struct config_plu
     return suggest_advise(&suggestion, "plugins", section->error);
 }
 
+/* `node` may be NULL. A null gives the default, as for any option. */
+static bool read_switch(const struct node *node, bool by_default, bool *value, skopa_error *error)
+{
+    if (!node)
+        return true;
+    *value = by_default;
+    return node->kind == NODE_NULL || node_to_bool(node, value, error);
+}
+
 static bool read_options(const struct section *section, struct config_plugin *plugin,
                          struct node *options, bool *enabled)
 {
@@ -67,9 +78,9 @@ static bool read_options(const struct section *section, struct config_plugin *pl
         return place_fail(&live->key_place, error, "only an exporter can be live");
     if (optional && plugin->kind == PLUGIN_EXPORTER)
         return place_fail(&optional->key_place, error, "only a collector can be optional");
-    if ((switched && !node_to_bool(switched, enabled, error)) ||
-        (optional && !node_to_bool(optional, &plugin->optional, error)) ||
-        (live && !node_to_bool(live, &plugin->live, error)))
+    if (!read_switch(switched, true, enabled, error) ||
+        !read_switch(optional, false, &plugin->optional, error) ||
+        !read_switch(live, false, &plugin->live, error))
         return false;
     node_merge(plugin->options, options);
     return true;
@@ -118,7 +129,7 @@ bool plugins_apply(struct config *config, enum plugin_kind kind, struct node *no
     if (node->kind == NODE_TEXT && !(node = node_to_list(&config->pool, node, error)))
         return false;
     const char *only = node->count == 1 ? node->first->text : NULL;
-    if (node->kind == NODE_LIST && (node->count == 0 || (only && strcmp(only, "none") == 0))) {
+    if (node->kind == NODE_LIST && (node->count == 0 || (only && strcasecmp(only, "none") == 0))) {
         plugins_drop_all(plugins);
         return true;
     }

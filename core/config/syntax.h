@@ -14,4 +14,9 @@ bool syntax_explain(const yaml_parser_t *parser, const char *bytes, size_t size,
 /* Refuses an unquoted scalar with a character that looks like YAML's own, and is not. */
 bool syntax_check_plain(const char *text, const struct place *place, skopa_error *error);
 
+/* Refuses %TAG before libyaml sees it: within one event, where no limit applies, it takes time by
+ * the square of their number. It would also copy a prefix into every tag. */
+bool syntax_check_directives(const char *bytes, size_t size, struct place place,
+                             skopa_error *error);
+
 #endif

@@ -90,12 +90,78 @@ TEST(an_ambiguous_file_is_refused_with_its_cause_and_line)
         {"command: [!!binary AA==]\n", "zero byte"},
         {"x-a: &a [*a]\n", "1:10: no anchor &a"},
         {"env: {<<: text}\n", "<< must be a map"},
+        {"regions:\n  -\ta\n", "2:4: this line is indented with a tab"},
+        {"regions:\n  a\n  b\n", "2:3: YAML joins these lines, and makes one item of 'a b'"},
+        {"regions: 'a', 'b'\n", "quoted items in brackets"},
+        {"delay: 0\n\xef\xbb\xbf"
+         "env: {}\n",
+         "this line starts with a byte order mark"},
         {"env: {[a]: b}\n", "a key must be a single value"},
     };
     for (size_t i = 0; i < SKOPA_COUNT_OF(cases); i++)
         CHECK_CONTAINS(refusal(cases[i][0]), cases[i][1]);
     convert_clean("UTF-16LE");
     CHECK_CONTAINS(refusal_of_request(request), "UTF-16");
+}
+
+/* `text` has '\n' between its lines. */
+static const char *refusal_when_saved(const char *text, const char *line_end, const char *encoding)
+{
+    skopa_buffer saved = {0};
+    skopa_buffer_add_text(&saved, "\xef\xbb\xbf");
+    for (; *text; text++)
+        skopa_buffer_add_text(&saved, *text == '\n' ? line_end : (char[]){*text, '\0'});
+    test_write_file("clean.yaml", test_keep(skopa_buffer_take(&saved)));
+    SUCCEED(RUN("iconv", "-f", "UTF-8", "-t", encoding, "-o", "profile.yaml", "clean.yaml"));
+    return refusal_of_request(request);
+}
+
+TEST(a_fault_has_the_same_cause_and_line_however_the_file_was_saved)
+{
+    /* In UTF-16 one byte of U+4E0A is that of a line feed. */
+    static const char *const cases[][2] = {
+        {"\tenv: {}\n", "1:1: this line is indented with a tab"},
+        {"env:\n  A: \xe4\xb8\x8a\n\tC: d\n", "3:1: this line is indented with a tab"},
+        {"env:\n  A: \xe4\xb8\x8a\x01\n", "2:7: the control character 0x01"},
+        {"output: a\npreset:\xc2\xa0hotspots\nenv: {}\n", "2:1: this has a no-break space"},
+        {"# a\n%TAG !a! b\n---\nenv: {}\n", "2:1: a config has no use for a %TAG"},
+        {"%YAML 1.1\n---\nenv: {A: a%TAG}\n", "accepted"},
+    };
+    static const char *const ways[][2] = {
+        {"\r", "UTF-8"}, {"\xc2\x85", "UTF-8"}, {"\r\n", "UTF-16LE"}, {"\n", "UTF-16BE"}};
+    for (size_t i = 0; i < SKOPA_COUNT_OF(cases); i++) {
+        for (size_t way = 0; way < SKOPA_COUNT_OF(ways); way++)
+            CHECK_CONTAINS(refusal_when_saved(cases[i][0], ways[way][0], ways[way][1]),
+                           cases[i][1]);
+    }
+}
+
+TEST(an_empty_switch_has_its_default_and_none_has_any_letter_case)
+{
+    test_write_file("base.yaml", "exporters: {csv: {live: yes}, html: off}\n");
+    const struct config *config =
+        load("preset: ./base.yaml\nexporters:\n  csv:\n    live:\n  html: {enabled: null}\n");
+    REQUIRE(config->exporters.count == 2);
+    CHECK(!config->exporters.items[0].live);
+    CHECK_EQUAL(load("preset: ./base.yaml\nexporters: None\n")->exporters.count, 0);
+}
+
+TEST(a_list_with_commas_may_go_on_over_several_lines)
+{
+    CHECK_TEXT(join(load("regions: a,\n  b, c\n")->selection.regions), "a|b|c");
+    CHECK_TEXT(join(load("regions: a b\n\nenv: {}\n")->selection.regions), "a b");
+    CHECK_TEXT(join(load("regions: |\n  a b\n  c\n")->selection.regions), "a b|c");
+}
+
+TEST(a_text_is_not_split_into_more_than_a_list_may_hold)
+{
+    const char *words = repeat("a ", NODE_MAX_PARTS + 1);
+    const char *items = repeat("a,", NODE_MAX_PARTS + 1);
+    CHECK_CONTAINS(refusal(test_format("command: %s", words)), "1:10: a list may have at most");
+    CHECK_CONTAINS(refusal(test_format("regions: %s", items)), "1:10: a list may have at most");
+    CHECK_TEXT(refusal(test_format("plugin_path: %s", repeat("a,", 256))), "accepted");
+    CHECK_CONTAINS(refusal(test_format("plugin_path: %s", repeat("a,", 257))),
+                   "at most 256 folders");
 }
 
 TEST(a_file_past_a_limit_is_refused)

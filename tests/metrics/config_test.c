@@ -1,6 +1,10 @@
 /* Metrics and formulas in a config, on whatever machine this is. */
 #include "process.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 static struct outcome run_with(const char *options)
 {
     test_write_file("profile.yaml",
@@ -27,6 +31,7 @@ TEST(a_fault_in_the_metrics_stops_the_run_and_names_its_place)
         {"formulas: {x: instructions-cycles}", "'instructions-cycles'\n  A minus between"},
         {"formulas: {x: y, y: x}", "the formula of y: x is defined in terms of itself"},
         {"formulas: {cycles: 1}", "'cycles' is already the name of an event"},
+        {"formulas: {x: 1, X: 2}", "the formula of X: 'x' has one too"},
         {"core_file: absent.metrics", "absent.metrics: no such file"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
@@ -59,6 +64,22 @@ TEST(a_core_file_takes_the_place_of_the_cores_own)
                                     "set mine faults_twice\n");
     SUCCEED(run_with("core_file: mine.metrics, metrics: [mine]"));
     CHECK_TEXT(query("SELECT name, status FROM metrics"), "faults_twice|exact");
+}
+
+TEST(a_config_as_people_type_it_counts_the_same)
+{
+    REQUIRE(mkdir("mes donn\u00e9es", 0777) == 0 &&
+            setenv("HOME", test_keep(getcwd(NULL, 0)), 1) == 0);
+    test_write_file("mes donn\u00e9es/my core.metrics",
+                    "metric twice\nformula twice = 2 * page-faults\n");
+    test_write_file(
+        "mes donn\u00e9es/profile.yaml",
+        "\xef\xbb\xbf# mine\r\ncollectors:\r\n  cpu-perf:\r\n"
+        "    events: Page-Faults, TASK-CLOCK  # both\r\n    metrics:\r\n    - Twice\r\n"
+        "    core_file: ~/mes donn\u00e9es/my core.metrics\r\nexporters:\r\n  sqlite: Yes");
+    SUCCEED(SKOPA("run", "-c", "~/mes donn\u00e9es/profile.yaml", "-o", "~/out", "--", "true"));
+    CHECK_TEXT(query("SELECT name FROM counters ORDER BY name"), "page-faults\ntask-clock");
+    CHECK_TEXT(query("SELECT name, formula FROM metrics"), "twice|2 * page-faults");
 }
 
 TEST(the_presets_give_each_metric_and_each_software_event_once)

@@ -5,6 +5,8 @@
 
 #include <skopa/util/formula.h>
 
+#include <strings.h>
+
 #define MAX_NAMES 256
 #define BY_FUNCTION_SET "by_function"
 
@@ -193,13 +195,27 @@ static bool define_formula(struct model *model, const char *name, const char *te
     return metric != NULL;
 }
 
+/* To YAML they are two keys, and the later would silently replace the earlier. */
+static bool check_unique(const char *const *names, size_t index, skopa_error *error)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (strcasecmp(names[i], names[index]) != 0)
+            continue;
+        skopa_fail(error, SKOPA_ERROR_INVALID,
+                   "'%.80s' has one too, and letter case does not tell metrics apart", names[i]);
+        return skopa_advise(error, "Rename one of the two.");
+    }
+    return true;
+}
+
 bool request_define_formulas(struct request_part *part, const skopa_host *host, skopa_error *error)
 {
     const skopa_setting *formulas = host->setting(host, "formulas");
     if (formulas->count > 0 && !vocabulary_load(&part->vocabulary, error))
         return false;
     for (size_t i = 0; i < formulas->count; i++) {
-        if (!define_formula(&part->vocabulary.model, formulas->keys[i], formulas->items[i], error))
+        if (!check_unique(formulas->keys, i, error) ||
+            !define_formula(&part->vocabulary.model, formulas->keys[i], formulas->items[i], error))
             return fail_at(error, "the formula of %s", formulas->keys[i]);
     }
     return true;
