@@ -223,16 +223,42 @@ static bool mark_incomplete(struct capture_file *file, const char *what, const c
            catalog_add_notice(&file->catalog, &(skopa_notice){"", what, remedy, ""});
 }
 
+/* A kill seldom tears a chunk, so bytes that cannot be read point to a bad copy as well. */
+static bool mark_endless(struct capture_file *file)
+{
+    char what[160];
+    int length = snprintf(what, sizeof what, "the capture is incomplete: it stops after %.1f s",
+                          (double)file->last_time / 1e9);
+    if (file->scanner.trailing_bytes == 0)
+        return mark_incomplete(file, what,
+                               "skopa was killed, could not write, or is still recording. "
+                               "All that it had written is here.");
+    (void)snprintf(what + length, sizeof what - (size_t)length,
+                   ", and its last %" PRIu64 " bytes cannot be read", file->scanner.trailing_bytes);
+    return mark_incomplete(file, what,
+                           "If this is a copy, copy it again. Otherwise skopa was killed, could "
+                           "not write, or is still recording.");
+}
+
+/* For a file with no sound chunk. */
+static bool refuse(const struct capture_file *file, skopa_error *error)
+{
+    if (file->scanner.starts_as_capture) {
+        skopa_fail(error, SKOPA_ERROR_INVALID,
+                   "%s is cut short or damaged: none of its chunks can be read", file->path);
+        return skopa_advise(error, "If this is a copy, copy it again.");
+    }
+    skopa_fail(error, SKOPA_ERROR_INVALID, "%s is %s", file->path,
+               file->scanner.offset ? "not a skopa capture" : "empty");
+    return skopa_advise(error, "Name the output folder of a run, or its %s.", CAPTURE_FILE_NAME);
+}
+
 /* Adds to the catalog what the file, now read to its end, turned out to lack. */
 static bool conclude(struct capture_file *file, skopa_error *error)
 {
     file->is_concluded = true;
-    if (file->chunks == 0) {
-        skopa_fail(error, SKOPA_ERROR_INVALID, "%s is %s", file->path,
-                   file->scanner.offset ? "not a skopa capture" : "empty");
-        return skopa_advise(error, "Name the output folder of a run, or its %s.",
-                            CAPTURE_FILE_NAME);
-    }
+    if (file->chunks == 0)
+        return refuse(file, error);
     const skopa_catalog *catalog = &file->catalog.api;
     char what[160];
     bool good = catalog->find_fact(catalog, "duration_ns") ||
@@ -248,13 +274,7 @@ static bool conclude(struct capture_file *file, skopa_error *error)
                             "Their records are left out, and names that they held read " LOST_TEXT
                             ". If this is a copy, copy it again.");
     }
-    if (good && !file->has_end) {
-        (void)snprintf(what, sizeof what, "the capture is incomplete: it stops after %.1f s",
-                       (double)file->last_time / 1e9);
-        good = mark_incomplete(file, what,
-                               "skopa was killed, could not write, or is still recording. "
-                               "All that it had written is here.");
-    }
+    good = good && (file->has_end || mark_endless(file));
     return good || skopa_fail_memory(error);
 }
 

@@ -92,6 +92,9 @@ static enum attempt read_chunk(struct scanner *scanner, skopa_error *error)
 {
     if (!read_at(scanner, scanner->offset, CHUNK_HEADER_SIZE, error))
         return ATTEMPT_FAILED;
+    if (scanner->offset == 0 && scanner->packed.size >= CHUNK_SIGNATURE_SIZE)
+        scanner->starts_as_capture =
+            memcmp(scanner->packed.data, chunk_signature, CHUNK_SIGNATURE_SIZE) == 0;
     if (scanner->packed.size < CHUNK_HEADER_SIZE)
         return ATTEMPT_SHORT;
     if (!chunk_header_decode((const unsigned char *)scanner->packed.data, &scanner->header))

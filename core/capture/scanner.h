@@ -13,6 +13,7 @@ struct scanner {
     int descriptor;
     /* The file is still being written, so a chunk cut short by its end may yet be completed. */
     bool growing;
+    bool starts_as_capture;
     uint64_t offset;         /* of the next chunk */
     uint64_t trailing_bytes; /* stepped over since the last sound chunk */
     struct chunk_header header;

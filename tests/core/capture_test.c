@@ -168,6 +168,16 @@ TEST(a_window_keeps_the_slices_that_overlap_it)
     reader_close(reading.reader);
 }
 
+static void check_ending(const struct reading *reading, size_t unread)
+{
+    CHECK_TEXT(fact(reading, "complete"), "0");
+    const char *what = reading->catalog->notice(reading->catalog, 1)->what;
+    if (unread)
+        CHECK_CONTAINS(what, test_format("its last %zu bytes cannot be read", unread));
+    else
+        CHECK_LACKS(what, "cannot be read");
+}
+
 TEST(a_capture_cut_at_any_byte_gives_its_whole_chunks_and_says_so)
 {
     size_t ends[CHUNKS];
@@ -181,7 +191,9 @@ TEST(a_capture_cut_at_any_byte_gives_its_whole_chunks_and_says_so)
         CHECK_EQUAL(reading.result, whole ? READ_END : READ_FAILED);
         CHECK_EQUAL(reading.count, whole * PER_CHUNK);
         if (whole)
-            CHECK_TEXT(fact(&reading, "complete"), "0");
+            check_ending(&reading, cut - ends[whole - 1]);
+        else if (cut >= CHUNK_SIGNATURE_SIZE)
+            CHECK_CONTAINS(reading.error.what, "is cut short or damaged");
         reader_close(reading.reader);
     }
 }
@@ -203,6 +215,24 @@ TEST(a_bad_byte_costs_one_chunk_and_changes_no_other_record)
             check_step(reading.catalog, &reading.steps[i]);
         CHECK_TEXT(fact(&reading, "complete"), "0");
         CHECK_CONTAINS(reading.catalog->notice(reading.catalog, 1)->what, "1 of its 5 chunks");
+        reader_close(reading.reader);
+    }
+}
+
+TEST(a_bad_byte_in_the_end_costs_no_record_and_is_not_taken_for_a_kill)
+{
+    size_t ends[CHUNKS];
+    size_t size;
+    write_steps(ends);
+    const char *original = test_read_file("capture", &size);
+    char *bytes = test_keep(malloc(size));
+    for (size_t at = ends[CHUNKS - 1]; at < size; at++) {
+        memcpy(bytes, original, size);
+        bytes[at] = (char)~bytes[at];
+        test_write_bytes("damaged", bytes, size);
+        struct reading reading = read_steps("damaged", (struct read_options){0});
+        CHECK_EQUAL(reading.count, CHUNKS * PER_CHUNK);
+        check_ending(&reading, size - ends[CHUNKS - 1]);
         reader_close(reading.reader);
     }
 }
