@@ -1,4 +1,5 @@
-add_executable(skopa
+# A library, so that a fuzz target can call the views.
+add_library(skopa_commands STATIC
   cli.c
   diff.c
   diff_output.c
@@ -8,7 +9,6 @@ add_executable(skopa
   inquiry.c
   list.c
   list_counters.c
-  main.c
   outputs.c
   plugin.c
   plugin_new.c
@@ -49,9 +49,13 @@ add_executable(skopa
   viewer.c
   viewer_trace.c
 )
+target_include_directories(skopa_commands INTERFACE .)
+target_link_libraries(skopa_commands PUBLIC skopa_web skopa_analysis skopa_symbols skopa_core)
+target_link_libraries(skopa_commands PUBLIC PkgConfig::ELFUTILS PRIVATE skopa_flags)
+
+add_executable(skopa main.c)
 set_target_properties(skopa PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/bin)
-target_link_libraries(skopa PRIVATE skopa_web skopa_analysis skopa_symbols skopa_core skopa_flags)
-target_link_libraries(skopa PRIVATE PkgConfig::ELFUTILS)
+target_link_libraries(skopa PRIVATE skopa_commands skopa_flags)
 # The tarball's libraries are found by DT_RPATH. Unlike DT_RUNPATH it also serves those libraries and
 # the plugins, and goes before LD_LIBRARY_PATH, which is the program's. It is linked in at once: to
 # make room for it later, CMake would add empty entries, which mean the working directory.

@@ -1,4 +1,4 @@
-skopa_add_tests(capture capture_test.c columns_test.c rereading_test.c sorter_test.c
-  LIBRARIES skopa_core test_fixture)
+skopa_add_tests(capture capture_test.c columns_test.c rereading_test.c round_trip_test.c
+  sorter_test.c LIBRARIES skopa_core test_fixture)
 skopa_add_tests(pipeline bounds_test.c pipeline_test.c timeline_test.c LIBRARIES skopa_core)
 skopa_add_tests(limits limits_test.c LIBRARIES skopa_core)
