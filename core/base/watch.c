@@ -102,6 +102,14 @@ void watch_leave(struct watch *watch)
     atomic_fetch_add_explicit(&watch->calls, 1, memory_order_relaxed);
 }
 
+/* Only SIGSTOP counts. A stop for touching the terminal is a plugin's doing, and may never end. */
+static bool is_held(pid_t child)
+{
+    siginfo_t stop = {0};
+    return waitid(P_PID, (id_t)child, &stop, WSTOPPED | WNOHANG | WNOWAIT) == 0 && stop.si_pid &&
+           stop.si_status == SIGSTOP;
+}
+
 void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t child,
                     uint64_t limit)
 {
@@ -110,7 +118,7 @@ void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t 
     unsigned calls = atomic_load_explicit(&watch->calls, memory_order_relaxed);
     if (calls % 2 == 0 || calls != watchdog->calls)
         watchdog->stuck_for = 0;
-    else if (gap <= LONGEST_TICK)
+    else if (gap <= LONGEST_TICK && !is_held(child))
         watchdog->stuck_for += gap;
     watchdog->calls = calls;
     watchdog->checked = now;

@@ -40,7 +40,8 @@ void watch_crashes(struct watch *watch);
 void watch_enter(struct watch *watch, const char *plugin, const char *callback);
 void watch_leave(struct watch *watch);
 
-/* [parent, several times a second] Kills `child` once one call has lasted `limit` nanoseconds. */
+/* [parent, several times a second] Kills `child` once one call has lasted `limit` nanoseconds,
+ * not counting the time for which either process was stopped. */
 void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t child,
                     uint64_t limit);
 
