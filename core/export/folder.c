@@ -191,7 +191,8 @@ bool folder_install(const char *folder, const char *name, const char *finished, 
     if ((is_folder(path) || is_folder(finished)) &&
         !(folder_may_replace(folder, name, false, error) && folder_remove_tree(path, error)))
         return false;
-    if (rename(finished, path) != 0)
-        return skopa_fail_errno(error, errno, "cannot create %s", path);
-    return folder_claim(folder, name, error);
+    /* Claimed first: a folder that is in place and not on the list would bar the next export. */
+    return folder_claim(folder, name, error) &&
+           (rename(finished, path) == 0 ||
+            skopa_fail_errno(error, errno, "cannot create %s", path));
 }

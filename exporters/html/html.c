@@ -43,6 +43,7 @@ static bool write_page(const struct html *html, FILE *file, skopa_error *error)
     add_title(&title, &digest->profile);
     struct page page;
     bool good = page_begin(&page, file, skopa_buffer_text(&title), assets, error) &&
+                (!title.failed || skopa_fail_memory(error)) &&
                 contents_write(&page, &digest->profile, &digest->totals,
                                can_reread ? &rereader : NULL, error) &&
                 vendor_tables_write(&html->vendors, &digest->profile, &page, error) &&

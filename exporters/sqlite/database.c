@@ -86,13 +86,22 @@ bool database_publish(struct database *database, skopa_error *error)
     return database_execute(database, "COMMIT; BEGIN IMMEDIATE", error);
 }
 
+/* A network file system reports a failed write at the next close, and SQLite ignores that of its
+ * own. Not for a shared database: any close would drop its locks. */
+static bool check_written(const char *path, skopa_error *error)
+{
+    int descriptor = open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    return descriptor < 0 ? skopa_fail_errno(error, errno, "cannot write %s", path)
+                          : skopa_file_close(descriptor, path, error);
+}
+
 bool database_finish(struct database *database, bool *in_use, skopa_error *error)
 {
     *in_use = false;
     if (!database_execute(database, "COMMIT", error))
         return false;
     if (!database->is_shared)
-        return true;
+        return check_written(database->path, error);
     /* With a log it could not be read from a folder that is not writable. */
     if (database_execute(database, "PRAGMA journal_mode = DELETE", error))
         return true;
