@@ -81,8 +81,21 @@ struct capture_writer *capture_writer_resume(const char *path, skopa_error *erro
     return NULL;
 }
 
-bool capture_writer_restore(struct capture_writer *writer, skopa_error *error)
+bool capture_writer_is_displaced(const struct capture_writer *writer)
 {
+    struct stat own;
+    struct stat named;
+    return fstat(writer->descriptor, &own) == 0 && stat(writer->path, &named) == 0 &&
+           own.st_ino != named.st_ino;
+}
+
+bool capture_writer_restore(struct capture_writer *writer, const char *path, skopa_error *error)
+{
+    char *name = strdup(path);
+    if (!name)
+        return skopa_fail_memory(error);
+    free(writer->path);
+    writer->path = name;
     int copy = skopa_file_create(writer->path, error);
     if (copy < 0)
         return false;

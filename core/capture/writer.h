@@ -22,8 +22,11 @@ bool capture_writer_flush(struct capture_writer *writer, skopa_error *error);
 /* Writes what the encoder holds as the end chunk, and closes the file. */
 bool capture_writer_finish(struct capture_writer *writer, skopa_error *error);
 
-/* For a capture whose name is gone: copies it there from the open file, and goes on in the copy. */
-bool capture_writer_restore(struct capture_writer *writer, skopa_error *error);
+/* Whether another file has taken the capture's name. */
+bool capture_writer_is_displaced(const struct capture_writer *writer);
+
+/* For a capture that has lost its name: copies the open file to `path`, and goes on in the copy. */
+bool capture_writer_restore(struct capture_writer *writer, const char *path, skopa_error *error);
 
 void capture_writer_destroy(struct capture_writer *writer);
 

@@ -24,6 +24,7 @@ struct board {
     atomic_int phase;
     pid_t program;
     char folder[PATH_MAX];
+    char refuge[PATH_MAX]; /* if set, the folder in the end: another file took the capture's name */
     bool exporter_loads[MAX_EXPORTERS]; /* by its index in the config */
     struct ending ending;
     /* The recording goes on after the program while it has descendants. The supervisor may

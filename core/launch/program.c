@@ -29,6 +29,8 @@ void inheritance_save(struct inheritance *inheritance)
             (void)sigaddset(&inheritance->ignored, number);
     }
     (void)getrlimit(RLIMIT_NOFILE, &inheritance->descriptors);
+    if (!getcwd(inheritance->folder, sizeof inheritance->folder))
+        *inheritance->folder = '\0';
     inheritance->pipes = (fd_set){0};
     /* MPICH kills the job when this closes early, and a crashed rank would not get to say so. */
     int launcher = launcher_descriptor();
@@ -39,6 +41,13 @@ void inheritance_save(struct inheritance *inheritance)
             (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
             FD_SET(descriptor, &inheritance->pipes);
     }
+}
+
+const char *inheritance_lost_folder(const struct inheritance *inheritance)
+{
+    char now[PATH_MAX];
+    bool is_lost = *inheritance->folder && !getcwd(now, sizeof now) && errno == ENOENT;
+    return is_lost ? inheritance->folder : NULL;
 }
 
 void inheritance_release_pipes(const struct inheritance *inheritance)

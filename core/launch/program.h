@@ -4,6 +4,7 @@
 
 #include "launch/environment.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
@@ -17,7 +18,8 @@ struct inheritance {
     sigset_t blocked;
     sigset_t ignored;
     struct rlimit descriptors;
-    fd_set pipes; /* and sockets, but not stderr, nor the launcher's */
+    fd_set pipes;          /* and sockets, but not stderr, nor the launcher's */
+    char folder[PATH_MAX]; /* the working folder, or empty */
 };
 
 /* A process that waits before its exec. */
@@ -48,6 +50,9 @@ struct ending {
 };
 
 void inheritance_save(struct inheritance *inheritance);
+
+/* The path that the working folder had, if it has been removed since. Else NULL. */
+const char *inheritance_lost_folder(const struct inheritance *inheritance);
 
 /* Once the program has its pipes, lets go of skopa's copies, so that their other ends notice when
  * the program closes them. */

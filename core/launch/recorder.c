@@ -10,6 +10,7 @@
 #include "launch/facts.h"
 #include "pipeline/pipeline.h"
 
+#include <malloc.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -22,6 +23,15 @@ static void raise_descriptor_limit(const struct inheritance *inheritance)
     /* Collectors need some for each CPU. The program gets the old limit back. */
     struct rlimit limit = {inheritance->descriptors.rlim_max, inheritance->descriptors.rlim_max};
     (void)setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/* malloc reserves 64 MiB for each thread if it can, which under `ulimit -v` leaves none for the
+ * program's debug information. */
+static void spare_address_space(void)
+{
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        (void)mallopt(M_ARENA_MAX, 1);
 }
 
 static bool open_services(struct recorder *recorder, skopa_error *error)
@@ -150,20 +160,47 @@ static void await_program(struct recorder *recorder)
         ;
 }
 
-/* A program may clear away the output folder, as `make clean` or `git clean` would. */
+/* Another run with --force has the folder now. Its capture must neither be touched nor be taken for
+ * ours. */
+static bool take_refuge(struct recorder *recorder, skopa_error *error)
+{
+    struct board *board = recorder->board;
+    char name[32];
+    char path[PATH_MAX];
+    (void)snprintf(name, sizeof name, "displaced-%d", recorder->supervisor);
+    if (!folder_join(board->refuge, board->folder, name, error) ||
+        !folder_join(path, board->refuge, CAPTURE_FILE_NAME, error) ||
+        !folder_create(board->refuge, error) ||
+        !capture_writer_restore(recorder->writer, path, error))
+        return false;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_OK,
+               "the capture was replaced during the run, so this run is in %.900s", board->refuge);
+    skopa_advise(&notice, "Give each run a folder of its own: -o NAME-%%p");
+    recorder->request->tell("", &notice);
+    return true;
+}
+
+/* A program may clear away the output folder, as `make clean` or `git clean` would, and the working
+ * folder with it. */
 static bool keep_capture_in_place(struct recorder *recorder, skopa_error *error)
 {
     const char *folder = recorder->board->folder;
     char path[PATH_MAX];
     if (!folder_join(path, folder, CAPTURE_FILE_NAME, error))
         return false;
+    const char *start = inheritance_lost_folder(recorder->inheritance);
+    if (start && *folder != '/' && access(path, F_OK) != 0 && folder_create(start, error))
+        (void)!chdir(start);
+    if (capture_writer_is_displaced(recorder->writer))
+        return take_refuge(recorder, error);
     if (access(path, F_OK) == 0 || errno != ENOENT)
         return true;
     skopa_error notice;
     skopa_fail(&notice, SKOPA_OK, "the capture was removed during the run, and is put back");
     skopa_advise(&notice, "Other files in its folder are not. With -o, choose one that stays.");
     encoder_notice(capture_writer_encoder(recorder->writer), "", &notice);
-    return folder_create(folder, error) && capture_writer_restore(recorder->writer, error);
+    return folder_create(folder, error) && capture_writer_restore(recorder->writer, path, error);
 }
 
 static void record(struct recorder *recorder)
@@ -213,6 +250,7 @@ void recorder_run(struct recorder *recorder)
     witness_disguise();
     watch_crashes(&board->watch);
     raise_descriptor_limit(recorder->inheritance);
+    spare_address_space();
     /* Orphans stay below us, where their CPU time is counted and Yama lets us read their stacks. */
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     recorder->collectors.watch = &board->watch;

@@ -64,6 +64,18 @@ static const char *find_owner(const struct config *config, const char *object)
     return NULL;
 }
 
+/* libdw exits, aborts or crashes when it gets no memory. */
+static void advise_on_memory(skopa_error *error)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        skopa_advise(error, "It may have run out of memory: ulimit -v is %llu.",
+                     (unsigned long long)limit.rlim_cur >> 10);
+    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        skopa_advise(error, "It may have run out of memory: ulimit -d is %llu.",
+                     (unsigned long long)limit.rlim_cur >> 10);
+}
+
 /* Puts on the board why the recorder died. Returns whether a plugin is to blame. */
 static bool explain_death(struct supervisor *supervisor, int wait_status)
 {
@@ -79,6 +91,8 @@ static bool explain_death(struct supervisor *supervisor, int wait_status)
     if (running)
         supervisor->request->tell(board->failure_source, &board->failure);
     skopa_advise(&board->failure, "%s", cause.remedy);
+    if (!plugin && !(WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL))
+        advise_on_memory(&board->failure);
     if (plugin)
         skopa_advise(
             &board->failure,
@@ -158,6 +172,19 @@ static void learn_folder(struct supervisor *supervisor)
     memcpy(result->folder, supervisor->board->folder, sizeof result->folder - 1);
     (void)folder_join(result->capture, result->folder, CAPTURE_FILE_NAME, &result->error);
     start_exporters(supervisor, true);
+}
+
+/* Goes where the recorder has put the capture, if it had to put it anew. */
+static void follow_capture(struct supervisor *supervisor)
+{
+    struct run_result *result = supervisor->result;
+    const char *start = inheritance_lost_folder(&supervisor->inheritance);
+    if (start)
+        (void)!chdir(start);
+    if (!*supervisor->board->refuge)
+        return;
+    memcpy(result->folder, supervisor->board->refuge, sizeof result->folder - 1);
+    (void)folder_join(result->capture, result->folder, CAPTURE_FILE_NAME, &result->error);
 }
 
 /* No signal is passed on to a process that skopa did not start. */
@@ -251,6 +278,7 @@ static void conclude(struct supervisor *supervisor, const sigset_t *signals)
     result->exit_status = ending_exit_status(&board->ending);
     result->flawless &= board->capture_finished && !board->plugin_failed;
     learn_folder(supervisor);
+    follow_capture(supervisor);
     if (!board->capture_finished)
         mend_capture(supervisor);
     /* What is pending was meant for the program, and must not cancel the exports. */

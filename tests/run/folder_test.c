@@ -67,6 +67,33 @@ TEST(a_program_that_removes_the_folder_does_not_cost_the_recording)
                    test_format("ticker.count=%zu\n", count_of(tally(), "ticker_ticks at")));
 }
 
+TEST(a_program_that_removes_the_working_folder_does_not_cost_the_recording)
+{
+    for (const char *const *then = ARGUMENTS("true", "mkdir \"$PWD\""); *then; then++) {
+        SUCCEED(RUN("sh", "-c", "rm -rf build && mkdir build && cd build && exec \"$@\"", "sh",
+                    TICKER_RUN, "--strict", "sh", "-c",
+                    test_format("rm -r \"$PWD\" && %s", *then)));
+        CHECK_CONTAINS(test_read_file("build/out/tally.txt", NULL), "exit_status=0\ncomplete=1\n");
+    }
+}
+
+TEST(a_run_whose_folder_another_takes_keeps_its_own_capture_and_leaves_the_other)
+{
+    struct process first =
+        process_start(ARGUMENTS(TICKER_RUN, "sh", "-c", test_format("%s; exit 43", UNTIL_GO)));
+    await_pid();
+    CHECK_EQUAL(RUN(TICKER_RUN, "--force", "sh", "-c", "exit 44").status, 44);
+    test_write_file("go", "");
+    struct outcome outcome = process_wait(first);
+    const char *refuge = test_format("out/displaced-%d", first.pid);
+    CHECK_EQUAL(outcome.status, 43);
+    CHECK_CONTAINS(outcome.err, test_format("this run is in %s\n", refuge));
+    CHECK_CONTAINS(test_read_file(test_format("%s/tally.txt", refuge), NULL),
+                   "exit_status=43\ncomplete=1\n");
+    SUCCEED(SKOPA("export", "out", "-c", ticker_config()));
+    CHECK_CONTAINS(tally(), "exit_status=44\ncomplete=1\n");
+}
+
 TEST(runs_in_the_same_second_get_default_folders_of_their_own)
 {
     SUCCEED(RUN("sh", "-c", "for n in 1 2 3 4; do \"$@\" & done; wait", "sh",
