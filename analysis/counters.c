@@ -37,6 +37,16 @@ void counter_measure_alone(const struct profile *profile, const struct counted_e
                         measure);
 }
 
+void counter_allow_for_damage(const struct profile *profile, struct estimate *estimate)
+{
+    if (estimate->status == ESTIMATE_MISSING || !facts_tell_of_damage(profile->catalog))
+        return;
+    estimate->status = ESTIMATE_ESTIMATED;
+    estimate->flags |= ESTIMATE_PARTIAL;
+    estimate->low = estimate->high = estimate->coverage = NAN;
+    estimate_explain(estimate, "the capture is damaged, so counts may be missing");
+}
+
 static uint64_t round_up(double amount)
 {
     return amount < 0x1p64 ? (uint64_t)ceil(amount) : UINT64_MAX;
@@ -68,6 +78,7 @@ static struct counter estimate_counter(const struct profile *profile,
     struct measure measure;
     counter_measure_alone(profile, event, &measure);
     struct counter counter = {.event = event, .estimate = measure.estimate, .value = measure.count};
+    counter_allow_for_damage(profile, &counter.estimate);
     if (counter.estimate.flags & ESTIMATE_PARTIAL)
         counter.estimate.low = counter.estimate.high = NAN;
     else if (counter.estimate.status != ESTIMATE_MISSING)

@@ -29,6 +29,9 @@ bool counters_write(const struct counters *counters, size_t limit, struct table_
 /* Whether the event's total comes from slices. */
 bool counter_is_in_groups(const struct profile *profile, const struct counted_event *event);
 
+/* Flags a counter's or a metric's final estimate, if readings may have gone with a lost chunk. */
+void counter_allow_for_damage(const struct profile *profile, struct estimate *estimate);
+
 /* The event's total over the run or the job. */
 void counter_measure_alone(const struct profile *profile, const struct counted_event *event,
                            struct measure *measure);

@@ -17,7 +17,7 @@ enum {
     ESTIMATE_OUT_OF_RANGE = 4, /* the value is not a possible one */
     ESTIMATE_COMBINED = 8,     /* its events were not counted at the same moments */
     ESTIMATE_MIXED = 16,       /* a function's counts hold some of the code around it */
-    ESTIMATE_PARTIAL = 32      /* some ranks of the job add nothing to it, so it has no interval */
+    ESTIMATE_PARTIAL = 32      /* it lacks some ranks or lost chunks, so it has no interval */
 };
 
 struct estimate {

@@ -56,6 +56,11 @@ bool facts_filter_has_tasks(const skopa_catalog *catalog)
     return catalog->find_fact(catalog, "filter_tasks") != NULL;
 }
 
+bool facts_tell_of_damage(const skopa_catalog *catalog)
+{
+    return catalog->find_fact(catalog, "lost_chunks") != NULL;
+}
+
 const char *facts_widening(const skopa_catalog *catalog)
 {
     if (facts_filter(catalog))

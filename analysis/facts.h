@@ -34,6 +34,9 @@ const char *facts_filter(const skopa_catalog *catalog);
 /* Whether that filter names processes or threads, and so leaves out what counts them all. */
 bool facts_filter_has_tasks(const skopa_catalog *catalog);
 
+/* Whether damage took records from within the run, and not just from its end. */
+bool facts_tell_of_damage(const skopa_catalog *catalog);
+
 /* How to see more, if a window or a filter is set; else NULL. */
 const char *facts_widening(const skopa_catalog *catalog);
 

@@ -140,6 +140,10 @@ static const char *check_no_samples(const struct profile *profile, skopa_buffer 
         skopa_buffer_add_text(what, "all were lost");
         return "";
     }
+    if (facts_tell_of_damage(profile->catalog)) {
+        skopa_buffer_add_text(what, "none is in what can be read of the capture");
+        return "";
+    }
     if (profile->widening) {
         skopa_buffer_add_text(what, "none falls in this part of the run");
         return profile->widening;
@@ -212,6 +216,8 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
         return NULL;
     number_add_share(what, (double)time.unsampled / (double)time.total);
     skopa_buffer_add_text(what, " of the CPU time is in no sample");
+    if (facts_tell_of_damage(profile->catalog))
+        return "That includes any samples in the damaged part of the capture.";
     return lost_samples(profile) ? "That includes the samples that were lost."
                                  : unless_timed(profile,
                                                 "If the program has short-lived threads or "
@@ -251,6 +257,8 @@ static const char *check_cut_stacks(const struct profile *profile, skopa_buffer 
     skopa_buffer_add_text(what, " of the stacks are cut (");
     number_add_count(what, cut);
     skopa_buffer_add_text(what, "), so the totals of outer functions are too low");
+    if (facts_tell_of_damage(profile->catalog))
+        return "That includes any whose outer frames were in the damaged part of the capture.";
     return "They are deeper than a sample can copy, or pass through code with no unwind tables.\n"
            "Copy whole stacks with --set collectors.pcsample.method=timer, or build with "
            "-fasynchronous-unwind-tables.";

@@ -193,6 +193,7 @@ struct estimate metric_estimate(const struct profile *profile,
                          companies);
     }
     explain_bursts(profile, definition->core, &formula, measures, &estimate);
+    counter_allow_for_damage(profile, &estimate);
     return estimate;
 }
 

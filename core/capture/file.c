@@ -270,6 +270,7 @@ static bool conclude(struct capture_file *file, skopa_error *error)
                        " chunks cannot be read",
                        file->lost_chunks, file->next_sequence);
         good =
+            catalog_set_number_fact(&file->catalog, "lost_chunks", file->lost_chunks) &&
             mark_incomplete(file, what,
                             "Their records are left out, and names that they held read " LOST_TEXT
                             ". If this is a copy, copy it again.");

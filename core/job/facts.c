@@ -35,6 +35,7 @@ static const struct {
              {"clock_error_ns", RULE_OWN},
              {"user_ns", RULE_SUM_OF_ALL},
              {"kernel_ns", RULE_SUM_OF_ALL},
+             {"lost_chunks", RULE_SUM},
              {"filter_others_ns", RULE_SUM},
              {"selection_others_ns", RULE_SUM},
              {"max_rss_bytes", RULE_MOST},
