@@ -184,6 +184,8 @@ TEST(list_shows_each_architectures_counters_or_why_there_are_none)
     set_architecture("90402");
     CHECK_CONTAINS(listed("events", "SQ_INSTS_SALU"), "SQ_INSTS_SALU,available,gfx942,0x3c");
     CHECK_CONTAINS(listed("metrics", "valu_use"), "valu_use,available,gfx942");
+    CHECK_CONTAINS(listed("events", "TCC_BUBBLE"), "TCC_BUBBLE,available,gfx942,0x38");
+    CHECK_CONTAINS(listed("metrics", "fetched"), "fetched,available,gfx942");
     set_architecture("110000");
     CHECK_CONTAINS(listed("events", "SQ_WAVES"), "knows no hardware counters of gfx1100");
 }
