@@ -72,6 +72,31 @@ static const char *skip_field(const char *text)
     return text + strspn(text, " ");
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Spells the path as perf's records do. They leave out the names that a program gives its memory
+ * with PR_SET_VMA, and have a newline where `maps` has its escape. */
+static void copy_path(const char *text, char *path, size_t room)
+{
+    static const char newline[] = "\\012";
+    if (*text == '\0' || *text == '\n' || starts_with(text, "[anon:") ||
+        starts_with(text, "[anon_shmem:"))
+        text = "//anon";
+    size_t length = 0;
+    while (*text && *text != '\n' && length + 1 < room) {
+        if (starts_with(text, newline)) {
+            path[length++] = '\n';
+            text += strlen(newline);
+        } else {
+            path[length++] = *text++;
+        }
+    }
+    path[length] = '\0';
+}
+
 /* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
 static bool parse_mapping(const char *line, struct mapping_record *mapping)
 {
@@ -91,10 +116,7 @@ static bool parse_mapping(const char *line, struct mapping_record *mapping)
                                        .file_offset = strtoull(offset, NULL, 16),
                                        .path = mapping->path,
                                        .inode = strtoull(inode, NULL, 10)};
-    int length = (int)strcspn(path, "\n");
-    (void)snprintf(mapping->path, sizeof mapping->path, "%.*s", length, path);
-    if (length == 0)
-        mapping->mapping.path = "//anon";
+    copy_path(path, mapping->path, sizeof mapping->path);
     return true;
 }
 

@@ -23,3 +23,22 @@ TEST(only_executable_mappings_are_read_with_their_whole_path)
     CHECK_TEXT(mapping->path, "[vdso]");
     CHECK(!procfs_next_mapping(&text, &record));
 }
+
+TEST(memory_that_the_program_has_named_is_still_anonymous)
+{
+    const char *text = "7f00000000-7f00001000 rwxp 00000000 00:00 0    [anon:jit code]\n"
+                       "7f00001000-7f00002000 r-xs 00000000 00:01 9    [anon_shmem:jit]\n";
+    struct mapping_record record;
+    for (int i = 0; i < 2; i++) {
+        REQUIRE(procfs_next_mapping(&text, &record));
+        CHECK_TEXT(record.mapping.path, "//anon");
+    }
+}
+
+TEST(a_newline_in_a_path_is_read_back_from_its_escape)
+{
+    const char *text = "401000-403000 r-xp 00001000 fe:01 77     /a\\012b/c\\d\\012\n";
+    struct mapping_record record;
+    REQUIRE(procfs_next_mapping(&text, &record));
+    CHECK_TEXT(record.mapping.path, "/a\nb/c\\d\n");
+}
