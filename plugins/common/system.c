@@ -6,6 +6,7 @@
 #include <skopa/util/file.h>
 
 #include <linux/capability.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #define MAX_SETTING_SIZE 4096
@@ -13,6 +14,8 @@
 #define DEFAULT_MLOCK_KB 516
 /* The part of a host's memory that the rings of all its ranks may take. */
 #define MEMORY_DIVISOR 32
+/* The inode that the kernel gives it. */
+#define HOST_USER_NAMESPACE 0xeffffffdU
 
 int system_read_start(const char *path, char *text, size_t size)
 {
@@ -55,11 +58,20 @@ uint64_t system_limit(int resource)
     return limit.rlim_cur;
 }
 
-static bool may_lock_any_amount(void)
+bool system_has_capability(unsigned capability)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{0}};
-    return syscall(SYS_capget, &header, sets) == 0 && (sets[0].effective & (1U << CAP_IPC_LOCK));
+    return syscall(SYS_capget, &header, sets) == 0 &&
+           (sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
+}
+
+/* The root of a rootless container has the capability too, but only the host's counts. */
+static bool may_lock_any_amount(void)
+{
+    struct stat users;
+    return system_has_capability(CAP_IPC_LOCK) &&
+           (stat("/proc/self/ns/user", &users) != 0 || users.st_ino == HOST_USER_NAMESPACE);
 }
 
 uint64_t system_local_ranks(void)

@@ -17,6 +17,9 @@ int64_t system_number(const char *path, int64_t otherwise);
 /* kernel.perf_event_paranoid; upstream's default where it cannot be read. */
 int system_paranoid(void);
 
+/* Whether this thread has a CAP_ in effect, within its own user namespace. */
+bool system_has_capability(unsigned capability);
+
 /* How many ranks of this job record on this host; at least 1. */
 uint64_t system_local_ranks(void);
 

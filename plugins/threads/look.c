@@ -6,6 +6,7 @@
 #include "common/seccomp.h"
 #include "common/system.h"
 
+#include <linux/capability.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -122,7 +123,7 @@ static void blame_yama(int64_t scope, int allowed, skopa_error *why)
 bool look_foresee(skopa_error *why)
 {
     int64_t scope = system_number(LOOK_YAMA_SCOPE, 0);
-    if (scope > 2 || (scope == 2 && geteuid() != 0)) {
+    if (scope > 2 || (scope == 2 && !system_has_capability(CAP_SYS_PTRACE))) {
         blame_yama(scope, 1, why);
         return false;
     }

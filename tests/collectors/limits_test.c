@@ -1,6 +1,10 @@
 /* What the collectors say and count when the machine is against them. */
 #include "profile.h"
 
+#include "common/system.h"
+
+#include <linux/capability.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -104,6 +108,17 @@ TEST(a_low_limit_on_locked_memory_is_named_as_the_cause)
         CHECK_EQUAL(outcome.status, 125);
         CHECK_CONTAINS(outcome.err, "out of locked memory");
     }
+}
+
+TEST(the_root_of_a_user_namespace_is_held_to_the_limit_on_locked_memory)
+{
+    REQUIRE(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, 0}) == 0);
+    CHECK(!system_has_capability(CAP_IPC_LOCK));
+    uint64_t outside = system_ring_allowance();
+    if (unshare(CLONE_NEWUSER) != 0)
+        test_skip("this process may not make a user namespace");
+    CHECK(system_has_capability(CAP_IPC_LOCK));
+    CHECK(system_ring_allowance() == outside);
 }
 
 TEST(soft_limits_are_raised_for_skopa_and_not_for_the_program)
