@@ -1,6 +1,9 @@
-/* An input is a byte of choices, a byte for the view, and a recipe. */
+/* An input is a byte of choices, a byte for the view, and a recipe. Or it is BARE_CONTENT and
+ * a chunk's content. */
 #include "capture.h"
 
+#include "capture/decoder.h"
+#include "capture/file.h"
 #include "capture/format.h"
 #include "capture/rereading.h"
 #include "dataset.h"
@@ -13,6 +16,7 @@
 
 enum { AS_JOB = 1, IN_WINDOW = 2, IN_REGION = 4, OF_THREAD = 8, NO_FILTER = 48, JOINED = 64 };
 
+#define BARE_CONTENT 0xff
 #define MOST_TABLES 512
 
 static size_t accepted;
@@ -148,10 +152,38 @@ static void check_refusal(bool good, const skopa_error *error)
     abort();
 }
 
+/* The reader's buffer has room to spare, which would hide a small overrun from a sanitizer. */
+static void decode_in_place(const uint8_t *content, size_t size)
+{
+    struct catalog catalog;
+    if (!catalog_init(&catalog))
+        abort();
+    struct decoder decoder = {.catalog = &catalog, .lost_id_allowance = 1000};
+    decoder_begin(&decoder, content, size);
+    union any_record spare;
+    for (const skopa_schema *schema; (schema = decoder_next(&decoder, &spare.record));) {
+        const skopa_value *values = skopa_record_values(&spare.record);
+        bool is_known = spare.record.track <= catalog.tracks.count;
+        for (uint32_t i = 0; i < schema->field_count; i++) {
+            uint16_t type = schema->fields[i].type;
+            is_known &= type != SKOPA_TYPE_STRING || values[i].u <= catalog.strings.count;
+            is_known &= type != SKOPA_TYPE_STACK || values[i].u <= catalog.stacks.count;
+        }
+        if (!is_known)
+            abort();
+    }
+    decoder_free(&decoder);
+    catalog_free(&catalog);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     if (size < 2)
         return -1;
+    if (bytes[0] == BARE_CONTENT) {
+        decode_in_place(bytes + 1, size - 1);
+        return 0;
+    }
     const char *path = bytes[0] & AS_JOB ? "job" : CAPTURE_FILE_NAME;
     if (bytes[0] & AS_JOB)
         write_job(bytes + 2, size - 2);

@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Writes a capture or a job in the working directory, and makes all its tables and one report.
+/* Writes a capture or a job in the working directory, and makes all its tables and one report;
+ * or only decodes a chunk's content.
  * Returns 0, or -1 for an input that is too short. It aborts at a broken promise. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
