@@ -130,14 +130,28 @@ static void follow_name(struct census *census, const struct life *life)
         tasks_rename(&census->lives->tasks, &name);
 }
 
+/* The first thread's life, also if it has ended. */
+static struct life *find_first(const struct census *census, int32_t pid)
+{
+    return skopa_map_get(&census->lives->all, &pid, sizeof pid);
+}
+
+/* A thread that calls exec takes the number of the first one, which is dead for a while before. */
+static bool is_heir(const struct census *census, int32_t pid, int32_t tid)
+{
+    const struct life *first = pid == tid ? find_first(census, pid) : NULL;
+    return first && first->listed_at == census->taken_at;
+}
+
 /* A newcomer was born since the last census, and no later than its totals allow. */
 static struct life *welcome(struct census *census, int32_t pid, int32_t tid,
                             const struct schedstat *totals, uint64_t now)
 {
     uint64_t age = totals->run_time + totals->delay;
     uint64_t most = census->taken_at ? now - census->taken_at : 0;
-    struct life *life =
-        lives_begin(census->lives, pid, tid, now - (age < most ? (age + most) / 2 : most));
+    uint64_t birth = now - (age < most ? (age + most) / 2 : most);
+    struct life *life = is_heir(census, pid, tid) ? lives_meet(census->lives, pid, tid, birth)
+                                                  : lives_begin(census->lives, pid, tid, birth);
     if (!life)
         return NULL;
     life->visited_at = life->current.from;
@@ -219,6 +233,9 @@ void census_take(struct census *census)
         skopa_proc_list_threads(pid, &census->threads);
         for (size_t j = 0; j < census->threads.count; j++)
             visit(census, pid, census->threads.items[j]);
+        struct life *first = find_first(census, pid);
+        if (first)
+            first->listed_at = began;
     }
     bury(census, began);
     inspect_commands(&census->lives->tasks, &no_rings);

@@ -41,6 +41,7 @@ struct life {
 
     /* For the method that follows it. */
     uint64_t visited_at;
+    uint64_t listed_at;      /* of a first thread: the last census that found its process */
     struct schedstat totals; /* those that are accounted for */
     bool has_totals;
     struct schedstat reading; /* at the last visit */

@@ -9,6 +9,7 @@
  *   crowd queue                sleeps and spins beside spinners on one CPU; prints its tid and the
  *                              scheduler's delay
  *   crowd heir                 spins, and joins a thread that naps and then execs `crowd spin`
+ *   crowd orphan               the same, but the first thread ends instead of joining
  *   crowd spin                 uses 0.2 s of CPU time, and naps
  *   crowd decoy                joins a thread that seems not to have run yet, and that sleeps on
  *                              a shared futex which holds the number of a thread
@@ -182,6 +183,14 @@ static int heir(char *program)
            pthread_join(thread, NULL);
 }
 
+static int orphan(char *program)
+{
+    pthread_t thread;
+    if (spin_briefly() || pthread_create(&thread, NULL, take_over, program))
+        return 1;
+    pthread_exit(NULL);
+}
+
 static void *feign_a_join(void *unused)
 {
     pid_t word = getpid();
@@ -214,6 +223,8 @@ int main(int count, char **arguments)
         return uneven(number);
     if (strcmp(mode, "heir") == 0)
         return heir(arguments[0]);
+    if (strcmp(mode, "orphan") == 0)
+        return orphan(arguments[0]);
     if (strcmp(mode, "spin") == 0)
         return spin_briefly();
     if (strcmp(mode, "decoy") == 0)

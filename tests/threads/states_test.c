@@ -60,6 +60,13 @@ TEST(a_thread_that_calls_exec_goes_on_as_the_first_one_which_was_joining_it)
     }
 }
 
+TEST(a_thread_that_calls_exec_leaves_no_gap_after_a_first_one_that_had_ended)
+{
+    SUCCEED(PROFILE("threads: {method: proc}", WORKLOAD("crowd"), "orphan"));
+    recording_check_continuity();
+    CHECK(NUMBER("SELECT total(running_ns) FROM thread_totals WHERE tid = pid") > 0.3e9);
+}
+
 TEST(no_stretch_reaches_outside_the_selection)
 {
     profile_configure("threads: {}");
