@@ -210,7 +210,11 @@ static bool may_launch(const struct processor *processor, uint64_t index,
 {
     if (index >= LOAD(processor->queue->write_index))
         return false;
-    uint16_t header = LOAD(&packet->dispatch.header);
+    /* A GPU looks once the doorbell rings, and this as soon as the index moves. So it can meet a
+     * slot that is being cleared, whose zeros would read as a vendor's packet with no format. */
+    uint32_t header = LOAD((const uint32_t *)(const void *)packet);
+    if (header == 0)
+        return false;
     size_t limit = header & 1 << HSA_PACKET_HEADER_BARRIER ? 1 : OVERLAP_LIMIT;
     return (header & PACKET_TYPE_MASK) != HSA_PACKET_TYPE_INVALID &&
            processor->running_count < limit;
