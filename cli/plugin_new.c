@@ -101,17 +101,6 @@ static void put_renamed(skopa_buffer *out, const char *text, const struct name *
     }
 }
 
-static bool write_file(const char *path, skopa_buffer *content, skopa_error *error)
-{
-    int descriptor = skopa_file_create(path, error);
-    if (descriptor < 0)
-        return false;
-    if (skopa_file_drain(descriptor, path, content, error))
-        return skopa_file_close(descriptor, path, error);
-    (void)close(descriptor);
-    return false;
-}
-
 static bool copy_file(const char *prefix, const char *file, const struct name *from,
                       const struct name *to, skopa_error *error)
 {
@@ -125,7 +114,7 @@ static bool copy_file(const char *prefix, const char *file, const struct name *f
     bool good = skopa_file_read(source, MAX_TEMPLATE_SIZE, &original, error);
     if (good) {
         put_renamed(&renamed, skopa_buffer_text(&original), from, to);
-        good = write_file(target, &renamed, error);
+        good = skopa_file_save(target, &renamed, error);
     } else if (error->code == SKOPA_ERROR_NOT_FOUND) {
         skopa_advise(error, "This install is not whole. Install skopa again.");
     }

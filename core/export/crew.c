@@ -1,10 +1,9 @@
 /* Sharing a job's ranks out among workers, and saying which the output lacks. */
 #include "export/crew.h"
 
+#include "base/threads.h"
 #include "export/exports.h"
 #include "job/roster.h"
-
-#include <sched.h>
 
 /* More would only queue at the file system, and a login node is shared. */
 #define MOST_WORKERS 16
@@ -92,10 +91,7 @@ void crew_stop(struct crew *crew)
 
 static uint32_t count_workers(const struct crew *crew)
 {
-    cpu_set_t cpus;
-    /* It fails where there are more CPUs than the set holds. */
-    uint32_t count =
-        sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (uint32_t)CPU_COUNT(&cpus) : MOST_WORKERS;
+    uint32_t count = (uint32_t)threads_count_cpus();
     count = count < MOST_WORKERS ? count : MOST_WORKERS;
     return count < crew->count ? count : crew->count;
 }

@@ -103,13 +103,7 @@ static bool make_folder(const char *path, skopa_error *error)
 static bool write_file(const char *path, skopa_buffer *content, skopa_error *error)
 {
     (void)unlink(path);
-    int descriptor = skopa_file_create(path, error);
-    if (descriptor < 0)
-        return false;
-    if (skopa_file_drain(descriptor, path, content, error))
-        return skopa_file_close(descriptor, path, error);
-    (void)close(descriptor);
-    return false;
+    return skopa_file_save(path, content, error);
 }
 
 static bool write_columns(const struct partition_table *table, skopa_error *error)

@@ -73,4 +73,16 @@ static inline bool skopa_file_read(const char *path, size_t limit, skopa_buffer 
     return good;
 }
 
+/* Creates a file as skopa_file_create does, drains `content` into it, and closes it. */
+static inline bool skopa_file_save(const char *path, skopa_buffer *content, skopa_error *error)
+{
+    int descriptor = skopa_file_create(path, error);
+    if (descriptor < 0)
+        return false;
+    if (skopa_file_drain(descriptor, path, content, error))
+        return skopa_file_close(descriptor, path, error);
+    (void)close(descriptor);
+    return false;
+}
+
 #endif
