@@ -1,85 +1,94 @@
 add_library(skopa_analysis STATIC
-  abridge.c
-  call_tree.c
-  call_tree_fit.c
-  call_tree_tables.c
-  calls.c
-  counted_events.c
-  counters.c
-  dataset.c
-  definitions.c
-  diff_judge.c
-  diff_match.c
-  diff_mpi.c
-  diff_noise.c
-  diff_notes.c
-  diff_runs.c
-  diff_tables.c
-  diff_totals.c
-  diff_tree.c
-  dispatch_counters.c
-  durations.c
-  enclosure.c
-  escape.c
-  estimate.c
-  excerpt.c
   facts.c
   findings.c
-  function_counts.c
-  function_estimate.c
-  function_metrics.c
-  functions.c
-  gpu_counts.c
-  gpu_doubts.c
-  gpu_findings.c
-  gpu_gaps.c
-  gpu_readings.c
-  gpu_samples.c
-  gpu_tables.c
-  gpu_timeline.c
-  gpu_totals.c
-  interiors.c
-  job_counts.c
-  jobs.c
-  kernel_counters.c
-  job_extent.c
-  layout.c
-  measure.c
-  metric_findings.c
-  metrics.c
-  namesakes.c
-  number.c
-  paired.c
-  parallelism.c
-  pc_findings.c
-  pc_report.c
-  pc_tables.c
   profile.c
   published.c
-  rank_findings.c
-  rank_report.c
-  rank_tables.c
-  rank_times.c
-  readings.c
-  region_tables.c
-  regions.c
   rereader.c
-  rocpd.c
-  rows.c
-  runtimes.c
   series.c
-  slices.c
-  stack_totals.c
-  stacks.c
-  table.c
-  teams.c
-  thinning.c
-  thread_findings.c
-  thread_report.c
-  thread_tables.c
-  thread_times.c
-  topdown.c
-  waits.c
+
+  calls/call_tree.c
+  calls/call_tree_fit.c
+  calls/call_tree_tables.c
+  calls/calls.c
+  calls/enclosure.c
+  calls/functions.c
+  calls/runtimes.c
+  calls/stack_totals.c
+
+  counters/counted_events.c
+  counters/counters.c
+  counters/definitions.c
+  counters/estimate.c
+  counters/function_counts.c
+  counters/function_estimate.c
+  counters/function_metrics.c
+  counters/job_counts.c
+  counters/measure.c
+  counters/metric_findings.c
+  counters/metrics.c
+  counters/readings.c
+  counters/slices.c
+  counters/topdown.c
+
+  diff/diff_judge.c
+  diff/diff_match.c
+  diff/diff_mpi.c
+  diff/diff_noise.c
+  diff/diff_notes.c
+  diff/diff_runs.c
+  diff/diff_tables.c
+  diff/diff_totals.c
+  diff/diff_tree.c
+  diff/paired.c
+
+  gpu/dispatch_counters.c
+  gpu/gpu_counts.c
+  gpu/gpu_doubts.c
+  gpu/gpu_findings.c
+  gpu/gpu_gaps.c
+  gpu/gpu_readings.c
+  gpu/gpu_samples.c
+  gpu/gpu_tables.c
+  gpu/gpu_timeline.c
+  gpu/gpu_totals.c
+  gpu/kernel_counters.c
+  gpu/pc_findings.c
+  gpu/pc_report.c
+  gpu/pc_tables.c
+  gpu/thinning.c
+
+  ranks/job_extent.c
+  ranks/jobs.c
+  ranks/rank_findings.c
+  ranks/rank_report.c
+  ranks/rank_tables.c
+  ranks/rank_times.c
+
+  records/dataset.c
+  records/layout.c
+  records/rocpd.c
+  records/rows.c
+  records/stacks.c
+
+  regions/durations.c
+  regions/interiors.c
+  regions/region_tables.c
+  regions/regions.c
+
+  table/abridge.c
+  table/escape.c
+  table/excerpt.c
+  table/namesakes.c
+  table/number.c
+  table/table.c
+
+  threads/parallelism.c
+  threads/teams.c
+  threads/thread_findings.c
+  threads/thread_report.c
+  threads/thread_tables.c
+  threads/thread_times.c
+  threads/waits.c
 )
 target_include_directories(skopa_analysis PUBLIC .)
 target_link_libraries(skopa_analysis PUBLIC skopa_sdk m PRIVATE skopa_flags)

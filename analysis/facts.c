@@ -1,8 +1,8 @@
 /* The tables that come from the catalog alone: run, processes, threads and notices. */
 #include "facts.h"
 
-#include "jobs.h"
-#include "number.h"
+#include "ranks/jobs.h"
+#include "table/number.h"
 
 #include <skopa/plugin.h>
 

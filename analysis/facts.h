@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_FACTS_H
 #define ANALYSIS_FACTS_H
 
-#include "table.h"
+#include "table/table.h"
 
 #include <skopa/catalog.h>
 

@@ -2,8 +2,8 @@
  * returns the remedy, or NULL when it has nothing to say. */
 #include "findings.h"
 
-#include "jobs.h"
-#include "number.h"
+#include "ranks/jobs.h"
+#include "table/number.h"
 
 #define SAMPLER "pcsample"
 #define SAMPLE_FASTER "--set collectors." SAMPLER ".frequency=10000"

@@ -3,10 +3,10 @@
 #ifndef ANALYSIS_FINDINGS_H
 #define ANALYSIS_FINDINGS_H
 
-#include "gpu_timeline.h"
-#include "metrics.h"
-#include "rank_report.h"
-#include "thread_report.h"
+#include "counters/metrics.h"
+#include "gpu/gpu_timeline.h"
+#include "ranks/rank_report.h"
+#include "threads/thread_report.h"
 
 enum finding_kind {
     FINDING_MISSING_COUNTERS, /* a notice that gives the remedy for a missing counter's reason */

@@ -1,9 +1,9 @@
 /* Adding up records, and reconciling the samples with the CPU time really used. */
 #include "profile.h"
 
-#include "job_counts.h"
-#include "jobs.h"
-#include "number.h"
+#include "counters/job_counts.h"
+#include "ranks/jobs.h"
+#include "table/number.h"
 
 /* The kernel's two accounts of CPU time differ a little even for the same tasks. */
 #define CPU_TIME_SLACK_NS UINT64_C(10000000)

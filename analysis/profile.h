@@ -3,17 +3,17 @@
 #ifndef ANALYSIS_PROFILE_H
 #define ANALYSIS_PROFILE_H
 
-#include "counted_events.h"
-#include "definitions.h"
-#include "function_counts.h"
-#include "gpu_counts.h"
-#include "gpu_samples.h"
-#include "gpu_totals.h"
+#include "counters/counted_events.h"
+#include "counters/definitions.h"
+#include "counters/function_counts.h"
+#include "counters/slices.h"
+#include "gpu/gpu_counts.h"
+#include "gpu/gpu_samples.h"
+#include "gpu/gpu_totals.h"
 #include "published.h"
-#include "rank_times.h"
-#include "regions.h"
-#include "slices.h"
-#include "thread_times.h"
+#include "ranks/rank_times.h"
+#include "regions/regions.h"
+#include "threads/thread_times.h"
 
 #include <skopa/collector.h>
 

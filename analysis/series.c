@@ -1,7 +1,7 @@
 /* Folding rounds into buckets. */
 #include "series.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #include <skopa/util/random.h>
 

@@ -2,9 +2,9 @@
 #include "diff_output.h"
 
 #include "base/trust.h"
-#include "escape.h"
-#include "number.h"
 #include "page.h"
+#include "table/escape.h"
+#include "table/number.h"
 #include "terminal.h"
 #include "view.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_DIFF_OUTPUT_H
 #define CLI_DIFF_OUTPUT_H
 
-#include "diff.h"
+#include "diff/diff.h"
 
 /* To stdout; beside CSV, the notes go to stderr. `limit` is of the rows of each kind: SIZE_MAX for
  * all, and 0 for the format's own choice. */

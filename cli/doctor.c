@@ -1,10 +1,10 @@
 /* skopa doctor: the facts of this machine that decide what can be recorded, and each plugin's own
  * verdict. skopa draws none itself: only a plugin knows what it needs. */
 #include "doctor_attach.h"
-#include "escape.h"
 #include "inquiry.h"
 #include "list_counters.h"
 #include "loader/install.h"
+#include "table/escape.h"
 
 #include <skopa/util/file.h>
 

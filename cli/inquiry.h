@@ -3,7 +3,7 @@
 #define CLI_INQUIRY_H
 
 #include "cli.h"
-#include "table.h"
+#include "table/table.h"
 
 #define INQUIRY_HELP                                                                               \
     "  -c, --config FILE|PRESET  take plugin_path and the plugins' settings from there\n"          \

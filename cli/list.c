@@ -2,9 +2,9 @@
 #include "base/suggest.h"
 #include "config/option.h"
 #include "config/source.h"
-#include "escape.h"
 #include "inquiry.h"
 #include "list_counters.h"
+#include "table/escape.h"
 
 #include <skopa/util/array.h>
 #include <skopa/util/map.h>

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "cli.h"
-#include "table.h"
+#include "table/table.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "config/path.h"
-#include "escape.h"
 #include "export/folder.h"
+#include "table/escape.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

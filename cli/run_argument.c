@@ -6,7 +6,7 @@
 #include "facts.h"
 #include "job/members.h"
 #include "job/rank_set.h"
-#include "number.h"
+#include "table/number.h"
 
 const char *run_argument_take(const struct command *command, int count, char **arguments)
 {

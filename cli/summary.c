@@ -1,10 +1,10 @@
 /* The view `summary`: the first thing that anyone sees of a run, so it is kept to one screen. */
 #include "summary.h"
 
-#include "escape.h"
-#include "kernel_counters.h"
-#include "number.h"
-#include "pc_tables.h"
+#include "gpu/kernel_counters.h"
+#include "gpu/pc_tables.h"
+#include "table/escape.h"
+#include "table/number.h"
 #include "view.h"
 
 #define USUAL_FUNCTIONS 10

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "cli.h"
-#include "escape.h"
+#include "table/escape.h"
 
 #include <signal.h>
 #include <sys/mman.h>

@@ -4,7 +4,7 @@
 #define CLI_SURVEY_H
 
 #include "collect/host.h"
-#include "table.h"
+#include "table/table.h"
 
 /* After the three of skopa_availability: it crashed, hung or broke a rule of the ABI. */
 #define SURVEY_BROKEN (SKOPA_UNAVAILABLE + 1)

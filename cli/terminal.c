@@ -1,7 +1,7 @@
 /* The terminal's width and colours, and the breaking of lines. */
 #include "terminal.h"
 
-#include "escape.h"
+#include "table/escape.h"
 
 #include <ctype.h>
 #include <sys/ioctl.h>

@@ -1,12 +1,12 @@
 /* Reading a capture for a view, and what all views have in common. */
 #include "view.h"
 
-#include "abridge.h"
 #include "base/suggest.h"
 #include "capture/rereading.h"
-#include "escape.h"
-#include "number.h"
 #include "run_argument.h"
+#include "table/abridge.h"
+#include "table/escape.h"
+#include "table/number.h"
 #include "terminal.h"
 
 #include <signal.h>

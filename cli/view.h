@@ -2,14 +2,14 @@
 #ifndef CLI_VIEW_H
 #define CLI_VIEW_H
 
+#include "calls/functions.h"
 #include "capture/reader.h"
-#include "counters.h"
+#include "counters/counters.h"
 #include "findings.h"
-#include "functions.h"
-#include "gpu_tables.h"
-#include "pc_report.h"
-#include "region_tables.h"
-#include "thread_tables.h"
+#include "gpu/gpu_tables.h"
+#include "gpu/pc_report.h"
+#include "regions/region_tables.h"
+#include "threads/thread_tables.h"
 
 #define VIEW_INDENT 2
 

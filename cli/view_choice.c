@@ -2,7 +2,7 @@
 #include "view.h"
 
 #include "base/suggest.h"
-#include "escape.h"
+#include "table/escape.h"
 
 #define MOST_SUGGESTIONS 5
 #define SUGGESTION_WIDTH 160

@@ -1,7 +1,7 @@
 /* The view `counters`. */
 #include "view_estimates.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #include <math.h>
 

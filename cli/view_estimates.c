@@ -1,8 +1,8 @@
 /* Rows of estimates, and the lists of what is missing. */
 #include "view_estimates.h"
 
-#include "escape.h"
-#include "number.h"
+#include "table/escape.h"
+#include "table/number.h"
 
 #include <math.h>
 

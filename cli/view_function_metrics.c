@@ -1,9 +1,9 @@
 /* The functions behind a top-down metric, in the view `metrics`. */
 #include "view_estimates.h"
 
-#include "escape.h"
-#include "function_estimate.h"
-#include "function_metrics.h"
+#include "counters/function_estimate.h"
+#include "counters/function_metrics.h"
+#include "table/escape.h"
 
 #define USUAL_ROWS 5
 

@@ -1,7 +1,7 @@
 /* The view `functions`. */
 #include "view.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #define USUAL_ROWS 30
 

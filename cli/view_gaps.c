@@ -1,8 +1,8 @@
 /* The part of the view `kernels` that tells what the CPU did while a GPU was idle. */
 #include "view.h"
 
-#include "jobs.h"
-#include "number.h"
+#include "ranks/jobs.h"
+#include "table/number.h"
 
 #define GAPS_OF_ONE_GPU 5
 #define GAPS_OF_SEVERAL 3

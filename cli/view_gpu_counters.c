@@ -1,9 +1,9 @@
 /* The view `gpu-counters`, and the summary's share of it. */
 #include "view_estimates.h"
 
-#include "escape.h"
-#include "kernel_counters.h"
-#include "number.h"
+#include "gpu/kernel_counters.h"
+#include "table/escape.h"
+#include "table/number.h"
 
 #include <inttypes.h>
 #include <math.h>

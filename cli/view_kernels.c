@@ -1,9 +1,9 @@
 /* The view `kernels`, and the summary's share of it. */
 #include "view.h"
 
-#include "excerpt.h"
-#include "gpu_doubts.h"
-#include "number.h"
+#include "gpu/gpu_doubts.h"
+#include "table/excerpt.h"
+#include "table/number.h"
 
 #include <skopa/plugin.h>
 

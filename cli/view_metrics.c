@@ -2,8 +2,8 @@
  * by section. */
 #include "view_estimates.h"
 
-#include "escape.h"
-#include "topdown.h"
+#include "counters/topdown.h"
+#include "table/escape.h"
 
 /* A deeper metric, or one whose parents run in a circle, is listed in its section. */
 #define MAX_DEPTH 6

@@ -1,10 +1,10 @@
 /* The view `pc`, and the summary's share of it. */
 #include "view.h"
 
-#include "escape.h"
-#include "number.h"
-#include "pc_findings.h"
-#include "pc_tables.h"
+#include "gpu/pc_findings.h"
+#include "gpu/pc_tables.h"
+#include "table/escape.h"
+#include "table/number.h"
 
 #include <inttypes.h>
 

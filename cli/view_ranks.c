@@ -1,9 +1,9 @@
 /* The view `ranks`, and the summary's share of it. */
 #include "view.h"
 
-#include "escape.h"
 #include "job/rank_set.h"
-#include "number.h"
+#include "table/escape.h"
+#include "table/number.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The views `regions` and `region-functions`, and the summary's share of them. */
 #include "view.h"
 
-#include "escape.h"
-#include "number.h"
+#include "table/escape.h"
+#include "table/number.h"
 
 #include <skopa/plugin.h>
 

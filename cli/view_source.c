@@ -2,8 +2,8 @@
  * where the files are at hand. */
 #include "view.h"
 
-#include "escape.h"
 #include "facts.h"
+#include "table/escape.h"
 
 #include <skopa/util/clock.h>
 #include <skopa/util/source.h>

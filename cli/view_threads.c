@@ -1,8 +1,8 @@
 /* The view `threads`, and the summary's share of it. */
 #include "view.h"
 
-#include "excerpt.h"
-#include "number.h"
+#include "table/excerpt.h"
+#include "table/number.h"
 
 #define USUAL_THREADS 20
 #define USUAL_INTERVALS 12

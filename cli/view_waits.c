@@ -1,7 +1,7 @@
 /* The part of the view `threads` that tells where they waited. */
 #include "view.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #define USUAL_FRAMES 6
 #define BRIEF_FRAMES 3

@@ -1,4 +1,4 @@
-// The call tree of analysis/call_tree_tables.c, as boxes to draw: from the callers down, or
+// The call tree of analysis/calls/call_tree_tables.c, as boxes to draw: from the callers down, or
 // inverted. The nodes stay in typed arrays, depth first, so that a node's subtree is a range. Boxes
 // are made only as the picture reaches them, so a zoom costs what it shows.
 "use strict";

@@ -8,8 +8,8 @@
 #include "page.h"
 
 #include "assets.h"
-#include "escape.h"
-#include "namesakes.h"
+#include "table/escape.h"
+#include "table/namesakes.h"
 
 #include <errno.h>
 #include <math.h>

@@ -11,7 +11,7 @@
 #ifndef WEB_PAGE_H
 #define WEB_PAGE_H
 
-#include "table.h"
+#include "table/table.h"
 
 #include <skopa/util/map.h>
 

@@ -5,10 +5,10 @@
 #include "base/clock.h"
 #include "cli.h"
 #include "config/path.h"
-#include "escape.h"
 #include "export/folder.h"
 #include "launch/facts.h"
-#include "number.h"
+#include "table/escape.h"
+#include "table/number.h"
 #include "terminal.h"
 
 #include <skopa/util/random.h>

@@ -2,8 +2,8 @@
  * one table with a row for each measure. */
 #include "results.h"
 
-#include "escape.h"
-#include "number.h"
+#include "table/escape.h"
+#include "table/number.h"
 #include "terminal.h"
 #include "view.h"
 

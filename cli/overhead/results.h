@@ -3,8 +3,8 @@
 #define OVERHEAD_RESULTS_H
 
 #include "choice.h"
+#include "diff/paired.h"
 #include "ledger.h"
-#include "paired.h"
 
 struct figure {
     size_t runs; /* that have the measure */

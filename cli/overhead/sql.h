@@ -3,7 +3,7 @@
 #ifndef OVERHEAD_SQL_H
 #define OVERHEAD_SQL_H
 
-#include "table.h"
+#include "table/table.h"
 
 #define SQL_MODULE "libskopa-sql.so"
 #define SQL_SYMBOL "skopa_sql"

@@ -5,10 +5,10 @@
 #include "base/units.h"
 #include "base/watch.h"
 #include "capture/reader.h"
-#include "escape.h"
 #include "export/folder.h"
 #include "facts.h"
 #include "meter.h"
+#include "table/escape.h"
 #include "view.h"
 
 #include <skopa/util/file.h>

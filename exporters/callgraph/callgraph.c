@@ -1,9 +1,9 @@
 /* The callgraph exporter: functions and their calls in Graphviz's DOT language. */
-#include "abridge.h"
 #include "digest.h"
-#include "escape.h"
 #include "graph.h"
-#include "number.h"
+#include "table/abridge.h"
+#include "table/escape.h"
+#include "table/number.h"
 
 #include <skopa/util/file.h>
 

@@ -1,7 +1,7 @@
 /* Choosing the functions and calls to draw. */
 #include "graph.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #define NEARLY_ALL 0.95
 

@@ -3,7 +3,7 @@
 #ifndef CALLGRAPH_GRAPH_H
 #define CALLGRAPH_GRAPH_H
 
-#include "calls.h"
+#include "calls/calls.h"
 
 /* In place of a caller: those that a cut stack lacks. */
 #define GRAPH_CUT UINT32_MAX

@@ -1,8 +1,8 @@
 /* Adding up a capture for an exporter, and putting its one file in place. */
 #include "digest.h"
 
-#include "job_extent.h"
-#include "number.h"
+#include "ranks/job_extent.h"
+#include "table/number.h"
 
 #include <skopa/util/file.h>
 

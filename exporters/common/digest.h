@@ -3,7 +3,7 @@
 #ifndef DIGEST_H
 #define DIGEST_H
 
-#include "stack_totals.h"
+#include "calls/stack_totals.h"
 
 #include <skopa/exporter.h>
 

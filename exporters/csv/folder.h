@@ -7,7 +7,7 @@
 #ifndef CSV_FOLDER_H
 #define CSV_FOLDER_H
 
-#include "dataset.h"
+#include "records/dataset.h"
 
 #include <skopa/util/errand.h>
 

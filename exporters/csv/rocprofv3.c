@@ -1,13 +1,13 @@
 /* Dealing rows out to each process's files. */
 #include "rocprofv3.h"
 
-#include "gpu_doubts.h"
-#include "jobs.h"
-#include "pc_findings.h"
+#include "gpu/gpu_doubts.h"
+#include "gpu/pc_findings.h"
+#include "gpu/thinning.h"
+#include "ranks/jobs.h"
 #include "rocprofv3_format.h"
 #include "rocprofv3_rows.h"
 #include "rocprofv3_stats.h"
-#include "thinning.h"
 
 #include <ctype.h>
 #include <inttypes.h>

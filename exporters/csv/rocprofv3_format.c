@@ -1,7 +1,7 @@
 /* A renderer of tables in rocprofv3's dialect. */
 #include "rocprofv3_format.h"
 
-#include "escape.h"
+#include "table/escape.h"
 
 /* Below this rocprofv3 turns to scientific notation. */
 #define SMALL 0.01

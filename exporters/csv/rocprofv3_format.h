@@ -3,7 +3,7 @@
 #ifndef CSV_ROCPROFV3_FORMAT_H
 #define CSV_ROCPROFV3_FORMAT_H
 
-#include "table.h"
+#include "table/table.h"
 
 struct table_renderer rocprofv3_renderer_make(skopa_buffer *out);
 

@@ -1,11 +1,11 @@
 /* rocprofv3's columns and words, from our fields. */
 #include "rocprofv3_rows.h"
 
-#include "dispatch_counters.h"
-#include "jobs.h"
-#include "number.h"
-#include "rocpd.h"
+#include "gpu/dispatch_counters.h"
+#include "ranks/jobs.h"
+#include "records/rocpd.h"
 #include "rocprofv3_samples.h"
+#include "table/number.h"
 
 #include <skopa/plugin.h>
 

@@ -1,7 +1,7 @@
 /* The spread is kept by Welford's method: a sum of squared nanoseconds soon overflows. */
 #include "rocprofv3_stats.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef CSV_ROCPROFV3_STATS_H
 #define CSV_ROCPROFV3_STATS_H
 
-#include "table.h"
+#include "table/table.h"
 
 #include <skopa/util/map.h>
 

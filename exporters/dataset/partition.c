@@ -2,7 +2,7 @@
  * stacks' ids, and writing CSV that DuckDB and Spark read alike. */
 #include "partition.h"
 
-#include "escape.h"
+#include "table/escape.h"
 
 #include <skopa/util/file.h>
 

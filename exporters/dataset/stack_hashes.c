@@ -2,7 +2,7 @@
  */
 #include "stack_hashes.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #include <skopa/stream.h>
 

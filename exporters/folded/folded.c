@@ -1,8 +1,8 @@
 /* The folded exporter: a line `root;caller;leaf weight` for each stack, as flamegraph.pl and
  * speedscope read. Stacks that read the same are one line, and the lines are sorted. */
 #include "digest.h"
-#include "escape.h"
-#include "number.h"
+#include "table/escape.h"
+#include "table/number.h"
 
 #include <skopa/util/file.h>
 

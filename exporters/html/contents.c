@@ -1,13 +1,13 @@
 /* Gathering each part of the report from analysis/, with its findings. */
 #include "contents.h"
 
-#include "call_tree.h"
-#include "counters.h"
-#include "function_metrics.h"
+#include "calls/call_tree.h"
+#include "counters/counters.h"
+#include "counters/function_metrics.h"
+#include "counters/topdown.h"
 #include "hot_functions.h"
-#include "region_tables.h"
-#include "thread_tables.h"
-#include "topdown.h"
+#include "regions/region_tables.h"
+#include "threads/thread_tables.h"
 
 #define MOST_WAITS 200
 #define WAIT_FRAMES 8

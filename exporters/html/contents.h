@@ -3,9 +3,9 @@
 #ifndef HTML_CONTENTS_H
 #define HTML_CONTENTS_H
 
+#include "calls/stack_totals.h"
 #include "findings.h"
 #include "page.h"
-#include "stack_totals.h"
 
 /* Without a rereader, what takes another reading of the capture is left out. */
 bool contents_write(struct page *page, const struct profile *profile,

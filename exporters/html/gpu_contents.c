@@ -1,10 +1,10 @@
 /* The parts of the report that are about GPUs. */
 #include "contents.h"
 
-#include "gpu_tables.h"
-#include "kernel_counters.h"
-#include "pc_findings.h"
-#include "pc_tables.h"
+#include "gpu/gpu_tables.h"
+#include "gpu/kernel_counters.h"
+#include "gpu/pc_findings.h"
+#include "gpu/pc_tables.h"
 
 #define GAP_ACTIVITIES 10 /* of each kind */
 #define LISTED_KERNELS 40

@@ -1,8 +1,8 @@
 /* Thinning a call graph in place, so that the usual writers write only what is kept. */
 #include "hot_functions.h"
 
-#include "functions.h"
-#include "thread_report.h"
+#include "calls/functions.h"
+#include "threads/thread_report.h"
 
 /* So many by their own time, and as many by their total. */
 #define FUNCTIONS 2000

@@ -1,7 +1,7 @@
 /* A page takes one table at a time, and records of all schemas come mixed: so they are held. */
 #include "vendor_tables.h"
 
-#include "rows.h"
+#include "records/rows.h"
 
 #define MOST_TABLES 100
 #define MOST_ROWS 1000

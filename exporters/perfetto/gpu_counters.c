@@ -2,7 +2,7 @@
  */
 #include "gpu_counters.h"
 
-#include <gpu_doubts.h>
+#include <gpu/gpu_doubts.h>
 
 #include <inttypes.h>
 #include <math.h>

@@ -6,7 +6,7 @@
 #include "counters.h"
 #include "run.h"
 
-#include <gpu_readings.h>
+#include <gpu/gpu_readings.h>
 
 struct gpu_counters {
     struct counters *counters;

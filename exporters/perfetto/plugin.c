@@ -7,7 +7,7 @@
 #include "switches.h"
 #include "turns.h"
 
-#include <jobs.h>
+#include <ranks/jobs.h>
 #include <skopa/exporter.h>
 
 static const skopa_option options[] = {

@@ -5,9 +5,9 @@
 #include "layout.h"
 
 #include <facts.h>
-#include <jobs.h>
-#include <number.h>
+#include <ranks/jobs.h>
 #include <skopa/schemas.h>
+#include <table/number.h>
 
 #include <inttypes.h>
 

@@ -7,7 +7,7 @@
 
 #include "run.h"
 
-#include <runtimes.h>
+#include <calls/runtimes.h>
 #include <skopa/exporter.h>
 
 /* Samples in a row that are all in one MPI call, or all outside MPI. */

@@ -6,11 +6,11 @@
 #ifndef SAMPLES_H
 #define SAMPLES_H
 
+#include "gpu/thinning.h"
 #include "layout.h"
 #include "run.h"
 #include "stacks.h"
 #include "stand_ins.h"
-#include "thinning.h"
 
 struct samples {
     struct trace *trace;

@@ -4,7 +4,7 @@
 #include "arguments.h"
 #include "layout.h"
 
-#include <thread_times.h>
+#include <threads/thread_times.h>
 
 /* Perfetto refuses a whole trace for a CPU past its limit. */
 #define MAX_CPUS 1024

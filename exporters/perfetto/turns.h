@@ -7,7 +7,7 @@
 
 #include "counters.h"
 
-#include <counted_events.h>
+#include <counters/counted_events.h>
 
 struct turns {
     struct counters *counters;

@@ -1,9 +1,9 @@
 /* The pprof exporter: a gzipped Profile message, with a sample for each thread and stack. Field
  * numbers are those of pprof's profile.proto. */
 #include "digest.h"
-#include "escape.h"
 #include "locations.h"
 #include "protobuf.h"
+#include "table/escape.h"
 
 #include <skopa/util/file.h>
 

@@ -4,7 +4,7 @@
  * what differs from the batch before. */
 #include "inserter.h"
 
-#include "number.h"
+#include "table/number.h"
 
 #include <skopa/util/utf8.h>
 

@@ -3,7 +3,7 @@
 #define SQLITE_INSERTER_H
 
 #include "database.h"
-#include "table.h"
+#include "table/table.h"
 
 struct held_value;
 

@@ -1,5 +1,5 @@
 /* The sqlite exporter: one database with all the tables. */
-#include "stacks.h"
+#include "records/stacks.h"
 #include "store.h"
 #include "views.h"
 

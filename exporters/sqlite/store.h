@@ -2,8 +2,8 @@
 #ifndef SQLITE_STORE_H
 #define SQLITE_STORE_H
 
-#include "dataset.h"
 #include "inserter.h"
+#include "records/dataset.h"
 
 struct stored_table;
 

@@ -1,7 +1,7 @@
 /* Shortening C++ names. */
-#include "abridge.h"
 #include "harness.h"
-#include "namesakes.h"
+#include "table/abridge.h"
+#include "table/namesakes.h"
 
 static const char *abridged(const char *name, size_t width)
 {

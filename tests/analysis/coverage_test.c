@@ -1,8 +1,8 @@
 /* How often the 95% intervals hold the truth, over seeded simulated runs. What these print is the
  * table in docs/estimates.md. */
-#include "counters.h"
+#include "counters/counters.h"
+#include "counters/metrics.h"
 #include "harness.h"
-#include "metrics.h"
 #include "simulation.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The renderer, against layouts written out by hand, the C library, and sqlite3's parsers. */
-#include "number.h"
 #include "process.h"
-#include "table.h"
+#include "table/number.h"
+#include "table/table.h"
 
 #include <skopa/plugin.h>
 

@@ -1,6 +1,6 @@
 /* What the exporters' own tests cannot reach: fractions of a copy, and a live output. */
+#include "gpu/thinning.h"
 #include "harness.h"
-#include "thinning.h"
 
 static bool read_nothing(const skopa_export_host *host, const char *const *schemas,
                          batch_consumer *consume, void *context, skopa_error *error)

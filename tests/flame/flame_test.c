@@ -1,6 +1,6 @@
 /* The call tree, and the flame graph that draws it. */
 #include "browser.h"
-#include "call_tree.h"
+#include "calls/call_tree.h"
 #include "capture/reader.h"
 #include "page.h"
 #include "states.h"

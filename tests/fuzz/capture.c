@@ -6,8 +6,8 @@
 #include "capture/file.h"
 #include "capture/format.h"
 #include "capture/rereading.h"
-#include "dataset.h"
 #include "recipe.h"
+#include "records/dataset.h"
 #include "view.h"
 
 #include <skopa/ext/rereading.h>

@@ -1,6 +1,6 @@
 /* Whether 95% of the intervals hold the ratio that a simulation planted. */
+#include "diff/paired.h"
 #include "harness.h"
-#include "paired.h"
 
 #include <math.h>
 

@@ -1,0 +1,313 @@
+/* A diff in plain words: its conclusion, what came of a limit, and what may mislead. */
+#include "diff/diff.h"
+
+#include "table/abridge.h"
+#include "table/number.h"
+
+#include <math.h>
+
+#define TAKE_TURNS "Let the sides take turns: base, new, base, new, and so on."
+/* Less of the time than this, in one module's unnamed functions, is not worth a note. */
+#define NOTABLE_SHARE 0.01
+#define NOTABLE_CHANGE 0.1
+#define NOTABLE_EXCESS 1
+#define NOTABLE_SCATTER 0.08
+#define NAME_WIDTH 80
+
+void diff_add_change(skopa_buffer *out, double change)
+{
+    double percent = fabs(change) < 0.0005 ? 0 : 100 * change;
+    skopa_buffer_printf(out, fabs(percent) < 99.95 ? "%+.1f%%" : "%+.0f%%", percent);
+}
+
+static void add_finding(skopa_buffer *out, const struct diff_row *row)
+{
+    double change = 100 * fabs(row->contrast.change);
+    if (row->kind != DIFF_TOTAL)
+        skopa_buffer_printf(out, "the %s ", diff_kind_name(row->kind));
+    abridge_name(out, row->name, NAME_WIDTH);
+    if (row->kind == DIFF_FUNCTION && row->scope && row->name[0] == '[') {
+        skopa_buffer_add_text(out, " of ");
+        abridge_name(out, row->scope, NAME_WIDTH);
+    }
+    if (row->values[DIFF_BASE] == 0 || row->values[DIFF_NEW] == 0)
+        skopa_buffer_add_text(out, row->values[DIFF_BASE] == 0 ? " is new" : " is gone");
+    else if (row->is_absolute)
+        skopa_buffer_printf(out, " %s by %.1f%%", row->contrast.change > 0 ? "rose" : "fell",
+                            change);
+    else
+        skopa_buffer_printf(out, " %s by %.1f%% against the rest", diff_verdict_name(row->verdict),
+                            change);
+}
+
+/* Lest "no change" be read as the same speed. Totals are the first rows, and CPU time the surer. */
+static void add_unjudged_total(const struct diff *diff, skopa_buffer *out)
+{
+    for (size_t i = 0; i < diff->rows.count && diff->rows.items[i]->kind == DIFF_TOTAL; i++) {
+        const struct diff_row *row = diff->rows.items[i];
+        if (row->verdict == DIFF_UNJUDGED && fabs(row->contrast.change) >= NOTABLE_CHANGE &&
+            strcmp(row->name, "wall time") != 0) {
+            skopa_buffer_add_text(out, " The ");
+            add_finding(out, row);
+            skopa_buffer_add_text(out, ", which these runs cannot judge.");
+            return;
+        }
+    }
+}
+
+/* Rows are in order, so the first change of a kind is its largest. */
+void diff_add_conclusion(const struct diff *diff, skopa_buffer *out)
+{
+    const struct diff_row *firsts[DIFF_KINDS] = {NULL};
+    size_t changed = 0;
+    size_t judged = 0;
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        const struct diff_row *row = diff->rows.items[i];
+        judged += row->verdict != DIFF_UNJUDGED;
+        changed += diff_row_changed(row);
+        if (diff_row_changed(row) && !firsts[row->kind])
+            firsts[row->kind] = row;
+    }
+    if (changed == 0) {
+        skopa_buffer_add_text(out, judged ? "No change beyond noise."
+                                          : "These runs hold nothing that can be judged.");
+        add_unjudged_total(diff, out);
+        return;
+    }
+    skopa_buffer_add_text(out, "Beyond noise: ");
+    size_t shown = 0;
+    for (enum diff_kind kind = 0; kind < DIFF_KINDS; kind++) {
+        if (!firsts[kind] || (kind >= DIFF_METRIC && shown > 0))
+            continue;
+        skopa_buffer_add_text(out, shown++ ? "; " : "");
+        add_finding(out, firsts[kind]);
+    }
+    if (changed > shown)
+        skopa_buffer_printf(out, "; and %zu more", changed - shown);
+    skopa_buffer_add_char(out, '.');
+}
+
+/* The one that matters most of the rows that could fail; or NULL. */
+static const struct diff_row *largest_counted(const struct diff *diff)
+{
+    const struct diff_row *largest = NULL;
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        const struct diff_row *row = diff->rows.items[i];
+        if (diff_row_counts(diff, row) &&
+            (!largest || row->values[DIFF_NEW] > largest->values[DIFF_NEW]))
+            largest = row;
+    }
+    return largest;
+}
+
+bool diff_check_limit(const struct diff *diff, skopa_error *error)
+{
+    const struct diff_run *first = diff->runs.items;
+    if (isnan(diff->options.fail_above))
+        return true;
+    for (const struct diff_run *run = first; run < first + diff->runs.count; run++) {
+        if (!run->is_complete)
+            skopa_fail(error, SKOPA_ERROR_INVALID, "%s is incomplete", run->label);
+        else if (!is_same_text(run->exit_status, first->exit_status))
+            skopa_fail(error, SKOPA_ERROR_INVALID, "%s and %s ended with different exit statuses",
+                       first->label, run->label);
+        else if (run->ranks != first->ranks)
+            skopa_fail(error, SKOPA_ERROR_INVALID, "%s and %s have different numbers of ranks",
+                       first->label, run->label);
+        else
+            continue;
+        return skopa_advise(error, "--fail-above needs runs that all did the same work.");
+    }
+    if (largest_counted(diff))
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "these runs hold nothing that --fail-above can judge");
+    return skopa_advise(error, "It needs functions, kernels or regions on both sides, with a share "
+                               "of --min-share or more; or 3 runs a side.");
+}
+
+void diff_add_outcome(const struct diff *diff, skopa_buffer *out)
+{
+    double limit = diff->options.fail_above;
+    skopa_error error;
+    if (isnan(limit))
+        return;
+    if (!diff_check_limit(diff, &error)) {
+        skopa_buffer_printf(out, "Undecided: %s.", error.what);
+        return;
+    }
+    skopa_buffer_printf(out, "%s --fail-above %g%%", diff->failures ? "Failed" : "Passed",
+                        100 * limit);
+    for (size_t i = 0, shown = 0; i < diff->rows.count; i++) {
+        if (diff->rows.items[i]->fails && shown < 3) {
+            skopa_buffer_add_text(out, shown++ ? "; " : ": ");
+            add_finding(out, diff->rows.items[i]);
+        }
+    }
+    if (diff->failures > 3)
+        skopa_buffer_printf(out, "; and %zu more", diff->failures - 3);
+    skopa_buffer_add_char(out, '.');
+    const struct diff_row *largest = largest_counted(diff);
+    if (!diff->failures && largest && largest->contrast.high > limit) {
+        skopa_buffer_add_text(out, " But noise may hide up to ");
+        diff_add_change(out, largest->contrast.high);
+        skopa_buffer_add_text(out, " in ");
+        abridge_name(out, largest->name, NAME_WIDTH);
+        skopa_buffer_add_text(out, "; more or longer runs would tell.");
+    }
+}
+
+static void note_runs(struct diff *diff)
+{
+    const struct diff_run *first = diff->runs.items;
+    skopa_buffer what = {0};
+    bool told_of_hosts = false;
+    for (const struct diff_run *run = first; run < first + diff->runs.count; run++) {
+        if (!run->is_complete && run->extent) {
+            skopa_buffer_printf(&what, "it holds a part of a job: %s", run->extent);
+            diff_note(diff, "incomplete", run->label, &what,
+                      "To compare the ranks that are whole in every run, name them with --ranks.");
+        } else if (!run->is_complete) {
+            skopa_buffer_add_text(&what, "its capture is incomplete, so it holds a part of a run");
+            diff_note(diff, "incomplete", run->label, &what, "");
+        } else if (first->is_complete && !is_same_text(run->exit_status, first->exit_status)) {
+            skopa_buffer_printf(&what, "its exit status is %s, and that of %s is %s",
+                                run->exit_status ? run->exit_status : "unknown", first->label,
+                                first->exit_status ? first->exit_status : "unknown");
+            diff_note(diff, "exit_status", run->label, &what, "");
+        }
+        if (!is_same_text(run->selection, first->selection)) {
+            skopa_buffer_printf(&what, "it recorded %s, and %s %s",
+                                run->selection ? run->selection : "everything", first->label,
+                                first->selection ? first->selection : "everything");
+            diff_note(diff, "selection", run->label, &what, "");
+        }
+        if (run->host && first->host && run->host != first->host && !told_of_hosts) {
+            skopa_buffer_printf(&what, "it ran on %s, and %s on %s", run->host, first->label,
+                                first->host);
+            diff_note(diff, "hosts", run->label, &what,
+                      "A difference between the machines reads as one in the program.");
+            told_of_hosts = true;
+        }
+    }
+}
+
+static void note_ranks(struct diff *diff)
+{
+    const struct diff_run *first = diff->runs.items;
+    const struct diff_run *other = first;
+    while (other + 1 < first + diff->runs.count && other->ranks == first->ranks)
+        other++;
+    skopa_buffer what = {0};
+    if (other->ranks != first->ranks) {
+        skopa_buffer_printf(&what, "it adds up %s, against %s in %s",
+                            other->extent ? other->extent : "one run",
+                            first->extent ? first->extent : "one run", first->label);
+        diff_note(diff, "ranks", other->label, &what,
+                  "Times are sums over the ranks, so work that scales perfectly keeps its time.");
+    }
+    if (skopa_map_count(&diff->waiting) > 0) {
+        skopa_buffer_add_text(&what,
+                              "the shares of MPI calls and of [kernel] are not judged, since "
+                              "ranks wait there for each other");
+        diff_note(diff, "mpi", NULL, &what,
+                  "To see whom they wait for: skopa report JOB --view ranks");
+    }
+}
+
+/* Whether all of that side's runs began before any of the other's. */
+static bool ran_first(const struct diff *diff, int side)
+{
+    uint64_t last = 0;
+    uint64_t next = UINT64_MAX;
+    for (size_t i = 0; i < diff->runs.count; i++) {
+        uint64_t start = diff->runs.items[i].start_unix_ns;
+        if (diff_side_of(diff, i) == side)
+            last = start > last ? start : last;
+        else
+            next = start < next ? start : next;
+    }
+    return last < next;
+}
+
+static void note_design(struct diff *diff)
+{
+    skopa_buffer what = {0};
+    if (diff->noise.excess >= NOTABLE_EXCESS || sqrt(diff->noise.scatter) >= NOTABLE_SCATTER) {
+        skopa_buffer_add_text(
+            &what,
+            "many functions moved by more than sampling explains, so the intervals are wider");
+        diff_note(diff, "unsteady", NULL, &what,
+                  "Either the machine was busy or much has changed; more runs a side tell which.");
+    }
+    if (!diff_judges_time(diff)) {
+        skopa_buffer_printf(&what,
+                            "with fewer than %d runs a side only shares are judged, so a slowdown "
+                            "of everything alike gets no verdict",
+                            DIFF_RUNS_FOR_TIME);
+        diff_note(diff, "few_runs", NULL, &what,
+                  "For absolute time: skopa diff old1 old2 old3 --vs new1 new2 new3");
+    } else if (ran_first(diff, DIFF_BASE) || ran_first(diff, DIFF_NEW)) {
+        skopa_buffer_add_text(&what, "one side's runs all came before the other's, so a drift in "
+                                     "the machine's speed reads as slower or faster");
+        diff_note(diff, "not_interleaved", NULL, &what, TAKE_TURNS);
+    }
+}
+
+static void note_kind(struct diff *diff, enum diff_kind kind, const char *plural)
+{
+    const struct diff_run *with = NULL;
+    const struct diff_run *without = NULL;
+    for (size_t i = diff->runs.count; i-- > 0;)
+        *(diff->runs.items[i].has[kind] ? &with : &without) = &diff->runs.items[i];
+    skopa_buffer what = {0};
+    if (with && without) {
+        skopa_buffer_printf(&what, "it recorded no %s, and %s did, so they are not judged", plural,
+                            with->label);
+        diff_note(diff, "not_recorded", without->label, &what,
+                  "Record all runs with the same config.");
+    }
+    double steady = 0;
+    double all = 0;
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        const struct diff_row *row = diff->rows.items[i];
+        if (row->kind == kind && (row->is_steady || diff_row_changed(row))) {
+            steady += row->is_steady ? row->values[DIFF_BASE] : 0;
+            all += row->values[DIFF_BASE];
+        }
+    }
+    if (steady < all / 4 && !(kind == DIFF_FUNCTION && diff->options.is_by_total)) {
+        skopa_buffer_printf(&what, "most of the time is in %s that changed: the rest is ", plural);
+        number_add_share(&what, steady / all);
+        skopa_buffer_add_text(&what, " of it, and may be what really moved");
+        diff_note(diff, "small_rest", NULL, &what, "");
+    }
+}
+
+static void note_unnamed(struct diff *diff)
+{
+    skopa_buffer what = {0};
+    for (size_t i = 0; i < diff->rows.count; i++) {
+        const struct diff_row *row = diff->rows.items[i];
+        if (row->kind != DIFF_FUNCTION || !row->scope || strcmp(row->name, DIFF_UNNAMED) != 0 ||
+            !(fmax(row->shares[DIFF_BASE], row->shares[DIFF_NEW]) >= NOTABLE_SHARE))
+            continue;
+        skopa_buffer_printf(&what,
+                            "the functions of %s that have no name count as one, " DIFF_UNNAMED
+                            ", since their addresses may differ between its builds",
+                            row->scope);
+        diff_note(diff, "unnamed", NULL, &what,
+                  "Record builds that are not stripped, or set SKOPA_DEBUG_PATH.");
+    }
+}
+
+bool diff_add_notes(struct diff *diff, skopa_error *error)
+{
+    note_runs(diff);
+    note_ranks(diff);
+    note_kind(diff, DIFF_FUNCTION, "functions");
+    note_kind(diff, DIFF_KERNEL, "GPU kernels");
+    note_kind(diff, DIFF_REGION, "regions");
+    note_unnamed(diff);
+    note_design(diff);
+    return !diff->failed || skopa_fail_memory(error);
+}
