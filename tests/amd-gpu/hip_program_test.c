@@ -93,7 +93,7 @@ static void check_launches(struct outcome outcome)
                test_format("10|%lld\n10|%lld", told(outcome, "other_thread"),
                            told(outcome, "main_thread")));
     CHECK_TEXT(query("select l.name from gpu_launches l join gpu_calls c using (corr_id)"
-                     " where time_ns not between start_ns and start_ns + duration"),
+                     " where time_ns not between start_ns and start_ns + duration_ns"),
                "");
     if (amd_rig_import_log(HIP_DATABASE)) /* which has both runs */
         CHECK_TEXT(query("select count(*) from ran_kernels where pid in (select pid from kernels)"
@@ -164,7 +164,7 @@ static void check_memory(enum amd_runtime runtime)
     record("memory");
     /* What is in use as each call returns. HIP takes a little for itself. */
     CHECK_TEXT(query("select c.name, (select bytes / (32 << 20) * 32 from gpu_memory m"
-                     "  where device = 0 and time_ns <= start_ns + duration"
+                     "  where device = 0 and time_ns <= start_ns + duration_ns"
                      "  order by time_ns desc limit 1)"
                      " from gpu_calls c order by start_ns"),
                "hipMalloc|96\nhipMalloc|128\nhipFree|32\nhipMalloc|96\nhipFree|64\nhipFree|0");

@@ -194,7 +194,7 @@ static inline const skopa_schema *skopa_schema_gpu_calls(void)
 {
     static const skopa_field fields[] = {
         {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
-        {"duration", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
+        {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
         SKOPA_GPU_TEXT("category"),
         SKOPA_GPU_TEXT("kind"),
         SKOPA_GPU_NUMBER("corr_id", NULL),
