@@ -140,12 +140,17 @@ static void helpers(void)
     work_outside();
 }
 
+/* With a number, nobody leaves before all have entered. Without, a thread may enter just as the
+ * last one leaves. */
 static void *take_part(void *unused)
 {
     touch(3000);
     pthread_barrier_wait(&together);
     SKOPA_BEGIN("solve");
-    touch(1000);
+    touch(500);
+    if (number)
+        pthread_barrier_wait(&together);
+    touch(500);
     SKOPA_END();
     pthread_barrier_wait(&together);
     touch(3000);

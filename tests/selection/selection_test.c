@@ -136,9 +136,17 @@ TEST(other_threads_time_is_named_and_never_shown_as_unsampled)
 
 TEST(counters_run_while_any_of_several_threads_is_inside)
 {
-    SUCCEED(SELECT("regions: [solve]", PHASES, "team"));
+    SUCCEED(SELECT("regions: [solve]", PHASES, "team", "1"));
     CHECK_BETWEEN(faults("value"), 4000, 4000 + 4 * OWN_FAULTS);
     CHECK_BETWEEN(faults("low"), 4000, faults("value"));
+}
+
+TEST(counters_bound_the_truth_when_threads_come_and_go_at_once)
+{
+    SUCCEED(SELECT("regions: [solve]", PHASES, "team"));
+    CHECK(faults("low") <= 4000 + 4 * OWN_FAULTS);
+    CHECK(faults("high") >= 4000);
+    CHECK_BETWEEN(faults("value"), faults("low"), faults("high"));
 }
 
 TEST(a_thread_that_ends_leaves_its_regions)
