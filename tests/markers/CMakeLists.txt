@@ -37,8 +37,9 @@ target_link_libraries(test_markers_for_lint PRIVATE skopa_warnings)
 target_include_directories(test_markers_for_lint SYSTEM PRIVATE
   ${SKOPA_STAGE}/tests/markers ${SKOPA_STAGE}/tests/rigs/nvtx)
 
-skopa_add_tests(markers header_test.c python_test.c regions_test.c report_test.c vendors_test.c
-  LIBRARIES test_fixture test_perfetto_rig)
+skopa_add_tests(markers
+  header_test.c journal_test.c python_test.c regions_test.c report_test.c vendors_test.c
+  LIBRARIES markers_parts test_fixture test_perfetto_rig)
 
 markers_add_workload(first_marker first_marker.c)
 target_link_libraries(workload_first_marker PRIVATE ${CMAKE_DL_LIBS})
