@@ -10,6 +10,9 @@
 #include <sys/syscall.h>
 
 #define LEAST_ADDRESS 65536
+/* Of a thread in glibc. */
+#define STATE_EXITING 1
+#define STATE_JOINABLE 2
 #define CALL(name, reason) [SYS_##name] = {#name, SKOPA_WAIT_FOR_##reason}
 
 static const struct call_kind kinds[] = {
@@ -193,6 +196,15 @@ int32_t call_awaited_tid(const struct call *call)
     bool is_shared_wait = (call->number == SYS_futex || call->number == SYS_restart_syscall) &&
                           (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET);
     return is_shared_wait && value > 0 ? value : 0;
+}
+
+/* From glibc 2.43 on the word holds a state instead. A contended mutex holds the same, but waits
+ * with FUTEX_WAIT unless it has a deadline. */
+bool call_awaits_state(const struct call *call)
+{
+    int32_t value = call_awaited_tid(call);
+    return (value == STATE_EXITING || value == STATE_JOINABLE) &&
+           ((uint32_t)call->arguments[1] & (uint32_t)FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET;
 }
 
 struct call_kind call_classify(const struct call *call)

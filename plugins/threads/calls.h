@@ -14,7 +14,7 @@ struct call {
     uint64_t arguments[CALL_ARGUMENTS];
     uint64_t sp;
     uint64_t pc;
-    bool is_join; /* for the reader to find out, from call_awaited_tid */
+    bool is_join; /* for the reader to find out, from call_awaited_tid and call_awaits_state */
 };
 
 struct call_kind {
@@ -30,6 +30,9 @@ bool call_is_32_bit(const struct call *call);
 
 /* The thread whose end the call would wait for if it were a join, or 0. */
 int32_t call_awaited_tid(const struct call *call);
+
+/* Whether it may be a join that does not name the thread. */
+bool call_awaits_state(const struct call *call);
 
 struct call_kind call_classify(const struct call *call);
 

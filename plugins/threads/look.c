@@ -3,16 +3,18 @@
 
 #include "common/procfs.h"
 #include "common/registers.h"
+#include "common/robust_list.h"
 #include "common/seccomp.h"
 #include "common/system.h"
 
+#include <skopa/util/proc.h>
+
 #include <linux/capability.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 #define NO_WAITS "where and why threads wait is not recorded"
-#define JOIN_WORD_REACH 64
+#define TID_WORD_REACH 64
+#define STATE_WORD_REACH 1024
 
 /* By DWARF number. */
 #if defined(__x86_64__)
@@ -34,32 +36,40 @@ void looker_free(struct looker *looker)
     free(looker->room);
 }
 
-/* The C library keeps a thread's list of robust mutexes in the thread's descriptor, just above its
- * stack, and tells the kernel. 0 if it is not known. */
-static uint64_t robust_list(int32_t tid)
-{
-    uint64_t list = 0;
-    size_t size;
-    return syscall(SYS_get_robust_list, (long)tid, &list, &size) == 0 ? list : 0;
-}
-
 /* A copy ends where memory does, but a thread's stack may lie right under other memory. */
 static size_t stack_extent(int32_t tid, uint64_t sp, size_t most)
 {
-    uint64_t list = robust_list(tid);
+    uint64_t list = robust_list_find(tid);
     return list > sp && list - sp < most ? list - sp : most;
 }
 
-/* Any shared lock may hold a number that is some tid. But a join's word is in the descriptor of
- * that very thread, just before the list. A thread that has not yet run has no list. */
+static bool is_in_a_descriptor(int32_t pid, uint64_t word)
+{
+    skopa_proc_ids threads = {0};
+    skopa_proc_list_threads(pid, &threads);
+    bool found = false;
+    for (size_t i = 0; !found && i < threads.count; i++) {
+        uint64_t list = robust_list_find(threads.items[i]);
+        found = list == 0 || (word > list && word - list <= STATE_WORD_REACH);
+    }
+    SKOPA_ARRAY_FREE(&threads);
+    return found;
+}
+
+/* Any shared lock may hold such a value. But a join's word is in the other thread's descriptor: the
+ * tid just before the list, and the state some way after it. A thread that has not yet run has no
+ * list, and may be the one. */
 static bool is_join(int32_t pid, const struct call *call)
 {
+    uint64_t word = call->arguments[0];
+    if (call_awaits_state(call) && is_in_a_descriptor(pid, word))
+        return true;
     char name[TASK_NAME_SIZE];
     int32_t tid = call_awaited_tid(call);
     if (!tid || !procfs_read_name(pid, tid, name))
         return false;
-    uint64_t list = robust_list(tid);
-    return list == 0 || (list > call->arguments[0] && list - call->arguments[0] <= JOIN_WORD_REACH);
+    uint64_t list = robust_list_find(tid);
+    return list == 0 || (list > word && list - word <= TID_WORD_REACH);
 }
 
 static size_t copy_stack(const struct looker *looker, int32_t tid, uint64_t sp)

@@ -9,5 +9,5 @@ foreach(name crowd waiter_O0 waiter_O2 waiter_frames waiter_alloca)
   target_link_libraries(workload_${name} PRIVATE skopa_sdk)
 endforeach()
 
-skopa_add_tests(threads calls_test.c gauges_test.c states_test.c waits_test.c
+skopa_add_tests(threads calls_test.c gauges_test.c look_test.c states_test.c waits_test.c
   LIBRARIES threads_parts test_profile)
