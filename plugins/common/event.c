@@ -32,16 +32,28 @@ int event_open(const struct perf_event_attr *attributes, pid_t pid, int cpu)
     return event_open_in_group(attributes, pid, cpu, -1);
 }
 
+/* The kernel writes to attributes whose size it refuses, so these are a copy. */
+static int call_kernel(struct perf_event_attr attributes, pid_t pid, int cpu, int leader)
+{
+    return (int)syscall(SYS_perf_event_open, &attributes, (long)pid, (long)cpu, (long)leader,
+                        PERF_FLAG_FD_CLOEXEC);
+}
+
 int event_open_in_group(const struct perf_event_attr *attributes, pid_t pid, int cpu, int leader)
 {
     if (seccomp_blocks_perf()) {
         errno = EPERM;
         return -1;
     }
-    /* The kernel writes to attributes whose size it refuses. */
-    struct perf_event_attr copy = *attributes;
-    return (int)syscall(SYS_perf_event_open, &copy, (long)pid, (long)cpu, (long)leader,
-                        PERF_FLAG_FD_CLOEXEC);
+    int descriptor = call_kernel(*attributes, pid, cpu, leader);
+    if (descriptor >= 0 || errno != EOPNOTSUPP || attributes->exclude_guest ||
+        attributes->exclude_host)
+        return descriptor;
+    /* Apple's cores, and a host that has lent its PMU to a virtual machine, count only if guests
+     * are left out. */
+    struct perf_event_attr on_host = *attributes;
+    on_host.exclude_guest = 1;
+    return call_kernel(on_host, pid, cpu, leader);
 }
 
 int event_open_compatibly(struct perf_event_attr *attributes, pid_t pid, int cpu)
@@ -70,8 +82,11 @@ bool event_check_access(skopa_error *error)
 bool event_read(int descriptor, struct event_count *count, skopa_error *error)
 {
     ssize_t size = read(descriptor, count, sizeof *count);
+    if (size < 0)
+        return skopa_fail_errno(error, errno, "cannot read a perf event");
+    /* A pinned event that found no counter reads as the end of a file. */
     return size == sizeof *count ||
-           skopa_fail_errno(error, size < 0 ? errno : EBUSY, "cannot read a perf event");
+           skopa_fail(error, SKOPA_ERROR_LIMIT, "another tool holds the counters");
 }
 
 uint64_t event_advance_total(uint64_t *seen, uint64_t now)

@@ -1,15 +1,15 @@
 /* Fills in from /proc what the rings do not say, or have lost. */
 #include "common/inspect.h"
 
-#include "common/procfs.h"
-
 #include "common/merge.h"
+#include "common/procfs.h"
+#include "common/robust_list.h"
 
 #include <skopa/util/proc.h>
 
 /* Under lasting loss, reading /proc after every gap would only cause more of it. */
 #define REFRESH_INTERVAL UINT64_C(100000000)
-/* For a process with fewer samples, a look at /proc costs more than it saves. */
+/* For a thread with fewer samples, a look at /proc costs more than it saves. */
 #define SAMPLES_WORTH_A_LOOK 16
 
 struct subject {
@@ -97,7 +97,6 @@ void inspect_mappings(struct tasks *tasks, const struct rings *rings, const stru
         } else {
             report_mappings(tasks, process->pid, time, skopa_buffer_text(&maps), executable);
             process->gaps_seen = tasks->gap_count;
-            process->stack_start = process->sample_count = 0;
             tasks_rename(tasks, &name);
             tasks_want_command(tasks, process);
         }
@@ -105,19 +104,28 @@ void inspect_mappings(struct tasks *tasks, const struct rings *rings, const stru
     skopa_buffer_free(&maps);
 }
 
-uint64_t inspect_stack_start(const struct tasks *tasks, const struct rings *rings,
-                             const struct thread *thread)
+static uint64_t find_stack_start(int32_t pid, int32_t tid)
 {
-    struct process *process = thread->process;
-    if (thread->tid != process->pid || process->gaps_seen != tasks->gap_count)
-        return 0;
-    if (process->sample_count == SAMPLES_WORTH_A_LOOK ||
-        ++process->sample_count < SAMPLES_WORTH_A_LOOK)
-        return process->stack_start;
-    struct subject subject = {process->pid, process->pid, false};
     skopa_proc_stat stat;
-    if (tasks->has_procfs && skopa_proc_read_stat(process->pid, process->pid, &stat) &&
-        merge_look_ahead(rings, changes_subject, &subject) == 0 && !merge_has_gap_ahead(rings))
-        process->stack_start = stat.stack_start;
-    return process->stack_start;
+    if (tid != pid)
+        return robust_list_find(tid);
+    return skopa_proc_read_stat(pid, tid, &stat) ? stat.stack_start : 0;
+}
+
+uint64_t inspect_stack_start(const struct tasks *tasks, const struct rings *rings,
+                             struct thread *thread)
+{
+    /* What was lost may have been an exec, or the end of the thread that had this number. */
+    if (thread->gaps_seen != (uint32_t)tasks->gap_count) {
+        thread->gaps_seen = (uint32_t)tasks->gap_count;
+        thread->stack_start = thread->sample_count = 0;
+    }
+    if (thread->sample_count == SAMPLES_WORTH_A_LOOK ||
+        ++thread->sample_count < SAMPLES_WORTH_A_LOOK || !tasks->has_procfs)
+        return thread->stack_start;
+    struct subject subject = {thread->process->pid, thread->tid, false};
+    uint64_t start = find_stack_start(subject.pid, subject.tid);
+    if (merge_look_ahead(rings, changes_subject, &subject) == 0 && !merge_has_gap_ahead(rings))
+        thread->stack_start = start;
+    return thread->stack_start;
 }

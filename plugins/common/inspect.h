@@ -6,9 +6,8 @@
 #ifndef COMMON_INSPECT_H
 #define COMMON_INSPECT_H
 
-#include "common/tasks.h"
-
 #include "common/rings.h"
+#include "common/tasks.h"
 
 /* Reads the command lines of the processes that want one. Best when the rings are nearly empty. */
 void inspect_commands(struct tasks *tasks, const struct rings *rings);
@@ -18,9 +17,9 @@ void inspect_commands(struct tasks *tasks, const struct rings *rings);
 void inspect_mappings(struct tasks *tasks, const struct rings *rings, const struct thread *thread,
                       uint64_t time, uint64_t offset);
 
-/* For each sample: where the kernel began the thread's stack, if it is the first of its process
- * and has been sampled often. Else 0. */
+/* For each sample: an address at the start of the thread's stack or just above, once it has been
+ * sampled often. Else 0. */
 uint64_t inspect_stack_start(const struct tasks *tasks, const struct rings *rings,
-                             const struct thread *thread);
+                             struct thread *thread);
 
 #endif

@@ -5,8 +5,6 @@
 
 /* A loader that is run by name passes over its own arguments, and so starts the program higher. */
 #define LOADER_ARGUMENTS_SIZE 512
-/* The kernel maps nothing else this far below the first stack, unless it is told to. */
-#define STACK_REACH (UINT64_C(64) << 20)
 
 struct sample_start {
     int32_t pid;
@@ -59,6 +57,23 @@ void records_request_tasks(struct perf_event_attr *attributes)
 #endif
 }
 
+/* The tag is the number of words after the stack. Unlike an id, these change no other record. */
+void records_request_tag(struct perf_event_attr *attributes, unsigned tag)
+{
+    attributes->sample_type |=
+        (tag > 0 ? PERF_SAMPLE_WEIGHT : 0U) | (tag > 1 ? PERF_SAMPLE_TRANSACTION : 0U);
+}
+
+unsigned records_read_tag(const struct ring_record *sample)
+{
+    uint64_t room;
+    if (!ring_copy(sample, offsetof(struct sample_start, stack_room), sizeof room, &room))
+        return 0;
+    uint64_t end = sizeof sample->header + sizeof(struct sample_start) + room;
+    uint64_t tag = (sample->header.size - end) / sizeof room - (room > 0);
+    return tag <= RECORDS_MAX_TAG ? (unsigned)tag : 0;
+}
+
 uint64_t records_sample_size(uint32_t stack_size)
 {
     uint64_t size = sizeof(struct perf_event_header) + sizeof(struct sample_start) + stack_size +
@@ -79,6 +94,9 @@ bool records_read_sample(const struct ring_record *record, skopa_snapshot *snaps
         .tid = start.tid,
     };
     registers_unpack(start.registers, snapshot);
+    /* A counter of user mode may interrupt a moment late, when the kernel has been entered. */
+    if ((record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
+        snapshot->known_registers &= ~REGISTERS_DWARF_LOST_IN_KERNEL;
     uint64_t filled = 0;
     if (start.stack_room > 0 &&
         !ring_copy(record, sizeof start + start.stack_room, sizeof filled, &filled))
@@ -94,7 +112,7 @@ void records_trim_stack(skopa_snapshot *snapshot, uint64_t stack_start)
     uint64_t stack_pointer = snapshot->registers[REGISTERS_DWARF_SP];
     size_t *sizes = snapshot->stack_size;
     uint64_t needed = stack_start - stack_pointer + LOADER_ARGUMENTS_SIZE;
-    if (stack_start < stack_pointer || needed > STACK_REACH)
+    if (stack_start < stack_pointer || needed > SKOPA_MAX_SNAPSHOT)
         return;
     if (needed > sizes[0] + sizes[1]) {
         if (needed - LOADER_ARGUMENTS_SIZE > sizes[0] + sizes[1])

@@ -122,6 +122,10 @@ bool refusal_explain(const struct refusal *refusal, skopa_error *error)
     case ENOSYS:
     case EOPNOTSUPP:
         return explain_absence(refusal, error);
+    case ENXIO:
+        skopa_fail(error, SKOPA_ERROR_UNSUPPORTED,
+                   "it needs a register of the processor that this virtual machine lacks");
+        return skopa_advise(error, "Count it on bare metal.");
     case EBUSY:
         skopa_fail(error, SKOPA_ERROR_LIMIT, "another tool holds the counters");
         return skopa_advise(error, "Run again when it has ended.");

@@ -17,6 +17,8 @@
     ((REGISTERS_BIT(PERF_REG_X86_IP + 1) - 1) | (UINT64_C(0xff) << PERF_REG_X86_R8))
 #define REGISTERS_PLACE_MASK (REGISTERS_BIT(PERF_REG_X86_SP) | REGISTERS_BIT(PERF_REG_X86_IP))
 #define REGISTERS_DWARF_SP 7
+/* An NMI that finds the task in the kernel gives -1 for rbx and r12-r15. */
+#define REGISTERS_DWARF_LOST_IN_KERNEL (REGISTERS_BIT(3) | UINT64_C(0xf) << 12)
 
 static inline void registers_unpack(const uint64_t *sampled, skopa_snapshot *snapshot)
 {
@@ -34,6 +36,7 @@ static inline void registers_unpack(const uint64_t *sampled, skopa_snapshot *sna
 #define REGISTERS_MASK (REGISTERS_BIT(REGISTERS_COUNT) - 1)
 #define REGISTERS_PLACE_MASK (REGISTERS_BIT(PERF_REG_ARM64_SP) | REGISTERS_BIT(PERF_REG_ARM64_PC))
 #define REGISTERS_DWARF_SP 31
+#define REGISTERS_DWARF_LOST_IN_KERNEL UINT64_C(0)
 
 static inline void registers_unpack(const uint64_t *sampled, skopa_snapshot *snapshot)
 {

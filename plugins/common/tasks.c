@@ -5,6 +5,8 @@
 
 #include <skopa/util/proc.h>
 
+#include <inttypes.h>
+
 #define COMMAND_ATTEMPTS 8
 #define NEVER_SEEN UINT64_MAX
 
@@ -181,7 +183,7 @@ void tasks_exec(struct tasks *tasks, uint64_t time, const struct name_record *re
     process->thread_count = 0;
     process->gaps_seen = tasks->gap_count;
     process->refresh_at = 0;
-    process->stack_start = process->sample_count = 0;
+    process->is_bare = true;
     struct thread *thread =
         add_thread(tasks, process, record->tid, process->keeps_name ? "" : record->name, 0);
     if (thread)
@@ -218,6 +220,9 @@ static void follow_mapping(const struct tasks *tasks, const struct ring_record *
     struct mapping_record mapping;
     if (!records_read_mapping(record, &mapping))
         return;
+    struct process *process = living_process(tasks, mapping.mapping.pid);
+    if (process)
+        process->is_bare = false;
     mapping.mapping.time = time;
     tasks->stacks->map(tasks->stream, &mapping.mapping);
 }
@@ -233,15 +238,26 @@ static void follow_name(struct tasks *tasks, const struct ring_record *record, u
         tasks_rename(tasks, &name);
 }
 
+/* In the middle of an exec that makes a process undumpable, the kernel takes its events away and
+ * reports that as its end. */
+static void note_if_hidden(struct tasks *tasks, const struct task_record *record)
+{
+    const struct thread *thread = living_thread(tasks, record->pid, record->tid);
+    if (thread && thread->process->is_bare && tasks->gap_count == 0 && tasks->hidden_count++ == 0)
+        memcpy(tasks->hidden_name, thread->name, sizeof tasks->hidden_name);
+}
+
 static void follow_task(struct tasks *tasks, const struct ring_record *record, uint64_t time)
 {
     struct task_record task;
     if (!records_read_task(record, &task) || task.pid == tasks->own_pid)
         return;
-    if (record->header.type == PERF_RECORD_FORK)
+    if (record->header.type == PERF_RECORD_FORK) {
         tasks_fork(tasks, time, &task);
-    else
+    } else {
+        note_if_hidden(tasks, &task);
         tasks_exit(tasks, time, &task);
+    }
 }
 
 void tasks_follow(struct tasks *tasks, const struct ring_record *record, uint64_t time)
@@ -260,4 +276,21 @@ void tasks_follow(struct tasks *tasks, const struct ring_record *record, uint64_
     default:
         break;
     }
+}
+
+void tasks_report(const struct tasks *tasks, const skopa_host *host)
+{
+    if (tasks->hidden_count == 0 || tasks->is_quiet)
+        return;
+    char others[40] = "";
+    if (tasks->hidden_count > 1)
+        (void)snprintf(others, sizeof others, " and %" PRIu64 " more", tasks->hidden_count - 1);
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_ERROR_DENIED,
+               "perf events saw nothing of %s%s: the kernel hides a program that is "
+               "setuid, setgid, has file capabilities or is not readable, and all that it starts",
+               tasks->hidden_name, others);
+    skopa_advise(&notice, "Profile a readable copy of the file. If it is a launcher, such as sudo "
+                          "or a container's, have it start skopa.");
+    host->notice(host, &notice);
 }

@@ -5,6 +5,7 @@
 
 #include "common/records.h"
 
+#include <skopa/collector.h>
 #include <skopa/util/map.h>
 
 struct process {
@@ -14,10 +15,9 @@ struct process {
     uint64_t era;              /* unique to this process and this program of it */
     uint64_t gaps_seen;        /* its mappings are known only while this equals tasks.gap_count */
     uint64_t refresh_at;       /* not to be read from /proc again before this */
-    uint64_t stack_start;      /* of this program, below its arguments; 0 if unknown */
-    uint32_t sample_count;     /* of its first thread, as far as inspect_stack_start counts */
     uint32_t command_attempts; /* that are left for reading its command line */
     bool has_command;
+    bool is_bare;    /* it has called exec, and mapped nothing since */
     bool is_first;   /* skopa has given it its command */
     bool keeps_name; /* and its name, which is better than the kernel's 15 bytes for that exec */
 };
@@ -28,6 +28,10 @@ struct thread {
     skopa_track_id track;
     uint64_t era; /* it lives while this equals its process's */
     char name[TASK_NAME_SIZE];
+    /* For inspect_stack_start. */
+    uint64_t stack_start;
+    uint32_t sample_count;
+    uint32_t gaps_seen; /* the low bits of tasks.gap_count for which those two hold */
 };
 
 struct tasks {
@@ -44,6 +48,8 @@ struct tasks {
     uint64_t era_count;
     uint64_t gap_count; /* how often records may have been lost */
     uint64_t last_fork;
+    uint64_t hidden_count;            /* of programs that the kernel would not follow */
+    char hidden_name[TASK_NAME_SIZE]; /* of the first */
     bool out_of_memory;
 };
 
@@ -66,6 +72,9 @@ struct thread *tasks_thread(struct tasks *tasks, int32_t pid, int32_t tid);
 /* Has the process's command line read, if it lives long enough. */
 void tasks_want_command(struct tasks *tasks, struct process *process);
 void tasks_set_command(struct tasks *tasks, struct process *process, const char *command);
+
+/* Gives a notice of the programs that the kernel would not follow, unless it is quiet. */
+void tasks_report(const struct tasks *tasks, const skopa_host *host);
 
 void tasks_free(struct tasks *tasks);
 

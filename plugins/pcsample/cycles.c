@@ -95,6 +95,7 @@ static bool check_interrupts(skopa_error *error)
                                "this machine's cycle counter raises no interrupts to sample on"));
 }
 
+/* It comes first, since the cycles of one kind stand still on the other. */
 static bool check_cores(skopa_error *error)
 {
     return pmu_find_cores().count <= 1 ||
@@ -104,6 +105,6 @@ static bool check_cores(skopa_error *error)
 
 bool cycles_check(double *rate, skopa_error *error)
 {
-    return (cycles_measure(rate, error) && check_interrupts(error) && check_cores(error)) ||
+    return (check_cores(error) && cycles_measure(rate, error) && check_interrupts(error)) ||
            skopa_advise(error, "Sample on the CPU clock: --set collectors.pcsample.event=auto");
 }

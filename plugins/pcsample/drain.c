@@ -3,7 +3,6 @@
 
 #include "common/following.h"
 #include "common/inspect.h"
-
 #include "common/merge.h"
 
 #include <skopa/schemas.h>
@@ -40,15 +39,6 @@ bool drain_attach(struct drain *drain, const struct perf_event_attr *attributes,
     return (drain->lanes && !drain->tasks.out_of_memory) || skopa_fail_memory(error);
 }
 
-static enum gear gear_of(const struct lane *lane, const struct ring_record *record)
-{
-    for (enum gear gear = GEAR_SHALLOW; gear < GEAR_COUNT; gear++) {
-        if (record->header.size == lane->sample_sizes[gear])
-            return gear;
-    }
-    return GEAR_FULL;
-}
-
 static void take_sample(struct drain *drain, struct lane *lane, const struct ring_record *record,
                         uint64_t time)
 {
@@ -58,13 +48,13 @@ static void take_sample(struct drain *drain, struct lane *lane, const struct rin
         drain->stream->lose(drain->stream, 1, time, time, REASON_NO_STATE);
         return;
     }
-    enum gear gear = gear_of(lane, record);
+    enum gear gear = (enum gear)records_read_tag(record);
     uint64_t periods = pace_of_sample(&drain->pace, gear, time);
     if (periods == 0)
         return;
     snapshot.time = time;
     struct tasks *tasks = &drain->tasks;
-    const struct thread *thread = tasks_thread(tasks, snapshot.pid, snapshot.tid);
+    struct thread *thread = tasks_thread(tasks, snapshot.pid, snapshot.tid);
     if (!thread)
         return;
     if (thread->process->gaps_seen != tasks->gap_count)
@@ -207,6 +197,7 @@ bool drain_finish(struct drain *drain, skopa_error *error)
         drain->host->notice(drain->host, &notice);
     }
     (void)read_until(drain, UINT64_MAX);
+    tasks_report(&drain->tasks, drain->host);
     uint64_t now = drain->host->now(drain->host);
     for (size_t i = 0; i < drain->rings.count; i++)
         end_throttling(drain, &drain->lanes[i], now);

@@ -2,11 +2,11 @@
 #ifndef PCSAMPLE_DRAIN_H
 #define PCSAMPLE_DRAIN_H
 
-#include "common/tasks.h"
 #include "pace.h"
 #include "weights.h"
 
 #include "common/rings.h"
+#include "common/tasks.h"
 #include "common/timebase.h"
 
 #include <skopa/collector.h>
@@ -15,10 +15,9 @@
 struct lane {
     uint64_t time; /* of the last record */
     struct gaps gaps;
-    uint64_t throttled_at;             /* or 0 */
-    uint64_t throttled_time;           /* not yet reported, being less than one sample */
-    uint64_t sample_sizes[GEAR_COUNT]; /* by which a standby event is known; else 0 */
-    int32_t born; /* the task that the last record, if it was a fork, told of */
+    uint64_t throttled_at;   /* or 0 */
+    uint64_t throttled_time; /* not yet reported, being less than one sample */
+    int32_t born;            /* the task that the last record, if it was a fork, told of */
 };
 
 /* All zero may be freed. */

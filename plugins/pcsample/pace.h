@@ -8,6 +8,7 @@
 
 #include <stdint.h>
 
+/* A gear is the tag of its event's samples. */
 enum gear {
     GEAR_FULL,
     GEAR_SHALLOW, /* the same rate, with little of the stack */

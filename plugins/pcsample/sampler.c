@@ -1,7 +1,6 @@
 /* Sampling through perf events: what to open, and when to read it. */
 #include "sampler.h"
 
-#include "common/records.h"
 #include "cpu_time.h"
 #include "cycles.h"
 #include "drain.h"
@@ -11,6 +10,7 @@
 #include "common/fact.h"
 #include "common/following.h"
 #include "common/merge.h"
+#include "common/records.h"
 #include "common/refusal.h"
 #include "common/seccomp.h"
 #include "common/system.h"

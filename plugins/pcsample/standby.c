@@ -12,7 +12,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define WORD 8
 /* The standby takes no more than this part of the descriptors, which others cannot do without. */
 #define DESCRIPTOR_DIVISOR 8
 #define SHALLOW_STACK_SIZE 1024
@@ -25,39 +24,33 @@
 /* In full gear and with no loss, the recorder's waits decide nothing. */
 #define CALM_READING (100 * SKOPA_MILLISECOND)
 
-/* No two gears have the same, which tells their samples apart. */
-static uint32_t stack_size_in(enum gear gear, uint32_t full)
-{
-    if (gear == GEAR_SHALLOW)
-        return full > SHALLOW_STACK_SIZE ? SHALLOW_STACK_SIZE : full + WORD;
-    return full > SLOW_STACK_SIZE ? SLOW_STACK_SIZE : full + 2 * WORD;
-}
+_Static_assert(GEAR_COUNT - 1 <= RECORDS_MAX_TAG, "each gear needs a tag");
 
-static bool open_gear(struct standby *standby, struct drain *drain, enum gear gear,
+static bool open_gear(struct standby *standby, const struct drain *drain, enum gear gear,
                       struct perf_event_attr attributes, int32_t pid)
 {
-    uint32_t wanted = attributes.sample_stack_user;
+    uint32_t most = gear == GEAR_SHALLOW ? SHALLOW_STACK_SIZE : SLOW_STACK_SIZE;
+    uint32_t wanted = attributes.sample_stack_user < most ? attributes.sample_stack_user : most;
+    records_request_tag(&attributes, gear);
     rings_set_layout(&attributes);
     attributes.disabled = 1;
     attributes.enable_on_exec = 0;
     attributes.sample_period *= gear_periods(gear);
     for (size_t i = 0; i < drain->rings.count; i++) {
         const struct ring *ring = &drain->rings.items[i];
-        attributes.sample_stack_user =
-            stack_size_in(gear, ring_plan_stack_size(ring->size, wanted));
+        attributes.sample_stack_user = ring_plan_stack_size(ring->size, wanted);
         int *descriptor = SKOPA_ARRAY_PUSH(&standby->descriptors[gear]);
         if (!descriptor)
             return false;
         *descriptor = event_open_compatibly(&attributes, pid, ring->cpu);
         if (*descriptor < 0 || ioctl(*descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0)
             return false;
-        drain->lanes[i].sample_sizes[gear] = records_sample_size(attributes.sample_stack_user);
     }
     return true;
 }
 
-void standby_open(struct standby *standby, struct drain *drain, struct perf_event_attr attributes,
-                  int32_t pid, uint64_t frequency)
+void standby_open(struct standby *standby, const struct drain *drain,
+                  struct perf_event_attr attributes, int32_t pid, uint64_t frequency)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 ||

@@ -23,8 +23,8 @@ struct standby {
 };
 
 /* `attributes` are those of the drain's event. Where the kernel refuses, there is no standby. */
-void standby_open(struct standby *standby, struct drain *drain, struct perf_event_attr attributes,
-                  int32_t pid, uint64_t frequency);
+void standby_open(struct standby *standby, const struct drain *drain,
+                  struct perf_event_attr attributes, int32_t pid, uint64_t frequency);
 
 /* Before each round of the drain: changes gear if it is time to. */
 void standby_review(struct standby *standby, struct drain *drain);

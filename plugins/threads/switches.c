@@ -333,6 +333,7 @@ void switches_finish(struct switches *switches)
     lives_end_all(lives, end);
     (void)rings_settle_losses(&switches->rings);
     read_until(switches, UINT64_MAX);
+    tasks_report(&lives->tasks, lives->host);
 }
 
 void switches_close(struct switches *switches)

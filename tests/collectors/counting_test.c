@@ -116,6 +116,13 @@ TEST(cycles_that_stand_still_are_missing)
     check_missing("cycles", "does not count it");
 }
 
+TEST(a_pmu_that_cannot_count_in_guests_is_used_all_the_same)
+{
+    profile_stand_in("host-cycles");
+    SUCCEED(PROFILE("cpu-perf: {events: [cycles]}", "true"));
+    CHECK_TEXT(QUERY("SELECT value > 0 FROM counters WHERE name = 'cycles'"), "1");
+}
+
 TEST(an_event_of_another_processor_is_missing)
 {
     const char *event = BYGONE_EVENT;

@@ -69,6 +69,12 @@ TEST(an_event_that_a_real_pmu_lacks_is_not_a_missing_pmu)
     CHECK_LACKS(text, "virtual machine");
 }
 
+TEST(an_event_whose_extra_register_a_hypervisor_withholds_blames_that)
+{
+    CHECK_CONTAINS(explain((struct refusal){.number = ENXIO, .hardware = true, .has_pmu = true}),
+                   "virtual machine");
+}
+
 TEST(running_out_of_descriptors_is_named_with_the_limit)
 {
     skopa_error error;

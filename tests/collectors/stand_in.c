@@ -3,6 +3,7 @@
  *   old-kernel    refuses what came after Linux 4.18
  *   cycles        hardware events are the CPU clock: a 1 GHz core that takes only NMI-safe clocks
  *   dead-cycles   hardware events open, and never count
+ *   host-cycles   as cycles, for events that leave guests out
  *   no-cycles     hardware events do not exist */
 #include <dlfcn.h>
 #include <errno.h>
@@ -35,11 +36,13 @@ static int disguise(struct perf_event_attr *attributes)
         return 0;
     if (is("no-cycles"))
         return ENOENT;
+    if (is("host-cycles") && !attributes->exclude_guest)
+        return EOPNOTSUPP;
     if (attributes->use_clockid && attributes->clockid != CLOCK_MONOTONIC &&
         attributes->clockid != CLOCK_MONOTONIC_RAW)
         return EINVAL;
     attributes->type = PERF_TYPE_SOFTWARE;
-    attributes->config = is("cycles") ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_DUMMY;
+    attributes->config = is("dead-cycles") ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_CPU_CLOCK;
     return 0;
 }
 

@@ -120,3 +120,18 @@ TEST(a_library_that_takes_anothers_address_gets_its_own_samples)
     CHECK_TEXT(QUERY("SELECT module FROM functions WHERE function = 'in_omega'"),
                "burner_omega.so");
 }
+
+TEST(a_program_that_the_kernel_hides_is_named_once)
+{
+    if (*test_read_file("/proc/sys/fs/suid_dumpable", NULL) == '1')
+        test_skip("fs.suid_dumpable is 1, so the kernel hides no program");
+    SUCCEED(RUN("install", "-m", "111", "/bin/true", "unreadable"));
+    const char *script = "/bin/true; ./unreadable; ./unreadable; /bin/true";
+    const char *const collectors[] = {ROOMY ", threads: {}", "threads: {}"};
+    for (size_t i = 0; i < 2; i++) {
+        const char *said = SUCCEED(PROFILE(collectors[i], "sh", "-c", script)).err;
+        const char *notice = strstr(said, "perf events saw nothing of");
+        CHECK_CONTAINS(said, "saw nothing of unreadable and 1 more:");
+        CHECK(!notice || !strstr(notice + 1, "perf events saw nothing of"));
+    }
+}
