@@ -44,12 +44,7 @@ void counter_allow_for_damage(const struct profile *profile, struct estimate *es
     estimate->status = ESTIMATE_ESTIMATED;
     estimate->flags |= ESTIMATE_PARTIAL;
     estimate->low = estimate->high = estimate->coverage = NAN;
-    estimate_explain(estimate, "the capture is damaged, so counts may be missing");
-}
-
-static uint64_t round_up(double amount)
-{
-    return amount < 0x1p64 ? (uint64_t)ceil(amount) : UINT64_MAX;
+    estimate_explain(estimate, COUNTER_DAMAGE_REASON);
 }
 
 static void add_interval(struct counter *counter, const struct measure *measure)
@@ -61,11 +56,11 @@ static void add_interval(struct counter *counter, const struct measure *measure)
         estimate_lack_interval(estimate);
         return;
     }
-    uint64_t down = number_sum(round_up(half), measure->below);
+    uint64_t down = number_sum(number_round(ceil(half)), measure->below);
     counter->low = down < counter->value ? counter->value - down : 0;
     if (counter->low < measure->least && measure->least <= counter->value)
         counter->low = measure->least;
-    uint64_t up = number_sum(round_up(half), number_sum(measure->above, measure->unseen));
+    uint64_t up = number_sum(number_round(ceil(half)), number_sum(measure->above, measure->unseen));
     counter->high = number_sum(counter->value, up);
     counter->is_bounded = isinf(measure->degrees) && measure->unseen == 0;
     estimate->low = (double)counter->low;

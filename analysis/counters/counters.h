@@ -4,6 +4,8 @@
 
 #include "profile.h"
 
+#define COUNTER_DAMAGE_REASON "the capture is damaged, so counts may be missing"
+
 struct counter {
     const struct counted_event *event;
     struct estimate estimate;

@@ -79,6 +79,9 @@ static void measure_cycles(struct sampled_core *core, const struct profile *prof
     else
         slices_measure(&slices, &alone, alone.names[0], &measure);
     core->cycles = measure.estimate;
+    core->lack = facts_tell_of_damage(profile->catalog)      ? COUNTER_DAMAGE_REASON
+                 : measure.estimate.flags & ESTIMATE_PARTIAL ? "only some ranks counted"
+                                                             : NULL;
     core->cycles_variance = measure_covariance(&measure, &measure);
 }
 
@@ -226,9 +229,9 @@ static struct count count_cycles(const struct sampled_core *core, uint32_t funct
                      .reason = "it is scaled up from samples"},
         .degrees = share.degrees,
         .pulled = pull(core, function, &share) * core->cycles.value};
-    if (core->cycles.flags & ESTIMATE_PARTIAL) {
+    if (core->lack) {
         count.estimate.flags |= ESTIMATE_PARTIAL;
-        estimate_explain(&count.estimate, "only some ranks counted");
+        estimate_explain(&count.estimate, "%s", core->lack);
     }
     if (core->cycles.flags & ESTIMATE_FEW_SLICES)
         count.degrees = 0;

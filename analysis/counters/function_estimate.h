@@ -22,6 +22,7 @@ struct sampled_core {
     function_buckets weights;
     struct estimate cycles; /* of the whole program */
     double cycles_variance;
+    const char *lack;    /* why those cycles are only a part of the program's; or NULL */
     double *time_shares; /* of the CPU samples, by function id; NULL where they are no guide */
     uint64_t time_samples;
 };

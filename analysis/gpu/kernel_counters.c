@@ -1,6 +1,7 @@
 /* The counted dispatches are taken as a sample, drawn without replacement from the kernel's. */
 #include "gpu/kernel_counters.h"
 
+#include "counters/counters.h"
 #include "ranks/jobs.h"
 #include "table/number.h"
 
@@ -98,6 +99,8 @@ static struct estimate explain_absence(const struct profile *profile,
                                    "dispatches; ask for fewer counters, or launch it more often");
     if (profile_may_have_lost(profile, SKOPA_SUBJECT_GPU_COUNTERS) > 0)
         estimate_explain(&missing, "its readings may be among the records that were lost");
+    else if (facts_tell_of_damage(profile->catalog))
+        estimate_explain(&missing, "its readings may be in the damaged part of the capture");
     return missing;
 }
 
@@ -158,6 +161,7 @@ struct kernel_counter kernel_counter_estimate(const struct profile *profile,
         cell_if(!event->formula,
                 cell_unsigned(number_scale(count->total, counter.dispatches, counter.counted)));
     check_durations(&counter, kernel, count);
+    counter_allow_for_damage(profile, &counter.mean);
     return counter;
 }
 

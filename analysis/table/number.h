@@ -27,6 +27,12 @@ static inline uint64_t number_sum(uint64_t first, uint64_t second)
     return first + second < first ? UINT64_MAX : first + second;
 }
 
+/* The nearest whole number to an amount that is not negative. */
+static inline uint64_t number_round(double amount)
+{
+    return amount < 0x1p64 ? (uint64_t)__builtin_round(amount) : UINT64_MAX;
+}
+
 static inline double number_dot(const double *one, const double *other, size_t count)
 {
     double sum = 0;

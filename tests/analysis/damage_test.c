@@ -1,4 +1,5 @@
 /* What a lost chunk takes is neither passed off as exact nor blamed on the program. */
+#include "gpu_counter_fixture.h"
 #include "reports.h"
 #include "slice_fixture.h"
 
@@ -45,4 +46,14 @@ TEST(a_lost_chunk_in_one_rank_makes_the_count_of_the_job_partial)
     fixture_reading(whole, "faults", 0, MILLISECOND, 30, 1, 1);
     fixture_finish(whole);
     CHECK_TEXT(REPORT_QUERY(ESTIMATES, "--view", "counters"), "faults|130||estimated|partial\n");
+}
+
+TEST(a_lost_chunk_leaves_no_exact_gpu_counter)
+{
+    struct fixture *fixture = fixture_begin_gpu_counters();
+    finish_with_damage(fixture, "run/capture.skopa");
+    CHECK_TEXT(REPORT_QUERY("select name, mean, low, status, reason like '%damaged%' from t"
+                            " where kernel = 'relu' and name in ('HIT', 'WAVES')",
+                            "--view", "gpu-counters"),
+               "HIT|0||estimated|1\nWAVES|||missing|1\n");
 }

@@ -133,6 +133,17 @@ TEST(deltas_with_both_ends_in_a_function_are_scaled_to_its_share_of_the_cycles)
     CHECK_TEXT(cell("round(coverage * 250e6)", "deep", "stalls"), "80000.0");
 }
 
+TEST(the_counts_of_a_function_in_a_damaged_capture_are_partial)
+{
+    struct scene scene = begin();
+    for (; scene.turn < 40; next_turn(&scene))
+        stay(&scene, "wide", 15, 500);
+    encoder_number_fact(scene.fixture->encoder, "lost_chunks", 1);
+    finish(&scene);
+    CHECK_TEXT(cell("round(value), low, flags, reason like '%damaged%'", "wide", "stalls"),
+               "500000000.0||partial|1");
+}
+
 TEST(the_functions_behind_the_bottleneck_are_ranked_by_their_part_of_it)
 {
     record_two_functions();
