@@ -28,29 +28,30 @@
 
     const falling = (member) => (one, other) => other[member] - one[member];
 
-    /** `member` and `module` are the columns of `callers` that name the other function. */
-    const neighbours = (title, table, member, module, none) => make("div", {"data-side": member},
+    /** The columns of `callers` for the other function's name and module, and for the share. */
+    const CALLER = ["caller", "caller_module", "share"];
+    const CALLEE = ["function", "module", "caller_share"];
+
+    const neighbours = (title, table, [member, module, share], none) => make("div", {"data-side": member},
         make("h2", {}, title),
         table.rows.length === 0 ? note(none) : grid(table, {
-            columns: [columns.share("share", "Share", "Of this function's total time"),
+            columns: [columns.share(share, "Share", "Of this function's total time"),
                 {name: "total_ns", title: "Time"}, columns.name(member, "Function")],
-            sort: "share", limit: 12, link: (row) => functionLink(row[member], row[module]),
+            sort: share, limit: 12, link: (row) => functionLink(row[member], row[module]),
         }));
 
     const calls = (chosen, isChosen) => {
         const callees = subset("callers",
             (row) => row.caller === chosen.function && row.caller_module === chosen.module);
-        callees.rows = callees.rows.map((row) => ({...row, share: row.total_ns / chosen.total_ns}))
-            .sort(falling("total_ns"));
+        callees.rows.sort(falling("total_ns"));
         const callers = subset("callers", isChosen);
         const isRecursive = callers.rows.reduce((sum, row) => sum + row.total_ns, 0) >
             chosen.total_ns;
         const {leftOut} = skopa.table("callers");
         return [
             make("div", {class: "pair"},
-                neighbours("Called by", callers, "caller", "caller_module",
-                    "No caller is in this page."),
-                neighbours("Calls", callees, "function", "module",
+                neighbours("Called by", callers, CALLER, "No caller is in this page."),
+                neighbours("Calls", callees, CALLEE,
                     chosen.self_ns === chosen.total_ns ? "All its time is in its own code." :
                         "No callee is in this page.")),
             isRecursive && note("It is recursive. One stack can hold several of these calls, so " +

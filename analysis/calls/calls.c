@@ -206,11 +206,14 @@ static bool list_callers(struct walk *walk)
     for (uint32_t id = 1; id <= calls->callers.count; id++) {
         const struct edge *edge = skopa_map_key(&walk->edges, id);
         const struct sum *sum = skopa_map_value(&walk->edges, id);
-        struct caller caller = {edge->caller == CALLER_CUT ? "[cut]" : "[root]", NULL, sum->total,
-                                edge->callee};
+        struct caller caller = {.name = edge->caller == CALLER_CUT ? "[cut]" : "[root]",
+                                .total_ns = sum->total,
+                                .callee = edge->callee};
         if (edge->caller != CALLER_ROOT && edge->caller != CALLER_CUT) {
-            caller.name = calls->functions.items[edge->caller - 1].name;
-            caller.module = calls->functions.items[edge->caller - 1].module;
+            const struct function *function = &calls->functions.items[edge->caller - 1];
+            caller.name = function->name;
+            caller.module = function->module;
+            caller.whole_ns = function->total_ns;
         }
         calls->callers.items[id - 1] = caller;
     }

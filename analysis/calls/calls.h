@@ -12,6 +12,7 @@ struct caller {
     const char *name;   /* "[root]" or "[cut]" where the stack ends */
     const char *module; /* or NULL */
     uint64_t total_ns;
+    uint64_t whole_ns; /* the total of the caller itself; 0 where the stack ends */
     uint32_t callee;
 };
 

@@ -33,19 +33,23 @@ bool functions_write_callers(const struct function *const *functions, size_t cou
                              struct table_sink *sink, skopa_error *error)
 {
     static const struct column columns[] = {
-        {"function", CELL_TEXT, NULL},     {"module", CELL_TEXT, NULL},
-        {"caller", CELL_TEXT, NULL},       {"caller_module", CELL_TEXT, NULL},
-        {"total_ns", CELL_UNSIGNED, "ns"}, {"share", CELL_REAL, "share"}};
+        {"function", CELL_TEXT, NULL},       {"module", CELL_TEXT, NULL},
+        {"caller", CELL_TEXT, NULL},         {"caller_module", CELL_TEXT, NULL},
+        {"total_ns", CELL_UNSIGNED, "ns"},   {"share", CELL_REAL, "share"},
+        {"caller_share", CELL_REAL, "share"}};
     static const struct table table = TABLE("callers", columns);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < count; i++) {
         const struct function *function = functions[i];
         for (size_t j = 0; good && j < function->caller_count; j++) {
             const struct caller *caller = &function->callers[j];
-            const struct cell cells[] = {
-                cell_text(function->name),       cell_text(function->module),
-                cell_text(caller->name),         cell_text(caller->module),
-                cell_unsigned(caller->total_ns), cell_share(caller->total_ns, function->total_ns)};
+            const struct cell cells[] = {cell_text(function->name),
+                                         cell_text(function->module),
+                                         cell_text(caller->name),
+                                         cell_text(caller->module),
+                                         cell_unsigned(caller->total_ns),
+                                         cell_share(caller->total_ns, function->total_ns),
+                                         cell_share(caller->total_ns, caller->whole_ns)};
             good = sink->row(sink, cells, error);
         }
     }

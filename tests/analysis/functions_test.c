@@ -149,6 +149,10 @@ TEST(callers_share_a_function_between_them)
     fixture_finish(fixture);
     CHECK_TEXT(REPORT_QUERY(CALLS, "--view", "callers", "--function", "memcpy"),
                "memcpy|[cut]|250|0.5\nmemcpy|load|200|0.4\nmemcpy|solve|50|0.1\n");
+    /* `solve` has 750 ms in all. */
+    CHECK_TEXT(
+        REPORT_QUERY("select caller, substr(caller_share, 1, 5) from t", "--function", "memcpy"),
+        "[cut]|\nload|1\nsolve|0.066\n");
     const char *text = REPORT("--view", "callers").out;
     CHECK_CONTAINS(text, "memcpy in libc.so.6: self 41.7%, total 41.7%\n");
     CHECK_CONTAINS(text, "  40.0%   200 ms  app     load\n");
