@@ -91,7 +91,7 @@ static bool prune(struct pruning *pruning, double least)
 {
     const struct call_tree *whole = pruning->whole;
     call_tree_free(&pruning->pruned);
-    pruning->pruned.pruned_below = least;
+    pruning->pruned.pruned_below = fmin(least, 1);
     bool good = true;
     for (size_t i = 0; good && i < whole->series.count; i++)
         good = call_tree_add_series(&pruning->pruned, whole->series.items[i]);

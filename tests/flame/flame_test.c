@@ -164,6 +164,24 @@ static struct call_tree prune_light_stacks(void)
     return tree;
 }
 
+/* Each series needs a row of its own, so these are too many for a page whatever is pruned. */
+TEST(a_tree_that_cannot_fit_still_keeps_all_its_time)
+{
+    enum { SERIES = 280000 };
+    struct call_tree tree = call_tree_make();
+    uint32_t node = call_tree_descend(
+        &tree, 0, call_tree_name(&tree, (struct call_function){CALL_CODE, "main", NULL}));
+    for (uint32_t i = 0; i < SERIES; i++)
+        REQUIRE(call_tree_add_series(&tree, (struct call_series){.activity = ACTIVITY_CPU}) &&
+                call_tree_weigh(&tree, (struct call_weight){node, i, {3 * MILLISECOND, 1}}));
+    skopa_error error;
+    REQUIRE_OK(call_tree_fit(&tree, 100, &error), &error);
+    CHECK_EQUAL(skopa_map_count(&tree.weights), SERIES);
+    CHECK_TEXT(fold(&tree, SERIES - 1), "[pruned] 3\n");
+    CHECK_BETWEEN(tree.pruned_below, 1, 1);
+    call_tree_free(&tree);
+}
+
 TEST(pruning_keeps_all_the_time_and_the_hot_leaves)
 {
     struct call_tree tree = prune_light_stacks();
