@@ -22,6 +22,12 @@ bool facts_parse_number(const char *text, uint64_t *value)
     return errno == 0;
 }
 
+struct cell facts_number_cell(const char *text)
+{
+    uint64_t value;
+    return facts_parse_number(text, &value) ? cell_unsigned(value) : cell_null();
+}
+
 struct window facts_window(const skopa_catalog *catalog)
 {
     struct window window = {.to = UINT64_MAX};

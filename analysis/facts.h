@@ -10,6 +10,8 @@
 bool facts_number(const skopa_catalog *catalog, const char *key, uint64_t *value);
 /* The same for a value, which may be NULL. */
 bool facts_parse_number(const char *text, uint64_t *value);
+/* NULL unless the text is such a number. */
+struct cell facts_number_cell(const char *text);
 
 /* The part of the run that is being read: from <= time < to. */
 struct window {

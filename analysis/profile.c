@@ -261,6 +261,14 @@ struct core_slices profile_slices(const struct profile *profile, const char *cor
                                 profile_may_have_lost(profile, SKOPA_SUBJECT_COUNTERS)};
 }
 
+bool profile_has_samples_of(const struct profile *profile, uint32_t rank_id)
+{
+    const struct rank_times *times = &profile->ranks;
+    if (rank_id == 0 || times->is_out_of_order)
+        return profile->samples.count > 0;
+    return rank_id < times->ranks.count && times->ranks.items[rank_id].samples > 0;
+}
+
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status)
 {
     uint64_t count = 0;
@@ -272,10 +280,10 @@ uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_st
     return count;
 }
 
-/* rusage leaves out children that nobody waited for; the records do not. */
-static bool rusage_covers(uint64_t rusage, uint64_t recorded)
+uint64_t cpu_time_choose(uint64_t rusage, uint64_t recorded)
 {
-    return recorded <= number_sum(rusage, rusage / CPU_TIME_SLACK_DIVISOR + CPU_TIME_SLACK_NS);
+    uint64_t most = number_sum(rusage, rusage / CPU_TIME_SLACK_DIVISOR + CPU_TIME_SLACK_NS);
+    return recorded <= most ? rusage : recorded;
 }
 
 /* Adds what the samples leave of the time used. */
@@ -302,8 +310,7 @@ static void add_rest_of_ranks(struct cpu_time *time, const struct profile *profi
         const struct rank_time rank = id < profile->ranks.ranks.count
                                           ? profile->ranks.ranks.items[id]
                                           : (struct rank_time){0};
-        uint64_t rusage = number_sum(user, kernel);
-        add_rest(time, rusage_covers(rusage, rank.cpu_time) ? rusage : rank.cpu_time, rank.sampled,
+        add_rest(time, cpu_time_choose(number_sum(user, kernel), rank.cpu_time), rank.sampled,
                  kernel);
     }
 }
@@ -319,7 +326,7 @@ struct cpu_time profile_cpu_time(const struct profile *profile)
     struct cpu_time time = {.is_known = has_rusage || profile->has_cpu_time,
                             .is_kernel_known = has_rusage,
                             .is_from_rusage =
-                                has_rusage && rusage_covers(rusage, profile->cpu_time),
+                                has_rusage && cpu_time_choose(rusage, profile->cpu_time) == rusage,
                             .total = profile->samples.weight,
                             .sampled = profile->samples.weight};
     (void)facts_number(profile->catalog, "selection_others_ns", &time.others);

@@ -87,6 +87,8 @@ uint64_t profile_may_have_lost(const struct profile *profile, const char *subjec
 
 struct core_slices profile_slices(const struct profile *profile, const char *core);
 
+/* Whether that rank, or with 0 the plain run, has any CPU sample. */
+bool profile_has_samples_of(const struct profile *profile, uint32_t rank_id);
 /* How many samples have a stack of that status. One with no stack counts as cut. */
 uint64_t profile_count_stacks(const struct profile *profile, enum skopa_stack_status status);
 
@@ -106,5 +108,8 @@ struct cpu_time {
 };
 
 struct cpu_time profile_cpu_time(const struct profile *profile);
+/* The CPU time used by a whole run or rank. rusage leaves out children that nobody waited for, so
+ * the sum of the records takes its place where that is clearly more. */
+uint64_t cpu_time_choose(uint64_t rusage, uint64_t recorded);
 
 #endif

@@ -47,13 +47,6 @@ void jobs_add_owner(skopa_buffer *out, const skopa_catalog *catalog, uint32_t ra
         skopa_buffer_printf(out, " of rank %" PRIu32, catalog->rank(catalog, rank_id)->number);
 }
 
-static struct cell describe_fact(const skopa_catalog *catalog, uint32_t rank_id, const char *key)
-{
-    uint64_t value = 0;
-    bool is_known = jobs_number(catalog, rank_id, key, &value);
-    return cell_if(is_known, cell_unsigned(value));
-}
-
 bool jobs_write_ranks(const skopa_catalog *catalog, struct table_sink *sink, skopa_error *error)
 {
     enum { FIRST_FACT = 4 };
@@ -83,10 +76,10 @@ bool jobs_write_ranks(const skopa_catalog *catalog, struct table_sink *sink, sko
         struct cell cells[sizeof columns / sizeof *columns] = {
             cell_unsigned(rank->number), cell_text(states[rank->state]), cell_text(rank->problem),
             cell_if(rank->state != SKOPA_RANK_MISSING, cell_unsigned(rank->start))};
-        for (size_t i = FIRST_FACT; i < table.column_count; i++)
-            cells[i] = columns[i].type == CELL_TEXT
-                           ? cell_text(jobs_fact(catalog, id, columns[i].name))
-                           : describe_fact(catalog, id, columns[i].name);
+        for (size_t i = FIRST_FACT; i < table.column_count; i++) {
+            const char *fact = jobs_fact(catalog, id, columns[i].name);
+            cells[i] = columns[i].type == CELL_TEXT ? cell_text(fact) : facts_number_cell(fact);
+        }
         good = sink->row(sink, cells, error);
     }
     return good && sink->end(sink, error);

@@ -34,7 +34,7 @@ static uint64_t cpu_time(const struct profile *profile, uint32_t id, const struc
     uint64_t used =
         number_sum(rank_figure(catalog, id, "user_ns"), rank_figure(catalog, id, "kernel_ns"));
     if (used != RANK_UNKNOWN && !profile->widening && !facts_selection(catalog))
-        return used;
+        return cpu_time_choose(used, time->cpu_time);
     return time->has_cpu_time && !facts_filter(catalog) ? time->cpu_time : RANK_UNKNOWN;
 }
 
@@ -144,6 +144,8 @@ struct spread rank_report_spread(const struct rank_report *report, uint32_t subj
     }
     if (peers_with_any < peers)
         spread.least = 0;
+    if (peers == 0)
+        spread.mean = (double)spread.most;
     spread.encloses_all = key->kind == SUBJECT_FUNCTION_TOTAL &&
                           spread.mean >= ENCLOSING_SHARE * report->loads[LOAD_WORK].mean;
     return spread;

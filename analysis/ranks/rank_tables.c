@@ -1,6 +1,8 @@
 /* The tables of a job's ranks. */
 #include "ranks/rank_report.h"
 
+#include "table/number.h"
+
 #include <math.h>
 
 bool ranks_write_totals(const struct rank_report *report, size_t limit, struct table_sink *sink,
@@ -48,7 +50,7 @@ static bool write_spread(const char *kind, const struct spread *spread, struct t
         cell_if(!is_sampled, cell_text(spread->scope)),
         cell_unsigned(spread->ranks),
         cell_unsigned(spread->least),
-        cell_real(spread->mean),
+        cell_unsigned(number_round(spread->mean)),
         cell_unsigned(spread->most),
         cell_unsigned(spread->slowest->number),
         cell_real(spread_imbalance(spread)),
@@ -65,7 +67,7 @@ bool ranks_write_spread(const struct rank_report *report, size_t limit, struct t
                                             {"category", CELL_TEXT, NULL},
                                             {"ranks", CELL_UNSIGNED, "count"},
                                             {"min_ns", CELL_UNSIGNED, "ns"},
-                                            {"mean_ns", CELL_REAL, "ns"},
+                                            {"mean_ns", CELL_UNSIGNED, "ns"},
                                             {"max_ns", CELL_UNSIGNED, "ns"},
                                             {"slowest_rank", CELL_UNSIGNED, NULL},
                                             {"imbalance", CELL_REAL, "share"},

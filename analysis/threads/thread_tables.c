@@ -48,7 +48,8 @@ bool threads_write_totals(const struct thread_report *report, size_t limit, stru
             cell_unsigned(spent[SPENT_RUNNABLE]),
             cell_unsigned(spent[SPENT_WAITING]),
             cell_unsigned(spent[SPENT_UNKNOWN]),
-            cell_if(report->knows_spinning, cell_unsigned(row->spinning)),
+            cell_if(profile_has_samples_of(report->profile, row->rank),
+                    cell_unsigned(row->spinning)),
             cell_if(!report->is_sampled, cell_unsigned(row->time->migrations)),
             status_of(report, false),
             jobs_rank_cell(report->profile->catalog, row->rank)};

@@ -28,10 +28,12 @@ static bool add_sleeps(struct thread_report *report)
 {
     const struct thread_times *times = &report->profile->threads;
     const skopa_catalog *catalog = times->catalog;
+    bool is_any_estimated = false;
     bool good = true;
     for (uint32_t id = 1; good && id <= skopa_map_count(&times->waits); id++) {
         const struct wait_key *key = skopa_map_key(&times->waits, id);
         const struct wait_total *total = skopa_map_value(&times->waits, id);
+        is_any_estimated |= total->is_estimated;
         good = add_row(report, (struct wait_row){WAIT_ASLEEP, catalog->string(catalog, key->reason),
                                                  catalog->string(catalog, key->call), key->stack,
                                                  *runtimes_role(&times->runtimes, key->stack),
@@ -42,6 +44,7 @@ static bool add_sleeps(struct thread_report *report)
            add_row(report, (struct wait_row){
                                .kind = WAIT_UNSEEN,
                                .reason = "unseen",
+                               .is_estimated = is_any_estimated,
                                .ns = waiting > report->waited ? waiting - report->waited : 0});
 }
 

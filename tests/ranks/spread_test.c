@@ -141,3 +141,27 @@ TEST(the_view_says_how_to_get_a_job)
     fixture_finish(fixture_begin_rank("job", 0, 2, 0));
     CHECK_CONTAINS(SKOPA("report", "job/rank-0", "--view", "ranks").err, "Give the job's folder");
 }
+
+/* The rusage of each is 100 ms. */
+TEST(a_ranks_cpu_time_holds_the_children_that_nobody_waited_for)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = job_begin_rank(rank, 2, rank ? 400 : 100);
+        fixture_cpu_time(fixture, 0, 400 * MILLISECOND, (rank ? 450 : 102) * MILLISECOND);
+        job_end_rank(fixture, 100);
+    }
+    const char *json = REPORT("--view", "ranks", "--format", "json").out;
+    CHECK_CONTAINS(
+        json, "\"cpu_ns\": 100000000, \"work_ns\": 100000000, \"mpi_ns\": 0, \"other_ns\": 0,");
+    CHECK_CONTAINS(
+        json,
+        "\"cpu_ns\": 450000000, \"work_ns\": 400000000, \"mpi_ns\": 0, \"other_ns\": 50000000,");
+}
+
+TEST(a_mean_over_the_ranks_is_whole_nanoseconds)
+{
+    for (uint32_t rank = 0; rank < 3; rank++)
+        job_end_rank(job_begin_rank(rank, 3, rank ? 100 : 300), 300);
+    CHECK_TEXT(REPORT_QUERY("select mean_ns from t where name = 'work'", "--view", "ranks"),
+               "166666667\n");
+}

@@ -127,3 +127,29 @@ TEST(without_states_the_view_says_how_to_get_them)
     CHECK_CONTAINS(THREADS_VIEW(), "skopa run -c threading -- PROGRAM");
     CHECK_LACKS(SUMMARY(), "hread");
 }
+
+TEST(what_estimated_waits_leave_unseen_is_an_estimate)
+{
+    struct fixture *fixture = states_begin("perf", 100);
+    skopa_track_id thread = fixture_thread(fixture, 7, 7, "app");
+    states_add(fixture, thread, 0, "w100");
+    states_add_wait(
+        fixture, thread,
+        (struct known_wait){SKOPA_WAIT_FOR_POLL, "poll", "main", .duration = 1, .weight = 70});
+    fixture_finish(fixture);
+    CHECK_CONTAINS(process_query(states_export(), WAITS), "\nunseen|||30|estimated");
+}
+
+TEST(a_rank_without_samples_has_no_figure_for_spinning)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = fixture_begin_rank("run", rank, 2, 0);
+        skopa_track_id thread = fixture_thread(fixture, 7, 7, "app");
+        states_add(fixture, thread, 0, "0:100");
+        if (rank == 0)
+            states_add_sample(fixture, thread, 0, "main", 100);
+        fixture_finish(fixture);
+    }
+    CHECK_TEXT(REPORT_QUERY("select rank, spinning_ns from t order by rank", "--view", "threads"),
+               "0|0\n1|\n");
+}
