@@ -4,6 +4,7 @@
 #include "diff/diff.h"
 
 #include "calls/runtimes.h"
+#include "table/number.h"
 
 static void mark_waiting(struct diff *diff, const char *name)
 {
@@ -22,7 +23,7 @@ bool diff_gather_mpi(struct diff *diff, struct profile *profile)
             continue;
         /* A caller has the lower id, so nothing is moved twice. */
         stacks[id] = (struct tally){0};
-        stacks[call].weight += tally.weight;
+        stacks[call].weight = number_sum(stacks[call].weight, tally.weight);
         stacks[call].count += tally.count;
         mark_waiting(diff, runtimes_function(&runtimes, call));
     }

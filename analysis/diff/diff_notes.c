@@ -253,6 +253,22 @@ static void note_design(struct diff *diff)
     }
 }
 
+/* Too few runs cannot show that one row's time varies more than the others' does. */
+static void note_unconfirmed(struct diff *diff)
+{
+    bool has_verdict = false;
+    for (size_t i = 0; i < diff->rows.count; i++)
+        has_verdict |= diff_row_changed(diff->rows.items[i]);
+    if (!has_verdict || diff_judges_time(diff))
+        return;
+    skopa_buffer what = {0};
+    skopa_buffer_add_text(&what,
+                          "so few runs cannot show how much each row varies by itself, and on "
+                          "a busy machine a verdict may be a false alarm");
+    diff_note(diff, "unconfirmed", NULL, &what,
+              "Before you act on it, record three runs a side. " TAKE_TURNS);
+}
+
 static void note_kind(struct diff *diff, enum diff_kind kind, const char *plural)
 {
     const struct diff_run *with = NULL;
@@ -309,5 +325,6 @@ bool diff_add_notes(struct diff *diff, skopa_error *error)
     note_kind(diff, DIFF_REGION, "regions");
     note_unnamed(diff);
     note_design(diff);
+    note_unconfirmed(diff);
     return !diff->failed || skopa_fail_memory(error);
 }

@@ -290,7 +290,7 @@ bool diff_add_run(struct diff *diff, int side, const char *label, struct profile
     if (!diff_gather_mpi(diff, profile))
         return skopa_fail_memory(error);
     struct calls calls;
-    bool good = calls_build(&calls, profile, error);
+    bool good = calls_build_functions(&calls, profile, error);
     if (good) {
         add_totals(diff, profile, calls.time);
         add_functions(diff, profile, &calls);

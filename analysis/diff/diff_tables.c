@@ -21,11 +21,14 @@ const char *diff_verdict_name(enum diff_verdict verdict)
 
 bool diff_write_runs(const struct diff *diff, struct table_sink *sink, skopa_error *error)
 {
-    static const struct column columns[] = {
-        {"side", CELL_TEXT, NULL},           {"run", CELL_TEXT, NULL},
-        {"command", CELL_TEXT, NULL},        {"host", CELL_TEXT, NULL},
-        {"exit_status", CELL_TEXT, NULL},    {"complete", CELL_UNSIGNED, NULL},
-        {"samples", CELL_UNSIGNED, "count"}, {"ranks", CELL_UNSIGNED, "count"}};
+    static const struct column columns[] = {{"side", CELL_TEXT, NULL},
+                                            {"run", CELL_TEXT, NULL},
+                                            {"command", CELL_TEXT, NULL},
+                                            {"host", CELL_TEXT, NULL},
+                                            {"exit_status", CELL_UNSIGNED, NULL},
+                                            {"complete", CELL_UNSIGNED, NULL},
+                                            {"samples", CELL_UNSIGNED, "count"},
+                                            {"ranks", CELL_UNSIGNED, "count"}};
     static const struct table table = TABLE("runs", columns);
     bool good = sink->begin(sink, &table, error);
     for (size_t i = 0; good && i < diff->runs.count; i++) {
@@ -34,7 +37,7 @@ bool diff_write_runs(const struct diff *diff, struct table_sink *sink, skopa_err
                                      cell_text(run->label),
                                      cell_text(run->command),
                                      cell_text(run->host),
-                                     cell_text(run->exit_status),
+                                     facts_number_cell(run->exit_status),
                                      cell_unsigned(run->is_complete),
                                      cell_unsigned(run->samples.count),
                                      cell_if(run->extent != NULL, cell_unsigned(run->ranks))};

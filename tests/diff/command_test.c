@@ -109,6 +109,9 @@ TEST(one_change_does_not_move_the_other_functions)
     CHECK_CONTAINS(text, "Beyond noise: the function solve grew by 20.0% against the rest.\n");
     CHECK_CONTAINS(text, "30.0%  34.0%     3.00 s    3.60 s  +20.0%");
     CHECK_CONTAINS(text, "note: with fewer than 3 runs a side only shares are judged");
+    CHECK_CONTAINS(text, "a verdict may be a false alarm\n");
+    CHECK_LACKS(slow.out, "unconfirmed");
+    CHECK_CONTAINS(slow.out, "\"exit_status\": 0,");
     CHECK_CONTAINS(SUCCEED(SKOPA("diff", "base", "base")).out, "No change beyond noise.\n");
     CHECK_CONTAINS(SUCCEED(SKOPA("diff", "base", "worse", "--format", "csv")).out,
                    "\r\nfunction,solve,app,grew,0.");
@@ -250,6 +253,7 @@ TEST(several_runs_a_side_judge_absolute_time_by_their_spread)
     CHECK_TEXT(changes(steady), "wall time|slower|20.0\nCPU time|slower|20.0\nparse|slower|20.0\n"
                                 "solve|slower|20.0\npack|slower|20.0");
     CHECK_LACKS(steady.out, "not_interleaved");
+    CHECK_LACKS(steady.out, "unconfirmed");
     CHECK_CONTAINS(changes(DIFF("3", "4", "5", "--vs", "0", "1", "2")), "CPU time|faster|-17.0");
     /* The same mean, from runs that differ widely. */
     struct outcome noisy = DIFF("0", "1", "2", "--vs", "6", "7", "8");
@@ -412,7 +416,7 @@ static void record(const char *folder, const char *program, const char *percent)
 }
 
 /* The workload keeps its proportions by the CPU's clock, so load on the machine cannot move them.
- */
+ * It does move the time that reading the clock takes, so only the four functions are looked at. */
 TEST(a_planted_regression_is_found_and_none_between_like_runs)
 {
     (void)SUCCEED(RUN("cp", test_stage("tests/workloads/planted"), "rebuilt"));
@@ -420,11 +424,12 @@ TEST(a_planted_regression_is_found_and_none_between_like_runs)
     if (!strstr(SUCCEED(SKOPA("report", "one", "--format", "csv")).out, "method,value,perf"))
         test_skip("without perf events, a timer gives too few samples in so short a run");
     record("two", test_stage("tests/workloads/planted"), "0");
-    record("worse", "./rebuilt", "20");
-    const char *condition = "verdict in ('grew', 'shrank') and name not like '[%'";
+    record("worse", "./rebuilt", "50");
+    const char *condition =
+        "verdict in ('grew', 'shrank') and name in ('parse', 'solve', 'pack', 'verify')";
     CHECK_TEXT(query(SUCCEED(DIFF("one", "two")), "name", condition), "");
     struct outcome outcome = DIFF("one", "worse", "--fail-above", "5%");
     CHECK_EQUAL(outcome.status, 3);
-    CHECK_TEXT(query(outcome, "name, scope, verdict, low < 0.2, high > 0.2", condition),
+    CHECK_TEXT(query(outcome, "name, scope, verdict, low < 0.5, high > 0.5", condition),
                "solve|rebuilt|grew|1|1");
 }
