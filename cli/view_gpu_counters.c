@@ -73,7 +73,10 @@ static bool add_line(struct view *view, const struct metric_definition *definiti
                             is_estimate ? "~" : "");
         number_add_count(&line.trust, counter->total.u);
     }
-    if (is_estimate) {
+    if (counter->mean.flags & ESTIMATE_PARTIAL) {
+        skopa_buffer_add_text(&line.trust, line.trust.size ? "; " : "");
+        skopa_buffer_add_text(&line.trust, "some dispatches may be lost");
+    } else if (is_estimate) {
         skopa_buffer_add_text(&line.trust, line.trust.size ? ", from " : "from ");
         number_add_count(&line.trust, counter->counted);
         skopa_buffer_add_text(&line.trust, " of ");

@@ -39,6 +39,7 @@ add_library(skopa_core STATIC
   capture/catalog.c
   capture/choice.c
   capture/columns.c
+  capture/copies.c
   capture/decoder.c
   capture/encoder.c
   capture/file.c

@@ -189,13 +189,18 @@ bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice)
     return added != NULL;
 }
 
-skopa_schema_id catalog_add_schema(struct catalog *catalog, const skopa_schema *schema)
+skopa_schema_id catalog_find_schema(const struct catalog *catalog, const char *name)
 {
     for (size_t i = 0; i < catalog->schemas.count; i++) {
         const skopa_schema *known = catalog->schemas.items[i];
-        if (known && strcmp(known->name, schema->name) == 0 && known->field_count > 0)
+        if (known && strcmp(known->name, name) == 0)
             return (skopa_schema_id)(i + 1);
     }
+    return 0;
+}
+
+skopa_schema_id catalog_add_schema(struct catalog *catalog, const skopa_schema *schema)
+{
     skopa_schema **added = SKOPA_ARRAY_PUSH(&catalog->schemas);
     if (added)
         *added = schema_copy(schema);

@@ -38,7 +38,10 @@ bool catalog_set_rank_fact(struct catalog *catalog, uint32_t rank_id, const char
                            const char *value);
 bool catalog_add_notice(struct catalog *catalog, const skopa_notice *notice);
 
-/* The id of the schema of that name, which is added if need be; or 0. */
+/* The id of the schema of that name, or 0. */
+skopa_schema_id catalog_find_schema(const struct catalog *catalog, const char *name);
+
+/* Gives a schema the next id, of which there must be one left; or 0. */
 skopa_schema_id catalog_add_schema(struct catalog *catalog, const skopa_schema *schema);
 
 /* Grows the strings, tracks, frames or stacks to `count` with entries that read "[lost]". */

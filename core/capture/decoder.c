@@ -1,5 +1,7 @@
 /* Decodes the content of chunks. A fault is sticky, and reading after one gives zeros and empty
- * text, so each entry is read whole and checked once before it is stored. */
+ * text, so each entry is read whole and checked once before it is stored.
+ *
+ * Codes that a later skopa may add are no fault: docs/capture-format.md says how each is read. */
 #include "capture/decoder.h"
 
 #include "base/schema.h"
@@ -65,6 +67,14 @@ static uint32_t read_at_most(struct decoder *decoder, struct cursor *cursor, uin
     uint64_t value = read_number(decoder, cursor);
     require(decoder, value <= limit);
     return value <= limit ? (uint32_t)value : 0;
+}
+
+/* One past `last` reads as `instead`. */
+static uint32_t read_code(struct decoder *decoder, struct cursor *cursor, uint32_t last,
+                          uint32_t instead)
+{
+    uint64_t code = read_number(decoder, cursor);
+    return code <= last ? (uint32_t)code : instead;
 }
 
 static const char *read_text(struct decoder *decoder, struct cursor *cursor)
@@ -171,13 +181,13 @@ static void decode_tracks(struct decoder *decoder, struct cursor *cursor)
     while (has_more(decoder, cursor)) {
         skopa_track track = {0};
         uint32_t id = read_at_most(decoder, cursor, UINT32_MAX);
-        track.kind = read_at_most(decoder, cursor, UINT32_MAX);
+        track.kind = read_code(decoder, cursor, SKOPA_TRACK_GROUP, SKOPA_TRACK_GROUP);
         track.parent = read_at_most(decoder, cursor, UINT32_MAX);
         track.number = read_number(decoder, cursor);
         track.name = known(decoder, SKOPA_CATALOG_STRINGS, read_number(decoder, cursor));
         track.command = known(decoder, SKOPA_CATALOG_STRINGS, read_number(decoder, cursor));
         track.parent_pid = (int32_t)read_at_most(decoder, cursor, UINT32_MAX);
-        require(decoder, track.parent < id);
+        require(decoder, track.kind != 0 && track.parent < id);
         (void)known(decoder, SKOPA_CATALOG_TRACKS, id - 1);
         if (!decoder->fault)
             store_track(decoder, id, &track);
@@ -222,7 +232,7 @@ static void decode_stacks(struct decoder *decoder, struct cursor *cursor)
             stack = catalog->stacks.items[count - distance];
             stack.caller = count + 1 - distance;
         } else {
-            stack.status = (uint16_t)read_at_most(decoder, cursor, SKOPA_STACK_CUT);
+            stack.status = (uint16_t)read_code(decoder, cursor, SKOPA_STACK_CUT, SKOPA_STACK_CUT);
         }
         frame = difference_decode(read_number(decoder, cursor), frame);
         stack.frame = known(decoder, SKOPA_CATALOG_FRAMES, frame);
@@ -241,31 +251,55 @@ static bool schema_agrees(const struct catalog *catalog, uint32_t id, const skop
     if (old)
         return strcmp(old->name, schema->name) == 0 && old->field_count == schema->field_count &&
                schema_is_compatible(old, schema);
-    for (size_t i = 0; i < catalog->schemas.count; i++) {
-        if (catalog->schemas.items[i] && strcmp(catalog->schemas.items[i]->name, schema->name) == 0)
-            return false;
-    }
-    return true;
+    return !catalog_find_schema(catalog, schema->name);
 }
 
 static void store_schema(struct decoder *decoder, uint32_t id, const skopa_schema *schema)
 {
-    skopa_error ignored;
-    require(decoder, id != 0 && schema_check(schema, &ignored) &&
-                         schema_agrees(decoder->catalog, id, schema));
+    require(decoder, schema_agrees(decoder->catalog, id, schema));
     if (decoder->fault)
         return;
     skopa_schema **stored = SKOPA_ARRAY_REACH(&decoder->catalog->schemas, id - 1);
     if (stored && !*stored)
         *stored = schema_copy(schema);
-    struct decoder_schema *state = SKOPA_ARRAY_REACH(&decoder->schemas, id);
-    if (!allocated(decoder, stored && *stored && state))
+    if (!allocated(decoder, stored && *stored))
         return;
+    struct decoder_schema *state = &decoder->schemas.items[id];
     state->schema = *stored;
     for (uint32_t i = 0; i < schema->field_count; i++) {
         state->strings |= (uint64_t)(schema->fields[i].type == SKOPA_TYPE_STRING) << i;
         state->stacks |= (uint64_t)(schema->fields[i].type == SKOPA_TYPE_STACK) << i;
     }
+}
+
+static void announce_later(struct decoder *decoder, uint32_t id, const char *name, const char *part)
+{
+    bool *is_announced = SKOPA_ARRAY_REACH(&decoder->is_announced, id);
+    if (!allocated(decoder, is_announced != NULL) || *is_announced)
+        return;
+    *is_announced = true;
+    char what[160];
+    (void)snprintf(what, sizeof what, "%s of %.63s are left out: they are of a later skopa's kind",
+                   part, name);
+    const skopa_notice notice = {"", what, "Open the capture with the skopa that recorded it.", ""};
+    allocated(decoder, catalog_add_notice(decoder->catalog, &notice));
+}
+
+/* Returns how many come before the first that only a later skopa can read. */
+static uint32_t read_fields(struct decoder *decoder, struct cursor *cursor, uint32_t count,
+                            skopa_field fields[SKOPA_MAX_FIELDS])
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count && !decoder->fault; i++) {
+        skopa_field field = {.name = read_text(decoder, cursor)};
+        field.unit = read_text(decoder, cursor);
+        field.type = (uint16_t)read_code(decoder, cursor, SKOPA_TYPE_STACK, UINT16_MAX);
+        field.role = (uint16_t)read_code(decoder, cursor, SKOPA_ROLE_UNSELECTED, SKOPA_ROLE_NONE);
+        field.flags = (uint32_t)(read_number(decoder, cursor) & SKOPA_FIELD_OPTIONAL);
+        if (kept == i && kept < SKOPA_MAX_FIELDS && field.type != UINT16_MAX)
+            fields[kept++] = field;
+    }
+    return kept;
 }
 
 static void decode_schemas(struct decoder *decoder, struct cursor *cursor)
@@ -275,23 +309,30 @@ static void decode_schemas(struct decoder *decoder, struct cursor *cursor)
         skopa_schema schema = SKOPA_SCHEMA(NULL, 0, fields);
         uint32_t id = read_at_most(decoder, cursor, SKOPA_MAX_SCHEMAS);
         schema.name = read_text(decoder, cursor);
-        schema.shape = read_at_most(decoder, cursor, UINT32_MAX);
-        schema.field_count = read_at_most(decoder, cursor, SKOPA_MAX_FIELDS);
-        for (uint32_t i = 0; i < schema.field_count; i++) {
-            fields[i].name = read_text(decoder, cursor);
-            fields[i].unit = read_text(decoder, cursor);
-            fields[i].type = (uint16_t)read_at_most(decoder, cursor, UINT16_MAX);
-            fields[i].role = (uint16_t)read_at_most(decoder, cursor, UINT16_MAX);
-            fields[i].flags = read_at_most(decoder, cursor, UINT32_MAX);
-        }
-        store_schema(decoder, id, &schema);
+        schema.shape = read_code(decoder, cursor, SKOPA_SHAPE_METADATA, UINT32_MAX);
+        uint32_t count = read_at_most(decoder, cursor, UINT16_MAX);
+        schema.field_count = read_fields(decoder, cursor, count, fields);
+        skopa_error ignored;
+        bool is_later = schema.shape == UINT32_MAX || schema.field_count < count;
+        bool is_usable = schema_check(&schema, &ignored);
+        struct decoder_schema *state = SKOPA_ARRAY_REACH(&decoder->schemas, id);
+        if (!allocated(decoder, state != NULL))
+            return;
+        require(decoder, id != 0 && !state->is_defined && (is_usable || is_later));
+        if (decoder->fault)
+            return;
+        *state = (struct decoder_schema){.is_defined = true, .stored_fields = count};
+        if (is_later)
+            announce_later(decoder, id, schema.name, is_usable ? "some fields" : "the records");
+        if (is_usable)
+            store_schema(decoder, id, &schema);
     }
 }
 
 /* NULL unless this chunk defines it. */
 static struct decoder_schema *find_schema(const struct decoder *decoder, uint64_t id)
 {
-    bool is_defined = id < decoder->schemas.count && decoder->schemas.items[id].schema;
+    bool is_defined = id < decoder->schemas.count && decoder->schemas.items[id].is_defined;
     return is_defined ? &decoder->schemas.items[id] : NULL;
 }
 
@@ -304,11 +345,14 @@ static void decode_columns(struct decoder *decoder, struct cursor *cursor)
             return;
         }
         size_t first = decoder->columns.count;
-        size_t end = first + COLUMN_FIELDS + state->schema->field_count;
-        if (!allocated(decoder, SKOPA_ARRAY_RESIZE(&decoder->columns, end)))
+        size_t used = state->schema ? COLUMN_FIELDS + state->schema->field_count : 0;
+        if (!allocated(decoder, SKOPA_ARRAY_RESIZE(&decoder->columns, first + used)))
             return;
-        for (size_t i = first; i < end; i++)
-            decoder->columns.items[i] = (struct decoder_column){read_bytes(decoder, cursor), 0};
+        for (size_t i = 0; i < COLUMN_FIELDS + state->stored_fields && !decoder->fault; i++) {
+            struct cursor bytes = read_bytes(decoder, cursor);
+            if (i < used)
+                decoder->columns.items[first + i] = (struct decoder_column){bytes, 0};
+        }
         state->has_columns = true;
         state->first_column = (uint32_t)first;
     }
@@ -358,14 +402,18 @@ __attribute__((always_inline)) static inline uint64_t next_value(struct decoder 
 
 const skopa_schema *decoder_next(struct decoder *decoder, skopa_record *record)
 {
-    if (!has_more(decoder, &decoder->records))
-        return NULL;
-    uint64_t id = read_quickly(decoder, &decoder->records);
-    const struct decoder_schema *state = find_schema(decoder, id);
-    if (!state || !state->has_columns) {
-        require(decoder, false);
-        return NULL;
-    }
+    uint64_t id;
+    const struct decoder_schema *state;
+    do {
+        if (!has_more(decoder, &decoder->records))
+            return NULL;
+        id = read_quickly(decoder, &decoder->records);
+        state = find_schema(decoder, id);
+        if (!state || !state->has_columns) {
+            require(decoder, false);
+            return NULL;
+        }
+    } while (!state->schema);
     struct decoder_column *columns = &decoder->columns.items[state->first_column];
     uint32_t field_count = state->schema->field_count;
     skopa_value track = {.u = next_value(decoder, &columns[COLUMN_TRACK])};
@@ -383,8 +431,17 @@ const skopa_schema *decoder_next(struct decoder *decoder, skopa_record *record)
     return decoder->fault ? NULL : state->schema;
 }
 
+bool decoder_split(struct cursor *content, uint64_t *kind, struct cursor *section)
+{
+    struct decoder decoder = {0};
+    *kind = read_number(&decoder, content);
+    *section = read_bytes(&decoder, content);
+    return !decoder.fault;
+}
+
 void decoder_free(struct decoder *decoder)
 {
+    SKOPA_ARRAY_FREE(&decoder->is_announced);
     SKOPA_ARRAY_FREE(&decoder->schemas);
     SKOPA_ARRAY_FREE(&decoder->columns);
 }

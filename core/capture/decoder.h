@@ -20,11 +20,13 @@ struct decoder_column {
 
 /* What the current chunk has of a schema. */
 struct decoder_schema {
-    const skopa_schema *schema; /* NULL unless this chunk defines it */
+    const skopa_schema *schema; /* NULL if only a later skopa can read its records */
     uint64_t strings;           /* a bit for each field of that type */
     uint64_t stacks;
+    bool is_defined;
     bool has_columns;
     uint32_t first_column;
+    uint32_t stored_fields; /* with those of a later skopa, which `schema` lacks */
 };
 
 struct decoder {
@@ -36,6 +38,7 @@ struct decoder {
     struct cursor records;
     SKOPA_ARRAY(struct decoder_schema) schemas;
     SKOPA_ARRAY(struct decoder_column) columns;
+    SKOPA_ARRAY(bool) is_announced; /* by schema id: a notice says that a later skopa wrote it */
 };
 
 /* Takes in a chunk's definitions, and gets ready for its records. Borrows `content` until then. */
@@ -44,6 +47,9 @@ void decoder_begin(struct decoder *decoder, const void *content, size_t size);
 /* Decodes the next record into room for SKOPA_MAX_FIELDS values. Returns its schema, or NULL at the
  * end of the chunk or at a fault. */
 const skopa_schema *decoder_next(struct decoder *decoder, skopa_record *record);
+
+/* Splits the first section off some content. False at its end, or if it is malformed. */
+bool decoder_split(struct cursor *content, uint64_t *kind, struct cursor *section);
 
 void decoder_free(struct decoder *decoder);
 

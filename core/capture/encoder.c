@@ -38,15 +38,27 @@ struct chunk_state {
     uint64_t last_time;
 };
 
+/* Records, as the three sections that hold them. */
+struct record_set {
+    skopa_buffer schemas;
+    struct columns columns;
+    skopa_buffer order;
+};
+
 struct encoder {
-    skopa_buffer sections[SECTION_KINDS];
+    skopa_buffer sections[SECTION_SCHEMAS]; /* the definitions */
+    struct record_set records;
+    struct record_set metadata; /* a second time */
+    skopa_buffer columns;       /* one section of them, on its way into the content */
+    skopa_buffer essentials;
     skopa_map strings;
     skopa_map tracks; /* track_key to track_state */
     skopa_map frames;
     skopa_map stacks; /* stack_key to its depth */
     skopa_track_id track_count;
-    struct columns columns;
     struct chunk_state chunk;
+    bool has_cut_text;
+    bool has_cut_stack;
     bool failed;
 };
 
@@ -66,17 +78,27 @@ struct encoder *encoder_create(void)
     return encoder;
 }
 
+static void free_records(struct record_set *set)
+{
+    skopa_buffer_free(&set->schemas);
+    columns_free(&set->columns);
+    skopa_buffer_free(&set->order);
+}
+
 void encoder_destroy(struct encoder *encoder)
 {
     if (!encoder)
         return;
-    for (size_t i = 0; i < SECTION_KINDS; i++)
+    for (size_t i = 0; i < SECTION_SCHEMAS; i++)
         skopa_buffer_free(&encoder->sections[i]);
+    free_records(&encoder->records);
+    free_records(&encoder->metadata);
+    skopa_buffer_free(&encoder->columns);
+    skopa_buffer_free(&encoder->essentials);
     skopa_map_free(&encoder->strings);
     skopa_map_free(&encoder->tracks);
     skopa_map_free(&encoder->frames);
     skopa_map_free(&encoder->stacks);
-    columns_free(&encoder->columns);
     free(encoder);
 }
 
@@ -111,8 +133,35 @@ static uint32_t intern(struct encoder *encoder, skopa_map *map, enum section_kin
     return id;
 }
 
+/* A stream or an agent may have cut it already, so one that just fits cannot be told apart. */
+static void note_length(struct encoder *encoder, const char *text, size_t length)
+{
+    if (length < SKOPA_MAX_STRING || encoder->has_cut_text)
+        return;
+    encoder->has_cut_text = true;
+    int shown = 0;
+    while (shown < 40 && text[shown] >= ' ' && text[shown] <= '~')
+        shown++;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_ERROR_LIMIT, "texts are cut at 65,535 bytes; the first was '%.*s...'",
+               shown, text);
+    skopa_advise(&notice, "Names that differ only past that length count as one.");
+    encoder_notice(encoder, "", &notice);
+}
+
+static void note_depth(struct encoder *encoder)
+{
+    static const skopa_error notice = {
+        .what = "stacks are cut at 65,535 frames",
+        .remedy = "What ran further in counts for the innermost frame that was kept."};
+    if (!encoder->has_cut_stack)
+        encoder_notice(encoder, "", &notice);
+    encoder->has_cut_stack = true;
+}
+
 void encoder_fact(struct encoder *encoder, const char *key, const char *value)
 {
+    note_length(encoder, value, strnlen(value, SKOPA_MAX_STRING));
     add_text(&encoder->sections[SECTION_FACTS], key);
     add_text(&encoder->sections[SECTION_FACTS], value);
 }
@@ -145,8 +194,10 @@ skopa_string_id encoder_string(struct encoder *encoder, const char *text)
     skopa_buffer *section;
     size_t size = strnlen(text, SKOPA_MAX_STRING);
     uint32_t id = intern(encoder, &encoder->strings, SECTION_STRINGS, text, size, &section);
-    if (section)
+    if (section) {
         add_text(section, text);
+        note_length(encoder, text, size);
+    }
     return id;
 }
 
@@ -221,8 +272,10 @@ skopa_stack_id encoder_stack(struct encoder *encoder, skopa_stack_id caller, uin
                              enum skopa_stack_status status)
 {
     uint32_t depth = caller ? *(uint32_t *)skopa_map_value(&encoder->stacks, caller) : 0;
-    if (depth == SKOPA_MAX_STACK_DEPTH)
+    if (depth == SKOPA_MAX_STACK_DEPTH) {
+        note_depth(encoder);
         return caller;
+    }
     struct stack_key key = {caller, frame, caller ? 0 : status};
     skopa_buffer *section;
     uint32_t id = intern(encoder, &encoder->stacks, SECTION_STACKS, &key, sizeof key, &section);
@@ -252,30 +305,36 @@ static void define_schema(skopa_buffer *section, skopa_schema_id id, const skopa
     }
 }
 
+static void add_records(struct record_set *set, const skopa_schema *schema,
+                        const skopa_record *first, size_t stride, size_t count)
+{
+    skopa_schema_id id = first->schema;
+    char *end = skopa_buffer_reserve(&set->order, count * SKOPA_VARINT_MAX);
+    if (!end)
+        return;
+    if (!columns_have(&set->columns, id))
+        define_schema(&set->schemas, id, schema);
+    columns_add(&set->columns, schema->field_count, first, stride, count);
+    for (; count > 0; count--)
+        end = skopa_varint_put(end, id);
+    set->order.size = (size_t)(end - set->order.data);
+}
+
 void encoder_records(struct encoder *encoder, const skopa_schema *schema, const skopa_record *first,
                      size_t stride, size_t count)
 {
-    skopa_schema_id id = first->schema;
-    skopa_buffer *section = &encoder->sections[SECTION_RECORDS];
-    char *end = skopa_buffer_reserve(section, count * SKOPA_VARINT_MAX);
-    if (!end)
-        return;
-    if (!columns_have(&encoder->columns, id))
-        define_schema(&encoder->sections[SECTION_SCHEMAS], id, schema);
-    columns_add(&encoder->columns, schema->field_count, first, stride, count);
-
-    /* Copies, since the compiler must assume that any byte stored changes the originals. */
-    uint64_t least = section->size == 0 ? UINT64_MAX : encoder->chunk.first_time;
+    uint64_t least = encoder->records.order.size == 0 ? UINT64_MAX : encoder->chunk.first_time;
     uint64_t greatest = encoder->chunk.last_time;
-    for (size_t at = 0; count > 0; count--, at += stride) {
-        const skopa_record *record = (const void *)((const char *)first + at);
+    for (size_t i = 0; i < count; i++) {
+        const skopa_record *record = (const void *)((const char *)first + i * stride);
         least = record->time < least ? record->time : least;
         greatest = record->time > greatest ? record->time : greatest;
-        end = skopa_varint_put(end, id);
     }
-    section->size = (size_t)(end - section->data);
     encoder->chunk.first_time = least;
     encoder->chunk.last_time = greatest;
+    add_records(&encoder->records, schema, first, stride, count);
+    if (schema->shape == SKOPA_SHAPE_METADATA)
+        add_records(&encoder->metadata, schema, first, stride, count);
 }
 
 void encoder_record(struct encoder *encoder, const skopa_schema *schema, const skopa_record *record)
@@ -285,29 +344,49 @@ void encoder_record(struct encoder *encoder, const skopa_schema *schema, const s
 
 size_t encoder_pending(const struct encoder *encoder)
 {
-    size_t size = encoder->failed + encoder->columns.size;
-    for (size_t i = 0; i < SECTION_KINDS; i++)
+    const struct record_set *records = &encoder->records;
+    size_t size = records->schemas.size + records->columns.size + records->order.size;
+    size += encoder->failed || records->order.failed;
+    for (size_t i = 0; i < SECTION_SCHEMAS; i++)
         size += encoder->sections[i].size + encoder->sections[i].failed;
     return size;
+}
+
+static void take_section(skopa_buffer *content, size_t kind, skopa_buffer *section)
+{
+    content->failed |= section->failed;
+    if (section->size > 0)
+        section_add(content, kind, section);
+    section->size = 0;
+}
+
+static void take_records(struct encoder *encoder, struct record_set *set, skopa_buffer *content)
+{
+    columns_take(&set->columns, &encoder->columns);
+    content->failed |= set->columns.failed;
+    take_section(content, SECTION_SCHEMAS, &set->schemas);
+    take_section(content, SECTION_COLUMNS, &encoder->columns);
+    take_section(content, SECTION_RECORDS, &set->order);
 }
 
 bool encoder_take(struct encoder *encoder, skopa_buffer *content, struct chunk_header *header,
                   skopa_error *error)
 {
-    columns_take(&encoder->columns, &encoder->sections[SECTION_COLUMNS]);
-    encoder->failed |= encoder->columns.failed;
-    for (size_t kind = 0; kind < SECTION_KINDS; kind++) {
-        skopa_buffer *section = &encoder->sections[kind];
-        encoder->failed |= section->failed;
-        if (section->size == 0)
-            continue;
-        skopa_buffer_add_varint(content, kind);
-        skopa_buffer_add_varint(content, section->size);
-        skopa_buffer_append(content, section->data, section->size);
-        section->size = 0;
-    }
+    skopa_buffer *essentials = &encoder->essentials;
+    essentials->size = 0;
+    for (size_t kind = 0; kind < SECTION_SCHEMAS; kind++)
+        take_section(essentials, kind, &encoder->sections[kind]);
+    skopa_buffer_append(content, skopa_buffer_text(essentials), essentials->size);
+    take_records(encoder, &encoder->records, content);
+    take_records(encoder, &encoder->metadata, essentials);
     header->first_time = encoder->chunk.first_time;
     header->last_time = encoder->chunk.last_time;
     encoder->chunk = (struct chunk_state){0};
-    return !(encoder->failed || content->failed) || skopa_fail_memory(error);
+    encoder->failed |= content->failed || essentials->failed;
+    return !encoder->failed || skopa_fail_memory(error);
+}
+
+const skopa_buffer *encoder_essentials(const struct encoder *encoder)
+{
+    return &encoder->essentials;
 }

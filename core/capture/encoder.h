@@ -25,7 +25,7 @@ void encoder_notice(struct encoder *encoder, const char *source, const skopa_err
 void encoder_notice_about(struct encoder *encoder, const char *source, const char *subject,
                           const skopa_error *notice);
 
-/* NULL gives 0. */
+/* NULL gives 0. The first text that reaches SKOPA_MAX_STRING brings a notice. */
 skopa_string_id encoder_string(struct encoder *encoder, const char *text);
 
 /* The way back. 0 gives NULL. */
@@ -37,7 +37,7 @@ skopa_track_id encoder_track(struct encoder *encoder, const skopa_track_info *in
 uint32_t encoder_frame(struct encoder *encoder, const skopa_frame_info *frame);
 
 /* `status` counts only where `caller` is 0: a stack has its root's status. Frames past
- * SKOPA_MAX_STACK_DEPTH are left out. */
+ * SKOPA_MAX_STACK_DEPTH are left out, with a notice. */
 skopa_stack_id encoder_stack(struct encoder *encoder, skopa_stack_id caller, uint32_t frame,
                              enum skopa_stack_status status);
 
@@ -59,5 +59,8 @@ size_t encoder_pending(const struct encoder *encoder);
 /* Appends what is waiting to `content`, sets the header's times, and begins a new chunk. */
 bool encoder_take(struct encoder *encoder, skopa_buffer *content, struct chunk_header *header,
                   skopa_error *error);
+
+/* The content last taken, less its records that are not metadata: what other chunks may need. */
+const skopa_buffer *encoder_essentials(const struct encoder *encoder);
 
 #endif

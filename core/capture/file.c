@@ -2,17 +2,16 @@
 #include "capture/file.h"
 
 #include "base/schema.h"
-#include "capture/decoder.h"
-#include "capture/scanner.h"
+#include "capture/copies.h"
 #include "capture/sieve.h"
 
 #include <skopa/schemas.h>
 
 #include <inttypes.h>
 
-/* A chunk defines fewer ids than it has bytes; the total bounds what damage can cost in memory. */
-#define LOST_IDS_PER_CHUNK CHUNK_TARGET_SIZE
-#define MAX_LOST_IDS (UINT64_C(16) << 20)
+/* How many ids lost chunks may have defined. It keeps what they cost in proportion to the file. */
+#define LOST_IDS_AT_LEAST CHUNK_TARGET_SIZE
+#define LOST_IDS_PER_BYTE 4
 
 struct capture_file {
     char *path;
@@ -20,19 +19,22 @@ struct capture_file {
     uint64_t start;
     struct catalog catalog;
     struct scanner scanner;
+    bool is_chunk_waiting; /* the scanner's, while the copies of lost ones are read */
+    struct copies copies;
     struct decoder decoder;
     struct sieve *sieve; /* its own, that of the file which it repeats, or NULL */
     struct sieve own_sieve;
     skopa_schema_id selection_schema; /* at the file's end, if the sieve has intervals to add */
     size_t intervals_added;
+    skopa_error unfitness;
 
     uint64_t chunks;
-    uint64_t end_offset; /* or 0 for the file's end */
-    uint64_t sound_end;  /* of the last chunk that was taken */
+    uint64_t sound_end; /* of the last chunk that was taken */
     uint64_t next_sequence;
     uint64_t lost_chunks;
     uint64_t lost_ids_allowed;
     uint64_t last_time;
+    size_t damage_notices;
     bool has_end;
     bool is_concluded;
 };
@@ -48,7 +50,6 @@ static struct capture_file *open_file(const char *path, const struct read_option
     }
     file->options = *options;
     file->start = place.start;
-    file->end_offset = place.end_offset;
     file->decoder.catalog = &file->catalog;
     file->scanner.descriptor = -1;
     file->path = strdup(path);
@@ -61,6 +62,7 @@ static struct capture_file *open_file(const char *path, const struct read_option
         return NULL;
     }
     file->scanner.growing = options->follow;
+    file->scanner.end = place.end_offset;
     return file;
 }
 
@@ -80,15 +82,17 @@ static bool in_window(const struct read_options *options, const skopa_schema *sc
            schema_duration(schema, record) > options->from - record->time;
 }
 
-/* Reads all of the file for the sieve: first to settle its choice, and then for its links. */
-static bool read_ahead(struct capture_file *file, bool for_links, skopa_error *error)
+/* Reads all of the file for the sieve: first for its choice, and then for its links. Returns that
+ * reading, at its end. */
+static struct capture_file *read_ahead(struct capture_file *file, bool for_links,
+                                       skopa_error *error)
 {
     struct sieve *sieve = &file->own_sieve;
     struct capture_file *scout =
         open_file(file->path, &(struct read_options){0},
-                  (struct file_place){file->start, file->end_offset}, error);
+                  (struct file_place){file->start, file->scanner.end}, error);
     if (!scout)
-        return false;
+        return NULL;
     const skopa_catalog *catalog = &scout->catalog.api;
     union any_record spare;
     enum read_result result = READ_FAILED;
@@ -101,10 +105,17 @@ static bool read_ahead(struct capture_file *file, bool for_links, skopa_error *e
                     : choice_survey(&sieve->choice, catalog, record)) ||
                skopa_fail_memory(error);
     }
-    good = good && result == READ_END &&
-           (for_links || (choice_settle(&sieve->choice, catalog, error) &&
-                          (sieve_prepare(sieve, catalog) || skopa_fail_memory(error))));
-    file->end_offset = capture_file_place(scout).end_offset;
+    file->scanner.end = scout->sound_end;
+    if (good && result == READ_END)
+        return scout;
+    capture_file_close(scout);
+    return NULL;
+}
+
+static bool find_links(struct capture_file *file, skopa_error *error)
+{
+    struct capture_file *scout = read_ahead(file, true, error);
+    bool good = scout != NULL;
     capture_file_close(scout);
     return good;
 }
@@ -127,11 +138,20 @@ struct capture_file *capture_file_open(const char *path, const struct read_optio
     struct capture_file *file = open_file(path, options, place, error);
     if (!file || !read_filter_is_set(&options->filter))
         return file;
-    file->own_sieve.choice.filter = options->filter;
-    file->own_sieve.choice.start = place.start;
-    if (read_ahead(file, false, error) &&
-        (!sieve_needs_links(&file->own_sieve) || read_ahead(file, true, error)))
-        return use_sieve(file, &file->own_sieve, error);
+    struct sieve *sieve = &file->own_sieve;
+    sieve->choice.filter = options->filter;
+    sieve->choice.start = place.start;
+    struct capture_file *scout = read_ahead(file, false, error);
+    bool good = scout && choice_settle(&sieve->choice, &scout->catalog.api, error);
+    if (scout && !good && options->filter.is_lenient && error->code == SKOPA_ERROR_NOT_FOUND) {
+        scout->unfitness = *error;
+        capture_file_close(file);
+        return scout;
+    }
+    good = good && (sieve_prepare(sieve, &scout->catalog.api) || skopa_fail_memory(error));
+    capture_file_close(scout);
+    if (good && (!sieve_needs_links(sieve) || find_links(file, error)))
+        return use_sieve(file, sieve, error);
     capture_file_close(file);
     return NULL;
 }
@@ -149,7 +169,7 @@ struct capture_file *capture_file_open_beside(const struct capture_file *first, 
     if (first->sieve || first->options.follow)
         return NULL;
     struct capture_file *file = open_file(
-        first->path, &first->options, (struct file_place){first->start, first->end_offset}, error);
+        first->path, &first->options, (struct file_place){first->start, first->scanner.end}, error);
     if (file)
         file->catalog.drops_strings = true;
     return file;
@@ -161,6 +181,7 @@ void capture_file_close(struct capture_file *file)
         return;
     sieve_free(&file->own_sieve);
     decoder_free(&file->decoder);
+    copies_free(&file->copies);
     scanner_close(&file->scanner);
     catalog_free(&file->catalog);
     free(file->path);
@@ -177,6 +198,16 @@ struct pattern_marks capture_file_misfits(const struct capture_file *file)
     return file->own_sieve.choice.misfits;
 }
 
+const skopa_error *capture_file_unfitness(const struct capture_file *file)
+{
+    return file->unfitness.code ? &file->unfitness : NULL;
+}
+
+size_t capture_file_damage_notices(const struct capture_file *file)
+{
+    return file->damage_notices;
+}
+
 void capture_file_stop_following(struct capture_file *file)
 {
     file->scanner.growing = false;
@@ -191,36 +222,70 @@ double capture_file_progress(const struct capture_file *file)
 static void count_lost_chunks(struct capture_file *file, uint64_t count)
 {
     file->lost_chunks += count;
-    uint64_t more = count * LOST_IDS_PER_CHUNK;
-    if (more > MAX_LOST_IDS - file->lost_ids_allowed)
-        more = MAX_LOST_IDS - file->lost_ids_allowed;
-    file->lost_ids_allowed += more;
-    file->decoder.lost_id_allowance += more;
+    uint64_t allowed = LOST_IDS_AT_LEAST + LOST_IDS_PER_BYTE * file->scanner.offset;
+    file->decoder.lost_id_allowance += allowed - file->lost_ids_allowed;
+    file->lost_ids_allowed = allowed;
 }
 
-static bool begin_chunk(struct capture_file *file, skopa_error *error)
+static enum scan_result take_chunk(struct capture_file *file, skopa_error *error)
 {
+    enum scan_result result = scanner_next(&file->scanner, error);
+    if (result != SCAN_CHUNK)
+        return result;
     const struct chunk_header *header = &file->scanner.header;
     if (header->sequence < file->next_sequence) {
         skopa_fail(error, SKOPA_ERROR_INVALID, "%s holds more than one capture", file->path);
-        return skopa_advise(error, "Captures cannot be joined end to end. Read each by itself.");
+        skopa_advise(error, "Captures cannot be joined end to end. Read each by itself.");
+        return SCAN_FAILED;
     }
-    count_lost_chunks(file, header->sequence - file->next_sequence);
-    file->next_sequence = (uint64_t)header->sequence + 1;
+    if (header->sequence > file->next_sequence)
+        count_lost_chunks(file, header->sequence - file->next_sequence);
     file->sound_end = file->scanner.offset;
     file->chunks++;
+    file->is_chunk_waiting = true;
+    return SCAN_CHUNK;
+}
+
+static void begin_chunk(struct capture_file *file)
+{
+    const struct chunk_header *header = &file->scanner.header;
+    file->is_chunk_waiting = false;
+    file->next_sequence = header->sequence;
+    if (!chunk_is_numbered(header))
+        return;
+    file->next_sequence++;
     file->has_end = header->kind == CHUNK_END;
     if (header->last_time > file->last_time)
         file->last_time = header->last_time;
     decoder_begin(&file->decoder, file->scanner.content.data, file->scanner.content.size);
-    /* The chunk may have set the run's own `selection`. */
+}
+
+/* Turns the decoder to the copy of a chunk that is lost, or else to the chunk that waits. */
+static bool begin_content(struct capture_file *file, skopa_error *error)
+{
+    struct cursor copy;
+    enum scan_result result =
+        file->next_sequence < file->scanner.header.sequence
+            ? copies_find(&file->copies, &file->scanner, &file->next_sequence, &copy, error)
+            : SCAN_NO_MORE;
+    if (result == SCAN_FAILED)
+        return false;
+    if (result == SCAN_CHUNK) {
+        file->next_sequence++;
+        decoder_begin(&file->decoder, copy.at, (size_t)(copy.end - copy.at));
+    } else {
+        begin_chunk(file);
+    }
+    /* The content may have set the run's own `selection`. */
     return !file->sieve || sieve_mark(file->sieve, &file->catalog) || skopa_fail_memory(error);
 }
 
 static bool mark_incomplete(struct capture_file *file, const char *what, const char *remedy)
 {
-    return catalog_set_fact(&file->catalog, "complete", "0") &&
-           catalog_add_notice(&file->catalog, &(skopa_notice){"", what, remedy, ""});
+    if (!catalog_add_notice(&file->catalog, &(skopa_notice){"", what, remedy, ""}))
+        return false;
+    file->damage_notices++;
+    return catalog_set_fact(&file->catalog, "complete", "0");
 }
 
 /* A kill seldom tears a chunk, so bytes that cannot be read point to a bad copy as well. */
@@ -238,6 +303,21 @@ static bool mark_endless(struct capture_file *file)
     return mark_incomplete(file, what,
                            "If this is a copy, copy it again. Otherwise skopa was killed, could "
                            "not write, or is still recording.");
+}
+
+static bool mark_damaged(struct capture_file *file)
+{
+    char what[160];
+    (void)snprintf(what, sizeof what,
+                   "the capture is damaged: %" PRIu64 " of its %" PRIu64 " chunks cannot be read",
+                   file->lost_chunks, file->next_sequence);
+    bool lacks_names = file->decoder.lost_id_allowance < file->lost_ids_allowed;
+    return catalog_set_number_fact(&file->catalog, "lost_chunks", file->lost_chunks) &&
+           mark_incomplete(file, what,
+                           lacks_names
+                               ? "Their records are left out, and names that they held "
+                                 "read " LOST_TEXT ". If this is a copy, copy it again."
+                               : "Their records are left out. If this is a copy, copy it again.");
 }
 
 /* For a file with no sound chunk. */
@@ -260,23 +340,27 @@ static bool conclude(struct capture_file *file, skopa_error *error)
     if (file->chunks == 0)
         return refuse(file, error);
     const skopa_catalog *catalog = &file->catalog.api;
-    char what[160];
     bool good = catalog->find_fact(catalog, "duration_ns") ||
                 catalog_set_number_fact(&file->catalog, "duration_ns", file->last_time);
     good = good && (!file->sieve || sieve_conclude(file->sieve, &file->catalog));
-    if (good && file->lost_chunks > 0) {
-        (void)snprintf(what, sizeof what,
-                       "the capture is damaged: %" PRIu64 " of its %" PRIu64
-                       " chunks cannot be read",
-                       file->lost_chunks, file->next_sequence);
-        good =
-            catalog_set_number_fact(&file->catalog, "lost_chunks", file->lost_chunks) &&
-            mark_incomplete(file, what,
-                            "Their records are left out, and names that they held read " LOST_TEXT
-                            ". If this is a copy, copy it again.");
-    }
+    good = good && (file->lost_chunks == 0 || mark_damaged(file));
     good = good && (file->has_end || mark_endless(file));
     return good || skopa_fail_memory(error);
+}
+
+static bool begin_intervals(struct capture_file *file, skopa_error *error)
+{
+    struct catalog *catalog = &file->catalog;
+    const skopa_schema *schema = skopa_schema_selection();
+    skopa_schema_id id = catalog_find_schema(catalog, schema->name);
+    if (id ? !schema_is_compatible(catalog->schemas.items[id - 1], schema)
+           : catalog->schemas.count == SKOPA_MAX_SCHEMAS) {
+        skopa_fail(error, SKOPA_ERROR_INVALID, "the schemas of %s leave no room for '%s'",
+                   file->path, schema->name);
+        return skopa_advise(error, "Choose with --from and --to instead of --region.");
+    }
+    file->selection_schema = id ? id : catalog_add_schema(catalog, schema);
+    return file->selection_schema || skopa_fail_memory(error);
 }
 
 static const skopa_schema *next_interval(struct capture_file *file, skopa_record *record)
@@ -325,14 +409,11 @@ static enum read_result move_on(struct capture_file *file, skopa_error *error)
         count_lost_chunks(file, 1);
         decoder_begin(&file->decoder, "", 0);
     }
-    bool at_end = file->end_offset && file->scanner.offset >= file->end_offset;
-    enum scan_result result = at_end ? SCAN_NO_MORE : scanner_next(&file->scanner, error);
+    enum scan_result result = file->is_chunk_waiting ? SCAN_CHUNK : take_chunk(file, error);
     if (result != SCAN_NO_MORE)
-        return result == SCAN_CHUNK && begin_chunk(file, error) ? READ_BATCH : READ_FAILED;
-    if (has_intervals_left(file)) {
-        file->selection_schema = catalog_add_schema(&file->catalog, skopa_schema_selection());
-        return file->selection_schema || skopa_fail_memory(error) ? READ_BATCH : READ_FAILED;
-    }
+        return result == SCAN_CHUNK && begin_content(file, error) ? READ_BATCH : READ_FAILED;
+    if (has_intervals_left(file))
+        return begin_intervals(file, error) ? READ_BATCH : READ_FAILED;
     if (file->scanner.growing)
         return READ_WAITING;
     return conclude(file, error) ? READ_END : READ_FAILED;

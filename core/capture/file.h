@@ -45,6 +45,13 @@ struct file_place capture_file_place(const struct capture_file *file);
 
 struct pattern_marks capture_file_misfits(const struct capture_file *file);
 
+/* Why a lenient filter fits nothing at all, or NULL. Such a file gives no records, and its catalog
+ * is final from the start. */
+const skopa_error *capture_file_unfitness(const struct capture_file *file);
+
+/* How many of the catalog's notices, its last, say that the file is damaged or has no end. */
+size_t capture_file_damage_notices(const struct capture_file *file);
+
 void capture_file_stop_following(struct capture_file *file);
 double capture_file_progress(const struct capture_file *file);
 

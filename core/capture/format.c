@@ -1,4 +1,4 @@
-/* The chunk header, to and from its 48 little-endian bytes. */
+/* The framing of chunks and of sections. A header's numbers are little-endian. */
 #include "capture/format.h"
 
 #include <string.h>
@@ -67,4 +67,18 @@ bool chunk_header_decode(const unsigned char *bytes, struct chunk_header *header
                                     .first_time = get(bytes + FIRST_TIME_AT, 8),
                                     .last_time = get(bytes + LAST_TIME_AT, 8)};
     return true;
+}
+
+void chunk_pad(unsigned char *bytes, size_t size)
+{
+    memset(bytes, 0, size);
+    put(bytes, 0x184d2a50, 4);
+    put(bytes + 4, size - 8, 4);
+}
+
+void section_add(skopa_buffer *content, uint64_t kind, const skopa_buffer *section)
+{
+    skopa_buffer_add_varint(content, kind);
+    skopa_buffer_add_varint(content, section->size);
+    skopa_buffer_append(content, section->data, section->size);
 }

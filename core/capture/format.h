@@ -6,9 +6,7 @@
 #ifndef CAPTURE_FORMAT_H
 #define CAPTURE_FORMAT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <skopa/util/buffer.h>
 
 #define CAPTURE_FILE_NAME "capture.skopa"
 #define CAPTURE_VERSION 1
@@ -17,14 +15,16 @@
 #define CHUNK_SIGNATURE_SIZE 14
 #define CHUNK_TARGET_SIZE (UINT32_C(1) << 20)
 #define CHUNK_MAX_SIZE (UINT32_C(32) << 20) /* before and after compression */
+/* Of content to what is stored. It keeps a reader's time and memory in proportion to the file. */
+#define CHUNK_MAX_RATIO 256
 
 /* Every capture has these two without defining them. They stand in for definitions that were in a
- * damaged chunk. */
+ * damaged chunk, and have no sound copy. */
 #define LOST_TEXT "[lost]"
 #define LOST_STRING 1
 #define LOST_FRAME 1
 
-enum chunk_kind { CHUNK_DATA = 1, CHUNK_END = 2 };
+enum chunk_kind { CHUNK_DATA = 1, CHUNK_END = 2, CHUNK_COPIES = 3 };
 
 /* In the order that they have in a chunk: each refers only to those before it. */
 enum section_kind {
@@ -67,6 +67,13 @@ struct chunk_header {
     uint64_t last_time;
 };
 
+/* A chunk of any other kind, known or not, bears the number of the next such one. Nothing is
+ * missing without it. */
+static inline bool chunk_is_numbered(const struct chunk_header *header)
+{
+    return header->kind == CHUNK_DATA || header->kind == CHUNK_END;
+}
+
 /* The bytes that start every chunk of every version. */
 extern const unsigned char chunk_signature[CHUNK_SIGNATURE_SIZE];
 
@@ -74,6 +81,11 @@ void chunk_header_encode(const struct chunk_header *header, unsigned char *bytes
 
 /* False when the signature or the checksum is wrong. Any version passes. */
 bool chunk_header_decode(const unsigned char *bytes, struct chunk_header *header);
+
+/* Makes the `size` bytes after a chunk's frame, at least 8, a frame that zstd skips. */
+void chunk_pad(unsigned char *bytes, size_t size);
+
+void section_add(skopa_buffer *content, uint64_t kind, const skopa_buffer *section);
 
 /* A difference as a small unsigned number: 0, -1, 1, -2 become 0, 1, 2, 3. */
 static inline uint64_t difference_encode(uint64_t value, uint64_t previous)

@@ -6,9 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SEARCH_SIZE 65536
-/* A capture starts with a small chunk, so a file with nothing sound this far in is something else.
- */
+#define SEARCH_SIZE 4096
+/* A file with nothing sound this far in is no capture. */
 #define MAX_LEADING_DAMAGE (UINT64_C(2) * CHUNK_MAX_SIZE)
 
 enum attempt { ATTEMPT_SOUND, ATTEMPT_SHORT, ATTEMPT_DAMAGED, ATTEMPT_FAILED };
@@ -68,8 +67,6 @@ static bool read_at(struct scanner *scanner, uint64_t offset, size_t size, skopa
 static enum attempt unpack(struct scanner *scanner, skopa_error *error)
 {
     const struct chunk_header *header = &scanner->header;
-    if (header->packed_size > CHUNK_MAX_SIZE || header->content_size > CHUNK_MAX_SIZE)
-        return ATTEMPT_DAMAGED;
     if (!read_at(scanner, scanner->offset + CHUNK_HEADER_SIZE, header->packed_size, error))
         return ATTEMPT_FAILED;
     if (scanner->packed.size < header->packed_size)
@@ -88,6 +85,26 @@ static enum attempt unpack(struct scanner *scanner, skopa_error *error)
     return ATTEMPT_SOUND;
 }
 
+/* A header that is sound and still cannot be taken was written so, and is no damage. */
+static bool check_header(const struct scanner *scanner, skopa_error *error)
+{
+    const struct chunk_header *header = &scanner->header;
+    if (header->version > CAPTURE_VERSION) {
+        skopa_fail(error, SKOPA_ERROR_UNSUPPORTED,
+                   "%s has capture format %u, and this skopa reads up to format %d", scanner->path,
+                   header->version, CAPTURE_VERSION);
+        return skopa_advise(error, "Open it with the skopa that recorded it, or a later one.");
+    }
+    if (header->packed_size <= CHUNK_MAX_SIZE && header->content_size <= CHUNK_MAX_SIZE &&
+        header->content_size <= (uint64_t)header->packed_size * CHUNK_MAX_RATIO)
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID,
+               "%s has a chunk of %u bytes that unpacks to %u; the limits are %u MiB and %d times",
+               scanner->path, header->packed_size, header->content_size, CHUNK_MAX_SIZE >> 20,
+               CHUNK_MAX_RATIO);
+    return skopa_advise(error, "skopa writes no such chunk. Ask where the file comes from.");
+}
+
 static enum attempt read_chunk(struct scanner *scanner, skopa_error *error)
 {
     if (!read_at(scanner, scanner->offset, CHUNK_HEADER_SIZE, error))
@@ -99,14 +116,7 @@ static enum attempt read_chunk(struct scanner *scanner, skopa_error *error)
         return ATTEMPT_SHORT;
     if (!chunk_header_decode((const unsigned char *)scanner->packed.data, &scanner->header))
         return ATTEMPT_DAMAGED;
-    if (scanner->header.version > CAPTURE_VERSION) {
-        skopa_fail(error, SKOPA_ERROR_UNSUPPORTED,
-                   "%s has capture format %u, and this skopa reads up to format %d", scanner->path,
-                   scanner->header.version, CAPTURE_VERSION);
-        skopa_advise(error, "Open it with the skopa that recorded it, or a later one.");
-        return ATTEMPT_FAILED;
-    }
-    return unpack(scanner, error);
+    return check_header(scanner, error) ? unpack(scanner, error) : ATTEMPT_FAILED;
 }
 
 /* Moves at least one byte on: to the next signature, or some way towards it. */
@@ -126,9 +136,17 @@ static bool search(struct scanner *scanner, skopa_error *error)
     return true;
 }
 
+/* Damaged chunks do not overlap. Headers that claim the same bytes again and again would take time
+ * without bound. */
+static bool is_hopeless(const struct scanner *scanner)
+{
+    return scanner->wasted_bytes > 4 * scanner->offset + MAX_LEADING_DAMAGE ||
+           (scanner->trailing_bytes == scanner->offset && scanner->offset > MAX_LEADING_DAMAGE);
+}
+
 enum scan_result scanner_next(struct scanner *scanner, skopa_error *error)
 {
-    for (;;) {
+    while (!scanner->end || scanner->offset < scanner->end) {
         enum attempt attempt = read_chunk(scanner, error);
         if (attempt == ATTEMPT_FAILED)
             return SCAN_FAILED;
@@ -137,12 +155,17 @@ enum scan_result scanner_next(struct scanner *scanner, skopa_error *error)
             scanner->trailing_bytes = 0;
             return SCAN_CHUNK;
         }
-        bool all_damage = scanner->trailing_bytes == scanner->offset;
-        if ((attempt == ATTEMPT_SHORT && scanner->growing) ||
-            scanner->offset >= scanner_file_size(scanner) ||
-            (all_damage && scanner->offset > MAX_LEADING_DAMAGE))
+        uint64_t size = scanner_file_size(scanner);
+        if ((attempt == ATTEMPT_SHORT && scanner->growing) || scanner->offset >= size)
             return SCAN_NO_MORE;
+        scanner->wasted_bytes += scanner->packed.size;
+        if (is_hopeless(scanner)) {
+            scanner->trailing_bytes += size - scanner->offset;
+            scanner->offset = size;
+            return SCAN_NO_MORE;
+        }
         if (!search(scanner, error))
             return SCAN_FAILED;
     }
+    return SCAN_NO_MORE;
 }

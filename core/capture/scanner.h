@@ -4,7 +4,7 @@
 
 #include "capture/format.h"
 
-#include <skopa/util/buffer.h>
+#include <skopa/error.h>
 
 #include <zstd.h>
 
@@ -15,7 +15,9 @@ struct scanner {
     bool growing;
     bool starts_as_capture;
     uint64_t offset;         /* of the next chunk */
+    uint64_t end;            /* no chunk from here on is taken; 0 for the file's end */
     uint64_t trailing_bytes; /* stepped over since the last sound chunk */
+    uint64_t wasted_bytes;   /* read for chunks that turned out unsound */
     struct chunk_header header;
     skopa_buffer packed;
     skopa_buffer content;

@@ -1,5 +1,9 @@
 /* Appends chunks to a capture. There is no fsync: the page cache outlives any process, and waiting
- * for the disk each second would only make the pipeline drop records. */
+ * for the disk each second would only make the pipeline drop records.
+ *
+ * Later chunks lean on the definitions of earlier ones, so those are written a second time. They
+ * wait for that in two lots: once the file has grown by COPY_DISTANCE the older lot is written, and
+ * the newer takes its place. */
 #include "capture/writer.h"
 
 #include <skopa/util/file.h>
@@ -10,6 +14,8 @@
 
 /* The content is already varints of differences; higher levels gain little on that. */
 #define COMPRESSION_LEVEL 1
+/* Several disk blocks, and about a quarter of a minute of one thread's samples. */
+#define COPY_DISTANCE 32768
 
 struct capture_writer {
     char *path;
@@ -19,7 +25,10 @@ struct capture_writer {
     struct encoder *encoder;
     ZSTD_CCtx *compressor;
     skopa_buffer content;
-    skopa_buffer chunk;
+    skopa_buffer chunks; /* for one write */
+    skopa_buffer older_copies;
+    skopa_buffer newer_copies;
+    off_t newer_since;
 };
 
 static struct capture_writer *open_writer(const char *path, int flags, skopa_error *error)
@@ -61,7 +70,7 @@ static void skip_whole_chunks(struct capture_writer *writer, off_t file_size)
            chunk_header_decode(bytes, &header) &&
            writer->size + CHUNK_HEADER_SIZE + header.packed_size <= file_size) {
         writer->size += CHUNK_HEADER_SIZE + (off_t)header.packed_size;
-        writer->sequence = header.sequence + 1;
+        writer->sequence = header.sequence + chunk_is_numbered(&header);
     }
 }
 
@@ -117,45 +126,79 @@ struct encoder *capture_writer_encoder(struct capture_writer *writer)
     return writer->encoder;
 }
 
-/* Fills writer->chunk. */
-static bool pack_chunk(struct capture_writer *writer, enum chunk_kind kind, skopa_error *error)
+/* Appends to writer->chunks. The header has its kind and its times. */
+static bool pack_chunk(struct capture_writer *writer, struct chunk_header header,
+                       skopa_buffer *content, skopa_error *error)
 {
-    struct chunk_header header = {
-        .version = CAPTURE_VERSION, .kind = (uint8_t)kind, .sequence = writer->sequence};
-    skopa_buffer *content = &writer->content;
-    content->size = writer->chunk.size = 0;
-    if (!encoder_take(writer->encoder, content, &header, error))
-        return false;
     size_t room = ZSTD_compressBound(content->size);
     if (room > CHUNK_MAX_SIZE)
         return skopa_fail(error, SKOPA_ERROR_LIMIT, "one record needs over %u MiB of definitions",
                           CHUNK_MAX_SIZE >> 20);
-    char *bytes = skopa_buffer_reserve(&writer->chunk, CHUNK_HEADER_SIZE + room);
-    if (!bytes)
+    unsigned char *bytes = (void *)skopa_buffer_reserve(&writer->chunks, CHUNK_HEADER_SIZE + room);
+    if (!bytes || content->failed)
         return skopa_fail_memory(error);
     size_t packed = ZSTD_compress2(writer->compressor, bytes + CHUNK_HEADER_SIZE, room,
                                    skopa_buffer_text(content), content->size);
     if (ZSTD_isError(packed))
         return skopa_fail(error, SKOPA_ERROR_SYSTEM, "cannot compress %s: %s", writer->path,
                           ZSTD_getErrorName(packed));
+    if (packed * CHUNK_MAX_RATIO < content->size) {
+        size_t padding = content->size / CHUNK_MAX_RATIO - packed + 8;
+        chunk_pad(bytes + CHUNK_HEADER_SIZE + packed, padding);
+        packed += padding;
+    }
+    header.version = CAPTURE_VERSION;
+    header.sequence = writer->sequence;
     header.packed_size = (uint32_t)packed;
     header.content_size = (uint32_t)content->size;
-    chunk_header_encode(&header, (unsigned char *)bytes);
-    writer->chunk.size = CHUNK_HEADER_SIZE + packed;
+    chunk_header_encode(&header, bytes);
+    writer->chunks.size += CHUNK_HEADER_SIZE + packed;
     return true;
+}
+
+static bool pack_older_copies(struct capture_writer *writer, skopa_error *error)
+{
+    skopa_buffer older = writer->older_copies;
+    if (older.size > 0 &&
+        !pack_chunk(writer, (struct chunk_header){.kind = CHUNK_COPIES}, &older, error))
+        return false;
+    older.size = 0;
+    writer->older_copies = writer->newer_copies;
+    writer->newer_copies = older;
+    writer->newer_since = writer->size + (off_t)writer->chunks.size;
+    return true;
+}
+
+/* Fills writer->chunks with the copies that are due, and what the encoder holds. */
+static bool pack_chunks(struct capture_writer *writer, enum chunk_kind kind, skopa_error *error)
+{
+    writer->content.size = writer->chunks.size = 0;
+    int lots = kind == CHUNK_END ? 2 : writer->size - writer->newer_since >= COPY_DISTANCE;
+    for (; lots > 0; lots--) {
+        if (!pack_older_copies(writer, error))
+            return false;
+    }
+    struct chunk_header header = {.kind = (uint8_t)kind};
+    if (!encoder_take(writer->encoder, &writer->content, &header, error))
+        return false;
+    /* Before this chunk a lot has at most COPY_DISTANCE * CHUNK_MAX_RATIO bytes, so it fits one. */
+    const skopa_buffer *essentials = encoder_essentials(writer->encoder);
+    if (essentials->size > 0 && essentials->size <= CHUNK_MAX_SIZE / 2)
+        section_add(&writer->newer_copies, writer->sequence, essentials);
+    return pack_chunk(writer, header, &writer->content, error);
 }
 
 static bool write_chunk(struct capture_writer *writer, enum chunk_kind kind, skopa_error *error)
 {
-    if (!pack_chunk(writer, kind, error))
+    if (!pack_chunks(writer, kind, error))
         return false;
-    if (!skopa_file_write(writer->descriptor, writer->path, writer->chunk.data, writer->chunk.size,
-                          error)) {
+    if (!skopa_file_write(writer->descriptor, writer->path, writer->chunks.data,
+                          writer->chunks.size, error)) {
         /* If this fails too, readers still skip the torn chunk. */
         (void)!ftruncate(writer->descriptor, writer->size);
         return false;
     }
-    writer->size += (off_t)writer->chunk.size;
+    writer->size += (off_t)writer->chunks.size;
     writer->sequence++;
     return true;
 }
@@ -183,7 +226,9 @@ void capture_writer_destroy(struct capture_writer *writer)
     ZSTD_freeCCtx(writer->compressor);
     encoder_destroy(writer->encoder);
     skopa_buffer_free(&writer->content);
-    skopa_buffer_free(&writer->chunk);
+    skopa_buffer_free(&writer->chunks);
+    skopa_buffer_free(&writer->older_copies);
+    skopa_buffer_free(&writer->newer_copies);
     free(writer->path);
     free(writer);
 }

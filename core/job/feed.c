@@ -99,34 +99,17 @@ static enum read_result pack_records(struct worker *worker, struct parcel *parce
     return READ_FAILED;
 }
 
-static bool open_item(struct worker *worker, const struct read_options *options, skopa_error *error)
+static bool open_item(struct worker *worker, skopa_error *error)
 {
     const struct feed *feed = worker->feed;
     const struct feed_item *item = &feed->items[worker->item];
     char *path = members_capture(feed->folder, item->number);
     if (!path)
         return skopa_fail_memory(error);
-    worker->file = capture_file_open(path, options, item->place, error);
+    worker->file = capture_file_open(path, feed->options, item->place, error);
     worker->strings_sent = worker->frames_sent = worker->stacks_sent = 0;
     free(path);
     return worker->file != NULL;
-}
-
-/* A filter may fit nothing in a rank just because that was killed early. */
-static bool read_for_ending(struct worker *worker, skopa_error *error)
-{
-    skopa_error failure;
-    union any_record spare;
-    enum read_result result =
-        open_item(worker, &(struct read_options){0}, &failure) ? READ_BATCH : READ_FAILED;
-    while (result == READ_BATCH)
-        result = capture_file_next(worker->file, &spare.record, &failure);
-    if (result == READ_END)
-        return true;
-    capture_file_close(worker->file);
-    worker->file = NULL;
-    *error = failure;
-    return false;
 }
 
 static struct parcel *pack(struct worker *worker)
@@ -135,12 +118,15 @@ static struct parcel *pack(struct worker *worker)
     if (!parcel)
         return NULL;
     skopa_error error;
-    const struct read_options *options = worker->feed->options;
     enum read_result result = READ_FAILED;
-    if (worker->file || open_item(worker, options, &error))
-        result = pack_records(worker, parcel, &error);
-    else if (error.code == SKOPA_ERROR_NOT_FOUND && read_filter_is_set(&options->filter))
-        parcel->is_filtered = read_for_ending(worker, &error);
+    if (worker->file || open_item(worker, &error)) {
+        const skopa_error *unfitness = capture_file_unfitness(worker->file);
+        parcel->is_filtered = unfitness != NULL;
+        if (unfitness)
+            error = *unfitness;
+        else
+            result = pack_records(worker, parcel, &error);
+    }
     if (result == READ_BATCH)
         return parcel;
     if (result == READ_FAILED)

@@ -84,14 +84,22 @@ static bool take_parcel(struct job *job, skopa_error *error)
     return good || skopa_fail_memory(error);
 }
 
-static bool take_remarks(struct job *job, const struct catalog *own)
+/* That the capture is damaged or has no end is said with the rank's problem. */
+static bool take_remarks(struct job *job, const struct capture_file *file)
 {
+    static const skopa_notice unplaced = {
+        "", "its start is lost, so it is placed at the job's time 0",
+        "Its durations and totals hold. Do not compare its times with other ranks'.", ""};
     static const skopa_notice dropped = {
         "", "records are left out whose table has other columns in a lower rank",
         "Record all ranks with the same plugins, or choose those that have them with --ranks.", ""};
+    const struct catalog *own = capture_file_catalog(file);
     uint32_t number = current_rank(job)->number;
-    bool good = !job->has_dropped || job_notices_add(&job->notices, number, &dropped);
-    for (size_t i = 0; good && i < own->notices.count; i++)
+    bool is_placed = own->api.find_fact(&own->api, "start_unix_ns") ||
+                     !own->api.find_fact(&own->api, "lost_chunks");
+    bool good = (is_placed || job_notices_add(&job->notices, number, &unplaced)) &&
+                (!job->has_dropped || job_notices_add(&job->notices, number, &dropped));
+    for (size_t i = 0; good && i < own->notices.count - capture_file_damage_notices(file); i++)
         good = job_notices_add(&job->notices, number, &own->notices.items[i]);
     for (uint32_t i = 1; good && own->left_out && i <= skopa_map_count(own->left_out); i++) {
         skopa_track_id id = *(const skopa_track_id *)skopa_map_key(own->left_out, i);
@@ -107,8 +115,9 @@ static const char *find_problem(const skopa_catalog *own)
     const char *complete = own->find_fact(own, "complete");
     if (!complete || strcmp(complete, "1") == 0)
         return NULL;
-    return own->find_fact(own, "exit_status") ? "a part of the recording is lost"
-                                              : "the recording was killed, failed or still goes on";
+    return own->find_fact(own, "exit_status") || own->find_fact(own, "lost_chunks")
+               ? "a part of the recording is lost"
+               : "the recording was killed, failed or still goes on";
 }
 
 /* For a rank that gives no records. */
@@ -147,7 +156,7 @@ static bool judge_rank(struct job *job, const struct parcel *last)
     job->misfits.processes &= misfits.processes;
     job->misfits.threads &= misfits.threads;
     job->misfits.regions &= misfits.regions;
-    return take_remarks(job, own);
+    return take_remarks(job, last->file);
 }
 
 /* Lets go of a parcel whose records are used up. */

@@ -161,20 +161,11 @@ static size_t lot_size(size_t left)
     return left < PREFETCH_KEYS ? left : PREFETCH_KEYS;
 }
 
-static skopa_schema_id find_schema(const struct catalog *catalog, const char *name)
-{
-    for (size_t i = 0; i < catalog->schemas.count; i++) {
-        if (strcmp(catalog->schemas.items[i]->name, name) == 0)
-            return (skopa_schema_id)(i + 1);
-    }
-    return 0;
-}
-
 static bool plan_conversion(struct catalog *catalog, const skopa_schema *schema,
                             struct conversion *conversion)
 {
     conversion->is_known = true;
-    skopa_schema_id id = find_schema(catalog, schema->name);
+    skopa_schema_id id = catalog_find_schema(catalog, schema->name);
     if (!id && catalog->schemas.count == SKOPA_MAX_SCHEMAS)
         return true;
     if (!id && !(id = catalog_add_schema(catalog, schema)))

@@ -5,7 +5,8 @@
 
 #define ESTIMATES "select name, value, low, status, flags from t"
 
-/* Writes two chunks with 500 samples and 100 faults each, and then garbles the first of them. */
+/* Writes two chunks with 500 samples and 100 faults each, and then garbles the first of them
+ * and the copies. The definitions before them stay. */
 static void finish_with_damage(struct fixture *fixture, const char *path)
 {
     fixture_event(fixture, "faults", NULL, NULL, NULL);
@@ -19,12 +20,14 @@ static void finish_with_damage(struct fixture *fixture, const char *path)
         fixture_reading(fixture, "faults", half * 500 * MILLISECOND, 500 * MILLISECOND, 100, 1, 1);
         fixture_flush(fixture);
     }
+    size_t copies;
+    (void)test_read_file(path, &copies);
     reports_set_times(fixture, 1000, 1000, 0);
     fixture_finish(fixture);
     size_t size;
     const char *original = test_read_file(path, &size);
     char *bytes = memcpy(test_keep(malloc(size)), original, size);
-    bytes[start] = 0;
+    bytes[start] = bytes[copies] = 0;
     test_write_bytes(path, bytes, size);
 }
 

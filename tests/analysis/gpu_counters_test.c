@@ -37,6 +37,16 @@ TEST(a_kernels_gpu_counters_are_scaled_up_and_a_metric_is_a_ratio_of_sums)
                "30|30|exact\n");
 }
 
+TEST(after_a_lost_chunk_no_gpu_counter_is_exact_or_has_an_interval)
+{
+    struct fixture *fixture = fixture_begin_gpu_counters();
+    encoder_fact(fixture->encoder, "lost_chunks", "1");
+    fixture_finish(fixture);
+    CHECK_TEXT(REPORT_QUERY("select distinct status, low, coverage from t where mean != ''", VIEW),
+               "estimated||\n");
+    CHECK_CONTAINS(REPORT(VIEW).out, "~2,000  total ~8,000; some dispatches may be lost\n");
+}
+
 TEST(gpu_times_come_with_the_note_that_kernels_were_serialised)
 {
     fixture_finish(fixture_begin_gpu_counters());

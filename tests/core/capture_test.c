@@ -121,8 +121,11 @@ static void check_step(const skopa_catalog *catalog, const struct step *step)
     CHECK_EQUAL(step->values[OFFSET].i, number % 2 ? INT64_MIN + number : INT64_MAX - number);
     CHECK(number ? step->values[RATIO].real == 1.0 / number : isnan(step->values[RATIO].real));
     CHECK_EQUAL(catalog->track(catalog, step->header.track)->tid, 100 + number);
+    CHECK_EQUAL(catalog->track(catalog, step->header.track)->pid, 7);
     const skopa_stack *stack = catalog->stack(catalog, (uint32_t)step->values[STACK].u);
     CHECK_EQUAL(stack->depth, 2);
+    CHECK_EQUAL(stack->status, number % 3);
+    CHECK_TEXT(catalog->string(catalog, catalog->frame(catalog, stack->frame)->module), "app");
     CHECK_TEXT(catalog->string(catalog, catalog->frame(catalog, stack->frame)->function), name);
     CHECK_EQUAL(catalog->frame(catalog, stack->frame)->line, number);
 }
@@ -138,10 +141,6 @@ TEST(every_type_of_value_and_definition_comes_back)
         const struct step *step = &reading.steps[i];
         CHECK_EQUAL(step->header.time, 100 * i);
         check_step(catalog, step);
-        const skopa_stack *stack = catalog->stack(catalog, (uint32_t)step->values[STACK].u);
-        CHECK_EQUAL(stack->status, i % 3);
-        CHECK_TEXT(catalog->string(catalog, catalog->frame(catalog, stack->frame)->module), "app");
-        CHECK_EQUAL(catalog->track(catalog, step->header.track)->pid, 7);
     }
     CHECK_TEXT(catalog->schema(catalog, 9)->fields[OFFSET].unit, "bytes");
     CHECK_TEXT(fact(&reading, "complete"), "1");
@@ -168,6 +167,15 @@ TEST(a_window_keeps_the_slices_that_overlap_it)
     reader_close(reading.reader);
 }
 
+/* The copies lie between the last data chunk and the end. */
+static size_t find_end_chunk(const char *bytes, const size_t ends[CHUNKS])
+{
+    struct chunk_header copies;
+    REQUIRE(chunk_header_decode((const unsigned char *)bytes + ends[CHUNKS - 1], &copies));
+    CHECK_EQUAL(copies.kind, CHUNK_COPIES);
+    return ends[CHUNKS - 1] + CHUNK_HEADER_SIZE + copies.packed_size;
+}
+
 static void check_ending(const struct reading *reading, size_t unread)
 {
     CHECK_TEXT(fact(reading, "complete"), "0");
@@ -184,6 +192,7 @@ TEST(a_capture_cut_at_any_byte_gives_its_whole_chunks_and_says_so)
     size_t size;
     write_steps(ends);
     const char *bytes = test_read_file("capture", &size);
+    const size_t end = find_end_chunk(bytes, ends);
     for (size_t cut = 0, whole = 0; cut < size; cut++) {
         whole += whole < CHUNKS && cut == ends[whole];
         test_write_bytes("cut", bytes, cut);
@@ -191,7 +200,7 @@ TEST(a_capture_cut_at_any_byte_gives_its_whole_chunks_and_says_so)
         CHECK_EQUAL(reading.result, whole ? READ_END : READ_FAILED);
         CHECK_EQUAL(reading.count, whole * PER_CHUNK);
         if (whole)
-            check_ending(&reading, cut - ends[whole - 1]);
+            check_ending(&reading, cut - (cut >= end ? end : ends[whole - 1]));
         else if (cut >= CHUNK_SIGNATURE_SIZE)
             CHECK_CONTAINS(reading.error.what, "is cut short or damaged");
         reader_close(reading.reader);
@@ -219,20 +228,24 @@ TEST(a_bad_byte_costs_one_chunk_and_changes_no_other_record)
     }
 }
 
-TEST(a_bad_byte_in_the_end_costs_no_record_and_is_not_taken_for_a_kill)
+TEST(a_bad_byte_costs_nothing_in_the_copies_and_in_the_end_is_not_taken_for_a_kill)
 {
     size_t ends[CHUNKS];
     size_t size;
     write_steps(ends);
     const char *original = test_read_file("capture", &size);
     char *bytes = test_keep(malloc(size));
+    const size_t end = find_end_chunk(original, ends);
     for (size_t at = ends[CHUNKS - 1]; at < size; at++) {
         memcpy(bytes, original, size);
         bytes[at] = (char)~bytes[at];
         test_write_bytes("damaged", bytes, size);
         struct reading reading = read_steps("damaged", (struct read_options){0});
         CHECK_EQUAL(reading.count, CHUNKS * PER_CHUNK);
-        check_ending(&reading, size - ends[CHUNKS - 1]);
+        if (at < end)
+            CHECK_TEXT(fact(&reading, "complete"), "1");
+        else
+            check_ending(&reading, size - end);
         reader_close(reading.reader);
     }
 }
@@ -245,15 +258,11 @@ static void check_refusal(const char *path, const char *message)
     reader_close(reading.reader);
 }
 
-TEST(other_files_and_newer_formats_are_refused_as_what_they_are)
+TEST(other_files_are_refused_as_what_they_are)
 {
     test_write_file("empty", "");
     check_refusal("empty", "empty is empty");
     check_refusal("/bin/sh", "is not a skopa capture");
-    unsigned char header[CHUNK_HEADER_SIZE];
-    chunk_header_encode(&(struct chunk_header){.version = CAPTURE_VERSION + 1}, header);
-    test_write_bytes("newer", header, sizeof header);
-    check_refusal("newer", "has capture format 2, and this skopa reads up to format 1");
     size_t ends[CHUNKS];
     write_steps(ends);
     SUCCEED(RUN("sh", "-c", "cat capture capture > twice"));

@@ -47,6 +47,38 @@ TEST(one_schema_too_many_is_refused)
     pipeline_destroy(pipeline);
 }
 
+TEST(a_name_or_a_unit_of_64_bytes_is_refused)
+{
+    const char *name = test_format("n%063d", 0);
+    skopa_field field[] = {{.name = "n", .type = SKOPA_TYPE_UNSIGNED}};
+    skopa_schema schema = SKOPA_SCHEMA(name, SKOPA_SHAPE_INSTANT, field);
+    struct pipeline *pipeline = create();
+    CHECK(!pipeline_define_schema(pipeline, &schema, &error));
+    CHECK_CONTAINS(error.remedy, "up to 62 more");
+    schema.name = test_format("%.63s", name);
+    field->name = name;
+    CHECK(!pipeline_define_schema(pipeline, &schema, &error));
+    CHECK_CONTAINS(error.what, "up to 62 more");
+    field->name = schema.name;
+    field->unit = name;
+    CHECK(!pipeline_define_schema(pipeline, &schema, &error));
+    CHECK_CONTAINS(error.what, "has a unit of more than 63 bytes");
+    field->unit = schema.name;
+    CHECK(pipeline_define_schema(pipeline, &schema, &error));
+    pipeline_destroy(pipeline);
+}
+
+TEST(one_stream_too_many_is_refused)
+{
+    struct pipeline *pipeline = create();
+    int opened = 1; /* skopa's own */
+    while (opened < 5000 && pipeline_open_stream(pipeline, "plugin", NULL, &error))
+        opened++;
+    CHECK_EQUAL(opened, 4096);
+    CHECK_TEXT(error.what, "a run can have at most 4096 streams");
+    pipeline_destroy(pipeline);
+}
+
 /* One record, with a string and a stack that each pass their limit by one. */
 static void record_too_much(void)
 {
@@ -91,5 +123,8 @@ TEST(a_long_string_keeps_its_start_and_a_deep_stack_its_outer_frames)
     for (; stack->caller; depth++)
         stack = catalog->stack(catalog, stack->caller);
     CHECK_EQUAL(depth, 65535);
+    REQUIRE(catalog->count(catalog, SKOPA_CATALOG_NOTICES) == 2);
+    CHECK_CONTAINS(catalog->notice(catalog, 1)->what, "cut at 65,535 bytes; the first was 'xxx");
+    CHECK_TEXT(catalog->notice(catalog, 2)->what, "stacks are cut at 65,535 frames");
     reader_close(reader);
 }

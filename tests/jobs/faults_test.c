@@ -137,19 +137,33 @@ TEST(a_capture_that_was_copied_onto_its_own_end_is_read_once_in_each_reading)
     reader_close(job.reader);
 }
 
-TEST(a_rank_whose_beginning_is_damaged_is_not_taken_for_an_earlier_launch)
+/* Rank 1 begins 5 ns after rank 0, and loses its first chunk. */
+static struct reading read_with_lost_beginning(void (*end)(struct fixture *))
 {
     for (uint32_t rank = 0; rank < 2; rank++) {
-        struct fixture *fixture = fixture_begin_rank("job", rank, 8, 0);
+        struct fixture *fixture = fixture_begin_rank("job", rank, 8, UINT64_C(5) * rank);
         encoder_fact(fixture->encoder, "recorded_ranks", "0-1");
         fixture_flush(fixture);
         fixture_sample(fixture, fixture_thread(fixture, 7, 7, "app"), 10, "main", 1);
-        fixture_finish(fixture);
+        (rank ? end : fixture_finish)(fixture);
     }
     SUCCEED(RUN("sh", "-c", "printf damage | dd of=job/rank-1/capture.skopa conv=notrunc"));
-    struct reading job = read_job((struct read_options){0});
+    return read_job((struct read_options){0});
+}
+
+TEST(a_rank_whose_beginning_is_damaged_keeps_its_place_and_is_named_once)
+{
+    struct reading job = read_with_lost_beginning(fixture_finish);
+    CHECK_TEXT(job.samples, "0:7@10 main 1:7@15 main ");
+    CHECK_TEXT(job.notices, "rank 1: incomplete (a part of the recording is lost)\n");
+    reader_close(job.reader);
+}
+
+TEST(a_rank_whose_beginning_has_no_copy_is_not_taken_for_an_earlier_launch)
+{
+    struct reading job = read_with_lost_beginning(fixture_abandon);
     CHECK_TEXT(job.samples, "0:7@10 main 1:7@10 main ");
-    CHECK_CONTAINS(job.notices, "rank 1: incomplete");
+    CHECK_CONTAINS(job.notices, "rank 1: its start is lost, so it is placed at the job's time 0");
     CHECK_CONTAINS(fact(&job, "clocks"), "The start of rank 1 is not known");
     reader_close(job.reader);
 }

@@ -25,7 +25,7 @@ TEST(a_shared_file_system_gets_few_appends_and_a_kill_costs_a_tenth_at_most)
     CHECK_BETWEEN(count_appends(NFS_SUPER_MAGIC, HOUR), 120, 170);
 }
 
-/* Each chunk is a skippable frame and a data frame, which zstd counts. */
+/* Each chunk is a skippable frame and a data frame, which zstd counts. The last append has two. */
 static long count_chunks(const char *interval)
 {
     SUCCEED(RUN(TICKER_RUN, "--force", "--set", test_format("flush_interval=%s", interval), "sleep",
@@ -39,6 +39,6 @@ static long count_chunks(const char *interval)
 TEST(a_long_flush_interval_leaves_only_the_appends_of_the_start_and_the_end)
 {
     process_needs("zstd");
-    CHECK_BETWEEN(count_chunks("1h"), 2, 4);
+    CHECK_BETWEEN(count_chunks("1h"), 3, 5);
     CHECK_CONTAINS(RUN(TICKER_RUN, "--set", "flush_interval=1ms", "true").err, "100ms to 1h");
 }
