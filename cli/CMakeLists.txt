@@ -1,55 +1,55 @@
 # A library, so that a fuzz target can call the views.
 add_library(skopa_commands STATIC
   cli.c
-  diff.c
-  diff_output.c
-  doctor.c
-  doctor_attach.c
   export.c
-  inquiry.c
-  list.c
-  list_counters.c
   outputs.c
-  plugin.c
-  plugin_new.c
-  plugin_check.c
-  plugin_check_capture.c
-  plugin_check_collector.c
-  plugin_check_exporter.c
-  plugin_check_file.c
-  plugin_check_host.c
-  plugin_check_process.c
-  plugin_check_trial.c
-  report.c
   run.c
   run_argument.c
-  serve.c
-  serve_answer.c
   spokesman.c
-  summary.c
-  survey.c
   terminal.c
-  view.c
-  view_callers.c
-  view_choice.c
-  view_source.c
-  view_counters.c
-  view_estimates.c
-  view_function_metrics.c
-  view_functions.c
-  view_gaps.c
-  view_gpu_counters.c
-  view_kernels.c
-  view_metrics.c
-  view_pc.c
-  view_ranks.c
-  view_regions.c
-  view_threads.c
-  view_waits.c
-  viewer.c
-  viewer_trace.c
+  diff/command.c
+  diff/diff_output.c
+  inquiry/doctor.c
+  inquiry/doctor_attach.c
+  inquiry/inquiry.c
+  inquiry/list.c
+  inquiry/list_counters.c
+  inquiry/survey.c
+  plugin/command.c
+  plugin/new.c
+  plugin/check/capture.c
+  plugin/check/collector.c
+  plugin/check/command.c
+  plugin/check/exporter.c
+  plugin/check/file.c
+  plugin/check/host.c
+  plugin/check/process.c
+  plugin/check/trial.c
+  report/callers.c
+  report/choice.c
+  report/command.c
+  report/counters.c
+  report/estimates.c
+  report/function_metrics.c
+  report/functions.c
+  report/gaps.c
+  report/gpu_counters.c
+  report/kernels.c
+  report/metrics.c
+  report/pc.c
+  report/ranks.c
+  report/regions.c
+  report/source.c
+  report/summary.c
+  report/threads.c
+  report/view.c
+  report/waits.c
+  viewer/command.c
+  viewer/serve.c
+  viewer/serve_answer.c
+  viewer/viewer_trace.c
 )
-target_include_directories(skopa_commands INTERFACE .)
+target_include_directories(skopa_commands PUBLIC .)
 target_link_libraries(skopa_commands PUBLIC skopa_web skopa_analysis skopa_symbols skopa_core)
 target_link_libraries(skopa_commands PUBLIC PkgConfig::ELFUTILS PRIVATE skopa_flags)
 

@@ -5,8 +5,8 @@
 #include "launch/program.h"
 #include "launch/supervisor.h"
 #include "outputs.h"
+#include "report/summary.h"
 #include "spokesman.h"
-#include "summary.h"
 #include "symbols.h"
 
 #include <skopa/util/clock.h>

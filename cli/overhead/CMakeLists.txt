@@ -1,6 +1,5 @@
 target_sources(skopa PRIVATE
   batch.c child.c command.c fingerprint.c ledger.c plan.c print.c results.c scope.c suite.c trial.c)
-target_include_directories(skopa PRIVATE ..)
 target_link_libraries(skopa PRIVATE ${CMAKE_DL_LIBS})
 
 # Never sanitized: it is a part of what is measured.

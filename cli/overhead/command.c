@@ -5,8 +5,8 @@
 #include "base/watch.h"
 #include "batch.h"
 #include "config/path.h"
+#include "report/view.h"
 #include "results.h"
-#include "view.h"
 
 static const char help[] =
     "usage: skopa overhead -c FILE [OPTION...]\n"

@@ -2,10 +2,10 @@
  * one table with a row for each measure. */
 #include "results.h"
 
+#include "report/view.h"
 #include "table/escape.h"
 #include "table/number.h"
 #include "terminal.h"
-#include "view.h"
 
 #include <math.h>
 

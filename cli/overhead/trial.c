@@ -8,8 +8,8 @@
 #include "export/folder.h"
 #include "facts.h"
 #include "meter.h"
+#include "report/view.h"
 #include "table/escape.h"
-#include "view.h"
 
 #include <skopa/util/file.h>
 

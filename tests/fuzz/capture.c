@@ -8,7 +8,7 @@
 #include "capture/rereading.h"
 #include "recipe.h"
 #include "records/dataset.h"
-#include "view.h"
+#include "report/view.h"
 
 #include <skopa/ext/rereading.h>
 

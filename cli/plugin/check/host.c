@@ -1,7 +1,7 @@
 /* Guards before what skopa offers a collector. Each checks the thread, the state and the arguments
  * of a call, and passes it on. They go into skopa's own structs, since those are known by their
  * addresses. skopa calls some of them too: on the collector thread, outside the callbacks. */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "base/clock.h"
 #include "base/schema.h"

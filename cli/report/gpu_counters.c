@@ -1,5 +1,5 @@
 /* The view `gpu-counters`, and the summary's share of it. */
-#include "view_estimates.h"
+#include "estimates.h"
 
 #include "gpu/kernel_counters.h"
 #include "table/escape.h"

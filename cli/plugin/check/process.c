@@ -1,6 +1,6 @@
 /* What a plugin's code does to the process that it runs in. The process is looked at before and
  * after each call, and what is new is the plugin's. */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "base/clock.h"
 

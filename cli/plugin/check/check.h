@@ -83,7 +83,7 @@ struct check {
 
 extern struct check *check;
 
-/* plugin_check_trial.c */
+/* trial.c */
 
 /* [any thread] Notes a finding, unless an equal one is there. */
 SKOPA_PRINTF(3, 4)
@@ -103,7 +103,7 @@ void trial_count(void);
  * is the check's refusal. */
 bool trial_configure(struct config *config, const char *const *command, const char *const *extra);
 
-/* plugin_check_process.c: [the thread that calls the plugin] */
+/* process.c: [the thread that calls the plugin] */
 
 /* Around each call of the plugin's code, to see what it does to the process. */
 void process_enter(const char *callback);
@@ -130,7 +130,7 @@ void process_look_at_output(const char *when);
 /* [any thread] Checks the form of an error or notice. */
 void check_message(const skopa_error *message, const char *origin);
 
-/* plugin_check_host.c */
+/* host.c */
 
 /* Puts guards before the functions of skopa's host and launch, and of all that they give out. */
 void guard_host(const skopa_host *host);
@@ -140,7 +140,7 @@ void guard_note_stop(void);
 /* [any thread] Tells of a call to `setting`, in either kind of host, that gave NULL. */
 void guard_note_unknown_setting(const skopa_plugin *descriptor, const char *name);
 
-/* plugin_check_file.c */
+/* file.c */
 
 void check_symbols(void);
 bool check_descriptor(void);
@@ -149,7 +149,7 @@ const struct plugin *check_load(skopa_error *error);
 void check_add_module(const char *path);
 void check_modules(void);
 
-/* plugin_check_capture.c */
+/* capture.c */
 
 /* Reports what is wrong with a collector's records, and counts them. */
 void capture_inspect(const char *path);

@@ -1,5 +1,5 @@
 /* skopa plugin check: the command line and the report. */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "base/clock.h"
 #include "config/path.h"

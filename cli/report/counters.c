@@ -1,5 +1,5 @@
 /* The view `counters`. */
-#include "view_estimates.h"
+#include "estimates.h"
 
 #include "table/number.h"
 

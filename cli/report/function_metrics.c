@@ -1,5 +1,5 @@
 /* The functions behind a top-down metric, in the view `metrics`. */
-#include "view_estimates.h"
+#include "estimates.h"
 
 #include "counters/function_estimate.h"
 #include "counters/function_metrics.h"

@@ -1,5 +1,5 @@
 /* A collector's trials. They are real runs, in which the recorder is given guards for callbacks. */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "launch/supervisor.h"
 #include "symbols.h"

@@ -1,6 +1,6 @@
 /* An exporter's trials. skopa's own worker feeds it, through guards, captures that are made here.
  */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "base/clock.h"
 #include "capture/writer.h"

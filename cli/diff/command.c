@@ -3,8 +3,8 @@
 
 #include "diff_output.h"
 #include "job/members.h"
+#include "report/view.h"
 #include "run_argument.h"
-#include "view.h"
 
 #include <math.h>
 #include <sys/stat.h>

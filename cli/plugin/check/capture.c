@@ -1,5 +1,5 @@
 /* Captures for `plugin check`: reading a collector's back, and making one for an exporter. */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "base/clock.h"
 #include "base/schema.h"

@@ -1,6 +1,6 @@
 /* What the views of counters and of metrics share, as text. */
-#ifndef CLI_VIEW_ESTIMATES_H
-#define CLI_VIEW_ESTIMATES_H
+#ifndef CLI_REPORT_ESTIMATES_H
+#define CLI_REPORT_ESTIMATES_H
 
 #include "view.h"
 

@@ -1,5 +1,5 @@
 /* Rows of estimates, and the lists of what is missing. */
-#include "view_estimates.h"
+#include "estimates.h"
 
 #include "table/escape.h"
 #include "table/number.h"

@@ -1,5 +1,5 @@
 /* The checks of a plugin's files: its symbols, its descriptor and its agent modules. */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "arena/arena.h"
 #include "loader/descriptor.h"

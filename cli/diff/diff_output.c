@@ -3,10 +3,10 @@
 
 #include "base/trust.h"
 #include "page.h"
+#include "report/view.h"
 #include "table/escape.h"
 #include "table/number.h"
 #include "terminal.h"
-#include "view.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The view `metrics`: for each kind of core the top-down tree, its verdict, and the other metrics
  * by section. */
-#include "view_estimates.h"
+#include "estimates.h"
 
 #include "counters/topdown.h"
 #include "table/escape.h"

@@ -1,5 +1,5 @@
 /* Holding a trial in a child process, and noting what it finds. */
-#include "plugin_check.h"
+#include "check.h"
 
 #include "base/clock.h"
 #include "export/folder.h"
