@@ -2,10 +2,14 @@
 #include "request.h"
 #include "symbols.h"
 
+#include "base/sized.h"
+
 #include <limits.h>
 
-static void defer_map(skopa_stream *stream, const skopa_mapping *mapping)
+static void defer_map(skopa_stream *stream, const skopa_mapping *given)
 {
+    skopa_mapping copy;
+    const skopa_mapping *mapping = sized_view(&copy, sizeof copy, given);
     const char *path = mapping->path ? mapping->path : "";
     size_t length = strnlen(path, PATH_MAX);
     struct map_request *request = stream_defer(stream, sizeof *request + length + 1);
@@ -59,9 +63,13 @@ static void defer_leave(skopa_stream *stream, uint64_t time, int32_t pid)
     defer_plain(stream, REQUEST_LEAVE, time, pid);
 }
 
-static void defer_removal(skopa_stream *stream)
+static void defer_removal(skopa_stream *stream, const char *prefix)
 {
-    defer_plain(stream, REQUEST_REMOVE_PYTHON_MAPS, 0, 0);
+    struct removal_request *request = stream_defer(stream, sizeof *request);
+    if (!request)
+        return;
+    *request = (struct removal_request){.header.kind = REQUEST_REMOVE_MAPS};
+    memcpy(request->prefix, prefix, strnlen(prefix, SKOPA_MAX_NAME));
 }
 
 static size_t piece_size(const skopa_snapshot *snapshot, int piece, size_t room)
@@ -71,9 +79,10 @@ static size_t piece_size(const skopa_snapshot *snapshot, int piece, size_t room)
 }
 
 static skopa_value *defer_snapshot(skopa_stream *stream, skopa_schema_id schema,
-                                   skopa_track_id track, uint64_t time,
-                                   const skopa_snapshot *snapshot)
+                                   skopa_track_id track, uint64_t time, const skopa_snapshot *given)
 {
+    skopa_snapshot copy;
+    const skopa_snapshot *snapshot = sized_view(&copy, sizeof copy, given);
     size_t first = piece_size(snapshot, 0, SKOPA_MAX_SNAPSHOT);
     size_t second = piece_size(snapshot, 1, SKOPA_MAX_SNAPSHOT - first);
     size_t size = sizeof(struct snapshot_request) + first + second;
@@ -103,7 +112,7 @@ const skopa_stacks symbols_stacks_extension = {
     .exec = defer_exec,
     .exit = defer_exit,
     .add = defer_snapshot,
-    .remove_python_maps = defer_removal,
     .enter = defer_enter,
     .leave = defer_leave,
+    .remove_perf_maps = defer_removal,
 };

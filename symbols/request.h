@@ -13,7 +13,7 @@ enum request_kind {
     REQUEST_LEAVE,
     REQUEST_SNAPSHOT,
     REQUEST_CALLERS,
-    REQUEST_REMOVE_PYTHON_MAPS
+    REQUEST_REMOVE_MAPS
 };
 
 struct request {
@@ -26,6 +26,11 @@ struct map_request {
     struct request header;
     skopa_mapping mapping; /* its path is the one below */
     char path[];
+};
+
+struct removal_request {
+    struct request header;
+    char prefix[SKOPA_MAX_NAME + 1];
 };
 
 /* Also for REQUEST_ENTER. */

@@ -7,6 +7,8 @@
 /* Reached only when the table is nearly full. */
 #define MAX_PROBES 256
 
+_Static_assert(ARENA_NAME_SLOTS < SKOPA_NAME_LIMIT, "modules put ids in their tags");
+
 static bool is_equal(const struct names *names, uint64_t word, uint32_t hash, const void *bytes,
                      uint32_t size)
 {

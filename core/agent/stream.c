@@ -2,6 +2,8 @@
  * no definition travels in a ring, where it could be dropped. */
 #include "agent.h"
 
+#include "../base/sized.h"
+
 #include <skopa/ext/channels.h>
 
 struct agent_stream {
@@ -72,8 +74,10 @@ static skopa_string_id intern_string(skopa_stream *api, const char *bytes, size_
     return bytes ? names_intern(stream_of(api)->outlet, bytes, strnlen(bytes, length)) : 0;
 }
 
-static skopa_track_id intern_track(skopa_stream *api, const skopa_track_info *info)
+static skopa_track_id intern_track(skopa_stream *api, const skopa_track_info *given)
 {
+    skopa_track_info copy;
+    const skopa_track_info *info = sized_view(&copy, sizeof copy, given);
     struct interned_track track = {
         .number = info->number, .kind = info->kind, .parent = info->parent};
     track.name = skopa_stream_text(api, info->name);
@@ -82,8 +86,10 @@ static skopa_track_id intern_track(skopa_stream *api, const skopa_track_info *in
 }
 
 static skopa_stack_id intern_stack(skopa_stream *api, skopa_stack_id caller,
-                                   const skopa_frame_info *frame)
+                                   const skopa_frame_info *given)
 {
+    skopa_frame_info copy;
+    const skopa_frame_info *frame = sized_view(&copy, sizeof copy, given);
     struct interned_stack stack = {
         .address = frame->address, .caller = caller, .line = frame->line, .flags = frame->flags};
     stack.function = skopa_stream_text(api, frame->function);

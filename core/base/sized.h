@@ -14,4 +14,15 @@ static inline void sized_copy(void *copy, size_t our_size, const void *original)
     memcpy(copy, original, size < our_size ? size : our_size);
 }
 
+/* The original if it has all our members, or else `copy`, made of it. */
+static inline const void *sized_view(void *copy, size_t our_size, const void *original)
+{
+    uint32_t size;
+    memcpy(&size, original, sizeof size);
+    if (size >= our_size)
+        return original;
+    sized_copy(copy, our_size, original);
+    return copy;
+}
+
 #endif

@@ -48,7 +48,7 @@ static const char *find_option_fault(const skopa_option *options, uint32_t index
     const skopa_option *option = &options[index];
     if (!descriptor_is_name(option->name, "_"))
         return "has a name that is not of lower-case letters, digits and '_'";
-    if (option_is_reserved(option->name))
+    if (option_is_reserved(option->name) || strncmp(option->name, "skopa", strlen("skopa")) == 0)
         return "has a name that is skopa's own";
     for (uint32_t i = 0; i < index; i++) {
         if (strcmp(options[i].name, option->name) == 0)

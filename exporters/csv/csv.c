@@ -81,12 +81,6 @@ static const skopa_exporter exporter = {.size = sizeof exporter,
                                         .finish = finish,
                                         .destroy = destroy};
 
-const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
-                                         .abi_version = SKOPA_ABI_VERSION,
-                                         .name = "csv",
-                                         .version = SKOPA_VERSION,
-                                         .description = "A folder with a CSV file for each table",
-                                         .options = options,
-                                         .option_count = SKOPA_COUNT_OF(options),
-                                         .option_size = sizeof(skopa_option),
-                                         .exporter = &exporter};
+const skopa_plugin skopa_plugin_entry =
+    SKOPA_EXPORTER_PLUGIN("csv", SKOPA_VERSION, "A folder with a CSV file for each table",
+                          SKOPA_OPTIONS(options), &exporter);

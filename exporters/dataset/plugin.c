@@ -65,13 +65,6 @@ static const skopa_exporter callbacks = {.size = sizeof callbacks,
                                          .destroy = destroy,
                                          .by_rank = true};
 
-const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
-                                         .abi_version = SKOPA_ABI_VERSION,
-                                         .name = "dataset",
-                                         .version = SKOPA_VERSION,
-                                         .description =
-                                             "Compressed tables by rank, for DuckDB and Spark",
-                                         .options = options,
-                                         .option_count = SKOPA_COUNT_OF(options),
-                                         .option_size = sizeof(skopa_option),
-                                         .exporter = &callbacks};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXPORTER_PLUGIN(
+    "dataset", SKOPA_VERSION, "Compressed tables by rank, for DuckDB and Spark",
+    SKOPA_OPTIONS(options), &callbacks);

@@ -80,10 +80,5 @@ static const skopa_exporter exporter = {.size = sizeof exporter,
                                         .destroy = destroy,
                                         .side_files = side_files};
 
-const skopa_plugin skopa_plugin_entry = {.size = sizeof(skopa_plugin),
-                                         .abi_version = SKOPA_ABI_VERSION,
-                                         .name = "sqlite",
-                                         .version = SKOPA_VERSION,
-                                         .description = "An SQLite database with all the tables",
-                                         .option_size = sizeof(skopa_option),
-                                         .exporter = &exporter};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXPORTER_PLUGIN(
+    "sqlite", SKOPA_VERSION, "An SQLite database with all the tables", SKOPA_NO_OPTIONS, &exporter);

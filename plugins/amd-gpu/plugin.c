@@ -210,15 +210,7 @@ static const skopa_collector collector = {
     .subject = SKOPA_SUBJECT_GPU_WORK,
 };
 
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = "amd-gpu",
-    .version = SKOPA_VERSION,
-    .description = "Traces kernels, copies and allocations on AMD GPUs, and reads their sensors",
-    .options = option_table,
-    .option_count = SKOPA_COUNT_OF(option_table),
-    .option_size = sizeof(skopa_option),
-    .collector = &collector,
-    .extension = extension,
-};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXTENDED_COLLECTOR_PLUGIN(
+    "amd-gpu", SKOPA_VERSION,
+    "Traces kernels, copies and allocations on AMD GPUs, and reads their sensors",
+    SKOPA_OPTIONS(option_table), &collector, extension);

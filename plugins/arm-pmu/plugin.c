@@ -71,15 +71,6 @@ const struct family plugin_family = {
 
 static const skopa_option options[] = {METRICS_OPTIONS(NULL)};
 
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = "arm-pmu",
-    .version = SKOPA_VERSION,
-    .description = "Counts the events of Arm cores, for top-down and other metrics",
-    .options = options,
-    .option_count = SKOPA_COUNT_OF(options),
-    .option_size = sizeof(skopa_option),
-    .collector = &metrics_collector,
-    .extension = metrics_extension,
-};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXTENDED_COLLECTOR_PLUGIN(
+    "arm-pmu", SKOPA_VERSION, "Counts the events of Arm cores, for top-down and other metrics",
+    SKOPA_OPTIONS(options), &metrics_collector, metrics_extension);

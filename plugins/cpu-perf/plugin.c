@@ -26,15 +26,6 @@ const struct family plugin_family = {.cores = cores, .identify = identify, .libr
 static const skopa_option options[] = {
     METRICS_OPTIONS("task-clock, page-faults, cycles, instructions")};
 
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = "cpu-perf",
-    .version = SKOPA_VERSION,
-    .description = "Counts hardware and software events, as totals and over time",
-    .options = options,
-    .option_count = SKOPA_COUNT_OF(options),
-    .option_size = sizeof(skopa_option),
-    .collector = &metrics_collector,
-    .extension = metrics_extension,
-};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXTENDED_COLLECTOR_PLUGIN(
+    "cpu-perf", SKOPA_VERSION, "Counts hardware and software events, as totals and over time",
+    SKOPA_OPTIONS(options), &metrics_collector, metrics_extension);

@@ -154,14 +154,7 @@ static const skopa_collector collector = {
     .flags = SKOPA_COLLECTOR_AUXILIARY,
 };
 
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = "markers",
-    .version = SKOPA_VERSION,
-    .description = "Records the regions that the program marks, with skopa, ROCTx or NVTX",
-    .options = option_table,
-    .option_count = SKOPA_COUNT_OF(option_table),
-    .option_size = sizeof(skopa_option),
-    .collector = &collector,
-};
+const skopa_plugin skopa_plugin_entry =
+    SKOPA_COLLECTOR_PLUGIN("markers", SKOPA_VERSION,
+                           "Records the regions that the program marks, with skopa, ROCTx or NVTX",
+                           SKOPA_OPTIONS(option_table), &collector);

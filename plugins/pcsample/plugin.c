@@ -238,7 +238,7 @@ static bool switch_python_on(const struct pcsample *pcsample, const skopa_launch
         launch->get_variable(launch, "PYTHON_PERF_JIT_SUPPORT"))
         return true;
     const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
-    stacks->remove_python_maps(pcsample->stream);
+    stacks->remove_perf_maps(pcsample->stream, "py::");
     pcsample->stream->fact(pcsample->stream, "python", "1");
     return launch->set_variable(launch, PYTHON_VARIABLE, "1", error);
 }
@@ -313,15 +313,6 @@ static const skopa_collector collector = {
     .flags = SKOPA_COLLECTOR_ATTACHES,
 };
 
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = "pcsample",
-    .version = SKOPA_VERSION,
-    .description = "Samples the call stacks of every thread and child, and GPU kernels",
-    .options = option_table,
-    .option_count = SKOPA_COUNT_OF(option_table),
-    .option_size = sizeof(skopa_option),
-    .collector = &collector,
-    .extension = extension,
-};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXTENDED_COLLECTOR_PLUGIN(
+    "pcsample", SKOPA_VERSION, "Samples the call stacks of every thread and child, and GPU kernels",
+    SKOPA_OPTIONS(option_table), &collector, extension);

@@ -250,15 +250,7 @@ static const skopa_collector collector = {
     .subject = SKOPA_SUBJECT_THREADS,
 };
 
-const skopa_plugin skopa_plugin_entry = {
-    .size = sizeof(skopa_plugin),
-    .abi_version = SKOPA_ABI_VERSION,
-    .name = "threads",
-    .version = SKOPA_VERSION,
-    .description = "Records when threads run and wait, where they wait, and memory and I/O",
-    .options = option_table,
-    .option_count = SKOPA_COUNT_OF(option_table),
-    .option_size = sizeof(skopa_option),
-    .collector = &collector,
-    .extension = extension,
-};
+const skopa_plugin skopa_plugin_entry = SKOPA_EXTENDED_COLLECTOR_PLUGIN(
+    "threads", SKOPA_VERSION,
+    "Records when threads run and wait, where they wait, and memory and I/O",
+    SKOPA_OPTIONS(option_table), &collector, extension);

@@ -51,8 +51,18 @@ static void tidy(const struct jit *jit, struct process *process)
 {
     struct map_owner owner = process->owner;
     owner.start = process->first; /* a Python may have gone on as another program */
-    if (jit->removes_pythons_maps && !process->is_tidy)
-        process->is_tidy = map_file_remove_pythons(&owner);
+    if (process->is_tidy)
+        return;
+    for (uint32_t id = 1; id <= skopa_map_count(&jit->removed); id++) {
+        process->is_tidy = map_file_remove(&owner, skopa_map_key(&jit->removed, id));
+        if (!process->is_tidy)
+            return;
+    }
+}
+
+bool jit_remove_maps(struct jit *jit, const char *prefix)
+{
+    return skopa_map_intern(&jit->removed, prefix, strlen(prefix), NULL) != 0;
 }
 
 void jit_free(struct jit *jit)
@@ -62,6 +72,7 @@ void jit_free(struct jit *jit)
         tidy(jit, skopa_map_value(&jit->processes, id));
     }
     skopa_map_free(&jit->processes);
+    skopa_map_free(&jit->removed);
 }
 
 /* `time` is that of the requests, which may lag. A parent's file stays for its children's sake. */

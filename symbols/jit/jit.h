@@ -12,7 +12,7 @@ struct jit {
     skopa_map processes; /* by pid */
     size_t memory;       /* of all maps */
     uint64_t swept;
-    bool removes_pythons_maps;
+    skopa_map removed; /* its keys: how the names begin in the maps that are to be removed */
 
     /* Each is given once. It is written before a trace points to it, and never again. */
     skopa_error notices[ADVICE_COUNT];
@@ -30,6 +30,9 @@ struct jit_code {
 /* `jit` is all zero before. */
 void jit_init(struct jit *jit, const struct spaces *spaces);
 void jit_free(struct jit *jit);
+
+/* As skopa_stacks.remove_perf_maps. False when out of memory. */
+bool jit_remove_maps(struct jit *jit, const char *prefix);
 
 /* A process has begun, by fork or exec. */
 void jit_begin(struct jit *jit, const struct space *space);

@@ -2,7 +2,6 @@
 #include "jit/map_file.h"
 
 #include "base/clock.h"
-#include "jit/python.h"
 
 #include <skopa/util/proc.h>
 
@@ -85,7 +84,7 @@ int map_file_open(const struct map_owner *owner, bool *is_foreign)
     return open_at(owner, path, is_foreign);
 }
 
-bool map_file_remove_pythons(const struct map_owner *owner)
+bool map_file_remove(const struct map_owner *owner, const char *prefix)
 {
     /* In our /tmp, a number from another pid namespace may be any process's. */
     if (owner->inner_pid != owner->pid)
@@ -93,7 +92,7 @@ bool map_file_remove_pythons(const struct map_owner *owner)
     if (kill(owner->pid, 0) == 0 || errno != ESRCH)
         return false;
     char path[PATH_SIZE];
-    char start[64] = "";
+    char start[128] = "";
     bool is_foreign;
     (void)snprintf(path, sizeof path, "/tmp/perf-%d.map", owner->inner_pid);
     int descriptor = open_at(owner, path, &is_foreign);
@@ -101,7 +100,9 @@ bool map_file_remove_pythons(const struct map_owner *owner)
         return true;
     /* A forked child that has called nothing leaves an empty one. */
     ssize_t size = read(descriptor, start, sizeof start - 1);
-    if (size == 0 || strstr(start, " " PYTHON_PREFIX))
+    int name = 0;
+    (void)sscanf(start, "%*s %*s %n", &name);
+    if (size == 0 || (name > 0 && strncmp(start + name, prefix, strlen(prefix)) == 0))
         (void)unlink(path);
     (void)close(descriptor);
     return true;

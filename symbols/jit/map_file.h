@@ -24,7 +24,8 @@ void map_owner_learn(struct map_owner *owner);
 /* A descriptor, or -1. Sets `is_foreign` if there is a link there, or another user's file. */
 int map_file_open(const struct map_owner *owner, bool *is_foreign);
 
-/* Removes the file if Python wrote it and the process has ended. False while that runs. */
-bool map_file_remove_pythons(const struct map_owner *owner);
+/* Removes the file if its first name begins with `prefix` and the process has ended. False while
+ * that runs. */
+bool map_file_remove(const struct map_owner *owner, const char *prefix);
 
 #endif

@@ -203,8 +203,9 @@ void unwinder_take(struct unwinder *unwinder, const struct request *request, sko
     else if (request->kind == REQUEST_FORK || request->kind == REQUEST_EXEC ||
              request->kind == REQUEST_ENTER)
         unwinder->failed |= !begin_space(unwinder, request);
-    else if (request->kind == REQUEST_REMOVE_PYTHON_MAPS)
-        unwinder->sites.jit.removes_pythons_maps = true;
+    else if (request->kind == REQUEST_REMOVE_MAPS)
+        unwinder->failed |=
+            !jit_remove_maps(&unwinder->sites.jit, ((const struct removal_request *)whole)->prefix);
     else if (request->kind == REQUEST_LEAVE)
         spaces_leave(spaces, request->time, request->pid);
     else

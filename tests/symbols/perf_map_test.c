@@ -105,7 +105,7 @@ TEST(a_process_with_pids_of_its_own_never_costs_its_namesake_the_map)
     struct map_owner ended = map_owner_assume(INT32_MAX, 0, clock_now() - SKOPA_SECOND);
     ended.inner_pid = getpid();
     append(path, "10000 b py::main:/app.py\n");
-    CHECK(map_file_remove_pythons(&ended));
+    CHECK(map_file_remove(&ended, "py::"));
     CHECK(access(path, F_OK) == 0);
     end(path);
 }

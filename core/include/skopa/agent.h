@@ -49,7 +49,8 @@ struct skopa_outlet {
     size_t setup_size;
 
     /* [any thread; signal-safe] An id for these bytes that holds in every thread and process of the
-     * run, or 0 when the table is full. The collector gets them back with skopa_channel.text. */
+     * run, or 0 when the table is full. The collector gets them back with skopa_channel.text, cut
+     * to SKOPA_MAX_STRING. */
     uint32_t (*intern)(const skopa_outlet *outlet, const void *bytes, size_t size);
 
     /* [the ring's thread] A ring opens at its first message, and closes when its thread ends. Open
@@ -58,7 +59,7 @@ struct skopa_outlet {
     bool (*open_ring)(const skopa_outlet *outlet, skopa_ring *ring);
     void (*close_ring)(const skopa_outlet *outlet, skopa_ring *ring);
 
-    /* For skopa_ring_begin. They count the message as lost unless they make room for it. */
+    /* For skopa_ring_begin alone. They count the message as lost unless they make room for it. */
     bool (*make_room)(const skopa_outlet *outlet, skopa_ring *ring, size_t size);
     void (*refuse)(const skopa_outlet *outlet, skopa_ring *ring);
 
@@ -70,7 +71,9 @@ struct skopa_outlet {
     /* [any thread] A stream like a collector's, for one thread at a time, whose records reach the
      * capture with no code in the collector. Schema ids come from the collector, in `setup`. Track
      * 0 is the thread that first wrote, or for a double buffer the process. A record is committed
-     * by the stream's next `add` or `flush`, so flush after the last. NULL when out of memory. */
+     * by the stream's next `add` or `flush`, so flush after the last. An id is 0 when the table
+     * of names is full, and a track's `flags` and `parent_pid` are ignored. NULL when out of
+     * memory. */
     skopa_stream *(*open_stream)(const skopa_outlet *outlet);
     void (*close_stream)(skopa_stream *stream);
 
@@ -121,11 +124,13 @@ static inline const skopa_agent *skopa_agent_connect(void)
 /* [any thread] Starts a thread that gets none of the program's signals. */
 static inline bool skopa_agent_start_thread(pthread_t *thread, void *(*run)(void *), void *context)
 {
+    int saved_errno = errno;
     sigset_t all, before;
     (void)sigfillset(&all);
     (void)pthread_sigmask(SIG_SETMASK, &all, &before);
     bool started = pthread_create(thread, NULL, run, context) == 0;
     (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = saved_errno;
     return started;
 }
 

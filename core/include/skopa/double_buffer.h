@@ -11,8 +11,9 @@
  * committed prefix is still read. The consumer checks all that it reads, and keeps the geometry to
  * itself.
  *
- * Agent modules reach one through skopa_outlet, and collectors through <skopa/ext/channels.h>. It
- * works in any zeroed memory, shared between processes or not. */
+ * Agent modules reach one through skopa_outlet, and collectors through <skopa/ext/channels.h>, so a
+ * built module holds only skopa_double_buffer_commit of all this. A plugin may also have one of its
+ * own, in any zeroed memory, shared between processes or not. */
 #ifndef SKOPA_DOUBLE_BUFFER_H
 #define SKOPA_DOUBLE_BUFFER_H
 

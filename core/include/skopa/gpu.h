@@ -8,14 +8,9 @@
 
 #include <skopa/record.h>
 
-#define SKOPA_GPU_TEXT(name)                                                                       \
-    {                                                                                              \
-        name, NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0                                          \
-    }
+#define SKOPA_GPU_TEXT(name) SKOPA_FIELD(name, NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE)
 #define SKOPA_GPU_NUMBER(name, unit)                                                               \
-    {                                                                                              \
-        name, unit, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL                     \
-    }
+    SKOPA_OPTIONAL_FIELD(name, unit, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE)
 
 /* A GPU, on its own track. `device` is that track's number, and `agent` the driver's number for it,
  * which counts CPUs too. */

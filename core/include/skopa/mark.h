@@ -6,8 +6,10 @@
  *
  * This file stands alone: copy it into your project. There is nothing to link. Outside `skopa run`
  * a marker is one load and one branch; with SKOPA_DISABLE defined, or off Linux, it is nothing.
- * Any thread may use markers, and they keep errno. Names that begin with skopa_mark_ or SKOPA_MARK_
- * are private. MIT licence. */
+ * Any thread may use markers, and they keep errno. A signal handler may too, but not for the first
+ * of an executable or library, to pause, or to enter a selected region. A program built with this
+ * file works with every later skopa. Names that begin with skopa_mark_ or SKOPA_MARK_ are private.
+ * MIT licence. */
 #ifndef SKOPA_MARK_H
 #define SKOPA_MARK_H
 

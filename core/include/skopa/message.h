@@ -11,7 +11,7 @@
 /* Ids from skopa_outlet.intern are less than this, so that one fits in a tag beside other bits. */
 #define SKOPA_NAME_LIMIT (UINT32_C(1) << 24)
 
-/* The body follows, aligned to 8. */
+/* The layout is fixed for good. The body follows, aligned to 8. */
 typedef struct skopa_message {
     uint32_t size; /* with this header, a multiple of 8 */
     uint32_t tag;  /* the module's own: what the body is, or a small value */

@@ -38,9 +38,7 @@ static inline const skopa_schema *skopa_schema_counter_groups(void)
 }
 
 #define SKOPA_COUNT_FIELD(position)                                                                \
-    {                                                                                              \
-        "count_" #position, NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL       \
-    }
+    SKOPA_OPTIONAL_FIELD("count_" #position, NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE)
 #define SKOPA_COUNT_FIELDS                                                                         \
     SKOPA_COUNT_FIELD(0), SKOPA_COUNT_FIELD(1), SKOPA_COUNT_FIELD(2), SKOPA_COUNT_FIELD(3),        \
         SKOPA_COUNT_FIELD(4), SKOPA_COUNT_FIELD(5), SKOPA_COUNT_FIELD(6), SKOPA_COUNT_FIELD(7),    \
@@ -97,10 +95,10 @@ static inline const skopa_schema *skopa_schema_counter_samples(void)
 {
     static const skopa_field fields[] = {
         {"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0},
-        {"weight", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_WEIGHT, SKOPA_FIELD_OPTIONAL},
+        SKOPA_OPTIONAL_FIELD("weight", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_WEIGHT),
         {"group_id", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
         {"turn", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
-        {"since_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},
+        SKOPA_OPTIONAL_FIELD("since_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE),
         SKOPA_COUNT_FIELDS,
     };
     static const skopa_schema schema = SKOPA_SCHEMA("counter_samples", SKOPA_SHAPE_SAMPLE, fields);

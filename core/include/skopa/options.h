@@ -22,7 +22,7 @@ enum skopa_option_type {
 
 /* Grows at the end; skopa_plugin.option_size gives the stride of the table. */
 typedef struct skopa_option {
-    const char *name; /* lower case and '_'; "enabled", "live" and "optional" are skopa's own */
+    const char *name; /* lower case, digits and '_'; not "enabled", "live" or "optional" */
     uint32_t type;    /* a skopa_option_type */
     /* As a user would write it ("999", "100ms", "a, b"), or NULL for no value. */
     const char *default_value;

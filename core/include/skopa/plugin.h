@@ -9,13 +9,17 @@
  * - A struct begins with its size, set by whoever fills it, and grows only at the end. Members past
  *   that size count as zero. Ask SKOPA_HAS before using a member newer than the skopa you need.
  * - A new member starts at or past the old size, never in the padding at the struct's end: older
- *   code counts that padding in its size, and leaves anything there.
- * - Anything optional is an extension, asked for by "name/revision" in either direction. A revision
- *   never changes once published.
- * - Enumerations are stored in fixed-width integers, and may gain values.
+ *   code counts that padding in its size, and leaves anything there. Nor does it go in a gap.
+ * - Anything optional is an extension, asked for by "name/revision" in either direction. Its table
+ *   grows like any struct; any other change takes a new revision, and the old one stays.
+ * - Enumerations are stored in fixed-width integers, and may gain values. Both sides ignore a flag
+ *   that they do not know, and set none that has no name.
+ * - Names of options, channels and extensions that begin with "skopa" are skopa's own.
+ * - <skopa/util/> is compiled into the plugin. But for gpu_writer.h, a later release may change it.
  *
  * Each function's comment starts with [its thread; its state]. None is called from a signal
- * handler, and none may be called from one. No C++ exception may leave a callback. */
+ * handler, and only those marked signal-safe may be called from one. What a function is given is
+ * borrowed for the call, unless it says otherwise. No C++ exception may leave a callback. */
 #ifndef SKOPA_PLUGIN_H
 #define SKOPA_PLUGIN_H
 
@@ -61,12 +65,17 @@ typedef struct skopa_plugin {
 /* Define this once, by its members or with one of the initialisers below. */
 SKOPA_EXPORT const skopa_plugin skopa_plugin_entry;
 
-/* Initialisers for C and C++, for a plugin that offers no extension. `options` is SKOPA_OPTIONS of
+/* Initialisers for C and C++, which stay whole when the struct grows. `options` is SKOPA_OPTIONS of
  * an array in scope, or SKOPA_NO_OPTIONS. */
 #define SKOPA_COLLECTOR_PLUGIN(name, version, description, options, collector)                     \
     {                                                                                              \
         sizeof(skopa_plugin), SKOPA_ABI_VERSION, (name), (version), (description), options,        \
             (collector), NULL, NULL                                                                \
+    }
+#define SKOPA_EXTENDED_COLLECTOR_PLUGIN(name, version, description, options, collector, extension) \
+    {                                                                                              \
+        sizeof(skopa_plugin), SKOPA_ABI_VERSION, (name), (version), (description), options,        \
+            (collector), NULL, (extension)                                                         \
     }
 #define SKOPA_EXPORTER_PLUGIN(name, version, description, options, exporter)                       \
     {                                                                                              \

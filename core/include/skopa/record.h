@@ -2,7 +2,11 @@
  *
  * A record is a 16-byte header and one 8-byte value per field of its schema. Strings and stacks are
  * interned, so a value holds their id. Exporters draw a record by its schema's shape and its
- * fields' roles: they need not have seen the schema before. */
+ * fields' roles: they need not have seen the schema before.
+ *
+ * A later skopa may have more of each enumeration here. An exporter takes one that it does not know
+ * as UNSIGNED, an INSTANT, no role, a GROUP or a CUT stack. skopa refuses a schema with a type,
+ * shape or role that it does not know, and takes such a track as a GROUP. */
 #ifndef SKOPA_RECORD_H
 #define SKOPA_RECORD_H
 
@@ -21,6 +25,7 @@ typedef uint32_t skopa_string_id;
 typedef uint32_t skopa_track_id;
 typedef uint32_t skopa_stack_id;
 
+/* The layout is fixed for good. */
 typedef struct skopa_record {
     uint16_t size; /* in bytes, with this header */
     skopa_schema_id schema;

@@ -1,7 +1,8 @@
 /* The schemas that skopa's reports understand. Any collector may write them.
  *
  * A published schema only ever gains fields at its end. A reader therefore knows one by its name,
- * and checks the field count before it reads a field that came later. */
+ * and checks the field count before it reads a field that came later. Those places are skopa's: a
+ * plugin adds no field to one, and puts what else it knows in a schema of its own. */
 #ifndef SKOPA_SCHEMAS_H
 #define SKOPA_SCHEMAS_H
 
@@ -15,7 +16,7 @@ static inline const skopa_schema *skopa_schema_samples(void)
     static const skopa_field fields[] = {
         {"stack", NULL, SKOPA_TYPE_STACK, SKOPA_ROLE_STACK, 0},
         {"weight_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_WEIGHT, 0},
-        {"cpu", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},
+        SKOPA_OPTIONAL_FIELD("cpu", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE),
     };
     static const skopa_schema schema = SKOPA_SCHEMA("samples", SKOPA_SHAPE_SAMPLE, fields);
     return &schema;
@@ -72,7 +73,7 @@ static inline const skopa_schema *skopa_schema_counter_readings(void)
     static const skopa_field fields[] = {
         {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
         {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
-        {"value", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_VALUE, SKOPA_FIELD_OPTIONAL},
+        SKOPA_OPTIONAL_FIELD("value", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_VALUE),
         {"unit", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_UNIT, 0},
         {"enabled_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
         {"running_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
@@ -99,9 +100,9 @@ static inline const skopa_schema *skopa_schema_regions(void)
 {
     static const skopa_field fields[] = {
         {"name", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
-        {"duration", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, SKOPA_FIELD_OPTIONAL},
+        SKOPA_OPTIONAL_FIELD("duration", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION),
         {"category", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NONE, 0},
-        {"depth", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},
+        SKOPA_OPTIONAL_FIELD("depth", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE),
         {"open", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("regions", SKOPA_SHAPE_SLICE, fields);

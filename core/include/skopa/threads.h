@@ -21,7 +21,7 @@ static inline const skopa_schema *skopa_schema_thread_states(void)
     static const skopa_field fields[] = {
         {"state", NULL, SKOPA_TYPE_STRING, SKOPA_ROLE_NAME, 0},
         {"duration_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_DURATION, 0},
-        {"cpu", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE, SKOPA_FIELD_OPTIONAL},
+        SKOPA_OPTIONAL_FIELD("cpu", NULL, SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_NONE),
         {"unselected_ns", "ns", SKOPA_TYPE_UNSIGNED, SKOPA_ROLE_UNSELECTED, 0},
     };
     static const skopa_schema schema = SKOPA_SCHEMA("thread_states", SKOPA_SHAPE_SLICE, fields);

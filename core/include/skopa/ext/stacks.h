@@ -74,15 +74,16 @@ typedef struct skopa_stacks {
     skopa_value *(*add)(skopa_stream *stream, skopa_schema_id schema, skopa_track_id track,
                         uint64_t time, const skopa_snapshot *snapshot);
 
-    /* For a collector that has switched Python's perf support on: skopa removes the files that this
-     * leaves in /tmp, of the processes that it has heard of and that have ended. */
-    void (*remove_python_maps)(skopa_stream *stream);
-
     /* In place of fork, exec and exit, for a collector that hears from inside a program, and so
      * only some time after its start and before its end. They do as `exec` and `exit` do, unless
      * another collector follows the process. `parent` may be 0. */
     void (*enter)(skopa_stream *stream, uint64_t time, int32_t parent, int32_t pid);
     void (*leave)(skopa_stream *stream, uint64_t time, int32_t pid);
+
+    /* For a collector that has had a runtime write /tmp/perf-PID.map. skopa removes that file of
+     * each process that it has heard of and that has ended, if it is empty or its first name begins
+     * with `prefix`, such as "py::". That has up to SKOPA_MAX_NAME bytes. */
+    void (*remove_perf_maps)(skopa_stream *stream, const char *prefix);
 } skopa_stacks;
 
 #endif
