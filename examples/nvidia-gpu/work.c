@@ -99,7 +99,7 @@ static skopa_track_id find_stream(struct work_writer *work, skopa_source *source
     bool is_new;
     skopa_track_id *track = skopa_map_put(&process->streams, key, sizeof key, &is_new);
     if (track && is_new)
-        *track = skopa_gpu_queue(&work->writer, source->pid, gpu, "stream", stream);
+        *track = skopa_gpu_queue_track(&work->writer, source->pid, gpu, "stream", stream);
     return track ? *track : gpu;
 }
 

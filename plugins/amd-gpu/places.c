@@ -106,7 +106,7 @@ skopa_track_id places_queue(struct places *places, const struct place_agent *age
     bool added;
     skopa_track_id *track = skopa_map_put(&places->queues, &id, sizeof id, &added);
     if (track && added)
-        *track =
-            skopa_gpu_queue(places->writer, places->source->pid, agent->place.track, "queue", id);
+        *track = skopa_gpu_queue_track(places->writer, places->source->pid, agent->place.track,
+                                       "queue", id);
     return track ? *track : agent->place.track;
 }

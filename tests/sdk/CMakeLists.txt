@@ -1,7 +1,7 @@
 skopa_add_tests(util util_test.c)
 
 # Each header of the SDK is the only line of a C11 file and of a C++11 file, compiled with the
-# project's warnings and none of its macros. The test builds them.
+# project's warnings and none of its macros. One more C++ file has them all. The test builds them.
 set(include ${PROJECT_SOURCE_DIR}/core/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.h)
 set(sources)
@@ -12,6 +12,10 @@ foreach(header IN LISTS headers)
     list(APPEND sources ${source})
   endforeach()
 endforeach()
+list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n" OUTPUT_VARIABLE lines)
+list(JOIN lines "" lines)
+file(CONFIGURE OUTPUT alone/all.cpp CONTENT "${lines}")
+list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/alone/all.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/util/file.h.c
   ${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/util/clock.h.c
   ${CMAKE_CURRENT_BINARY_DIR}/alone/skopa/util/proc.h.c

@@ -81,8 +81,9 @@ static inline const char *skopa_gpu_name(skopa_gpu_writer *writer, int32_t pid, 
 }
 
 /* A queue beneath a GPU. `word` is what the vendor calls one: "queue", "stream". */
-static inline skopa_track_id skopa_gpu_queue(skopa_gpu_writer *writer, int32_t pid,
-                                             skopa_track_id gpu, const char *word, uint32_t number)
+static inline skopa_track_id skopa_gpu_queue_track(skopa_gpu_writer *writer, int32_t pid,
+                                                   skopa_track_id gpu, const char *word,
+                                                   uint32_t number)
 {
     char text[32], name[SKOPA_GPU_NAME_SIZE];
     (void)snprintf(text, sizeof text, "%.16s %u", word, (unsigned)number);
