@@ -1,7 +1,6 @@
 /* An event's count is treated as a metric whose formula is that event alone. */
 #include "counters/function_metrics.h"
 
-#include "counters/counters.h"
 #include "counters/function_estimate.h"
 #include "counters/metrics.h"
 
@@ -99,13 +98,11 @@ static bool list_subjects(const struct profile *profile, const struct sampled_co
     return good;
 }
 
-static bool write_row(const struct profile *profile, const struct sampled_core *core,
-                      const struct entry *entry, const struct subject *subject,
-                      struct table_sink *sink, skopa_error *error)
+static bool write_row(const struct sampled_core *core, const struct entry *entry,
+                      const struct subject *subject, struct table_sink *sink, skopa_error *error)
 {
-    struct estimate estimate =
+    const struct estimate estimate =
         function_estimate(core, entry->id, &subject->definition, &subject->formula);
-    counter_allow_for_damage(profile, &estimate);
     struct cell cells[2 + ESTIMATE_COLUMN_COUNT] = {cell_text(entry->function),
                                                     cell_text(entry->module)};
     estimate_fill_cells(&subject->definition, &estimate, cells + 2);
@@ -123,7 +120,7 @@ static bool write_core(const struct profile *profile, const char *name, struct t
                 skopa_fail_memory(error);
     for (size_t i = 0; good && i < entries.count; i++) {
         for (size_t j = 0; good && j < subjects.count; j++)
-            good = write_row(profile, &core, &entries.items[i], &subjects.items[j], sink, error);
+            good = write_row(&core, &entries.items[i], &subjects.items[j], sink, error);
     }
     sampled_core_free(&core);
     SKOPA_ARRAY_FREE(&subjects);
@@ -188,8 +185,7 @@ bool function_metrics_rank(const struct profile *profile, const struct metric_de
         good = list_functions(&core, &entries) && SKOPA_ARRAY_RESERVE(culprits, entries.count);
     for (size_t i = 0; good && i < entries.count; i++) {
         const struct entry *entry = &entries.items[i];
-        struct estimate within = function_estimate(&core, entry->id, metric, &formula);
-        counter_allow_for_damage(profile, &within);
+        const struct estimate within = function_estimate(&core, entry->id, metric, &formula);
         if (within.status != ESTIMATE_MISSING)
             culprits->items[culprits->count++] =
                 (struct culprit){.function = entry->function,

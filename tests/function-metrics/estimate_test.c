@@ -121,16 +121,6 @@ static void record_two_functions(void)
     finish(&scene);
 }
 
-TEST(after_a_lost_chunk_a_functions_counts_are_partial)
-{
-    struct scene scene = begin();
-    for (; scene.turn < 40; next_turn(&scene))
-        stay(&scene, "wide", 15, 500);
-    encoder_fact(scene.fixture->encoder, "lost_chunks", "1");
-    finish(&scene);
-    CHECK_TEXT(cell("round(value), low, flags", "wide", "stalls"), "500000000.0||partial");
-}
-
 TEST(deltas_with_both_ends_in_a_function_are_scaled_to_its_share_of_the_cycles)
 {
     record_two_functions();
