@@ -41,6 +41,7 @@ add_library(skopa_core STATIC
   capture/columns.c
   capture/copies.c
   capture/decoder.c
+  capture/definitions.c
   capture/encoder.c
   capture/file.c
   capture/format.c
@@ -50,6 +51,7 @@ add_library(skopa_core STATIC
   capture/scanner.c
   capture/sieve.c
   capture/sorter.c
+  capture/succession.c
   capture/writer.c
 
   collect/collectors.c

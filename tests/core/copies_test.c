@@ -83,4 +83,5 @@ TEST(what_has_no_copy_reads_as_lost_and_says_so)
     zero(0, 1);
     CHECK_TEXT(query("select function, self_ns from functions where self_ns > 0"), "[lost]|1000");
     CHECK_CONTAINS(query("select remedy from notices"), "names that they held read [lost]");
+    CHECK_CONTAINS(SKOPA("report", "run", "--thread", "worker").err, "may have lost it");
 }

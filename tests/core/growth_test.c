@@ -121,6 +121,22 @@ TEST(a_chunk_past_a_limit_is_refused_before_it_is_unpacked)
     }
 }
 
+TEST(a_flood_of_notices_is_cut_short)
+{
+    skopa_buffer file = {0};
+    skopa_buffer content = {0};
+    skopa_buffer notices = {0};
+    for (int i = 0; i < 10005; i++)
+        skopa_buffer_printf(&notices, "%c%d%c%c%c", 0, i, 0, 0, 0);
+    section_add(&content, SECTION_NOTICES, &notices);
+    skopa_buffer_free(&notices);
+    add_chunk(&file, header_of(CHUNK_END, 0), &content);
+    save(&file, "flood");
+    SUCCEED(SKOPA("export", "flood", "-o", "out", "-e", "sqlite"));
+    CHECK_TEXT(process_query("out/profile.sqlite", "select what from notices limit 9999, 9"),
+               "9999\nnotices past the first 10,000 are left out");
+}
+
 TEST(records_that_pack_into_nothing_are_padded_to_the_limit)
 {
     process_needs("zstd");
