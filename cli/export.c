@@ -142,12 +142,15 @@ static int run_exporters(const struct export_request *request, const struct expo
         good = exports_start(&exports, &exporters->items[i], false, &error);
     if (!good)
         cli_print_error(NULL, &error);
+    struct stall_guard guard = outputs_make_guard(&exports, EXIT_FAILURE);
+    stall_guard_start(&guard);
     good &= outputs_await(&exports, &cancel, quiet);
     warn_if_incomplete(&exports);
     if (!quiet) {
         outputs_list(&exports, NULL, stdout);
         warn_if_part(&exports, options);
     }
+    stall_guard_stop(&guard);
     exports_free(&exports);
     if (exports.interrupted)
         cli_die_of_ctrl_c();

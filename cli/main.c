@@ -1,6 +1,7 @@
 /* Picks the command. */
 #include "cli.h"
 
+#include "base/memory.h"
 #include "spokesman.h"
 
 #include <fcntl.h>
@@ -72,9 +73,14 @@ int main(int count, char **arguments)
         print_help(stderr);
         return EXIT_USAGE;
     }
+    skopa_error error;
+    if (!memory_check_stack(&error)) {
+        cli_print_error(NULL, &error);
+        return strcmp(arguments[1], run_command.name) == 0 ? EXIT_CANNOT_START : EXIT_FAILURE;
+    }
+    memory_fit_limits();
     int status = dispatch(count - 1, arguments + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        skopa_error error;
         skopa_fail_errno(&error, errno, "cannot write the output");
         cli_print_error(NULL, &error);
         return EXIT_FAILURE;

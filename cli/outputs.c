@@ -27,6 +27,17 @@ sigset_t outputs_cancel_on(const int *signals)
     return cancel;
 }
 
+struct stall_guard outputs_make_guard(const struct exports *exports, int status)
+{
+    return (struct stall_guard){.folder = exports->request.folder,
+                                .patience = exports->request.config->plugin_timeout,
+                                .pulse = &exports->rounds,
+                                .minds_caller = true,
+                                .status = status,
+                                .tell = cli_print_error,
+                                .quit = _exit};
+}
+
 static void show_progress(double progress)
 {
     if (clock_now() < progress_from)

@@ -2,6 +2,7 @@
 #ifndef CLI_OUTPUTS_H
 #define CLI_OUTPUTS_H
 
+#include "base/stall.h"
 #include "export/exports.h"
 
 /* The signals in a list that ends with 0, less those that skopa was started to ignore, as by nohup.
@@ -14,5 +15,8 @@ bool outputs_await(struct exports *exports, const sigset_t *cancel, bool quiet);
 
 /* Lists the outputs that were written, after the capture unless that is NULL. */
 void outputs_list(const struct exports *exports, const char *capture, FILE *stream);
+
+/* One to start once the exporters have. If it gives up, skopa exits with `status`. */
+struct stall_guard outputs_make_guard(const struct exports *exports, int status);
 
 #endif

@@ -218,6 +218,11 @@ static void die_as_program_did(int number)
     cli_unblock(number);
 }
 
+static void quit_strictly(int status)
+{
+    _exit(status ? status : EXIT_CANNOT_START);
+}
+
 static int record(const struct run_options *options, const struct config *config,
                   const struct target *target, const char *folder)
 {
@@ -231,11 +236,17 @@ static int record(const struct run_options *options, const struct config *config
                                   .extensions = cli_extensions(),
                                   .create_resolver = symbols_create,
                                   .destroy_resolver = symbols_destroy,
-                                  .tell = tell};
+                                  .tell = tell,
+                                  .quit = options->strict ? quit_strictly : _exit};
     struct run_result result;
     supervisor_run(&request, &result);
     bool quiet = options->quiet || !role.leads;
+    struct stall_guard guard = outputs_make_guard(&result.exports, result.exit_status);
+    guard.tell = request.tell;
+    guard.quit = request.quit;
+    stall_guard_start(&guard);
     bool flawless = result.started && present(&result, quiet) && result.flawless;
+    stall_guard_stop(&guard);
     if (!result.started)
         (void)refuse(result.error_source, &result.error, result.exit_status);
     else if (!quiet && role.launch.has_peers)

@@ -30,6 +30,7 @@ add_library(skopa_core STATIC
   base/memory.c
   base/pool.c
   base/schema.c
+  base/stall.c
   base/suggest.c
   base/threads.c
   base/trust.c

@@ -1,13 +1,19 @@
-/* A container may see its own group at the top of the mount, under a path that is the host's. Going
- * up from that path finds its limit all the same. */
+/* The limits on memory: those of the control groups, and of ulimit. */
 #include "base/memory.h"
 
 #include <skopa/util/file.h>
 
 #include <limits.h>
+#include <malloc.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
 #define MAX_TEXT ((size_t)1 << 20)
+/* Twice what skopa's own plugins need. */
+#define LEAST_FIRST_STACK ((uint64_t)256 << 10)
+/* glibc's own two: under the usual `ulimit -s`, and under none. */
+#define THREAD_STACK ((size_t)8 << 20)
+#define SMALL_THREAD_STACK ((size_t)2 << 20)
 
 static uint64_t least(uint64_t a, uint64_t b)
 {
@@ -26,7 +32,8 @@ static uint64_t read_limit(const char *path)
     return limit ? limit : UINT64_MAX;
 }
 
-/* `group` runs to the end of its line. */
+/* `group` runs to the end of its line. A container may see its own group at the top of the mount,
+ * under a path that is the host's. Going up from that path finds its limit all the same. */
 static uint64_t least_above(const char *mount, const char *folder, const char *group,
                             const char *file)
 {
@@ -54,13 +61,21 @@ uint64_t memory_group_limit(const char *groups, const char *mount)
     return line ? least_above(mount, "", line + strlen(second), "memory.max") : UINT64_MAX;
 }
 
+/* UINT64_MAX if there is none. */
+static uint64_t read_ulimit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit((unsigned)resource, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+static uint64_t space_limit(void)
+{
+    return least(read_ulimit(RLIMIT_AS), read_ulimit(RLIMIT_DATA));
+}
+
 uint64_t memory_limit(void)
 {
-    struct rlimit space;
-    struct rlimit data;
-    uint64_t limit = getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_DATA, &data) == 0
-                         ? least(space.rlim_cur, data.rlim_cur)
-                         : UINT64_MAX;
+    uint64_t limit = space_limit();
     long pages = sysconf(_SC_PHYS_PAGES);
     if (pages > 0)
         limit = least(limit, (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE));
@@ -70,4 +85,46 @@ uint64_t memory_limit(void)
         limit = least(limit, memory_group_limit(skopa_buffer_text(&groups), "/sys/fs/cgroup"));
     skopa_buffer_free(&groups);
     return limit;
+}
+
+bool memory_check_stack(skopa_error *error)
+{
+    uint64_t limit = read_ulimit(RLIMIT_STACK);
+    if (limit >= LEAST_FIRST_STACK)
+        return true;
+    skopa_fail(error, SKOPA_ERROR_LIMIT, "ulimit -s is %u, and skopa needs %u",
+               (unsigned)(limit >> 10), (unsigned)(LEAST_FIRST_STACK >> 10));
+    return skopa_advise(error,
+                        "Raise it, or set it for the program alone: skopa run -- prlimit "
+                        "--stack=%u PROGRAM",
+                        (unsigned)limit);
+}
+
+void memory_fit_limits(void)
+{
+    bool is_limited = space_limit() != UINT64_MAX;
+    /* Else malloc reserves 64 MiB for each thread, and leaves none for debug information. */
+    if (is_limited)
+        (void)mallopt(M_ARENA_MAX, 1);
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return;
+    if (pthread_attr_setstacksize(&attributes, is_limited ? SMALL_THREAD_STACK : THREAD_STACK) == 0)
+        (void)pthread_setattr_default_np(&attributes);
+    (void)pthread_attr_destroy(&attributes);
+}
+
+static void advise_on(int resource, char letter, skopa_error *error)
+{
+    uint64_t limit = read_ulimit(resource);
+    if (limit != UINT64_MAX)
+        skopa_advise(error, "Memory is limited: ulimit -%c is %llu.", letter,
+                     (unsigned long long)limit >> 10);
+}
+
+bool memory_advise(skopa_error *error)
+{
+    advise_on(RLIMIT_AS, 'v', error);
+    advise_on(RLIMIT_DATA, 'd', error);
+    return false;
 }

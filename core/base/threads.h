@@ -8,6 +8,8 @@
 
 #define MOST_HELPING_THREADS 8
 
+#define PROCESS_LIMIT_ADVICE "Check the limit on processes: ulimit -u, or the container's pids.max."
+
 /* Those that this process may use. */
 size_t threads_count_cpus(void);
 

@@ -2,9 +2,12 @@
 #include "base/watch.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
+#include "base/threads.h"
 
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -39,8 +42,7 @@ pid_t watch_fork(skopa_error *error)
     pid_t child = fork();
     if (child < 0) {
         skopa_fail_errno(error, errno, "cannot start a process");
-        skopa_advise(error,
-                     "Check the limit on processes: ulimit -u, or the container's pids.max.");
+        skopa_advise(error, PROCESS_LIMIT_ADVICE);
     }
     return child;
 }
@@ -58,9 +60,16 @@ static const void *faulting_address(const ucontext_t *context)
     return address;
 }
 
+/* libdw, for one, exits, aborts or crashes when it gets no memory. */
+static void note_end(void)
+{
+    crash_watch->lacked_memory = errno == ENOMEM;
+    crash_watch->crashed_elsewhere = gettid() != getpid();
+}
+
 static void note_crash(int number, siginfo_t *signal, void *context)
 {
-    crash_watch->crashed_elsewhere = gettid() != getpid();
+    note_end();
     /* dladdr is not safe in a handler, but it takes only the loader's recursive lock, and the worst
      * that can follow is the crash that is under way. */
     Dl_info object;
@@ -84,6 +93,7 @@ void watch_crashes(struct watch *watch)
     crash_watch = watch;
     if (is_installed)
         return;
+    (void)atexit(note_end);
     struct sigaction action = {.sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < SKOPA_COUNT_OF(fatal_signals); i++)
         (void)sigaction(fatal_signals[i], &action, &earlier_actions[fatal_signals[i]]);
@@ -110,13 +120,25 @@ static bool is_held(pid_t child)
            stop.si_status == SIGSTOP;
 }
 
+static bool is_idle(struct watchdog *watchdog, pid_t child)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (!watchdog->minds_idling || clock_getcpuclockid(child, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
+        return false;
+    uint64_t before = watchdog->cpu_time;
+    watchdog->cpu_time = skopa_from_timespec(used);
+    return watchdog->cpu_time == before;
+}
+
 void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t child,
                     uint64_t limit)
 {
     uint64_t now = clock_now();
     uint64_t gap = now - watchdog->checked;
     unsigned calls = atomic_load_explicit(&watch->calls, memory_order_relaxed);
-    if (calls % 2 == 0 || calls != watchdog->calls)
+    if (calls != watchdog->calls || (calls % 2 == 0 && !is_idle(watchdog, child)))
         watchdog->stuck_for = 0;
     else if (gap <= LONGEST_TICK && !is_held(child))
         watchdog->stuck_for += gap;
@@ -156,6 +178,11 @@ const char *watch_explain(struct watch *watch, const struct watchdog *watchdog, 
     bool in_call = watch->calls % 2 == 1 && !watch->crashed_elsewhere;
     const char *place = in_call ? watch->callback : watch->crashed_in;
     const char *in = *place ? " in " : "";
+    if (watchdog->fired && !in_call) {
+        skopa_fail(error, SKOPA_ERROR_SYSTEM, "waited for the disk for %.1f s",
+                   (double)watchdog->stuck_for / 1e9);
+        return NULL;
+    }
     if (watchdog->fired) {
         skopa_fail(error, SKOPA_ERROR_PLUGIN, "hung in %s for %.1f s", watch->callback,
                    (double)watchdog->stuck_for / 1e9);
@@ -167,10 +194,15 @@ const char *watch_explain(struct watch *watch, const struct watchdog *watchdog, 
         skopa_advise(error, "If nobody killed it, memory ran out: check the job's limit.");
         return NULL;
     }
+    const char *cause = watch->lacked_memory ? " for want of memory" : "";
     if (signal)
-        skopa_fail(error, SKOPA_ERROR_PLUGIN, "crashed%s%s (%s)", in, place, signal_name(signal));
+        skopa_fail(error, SKOPA_ERROR_PLUGIN, "crashed%s%s (%s)%s", in, place, signal_name(signal),
+                   cause);
     else
-        skopa_fail(error, SKOPA_ERROR_PLUGIN, "exited%s%s with status %d", in, place,
-                   WEXITSTATUS(wait_status));
+        skopa_fail(error, SKOPA_ERROR_PLUGIN, "exited%s%s with status %d%s", in, place,
+                   WEXITSTATUS(wait_status), cause);
+    if (watch->lacked_memory)
+        skopa_error_classify(error, ENOMEM);
+    memory_advise(error);
     return in_call ? watch->plugin : NULL;
 }

@@ -9,18 +9,24 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
+/* So many plugin timeouts for what may take long, as when an exporter indexes a large database. */
+#define LONG_TIMEOUT_FACTOR 30
+
 struct watch {
     atomic_uint calls; /* odd while a plugin has been called and has not returned */
     char plugin[64];
     char callback[16];
-    /* From the crash handler. */
+    /* From the handlers of a crash and of an exit. */
+    bool lacked_memory;     /* that thread's last failure was for want of it */
     bool crashed_elsewhere; /* on another thread than the one that calls plugins */
     char crashed_in[256];   /* the name of the shared object, if known */
 };
 
 /* The parent's own state. All zero to begin with. */
 struct watchdog {
+    bool minds_idling; /* to use no CPU time is to hang, even between calls */
     unsigned calls;
+    uint64_t cpu_time;
     uint64_t checked;
     uint64_t stuck_for;
     bool fired;
@@ -33,7 +39,7 @@ void shared_destroy(void *memory, size_t size);
 /* Forks with no output buffered, so that none is written twice. */
 pid_t watch_fork(skopa_error *error);
 
-/* [child] Notes where a fatal signal strikes, then lets it take its course. */
+/* [child] Notes where a fatal signal or an exit strikes, then lets it take its course. */
 void watch_crashes(struct watch *watch);
 
 /* [child] Around each call of a plugin. */
@@ -46,9 +52,15 @@ void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t 
                     uint64_t limit);
 
 /* [parent, after the child has ended unasked] Says how: "crashed in poll (SIGSEGV)". Returns the
- * plugin that was being called, or NULL if none is to blame. */
+ * plugin that was being called, or NULL. It is to blame if the code is SKOPA_ERROR_PLUGIN. */
 const char *watch_explain(struct watch *watch, const struct watchdog *watchdog, int wait_status,
                           skopa_error *error);
+
+static inline uint64_t watch_long_timeout(uint64_t plugin_timeout)
+{
+    return plugin_timeout < UINT64_MAX / LONG_TIMEOUT_FACTOR ? plugin_timeout * LONG_TIMEOUT_FACTOR
+                                                             : UINT64_MAX;
+}
 
 /* "SIGTERM". Valid until the next call. */
 const char *signal_name(int number);

@@ -127,6 +127,11 @@ const skopa_catalog *reader_catalog(const struct reader *reader)
     return reader->catalog;
 }
 
+bool reader_begin(struct reader *reader, skopa_error *error)
+{
+    return !reader->file || capture_file_begin(reader->file, error);
+}
+
 void reader_stop_following(struct reader *reader)
 {
     if (reader->file)

@@ -33,6 +33,9 @@ void reader_close(struct reader *reader);
 
 const skopa_catalog *reader_catalog(const struct reader *reader);
 
+/* Before the first batch: brings the facts of the run's start into the catalog. */
+bool reader_begin(struct reader *reader, skopa_error *error);
+
 /* The batch is valid until the next call. */
 enum read_result reader_next(struct reader *reader, skopa_batch *batch, skopa_error *error);
 

@@ -90,6 +90,12 @@ struct capture_writer *capture_writer_resume(const char *path, skopa_error *erro
     return NULL;
 }
 
+bool capture_writer_is_cut(const struct capture_writer *writer)
+{
+    struct stat status;
+    return fstat(writer->descriptor, &status) == 0 && status.st_size < writer->size;
+}
+
 bool capture_writer_is_displaced(const struct capture_writer *writer)
 {
     struct stat own;

@@ -22,6 +22,9 @@ bool capture_writer_flush(struct capture_writer *writer, skopa_error *error);
 /* Writes what the encoder holds as the end chunk, and closes the file. */
 bool capture_writer_finish(struct capture_writer *writer, skopa_error *error);
 
+/* Whether the file is shorter than what was written to it. */
+bool capture_writer_is_cut(const struct capture_writer *writer);
+
 /* Whether another file has taken the capture's name. */
 bool capture_writer_is_displaced(const struct capture_writer *writer);
 

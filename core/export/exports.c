@@ -4,21 +4,22 @@
 #include "base/clock.h"
 #include "export/folder.h"
 
+#include <inttypes.h>
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define TICK (100 * SKOPA_MILLISECOND)
 
-static bool make_workspace(const char *folder, struct export_job *job)
+/* The worker makes it, since a disk may never answer. */
+static bool name_workspace(const char *folder, struct export_job *job)
 {
-    skopa_error *error = &job->board->error;
-    if (!folder_join(job->workspace, folder, WORKSPACE_PREFIX "XXXXXX", error))
-        return false;
-    if (mkdtemp(job->workspace))
-        return true;
-    skopa_fail_errno(error, errno, "cannot write in %s", folder);
-    return *error->remedy ? false : skopa_advise(error, "Choose another folder with -o.");
+    uint64_t number = clock_now();
+    (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
+    char name[sizeof WORKSPACE_PREFIX + 16];
+    (void)snprintf(name, sizeof name, WORKSPACE_PREFIX "%016" PRIx64, number);
+    return folder_join(job->workspace, folder, name, &job->board->error);
 }
 
 /* Users know the output by its own name, not by the temporary one. */
@@ -35,7 +36,8 @@ static void conclude(struct export_job *job, int wait_status)
     job->pid = 0;
     if (board->outcome == EXPORT_UNFINISHED) {
         board->outcome = EXPORT_FAILED;
-        if (watch_explain(&board->watch, &job->watchdog, wait_status, &board->error))
+        if (watch_explain(&board->watch, &job->watchdog, wait_status, &board->error) &&
+            board->error.code == SKOPA_ERROR_PLUGIN)
             skopa_advise(&board->error,
                          "Only this output is lost. Please tell the plugin's maker.");
     }
@@ -90,7 +92,7 @@ bool exports_start(struct exports *exports, const struct config_plugin *entry, b
     }
     job->entry = entry;
     job->board = board;
-    if (!live && !make_workspace(exports->request.folder, job)) {
+    if (!live && !name_workspace(exports->request.folder, job)) {
         board->outcome = EXPORT_FAILED;
         return true;
     }
@@ -100,9 +102,7 @@ bool exports_start(struct exports *exports, const struct config_plugin *entry, b
 
 void exports_tend(struct exports *exports)
 {
-    uint64_t timeout = exports->request.config->plugin_timeout;
-    timeout =
-        timeout < UINT64_MAX / EXPORT_TIMEOUT_FACTOR ? timeout * EXPORT_TIMEOUT_FACTOR : UINT64_MAX;
+    uint64_t timeout = watch_long_timeout(exports->request.config->plugin_timeout);
     for (size_t i = 0; i < exports->jobs.count; i++) {
         struct export_job *job = &exports->jobs.items[i];
         int status = 0;
@@ -161,11 +161,13 @@ static double least_progress(const struct exports *exports)
 
 void exports_wait(struct exports *exports, const sigset_t *cancel, void (*show)(double progress))
 {
-    for (size_t i = 0; i < exports->jobs.count; i++)
+    for (size_t i = 0; i < exports->jobs.count; i++) {
         atomic_store(&exports->jobs.items[i].board->recording_over, true);
+        exports->jobs.items[i].watchdog.minds_idling = true;
+    }
     sigset_t awaited = *cancel;
     (void)sigaddset(&awaited, SIGCHLD);
-    for (;;) {
+    for (;; atomic_fetch_add(&exports->rounds, 1)) {
         exports_tend(exports);
         double progress = least_progress(exports);
         if (progress < 0)

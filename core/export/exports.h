@@ -8,9 +8,6 @@
 
 #include <signal.h>
 
-/* An exporter's last call may index a large database, so it gets this many plugin timeouts. */
-#define EXPORT_TIMEOUT_FACTOR 30
-
 struct export_job {
     const struct config_plugin *entry;
     struct export_board *board; /* its outcome, path, error and notices are the result */
@@ -24,10 +21,12 @@ struct export_job {
 struct exports {
     struct export_request request;
     SKOPA_ARRAY(struct export_job) jobs;
-    bool interrupted; /* Ctrl-C cancelled them */
+    atomic_uint rounds; /* of waiting for them: a pulse for a stall_guard */
+    bool interrupted;   /* Ctrl-C cancelled them */
 };
 
-/* Starts one exporter. Any failure but a lack of memory becomes the job's outcome. */
+/* Starts one exporter, and touches no file itself. Any failure but a lack of memory becomes the
+ * job's outcome. */
 bool exports_start(struct exports *exports, const struct config_plugin *entry, bool live,
                    skopa_error *error);
 

@@ -79,7 +79,9 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 bool folder_remove_tree(const char *path, skopa_error *error)
 {
-    return nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT ||
+    /* The first way needs no memory and no descriptor. */
+    return remove(path) == 0 ||
+           nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT ||
            skopa_fail_errno(error, errno, "cannot remove %s", path);
 }
 
@@ -91,31 +93,33 @@ bool folder_remove(const char *folder, const char *name, skopa_error *error)
 
 /* Reads the list as C strings, end to end. Without a list nothing is ours, nor with a planted one,
  * which could name the user's own files. */
-static void read_list(const char *folder, skopa_buffer *list)
+static bool read_list(const char *folder, skopa_buffer *list, skopa_error *error)
 {
     char path[PATH_MAX];
     struct stat status;
     skopa_error ignored;
     if (!folder_join(path, folder, LIST_NAME, &ignored) || lstat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode) || !trust_entry(path, &ignored) ||
-        !skopa_file_read(path, LIST_LIMIT, list, &ignored))
-        list->size = 0;
+        !S_ISREG(status.st_mode) || !trust_entry(path, &ignored))
+        return true;
+    if (!skopa_file_read(path, LIST_LIMIT, list, error))
+        return false;
     (void)skopa_buffer_text(list);
     for (size_t i = 0; i < list->size; i++) {
         if (list->data[i] == '\n')
             list->data[i] = '\0';
     }
+    return true;
 }
 
-static bool is_claimed(const char *folder, const char *name)
+static bool find_claim(const char *folder, const char *name, bool *found, skopa_error *error)
 {
     skopa_buffer list = {0};
-    read_list(folder, &list);
-    bool found = false;
-    for (size_t at = 0; at < list.size && !found; at += strlen(list.data + at) + 1)
-        found = strcmp(list.data + at, name) == 0;
+    bool good = read_list(folder, &list, error);
+    *found = false;
+    for (size_t at = 0; good && at < list.size && !*found; at += strlen(list.data + at) + 1)
+        *found = strcmp(list.data + at, name) == 0;
     skopa_buffer_free(&list);
-    return found;
+    return good;
 }
 
 /* Those of exports that were killed: hidden, and perhaps large. */
@@ -136,8 +140,7 @@ bool folder_remove_run(const char *folder, skopa_error *error)
 {
     remove_workspaces(folder);
     skopa_buffer list = {0};
-    read_list(folder, &list);
-    bool good = true;
+    bool good = folder_remove(folder, CAPTURE_FILE_NAME, error) && read_list(folder, &list, error);
     for (size_t at = 0; at < list.size && good; at += strlen(list.data + at) + 1) {
         /* The folder may have come from someone else, so a name must stay inside it. */
         const char *name = list.data + at;
@@ -145,8 +148,7 @@ bool folder_remove_run(const char *folder, skopa_error *error)
             good = folder_remove(folder, name, error);
     }
     skopa_buffer_free(&list);
-    return good && folder_remove(folder, CAPTURE_FILE_NAME, error) &&
-           folder_remove(folder, LIST_NAME, error);
+    return good && folder_remove(folder, LIST_NAME, error);
 }
 
 bool folder_may_replace(const char *folder, const char *name, bool any_file, skopa_error *error)
@@ -154,7 +156,12 @@ bool folder_may_replace(const char *folder, const char *name, bool any_file, sko
     char path[PATH_MAX];
     if (!folder_join(path, folder, name, error))
         return false;
-    if (!has_entry(folder, name) || is_claimed(folder, name) || (any_file && !is_folder(path)))
+    if (!has_entry(folder, name) || (any_file && !is_folder(path)))
+        return true;
+    bool is_claimed;
+    if (!find_claim(folder, name, &is_claimed, error))
+        return false;
+    if (is_claimed)
         return true;
     skopa_fail(error, SKOPA_ERROR_INVALID, "%s already has a %s that skopa did not write", folder,
                name);
@@ -164,7 +171,10 @@ bool folder_may_replace(const char *folder, const char *name, bool any_file, sko
 bool folder_claim(const char *folder, const char *name, skopa_error *error)
 {
     char path[PATH_MAX];
-    if (is_claimed(folder, name))
+    bool is_claimed;
+    if (!find_claim(folder, name, &is_claimed, error))
+        return false;
+    if (is_claimed)
         return true;
     if (!folder_join(path, folder, LIST_NAME, error) || !trust_entry(path, error))
         return false;
@@ -178,8 +188,10 @@ bool folder_claim(const char *folder, const char *name, skopa_error *error)
     skopa_buffer_printf(&line, "%s\n", name);
     bool good = skopa_file_drain(descriptor, path, &line, error);
     skopa_buffer_free(&line);
+    if (good)
+        return skopa_file_close(descriptor, path, error);
     (void)close(descriptor);
-    return good;
+    return false;
 }
 
 bool folder_install(const char *folder, const char *name, const char *finished, skopa_error *error)

@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-/* How the folder of an output that is still being written is named, before six random letters. */
+/* How the folder of an output that is still being written is named, before some random digits. */
 #define WORKSPACE_PREFIX ".unfinished-"
 
 /* Fails when the result is too long for a path. */

@@ -2,7 +2,6 @@
 #include "export/worker.h"
 
 #include "base/clock.h"
-#include "capture/file.h"
 #include "capture/rereading.h"
 #include "config/settings.h"
 #include "export/crew.h"
@@ -14,6 +13,8 @@
 #include <skopa/ext/rereading.h>
 
 #include <malloc.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define FOLLOW_INTERVAL (50 * SKOPA_MILLISECOND)
 #define LARGE_BLOCK (1 << 20)
@@ -190,22 +191,23 @@ static bool open_capture(struct worker *worker, const char *capture, struct read
     return folder_join(worker->path, place, worker->exporter->output, error);
 }
 
-/* The exporter needs it in `create`, before its own reader has come to the facts. */
-static uint32_t peek_at_rank(const char *capture)
+/* The exporter needs it in `create`, before the first batch. */
+static bool learn_rank(struct worker *worker, skopa_error *error)
 {
-    skopa_error ignored;
-    uint32_t rank = 0;
-    struct read_options whole = {0};
-    struct capture_file *file =
-        capture_file_open(capture, &whole, (struct file_place){0}, &ignored);
-    if (file && capture_file_begin(file, &ignored)) {
-        const skopa_catalog *catalog = &capture_file_catalog(file)->api;
-        const char *fact = catalog->find_fact(catalog, "rank");
-        if (!fact || !rank_parse(fact, &rank))
-            rank = 0;
-    }
-    capture_file_close(file);
-    return rank;
+    if (!reader_begin(worker->reader, error))
+        return false;
+    const char *fact = worker->api.catalog->find_fact(worker->api.catalog, "rank");
+    if (!fact || !rank_parse(fact, &worker->rank))
+        worker->rank = 0;
+    worker->api.rank = worker->rank;
+    return true;
+}
+
+/* An exporter that holds its file open does not notice. */
+static bool check_still_there(const char *path, skopa_error *error)
+{
+    return access(path, F_OK) == 0 || errno != ENOENT ||
+           skopa_fail(error, SKOPA_ERROR_NOT_FOUND, "%.900s was removed during the run", path);
 }
 
 /* Adds this rank's part to the output that all the ranks share, in the folder above their own. */
@@ -230,16 +232,16 @@ static bool export(struct worker *worker, const struct export_request *request,
     const char *output = worker->exporter->output;
     const char *folder = request->folder;
     bool joins = worker->exporter->by_rank && request->launched;
-    if (worker->exporter->by_rank)
-        worker->rank = peek_at_rank(request->capture);
     if (!open_capture(worker, request->capture, request->part, workspace ? workspace : folder,
-                      !workspace, error))
+                      !workspace, error) ||
+        (worker->exporter->by_rank && !learn_rank(worker, error)))
         return false;
     if (!workspace)
         return folder_may_replace(folder, output, false, error) &&
                folder_claim(folder, output, error) && clear_side_files(worker, folder, error) &&
                folder_join(worker->board->path, folder, output, error) &&
-               write_output(worker, error) && (!joins || join_job(worker, folder, error));
+               write_output(worker, error) && check_still_there(worker->path, error) &&
+               (!joins || join_job(worker, folder, error));
     if (joins)
         return write_output(worker, error) && join_job(worker, folder, error);
     return write_output(worker, error) && clear_side_files(worker, folder, error) &&
@@ -288,12 +290,12 @@ static bool dispatch(struct worker *worker, const struct export_request *request
            folder_join(worker->board->path, request->folder, output, error);
 }
 
-/* Left to itself, it comes to keep large blocks that are freed, such as a finished sort's, and it
- * reserves 64 MiB for each thread, which counts against `ulimit -v`. */
-static void restrain_malloc(void)
+static bool make_workspace(const char *workspace, const char *folder, skopa_error *error)
 {
-    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
-    (void)mallopt(M_ARENA_MAX, 1);
+    if (!workspace || mkdir(workspace, 0700) == 0)
+        return true;
+    skopa_fail_errno(error, errno, "cannot write in %s", folder);
+    return *error->remedy ? false : skopa_advise(error, "Choose another folder with -o.");
 }
 
 void worker_run(const struct export_request *request, const struct config_plugin *entry,
@@ -302,7 +304,8 @@ void worker_run(const struct export_request *request, const struct config_plugin
     struct rereading rereading = {0};
     struct worker worker = {.board = board, .name = entry->name, .rereading = &rereading};
     skopa_error *error = &board->error;
-    restrain_malloc();
+    /* Left to itself, malloc comes to keep large blocks that are freed, as a finished sort's. */
+    (void)mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
     watch_crashes(&board->watch);
     enter(&worker, "loading", error);
     const struct plugin *plugin = loader_load(request->config, entry, error);
@@ -312,7 +315,8 @@ void worker_run(const struct export_request *request, const struct config_plugin
     }
     worker.exporter = &plugin->exporter;
     worker.settings = settings_bind(&plugin->descriptor, entry, error);
-    bool good = worker.settings && dispatch(&worker, request, entry, workspace, error);
+    bool good = worker.settings && make_workspace(workspace, request->folder, error) &&
+                dispatch(&worker, request, entry, workspace, error);
     board->outcome = good ? EXPORT_WRITTEN : EXPORT_FAILED;
     reader_close(worker.reader);
     settings_free(worker.settings);

@@ -40,7 +40,7 @@ struct export_board {
 /* Keeps the first few, and equal ones once. */
 void worker_add_notice(struct export_board *board, const skopa_error *notice);
 
-/* `workspace` is an empty folder for the unfinished output, or NULL to write it live, in place. */
+/* `workspace` is a folder to make for the unfinished output, or NULL to write it live, in place. */
 void worker_run(const struct export_request *request, const struct config_plugin *entry,
                 const char *workspace, struct export_board *board);
 

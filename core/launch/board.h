@@ -21,6 +21,7 @@ enum phase {
 struct board {
     struct watch watch;
     struct witness witness;
+    atomic_uint disk_calls; /* odd while the recorder works in the output folder */
     atomic_int phase;
     pid_t program;
     char folder[PATH_MAX];
@@ -32,10 +33,11 @@ struct board {
     atomic_bool awaits_children;
     atomic_bool wants_detachment; /* the supervisor sets this one */
     bool capture_finished;
-    bool plugin_failed;
+    bool is_flawed; /* a plugin failed, or the capture was cut */
     int refusal_status;
     char failure_source[64];
     skopa_error failure; /* why the recording could not begin or go on */
+    bool has_told;       /* the user has heard all of `failure` */
 };
 
 #endif

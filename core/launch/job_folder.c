@@ -120,14 +120,10 @@ bool job_folder_claim(const char *folder, const struct role *role, skopa_error *
     (void)unlink(path);
     if (!*role->launch.job)
         return true;
-    int descriptor = skopa_file_create(path, error);
-    if (descriptor < 0)
-        return false;
     skopa_buffer claim = {0};
     skopa_buffer_printf(&claim, "%u %s", role->launch.rank, role->launch.job);
-    bool good = skopa_file_drain(descriptor, path, &claim, error);
+    bool good = skopa_file_save(path, &claim, error);
     skopa_buffer_free(&claim);
-    (void)close(descriptor);
     return good;
 }
 

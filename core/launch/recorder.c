@@ -10,7 +10,6 @@
 #include "launch/facts.h"
 #include "pipeline/pipeline.h"
 
-#include <malloc.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -23,15 +22,6 @@ static void raise_descriptor_limit(const struct inheritance *inheritance)
     /* Collectors need some for each CPU. The program gets the old limit back. */
     struct rlimit limit = {inheritance->descriptors.rlim_max, inheritance->descriptors.rlim_max};
     (void)setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-/* malloc reserves 64 MiB for each thread if it can, which under `ulimit -v` leaves none for the
- * program's debug information. */
-static void spare_address_space(void)
-{
-    struct rlimit space;
-    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
-        (void)mallopt(M_ARENA_MAX, 1);
 }
 
 static bool open_services(struct recorder *recorder, skopa_error *error)
@@ -51,9 +41,11 @@ static bool open_services(struct recorder *recorder, skopa_error *error)
     struct bounds bounds = bounds_for(threads_count_cpus(), memory_limit());
     services->pipeline =
         pipeline_create(recorder->origin, &recorder->resolver, bounds.budget, error);
-    if (services->pipeline)
-        pipeline_set_backlog(services->pipeline, bounds.backlog);
-    return services->pipeline != NULL;
+    if (!services->pipeline)
+        return false;
+    pipeline_set_backlog(services->pipeline, bounds.backlog);
+    pipeline_count_writes(services->pipeline, &recorder->board->disk_calls);
+    return true;
 }
 
 static void look_at_target(struct recorder *recorder)
@@ -147,7 +139,7 @@ static void collect(struct recorder *recorder)
     if (has_ended)
         note_survivors(pipeline, recorder->request->config->wait_for_children);
     collectors_stop(collectors, recorder->request->config->plugin_timeout / 2);
-    board->plugin_failed = collectors->any_failed;
+    board->is_flawed = collectors->any_failed;
 }
 
 static void await_program(struct recorder *recorder)
@@ -203,24 +195,51 @@ static bool keep_capture_in_place(struct recorder *recorder, skopa_error *error)
     return folder_create(folder, error) && capture_writer_restore(recorder->writer, path, error);
 }
 
+/* Readers will find the damage, but under --quiet nobody reads. */
+static void check_capture_size(struct recorder *recorder)
+{
+    if (!capture_writer_is_cut(recorder->writer))
+        return;
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_OK, "something cut the capture short during the run");
+    skopa_advise(&notice,
+                 "What it held by then is lost. With -o, choose a folder that is left alone.");
+    recorder->request->tell("", &notice);
+    recorder->board->is_flawed = true;
+}
+
+static bool finish_capture(struct recorder *recorder, skopa_error *error)
+{
+    struct board *board = recorder->board;
+    facts_add_end(capture_writer_encoder(recorder->writer), &board->ending, recorder->origin,
+                  !board->is_flawed);
+    atomic_fetch_add(&board->disk_calls, 1);
+    check_capture_size(recorder);
+    bool good =
+        keep_capture_in_place(recorder, error) && capture_writer_finish(recorder->writer, error);
+    atomic_fetch_add(&board->disk_calls, 1);
+    return good;
+}
+
 static void record(struct recorder *recorder)
 {
     struct board *board = recorder->board;
-    struct collectors *collectors = &recorder->collectors;
+    struct pipeline *pipeline = recorder->collectors.services.pipeline;
     collect(recorder);
+    /* However long the disk takes, the program must be reaped when it ends. */
+    while (!pipeline_close(pipeline) && !atomic_load(&board->ending.ended))
+        (void)wait_for_work(recorder);
     skopa_error error;
-    if (pipeline_finish(collectors->services.pipeline, &error)) {
+    if (pipeline_finish(pipeline, &error)) {
         await_program(recorder);
-        facts_add_end(capture_writer_encoder(recorder->writer), &board->ending, recorder->origin,
-                      !collectors->any_failed);
-        board->capture_finished = keep_capture_in_place(recorder, &error) &&
-                                  capture_writer_finish(recorder->writer, &error);
+        board->capture_finished = finish_capture(recorder, &error);
     }
     if (board->capture_finished)
         return;
     skopa_fail(&board->failure, error.code, "the recording stopped: %.900s", error.what);
-    recorder->request->tell("", &board->failure);
     skopa_advise(&board->failure, "%s", error.remedy);
+    recorder->request->tell("", &board->failure);
+    board->has_told = true;
     await_program(recorder);
 }
 
@@ -250,7 +269,6 @@ void recorder_run(struct recorder *recorder)
     witness_disguise();
     watch_crashes(&board->watch);
     raise_descriptor_limit(recorder->inheritance);
-    spare_address_space();
     /* Orphans stay below us, where their CPU time is counted and Yama lets us read their stacks. */
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     recorder->collectors.watch = &board->watch;

@@ -20,6 +20,8 @@ struct run_request {
     /* For what the user should hear at once, and not only after a long job. It is called in the
      * supervisor or the recorder. The capture keeps the same as a notice. */
     void (*tell)(const char *source, const skopa_error *message);
+    /* Ends the supervisor at once, from any thread: see base/stall.h. */
+    void (*quit)(int status);
 };
 
 /* A plugin that took a recorder down before the program had started. */

@@ -241,12 +241,23 @@ static struct cadence choose_cadence(const struct config *config, const char *fo
     return cadence_for_folder(folder);
 }
 
+static bool create_output(struct recorder *recorder, skopa_error *error)
+{
+    atomic_fetch_add(&recorder->board->disk_calls, 1);
+    bool good = make_folder(recorder, error) && clear_folder(recorder, error) &&
+                take_over_job_folder(recorder->request, error) && create_capture(recorder, error) &&
+                write_effective_config(recorder, error) && write_first_chunk(recorder, error);
+    atomic_fetch_add(&recorder->board->disk_calls, 1);
+    /* It may have given up on the disk meanwhile, and told the user that nothing ran. */
+    return good &&
+           (getppid() == recorder->supervisor ||
+            skopa_fail(error, SKOPA_ERROR_SYSTEM, "skopa was ended before the program began"));
+}
+
 static bool open_output(struct recorder *recorder, skopa_error *error)
 {
     struct pipeline *pipeline = recorder->collectors.services.pipeline;
-    if (!make_folder(recorder, error) || !clear_folder(recorder, error) ||
-        !take_over_job_folder(recorder->request, error) || !create_capture(recorder, error) ||
-        !write_effective_config(recorder, error) || !write_first_chunk(recorder, error))
+    if (!create_output(recorder, error))
         return false;
     pipeline_set_cadence(pipeline,
                          choose_cadence(recorder->request->config, recorder->board->folder));

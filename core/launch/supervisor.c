@@ -2,6 +2,7 @@
 #include "launch/supervisor.h"
 
 #include "base/clock.h"
+#include "base/stall.h"
 #include "export/folder.h"
 #include "launch/facts.h"
 #include "launch/recorder.h"
@@ -25,6 +26,8 @@ struct supervisor {
     struct relay relay;
     pid_t recorder; /* 0 once it is reaped */
     struct watchdog watchdog;
+    struct stall_guard guard;
+    unsigned guarded_call; /* the value of `disk_calls` for which the guard runs */
     bool knows_folder;
     bool saw_ctrl_c;
     bool wants_detachment;
@@ -64,18 +67,6 @@ static const char *find_owner(const struct config *config, const char *object)
     return NULL;
 }
 
-/* libdw exits, aborts or crashes when it gets no memory. */
-static void advise_on_memory(skopa_error *error)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        skopa_advise(error, "It may have run out of memory: ulimit -v is %llu.",
-                     (unsigned long long)limit.rlim_cur >> 10);
-    if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        skopa_advise(error, "It may have run out of memory: ulimit -d is %llu.",
-                     (unsigned long long)limit.rlim_cur >> 10);
-}
-
 /* Puts on the board why the recorder died. Returns whether a plugin is to blame. */
 static bool explain_death(struct supervisor *supervisor, int wait_status)
 {
@@ -88,15 +79,14 @@ static bool explain_death(struct supervisor *supervisor, int wait_status)
     (void)snprintf(board->failure_source, sizeof board->failure_source, "%s", plugin ? plugin : "");
     skopa_fail(&board->failure, cause.code, "%s%.900s%s", plugin ? "" : "the recorder ", cause.what,
                running && !board->capture_finished ? ", which ended the recording" : "");
-    if (running)
-        supervisor->request->tell(board->failure_source, &board->failure);
     skopa_advise(&board->failure, "%s", cause.remedy);
-    if (!plugin && !(WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL))
-        advise_on_memory(&board->failure);
-    if (plugin)
+    if (plugin && cause.code == SKOPA_ERROR_PLUGIN)
         skopa_advise(
             &board->failure,
             "Please tell the plugin's maker. To do without it, take it out of the config.");
+    if (running)
+        supervisor->request->tell(board->failure_source, &board->failure);
+    board->has_told = running;
     return plugin != NULL;
 }
 
@@ -125,7 +115,7 @@ static void reap_recorder(struct supervisor *supervisor)
     if (phase == PHASE_REFUSED || board->failure.code || (board->capture_finished && status == 0))
         return;
     bool plugin_to_blame = explain_death(supervisor, status);
-    board->plugin_failed |= plugin_to_blame;
+    board->is_flawed |= plugin_to_blame;
     if (phase == PHASE_PREPARING && !(plugin_to_blame && retry_without(supervisor))) {
         board->refusal_status = STATUS_CANNOT_START;
         atomic_store(&board->phase, PHASE_REFUSED);
@@ -167,6 +157,8 @@ static void learn_folder(struct supervisor *supervisor)
     if (supervisor->knows_folder)
         return;
     supervisor->knows_folder = true;
+    /* No thread runs at a fork. */
+    stall_guard_stop(&supervisor->guard);
     /* Not sooner: another recorder might have had to hand them on. */
     inheritance_release_pipes(&supervisor->inheritance);
     memcpy(result->folder, supervisor->board->folder, sizeof result->folder - 1);
@@ -205,6 +197,8 @@ static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
     const struct ending *ending = &supervisor->board->ending;
     supervisor->saw_ctrl_c |= signal_is_ctrl_c(signal);
     int number = signal->si_signo;
+    if (number == SIGINT || number == SIGTERM)
+        atomic_store(&supervisor->guard.is_urged, true);
     /* Whoever asks the job to end does not want to wait for a daemon that never hears of it. */
     bool ends_wait = (number == SIGINT || number == SIGTERM || number == SIGQUIT) &&
                      atomic_exchange(&supervisor->board->awaits_children, false);
@@ -215,6 +209,26 @@ static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
     else if (number == SIGINT && !ends_wait && supervisor->recorder &&
              clock_now() - ending->time > IMPATIENCE)
         (void)kill(supervisor->recorder, SIGKILL);
+}
+
+/* While skopa waits for nothing but the recorder's disk. Before the program starts, only once the
+ * user has asked for the end, since --force may have much to remove. The recorder is left to finish
+ * the capture, should the disk come back. */
+static void guard_recorder(struct supervisor *supervisor, int phase)
+{
+    const struct board *board = supervisor->board;
+    struct stall_guard *guard = &supervisor->guard;
+    unsigned calls = atomic_load(&board->disk_calls);
+    bool has_ended = atomic_load(&board->ending.ended);
+    bool is_needed = supervisor->recorder && calls % 2 == 1 &&
+                     (has_ended || (phase == PHASE_PREPARING && atomic_load(&guard->is_urged)));
+    if (!is_needed || calls != supervisor->guarded_call)
+        stall_guard_stop(guard);
+    if (!is_needed || guard->is_running)
+        return;
+    supervisor->guarded_call = calls;
+    guard->status = has_ended ? ending_exit_status(&board->ending) : STATUS_CANNOT_START;
+    stall_guard_start(guard);
 }
 
 static void supervise(struct supervisor *supervisor, const sigset_t *signals)
@@ -236,6 +250,7 @@ static void supervise(struct supervisor *supervisor, const sigset_t *signals)
         int phase = atomic_load(&board->phase);
         if (phase == PHASE_RUNNING)
             learn_folder(supervisor);
+        guard_recorder(supervisor, phase);
         if (phase < PHASE_RELEASED || atomic_load(&board->ending.ended))
             continue;
         if (!supervisor->request->target)
@@ -257,7 +272,7 @@ static void mend_capture(struct supervisor *supervisor)
         encoder_notice(encoder, board->failure_source, &board->failure);
         facts_add_end(encoder, &board->ending, supervisor->origin, false);
     }
-    if (!writer || !capture_writer_finish(writer, &error)) {
+    if ((!writer || !capture_writer_finish(writer, &error)) && !board->has_told) {
         memcpy(result->error_source, board->failure_source, sizeof result->error_source);
         result->error = board->failure;
     }
@@ -276,11 +291,16 @@ static void conclude(struct supervisor *supervisor, const sigset_t *signals)
     }
     result->started = true;
     result->exit_status = ending_exit_status(&board->ending);
-    result->flawless &= board->capture_finished && !board->plugin_failed;
+    result->flawless &= board->capture_finished && !board->is_flawed;
     learn_folder(supervisor);
     follow_capture(supervisor);
-    if (!board->capture_finished)
+    if (!board->capture_finished) {
+        supervisor->guard.status = result->exit_status;
+        supervisor->guard.minds_caller = true;
+        stall_guard_start(&supervisor->guard);
         mend_capture(supervisor);
+        stall_guard_stop(&supervisor->guard);
+    }
     /* What is pending was meant for the program, and must not cancel the exports. */
     for (siginfo_t signal; sigtimedwait(signals, &signal, &(struct timespec){0}) > 0;)
         supervisor->saw_ctrl_c |= signal_is_ctrl_c(&signal);
@@ -297,6 +317,10 @@ void supervisor_run(const struct run_request *request, struct run_result *result
         .config = request->config, .capture = result->capture, .folder = result->folder};
     result->exports.request.launched = request->role->launch.has_rank;
     struct supervisor supervisor = {.request = request, .result = result, .origin = clock_now()};
+    supervisor.guard = (struct stall_guard){.folder = request->folder,
+                                            .patience = request->config->plugin_timeout,
+                                            .tell = request->tell,
+                                            .quit = request->quit};
     inheritance_save(&supervisor.inheritance);
     sigset_t signals;
     relay_signals(&signals);

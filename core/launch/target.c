@@ -143,6 +143,7 @@ bool target_find(struct target *target, const char *text, skopa_error *error)
     }
     skopa_proc_stat stat;
     skopa_buffer status = {0};
+    errno = 0;
     bool good = skopa_proc_read_stat(target->pid, 0, &stat) &&
                 skopa_proc_read(target->pid, 0, "status", &status);
     if (good) {
@@ -151,6 +152,9 @@ bool target_find(struct target *target, const char *text, skopa_error *error)
     }
     good = good ? examine(target, skopa_buffer_text(&status), error)
                 : refuse_absent(target->pid, error);
+    /* Then what /proc seemed to say was not so. */
+    if (!good && (errno == ENOMEM || errno == EMFILE))
+        skopa_fail_errno(error, errno, "cannot look at process %d", target->pid);
     skopa_buffer_free(&status);
     return good;
 }

@@ -26,10 +26,9 @@ static void go_up(char *path)
 
 static bool is_prefix(const char *folder)
 {
-    char *plugins = join(folder, INSTALL_PLUGINS);
-    bool found = plugins && access(plugins, F_OK) == 0;
-    free(plugins);
-    return found;
+    char plugins[PATH_MAX];
+    return snprintf(plugins, sizeof plugins, "%s/%s", folder, INSTALL_PLUGINS) < PATH_MAX &&
+           access(plugins, F_OK) == 0;
 }
 
 char *install_path(const char *relative, skopa_error *error)

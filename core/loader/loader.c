@@ -6,6 +6,7 @@
  * unloaded: a plugin's threads and exit handlers may outlive its last callback. */
 #include "loader/loader.h"
 
+#include "base/memory.h"
 #include "config/node.h"
 #include "loader/descriptor.h"
 
@@ -83,21 +84,33 @@ static bool explain_dlopen(const char *path, const char *message, skopa_error *e
     if (strstr(message, "version `"))
         skopa_advise(error, "It was built against a newer library. Build it on this system.");
     if (strstr(message, "failed to map segment"))
-        skopa_advise(error, "If its file system is mounted noexec, move it to another.");
+        return skopa_advise(error, "If its file system is mounted noexec, move it to another.") ||
+               memory_advise(error);
     return false;
 }
 
 static const skopa_plugin *find_entry(const char *path, skopa_error *error)
 {
     static bool initialized;
+    errno = 0;
     if (!dlopen(path, RTLD_NOW | RTLD_LOCAL)) {
-        explain_dlopen(path, dlerror(), error);
+        int failure = errno;
+        const char *message = dlerror();
+        if (failure == ENOMEM || errno == ENOMEM || errno == EMFILE)
+            skopa_fail_errno(error, failure == ENOMEM ? ENOMEM : errno, "cannot load %s", path);
+        else
+            explain_dlopen(path, message, error);
         return NULL;
     }
     initialized = initialized || lt_dlinit() == 0;
+    /* Else the next lt_dlinit would succeed, with nothing set up. */
+    if (!initialized)
+        (void)lt_dlexit();
     lt_dlhandle handle = initialized ? lt_dlopen(path) : NULL;
     const skopa_plugin *entry = handle ? lt_dlsym(handle, SKOPA_PLUGIN_SYMBOL) : NULL;
-    if (!handle) {
+    if (!entry && errno == ENOMEM) {
+        skopa_fail_errno(error, ENOMEM, "cannot load %s", path);
+    } else if (!handle) {
         skopa_fail(error, SKOPA_ERROR_SYSTEM, "cannot load %s: %s", path, lt_dlerror());
     } else if (!entry) {
         skopa_fail(error, SKOPA_ERROR_PLUGIN, "%s does not export " SKOPA_PLUGIN_SYMBOL, path);

@@ -2,6 +2,8 @@
 #include "pipeline/pipeline.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
+#include "base/threads.h"
 #include "pipeline/hold.h"
 #include "pipeline/stream.h"
 
@@ -41,7 +43,10 @@ struct pipeline {
     struct hold hold;
     struct capture_writer *writer;
     skopa_error write_error; /* the store thread's, until it is joined */
+    atomic_uint *writes;     /* or NULL */
+    atomic_bool has_stored_all;
     bool running;
+    bool is_closed;
 };
 
 struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolver, size_t budget,
@@ -231,13 +236,22 @@ static void *run_unwind_thread(void *argument)
     return NULL;
 }
 
+static void count_write(struct pipeline *pipeline)
+{
+    if (pipeline->writes)
+        atomic_fetch_add(pipeline->writes, 1);
+}
+
 static bool write_chunk(struct pipeline *pipeline)
 {
-    if (!pipeline->write_error.code &&
-        capture_writer_flush(pipeline->writer, &pipeline->write_error))
-        return true;
-    atomic_store(&pipeline->failed, true);
-    return false;
+    if (pipeline->write_error.code)
+        return false;
+    count_write(pipeline);
+    bool good = capture_writer_flush(pipeline->writer, &pipeline->write_error);
+    count_write(pipeline);
+    if (!good)
+        atomic_store(&pipeline->failed, true);
+    return good;
 }
 
 /* False if the recording has failed. */
@@ -292,6 +306,7 @@ static void *run_store_thread(void *argument)
     }
     store_finish(&pipeline->store);
     (void)write_chunk(pipeline);
+    atomic_store(&pipeline->has_stored_all, true);
     return NULL;
 }
 
@@ -305,25 +320,38 @@ void pipeline_set_backlog(struct pipeline *pipeline, size_t backlog)
     pipeline->backlog = backlog;
 }
 
+void pipeline_count_writes(struct pipeline *pipeline, atomic_uint *calls)
+{
+    pipeline->writes = calls;
+}
+
+static bool start_thread(struct pipeline *pipeline, pthread_t *thread, void *(*run)(void *),
+                         const char *name, skopa_error *error)
+{
+    errno = 0;
+    int failure = pthread_create(thread, NULL, run, pipeline);
+    if (!failure) {
+        (void)pthread_setname_np(*thread, name);
+        return true;
+    }
+    /* It gives EAGAIN also where there is no memory for the stack. */
+    bool lacks_memory = errno == ENOMEM;
+    skopa_fail_errno(error, lacks_memory ? ENOMEM : failure, "cannot start a thread");
+    return lacks_memory ? memory_advise(error) : skopa_advise(error, PROCESS_LIMIT_ADVICE);
+}
+
 bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error)
 {
     pipeline->writer = writer;
     pipeline->store.encoder = capture_writer_encoder(writer);
     pipeline->registry.in_use = true;
-    int failure = pthread_create(&pipeline->store_thread, NULL, run_store_thread, pipeline);
-    if (!failure) {
-        failure = pthread_create(&pipeline->unwind_thread, NULL, run_unwind_thread, pipeline);
-        if (failure) {
-            queue_close(&pipeline->to_store);
-            (void)pthread_join(pipeline->store_thread, NULL);
-        }
+    if (!start_thread(pipeline, &pipeline->store_thread, run_store_thread, "store", error))
+        return false;
+    if (!start_thread(pipeline, &pipeline->unwind_thread, run_unwind_thread, "unwind", error)) {
+        queue_close(&pipeline->to_store);
+        (void)pthread_join(pipeline->store_thread, NULL);
+        return false;
     }
-    if (failure) {
-        skopa_fail_errno(error, failure, "cannot start a thread");
-        return skopa_advise(error, "Check the limits on processes and memory: ulimit -u -v");
-    }
-    (void)pthread_setname_np(pipeline->unwind_thread, "unwind");
-    (void)pthread_setname_np(pipeline->store_thread, "store");
     pipeline->running = true;
     return true;
 }
@@ -355,15 +383,35 @@ void pipeline_wait_until(struct pipeline *pipeline, uint64_t deadline)
     pipeline->collected.wait_until = pipeline->running ? deadline : 0;
 }
 
-bool pipeline_finish(struct pipeline *pipeline, skopa_error *error)
+bool pipeline_close(struct pipeline *pipeline)
 {
-    if (pipeline->running) {
+    if (pipeline->running && !pipeline->is_closed) {
         for (size_t i = 0; i < pipeline->streams.count; i++) {
             stream_report_refusals(&pipeline->streams.items[i]->stream);
             producer_flush(&pipeline->streams.items[i]->own_producer);
         }
         producer_flush(&pipeline->collected);
         queue_close(&pipeline->to_unwind);
+        pipeline->is_closed = true;
+    }
+    return !pipeline->running || atomic_load(&pipeline->has_stored_all);
+}
+
+static bool explain_failure(const struct pipeline *pipeline, skopa_error *error)
+{
+    for (size_t i = 0; i < pipeline->streams.count; i++) {
+        if (pipeline->streams.items[i]->stream.is_swamped) {
+            skopa_fail(error, SKOPA_ERROR_LIMIT, "names came faster than they could be written");
+            return skopa_advise(error, "If the disk had stalled, choose another with -o.");
+        }
+    }
+    return skopa_fail_memory(error);
+}
+
+bool pipeline_finish(struct pipeline *pipeline, skopa_error *error)
+{
+    if (pipeline->running) {
+        (void)pipeline_close(pipeline);
         (void)pthread_join(pipeline->unwind_thread, NULL);
         (void)pthread_join(pipeline->store_thread, NULL);
         pipeline->running = false;
@@ -372,5 +420,5 @@ bool pipeline_finish(struct pipeline *pipeline, skopa_error *error)
         *error = pipeline->write_error;
         return false;
     }
-    return pipeline_is_sound(pipeline) || skopa_fail_memory(error);
+    return pipeline_is_sound(pipeline) || explain_failure(pipeline, error);
 }

@@ -14,6 +14,8 @@
 
 #include <skopa/collector.h>
 
+#include <stdatomic.h>
+
 /* The name of the clock that skopa_counter_read reads. */
 #define PIPELINE_COUNTER_CLOCK "counter"
 
@@ -49,6 +51,9 @@ void pipeline_set_cadence(struct pipeline *pipeline, struct cadence cadence);
 /* Before pipeline_start; see struct bounds. It is 0 unless set. */
 void pipeline_set_backlog(struct pipeline *pipeline, size_t backlog);
 
+/* Before pipeline_start. It adds 1 to `*calls` before and after each write to the capture. */
+void pipeline_count_writes(struct pipeline *pipeline, atomic_uint *calls);
+
 /* Starts the threads. `writer` is theirs until pipeline_finish. */
 bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, skopa_error *error);
 
@@ -64,8 +69,11 @@ void pipeline_wait_until(struct pipeline *pipeline, uint64_t deadline);
 /* False once the recording has failed. The pipeline then discards what it is given. */
 bool pipeline_is_sound(struct pipeline *pipeline);
 
-/* Once no stream is written any more: stores all that is under way, and ends the threads. Fails
- * with the reason if the recording has failed. */
+/* Once no stream is written any more: has the threads store all that is under way, and end. Returns
+ * whether they have. It does not wait, and may be called again. */
+bool pipeline_close(struct pipeline *pipeline);
+
+/* The same, but it waits. Fails with the reason if the recording has failed. */
 bool pipeline_finish(struct pipeline *pipeline, skopa_error *error);
 
 #endif

@@ -166,16 +166,22 @@ static bool has_room(struct producer *producer, enum urgency urgency)
 void *producer_reserve_anew(struct producer *producer, size_t size, enum urgency urgency)
 {
     producer_flush(producer);
-    if (!has_room(producer, urgency))
+    if (!has_room(producer, urgency)) {
+        producer->lacks_memory = false;
         return NULL;
+    }
     if (!producer->spares)
         producer->spares = take_all(&producer->returned);
     size_t capacity = size > BATCH_SIZE ? size : BATCH_SIZE;
     struct batch *batch = capacity == BATCH_SIZE ? producer->spares : NULL;
     if (batch)
         producer->spares = batch->next;
-    else if (!(batch = malloc(sizeof *batch + capacity)))
+    else
+        batch = malloc(sizeof *batch + capacity);
+    if (!batch) {
+        producer->lacks_memory = true;
         return NULL;
+    }
     *batch = (struct batch){.owner = producer, .capacity = capacity, .size = size};
     producer->filling = batch;
     return batch->bytes;

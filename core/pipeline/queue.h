@@ -38,6 +38,7 @@ struct producer {
     size_t allowance;    /* beyond the budget, until the consumer has caught up */
     uint64_t wait_until; /* on skopa's clock: until then, wait for room instead of refusing */
     uint64_t offered_at; /* by producer_offer_every */
+    bool lacks_memory;   /* and not room, when it last refused */
     struct batch *filling;
     struct batch *spares;
     _Atomic(struct batch *) returned;

@@ -34,8 +34,10 @@ static inline void *add_item(struct stream *stream, enum item_kind kind, size_t 
     struct item *item =
         size <= UINT32_MAX ? producer_reserve(stream->producer, size, urgency) : NULL;
     if (!item) {
-        if (urgency == MUST_KEEP)
+        if (urgency == MUST_KEEP) {
+            stream->is_swamped |= !stream->producer->lacks_memory;
             mark_broken(stream);
+        }
         return NULL;
     }
     if (item_is_request(kind))
@@ -74,7 +76,8 @@ static inline skopa_value *add_record_item(struct stream *stream, enum item_kind
     header.size = (uint16_t)skopa_record_size(entry->schema->field_count);
     skopa_record *record = add_item(stream, kind, header.size + extra, MAY_DROP);
     if (!record)
-        return refuse(&stream->no_room, header.time);
+        return refuse(stream->producer->lacks_memory ? &stream->no_memory : &stream->no_room,
+                      header.time);
     *record = header;
     return memset(record + 1, 0, header.size - sizeof header);
 }
@@ -259,6 +262,7 @@ static void report(struct stream *stream, struct refusals *refusals, const char 
 void stream_report_refusals(struct stream *stream)
 {
     report(stream, &stream->no_room, "skopa could not unwind, name or write records fast enough");
+    report(stream, &stream->no_memory, "skopa ran out of memory");
     report(stream, &stream->no_schema, "the plugin used a schema that it never defined");
 }
 

@@ -29,6 +29,8 @@ struct stream {
     skopa_map tracks;
     skopa_map stacks;
     skopa_track_id track_count;
+    bool is_swamped; /* a definition found no room, and that broke the recording */
+    struct refusals no_memory;
     struct refusals no_room;
     struct refusals no_schema;
 };

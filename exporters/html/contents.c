@@ -19,10 +19,15 @@
 
 void contents_excuse(struct contents *contents, const char *part, const skopa_error *error)
 {
+    static const char remedy[] = "To try again: skopa export RUN -e html";
+    skopa_error notice;
+    skopa_fail(&notice, SKOPA_OK, "%s is left out: %.900s", part, error->what);
+    skopa_advise(&notice, "%s", error->remedy);
+    skopa_advise(&notice, "%s", remedy);
+    contents->host->notice(contents->host, &notice);
     skopa_buffer what = {0};
-    skopa_buffer_printf(&what, "%s is left out: %s", part, error->what);
-    findings_add(&contents->findings, FINDING_NOTICE, NULL, &what,
-                 "Set TMPDIR to a folder with room, and run: skopa export RUN -e html");
+    skopa_buffer_add_text(&what, notice.what);
+    findings_add(&contents->findings, FINDING_NOTICE, NULL, &what, remedy);
 }
 
 static bool write_totals(const struct contents *contents, skopa_error *error)
@@ -219,11 +224,12 @@ static bool write_flame_graph(const struct contents *contents, const struct stac
 }
 
 /* The parts with the most names come last, for a page that has too much text to cut theirs. */
-bool contents_write(struct page *page, const struct profile *profile,
+bool contents_write(const skopa_export_host *host, struct page *page, const struct profile *profile,
                     const struct stack_totals *stacks, const struct rereader *rereader,
                     skopa_error *error)
 {
-    struct contents contents = {.page = page, .profile = profile, .rereader = rereader};
+    struct contents contents = {
+        .host = host, .page = page, .profile = profile, .rereader = rereader};
     bool good =
         findings_gather(&contents.findings, profile, error) && write_run(&contents, error) &&
         (!profile->ranks.is_job || write_ranks(&contents, error)) &&

@@ -8,7 +8,7 @@
 #include "page.h"
 
 /* Without a rereader, what takes another reading of the capture is left out. */
-bool contents_write(struct page *page, const struct profile *profile,
+bool contents_write(const skopa_export_host *host, struct page *page, const struct profile *profile,
                     const struct stack_totals *stacks, const struct rereader *rereader,
                     skopa_error *error);
 
@@ -18,6 +18,7 @@ bool contents_write(struct page *page, const struct profile *profile,
 #define MOST_DETAILS 4000 /* in a table with several rows for each function, kernel or region */
 
 struct contents {
+    const skopa_export_host *host;
     struct page *page;
     const struct profile *profile;
     const struct rereader *rereader;

@@ -44,7 +44,7 @@ static bool write_page(const struct html *html, FILE *file, skopa_error *error)
     struct page page;
     bool good = page_begin(&page, file, skopa_buffer_text(&title), assets, error) &&
                 (!title.failed || skopa_fail_memory(error)) &&
-                contents_write(&page, &digest->profile, &digest->totals,
+                contents_write(host, &page, &digest->profile, &digest->totals,
                                can_reread ? &rereader : NULL, error) &&
                 vendor_tables_write(&html->vendors, &digest->profile, &page, error) &&
                 page_finish(&page, error);

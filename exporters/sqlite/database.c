@@ -2,10 +2,14 @@
  *
  * One that nobody else reads needs no journal, since skopa removes it after a failure, and no
  * locks, which some cluster file systems lack. A shared one has a write-ahead log, so that readers
- * and the writer never wait for each other. Neither is synced: the capture can make it again. */
+ * and the writer never wait for each other. Neither is synced: the capture can make it again.
+ * Neither has a rollback journal even for a moment, which SQLite would not create exclusively. */
 #include "database.h"
 
 #include <skopa/util/file.h>
+
+#include <limits.h>
+#include <sys/stat.h>
 
 #define BUSY_WAIT_MS 1000
 
@@ -60,6 +64,37 @@ static bool open_handle(struct database *database, skopa_error *error)
     return result == SQLITE_OK || database_fail(database, error);
 }
 
+/* SQLite follows no link to its log or the log's index, but takes any file that has the name. An
+ * early reader may have made it. */
+static bool create_side_file(const char *path, const char *suffix, skopa_error *error)
+{
+    char name[PATH_MAX];
+    (void)snprintf(name, sizeof name, "%s%s", path, suffix);
+    int descriptor = skopa_file_create(name, error);
+    if (descriptor >= 0)
+        return skopa_file_close(descriptor, name, error);
+    struct stat own, side;
+    if (lstat(path, &own) != 0 || lstat(name, &side) != 0)
+        return false;
+    if (side.st_uid == own.st_uid)
+        return true;
+    skopa_fail(error, SKOPA_ERROR_INVALID, "%.900s is another user's (uid %u)", name, side.st_uid);
+    return skopa_advise(error, "Use a folder of your own.");
+}
+
+static bool share(struct database *database, skopa_error *error)
+{
+    if (database_execute(database, "PRAGMA journal_mode = WAL", error) &&
+        create_side_file(database->path, "-wal", error) &&
+        create_side_file(database->path, "-shm", error) &&
+        database_execute(database, "BEGIN IMMEDIATE", error))
+        return true;
+    if (error->code == SKOPA_ERROR_SYSTEM)
+        skopa_advise(error, "A live database needs a file system with locks and shared mappings.\n"
+                            "Choose a local folder, or leave out live: true.");
+    return false;
+}
+
 bool database_create(struct database *database, const char *path, bool is_shared,
                      skopa_error *error)
 {
@@ -69,16 +104,11 @@ bool database_create(struct database *database, const char *path, bool is_shared
         !open_handle(database, error))
         return false;
     (void)sqlite3_busy_timeout(database->handle, BUSY_WAIT_MS);
-    bool good =
-        database_execute(database, "PRAGMA synchronous = OFF; PRAGMA page_size = 16384", error) &&
-        database_execute(database,
-                         is_shared ? "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE"
-                                   : "PRAGMA journal_mode = OFF; BEGIN",
-                         error);
-    if (!good && is_shared && error->code == SKOPA_ERROR_SYSTEM)
-        skopa_advise(error, "A live database needs a file system with locks and shared mappings.\n"
-                            "Choose a local folder, or leave out live: true.");
-    return good;
+    return database_execute(
+               database,
+               "PRAGMA synchronous = OFF; PRAGMA page_size = 16384; PRAGMA journal_mode = OFF",
+               error) &&
+           (is_shared ? share(database, error) : database_execute(database, "BEGIN", error));
 }
 
 bool database_publish(struct database *database, skopa_error *error)
@@ -103,7 +133,7 @@ bool database_finish(struct database *database, bool *in_use, skopa_error *error
     if (!database->is_shared)
         return check_written(database->path, error);
     /* With a log it could not be read from a folder that is not writable. */
-    if (database_execute(database, "PRAGMA journal_mode = DELETE", error))
+    if (database_execute(database, "PRAGMA journal_mode = OFF", error))
         return true;
     *in_use = sqlite3_errcode(database->handle) == SQLITE_BUSY;
     return *in_use && database_execute(database, "PRAGMA wal_checkpoint(TRUNCATE)", error);

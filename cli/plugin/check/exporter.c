@@ -190,7 +190,7 @@ static void export_capture(void)
                     folder_join(working, check->folder, WORKING_FOLDER, error) &&
                     folder_create(output, error) && folder_create(working, error);
     /* These captures are tiny, so a call gets one timeout. */
-    config.plugin_timeout /= EXPORT_TIMEOUT_FACTOR;
+    config.plugin_timeout /= LONG_TIMEOUT_FACTOR;
     sigset_t none, child;
     (void)sigemptyset(&none);
     child = none;
