@@ -3,9 +3,16 @@
 
 #include "common/refusal.h"
 #include "common/seccomp.h"
+#include "common/system.h"
+
+#include <skopa/util/clock.h>
 
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* A reading takes time itself, so on busy CPUs it may add a little more than has passed. */
+#define READING_MARGIN 2
+#define EXIT_MICROSECONDS 1000
 
 struct perf_event_attr event_attributes(uint32_t type, uint64_t config)
 {
@@ -87,6 +94,17 @@ bool event_read(int descriptor, struct event_count *count, skopa_error *error)
     /* A pinned event that found no counter reads as the end of a file. */
     return size == sizeof *count ||
            skopa_fail(error, SKOPA_ERROR_LIMIT, "another tool holds the counters");
+}
+
+bool event_must_read_again(uint64_t *read_at, uint64_t before, uint64_t now)
+{
+    uint64_t time = skopa_clock_read(CLOCK_MONOTONIC);
+    uint64_t passed = time - *read_at;
+    *read_at = time;
+    if (now <= before || (now - before) / system_cpu_count() / READING_MARGIN <= passed)
+        return false;
+    (void)usleep(EXIT_MICROSECONDS);
+    return true;
 }
 
 uint64_t event_advance_total(uint64_t *seen, uint64_t now)

@@ -35,8 +35,14 @@ bool event_check_access(skopa_error *error);
 
 bool event_read(int descriptor, struct event_count *count, skopa_error *error);
 
+/* Older kernels, such as 4.18, count a task twice if it ends during the read: all that it ever did.
+ * Given the task time as it was last read, at `*read_at`, and as it reads now, this tells whether
+ * it has grown by more than the CPUs can have run. If so it lets such tasks finish, and the caller
+ * reads again. `*read_at` is 0 at first. */
+bool event_must_read_again(uint64_t *read_at, uint64_t before, uint64_t now);
+
 /* Returns what `now` adds to `seen`, and moves `seen` on. A read that races with a task's exit can
- * run ahead of the next one, so `seen` never goes back. */
+ * still run a little ahead of the next one, so `seen` never goes back. */
 struct event_count event_advance(struct event_count *seen, struct event_count now);
 uint64_t event_advance_total(uint64_t *seen, uint64_t now);
 

@@ -2,6 +2,7 @@
 #include "common/lineage.h"
 
 #include "common/merge.h"
+#include "common/procfs.h"
 
 #include <skopa/util/proc.h>
 
@@ -86,26 +87,13 @@ bool lineage_mark(struct lineage *lineage, enum lineage_side side, int32_t tid)
     return true;
 }
 
-static bool has_switched(int32_t pid, int32_t tid)
-{
-    static const char key[] = "voluntary_ctxt_switches:\t"; /* also ends "nonvoluntary..." */
-    skopa_buffer status = {0};
-    bool found = false;
-    (void)skopa_proc_read(pid, tid, "status", &status);
-    for (const char *at = skopa_buffer_text(&status); (at = strstr(at, key));) {
-        at += strlen(key);
-        found |= *at != '0';
-    }
-    skopa_buffer_free(&status);
-    return found;
-}
-
 /* /proc comes first: the records of a task that it shows to have run are in the rings by then. */
 enum heritage lineage_ask(struct lineage *lineage, int32_t pid, int32_t tid)
 {
     skopa_proc_stat stat;
     bool lives = skopa_proc_read_stat(pid, tid, &stat) && !skopa_proc_has_ended(&stat);
-    bool has_run = lives && (stat.user_time + stat.kernel_time > 0 || has_switched(pid, tid));
+    bool has_run =
+        lives && (stat.user_time + stat.kernel_time > 0 || procfs_count_switches(pid, tid) > 0);
     read_rings(lineage);
     const unsigned *sides = skopa_map_get(&lineage->seen, &tid, sizeof tid);
     if (sides && *sides & 1U << LINEAGE_AFTER)

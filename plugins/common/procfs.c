@@ -42,6 +42,20 @@ bool procfs_read_parent(int32_t pid, int32_t *parent)
     return good;
 }
 
+uint64_t procfs_count_switches(int32_t pid, int32_t tid)
+{
+    static const char key[] = "voluntary_ctxt_switches:\t"; /* also ends "nonvoluntary..." */
+    skopa_buffer status = {0};
+    uint64_t count = 0;
+    (void)skopa_proc_read(pid, tid, "status", &status);
+    for (const char *at = skopa_buffer_text(&status); (at = strstr(at, key));) {
+        at += strlen(key);
+        count += strtoull(at, NULL, 10);
+    }
+    skopa_buffer_free(&status);
+    return count;
+}
+
 bool procfs_read_command(int32_t pid, skopa_buffer *command)
 {
     skopa_buffer content = {0};

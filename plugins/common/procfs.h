@@ -13,6 +13,9 @@ int procfs_read_start(int32_t pid, int32_t tid, const char *file, char *text, si
 bool procfs_read_name(int32_t pid, int32_t tid, char name[TASK_NAME_SIZE]);
 bool procfs_read_parent(int32_t pid, int32_t *parent);
 
+/* How often a thread has left a CPU, willingly or not; 0 if it is gone. */
+uint64_t procfs_count_switches(int32_t pid, int32_t tid);
+
 /* Fills an empty buffer with the shell-quoted command line. False also in the middle of an exec. */
 bool procfs_read_command(int32_t pid, skopa_buffer *command);
 

@@ -8,6 +8,7 @@
 #include <linux/capability.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #define MAX_SETTING_SIZE 4096
 #define DEFAULT_PARANOID 2
@@ -74,6 +75,21 @@ static bool may_lock_any_amount(void)
            (stat("/proc/self/ns/user", &users) != 0 || users.st_ino == HOST_USER_NAMESPACE);
 }
 
+uint64_t system_cpu_count(void)
+{
+    static _Atomic long count;
+    if (count == 0)
+        count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (uint64_t)count : 1;
+}
+
+uint64_t system_tick(void)
+{
+    struct timespec tick = {0};
+    (void)clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec > 0 ? (uint64_t)tick.tv_nsec : 1;
+}
+
 uint64_t system_local_ranks(void)
 {
     const char *text = getenv("SKOPA_LOCAL_RANKS");
@@ -88,8 +104,7 @@ static uint64_t share_of_limits(uint64_t ranks)
     if (own > INT64_MAX || system_paranoid() < 0 || may_lock_any_amount())
         return UINT64_MAX;
     int64_t per_cpu = system_number("/proc/sys/kernel/perf_event_mlock_kb", DEFAULT_MLOCK_KB);
-    long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t pool = per_cpu > 0 && cpus > 0 ? (uint64_t)per_cpu * 1024 * (uint64_t)cpus : 0;
+    uint64_t pool = per_cpu > 0 ? (uint64_t)per_cpu * 1024 * system_cpu_count() : 0;
     return ring_plan_share(own, pool, ranks);
 }
 

@@ -20,6 +20,12 @@ int system_paranoid(void);
 /* Whether this thread has a CAP_ in effect, within its own user namespace. */
 bool system_has_capability(unsigned capability);
 
+/* The CPUs that were online at the first call; at least 1. */
+uint64_t system_cpu_count(void);
+
+/* The scheduler's tick, in nanoseconds; at least 1. */
+uint64_t system_tick(void);
+
 /* How many ranks of this job record on this host; at least 1. */
 uint64_t system_local_ranks(void);
 

@@ -10,14 +10,17 @@
 #define COMMAND_ATTEMPTS 8
 #define NEVER_SEEN UINT64_MAX
 
-void tasks_init(struct tasks *tasks, skopa_stream *stream, const skopa_stacks *stacks)
+bool tasks_init(struct tasks *tasks, const skopa_host *host, skopa_stream *stream,
+                skopa_error *error)
 {
     *tasks = (struct tasks){.stream = stream,
-                            .stacks = stacks,
+                            .stacks = host->extension(host, SKOPA_EXT_STACKS),
                             .own_pid = getpid(),
                             .has_procfs = skopa_proc_is_ours(),
                             .processes.value_size = sizeof(struct process),
                             .threads.value_size = sizeof(struct thread)};
+    return tasks->stacks || skopa_fail(error, SKOPA_ERROR_UNSUPPORTED,
+                                       "this skopa lacks the extension %s", SKOPA_EXT_STACKS);
 }
 
 void tasks_free(struct tasks *tasks)

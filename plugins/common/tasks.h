@@ -53,7 +53,8 @@ struct tasks {
     bool out_of_memory;
 };
 
-void tasks_init(struct tasks *tasks, skopa_stream *stream, const skopa_stacks *stacks);
+bool tasks_init(struct tasks *tasks, const skopa_host *host, skopa_stream *stream,
+                skopa_error *error);
 
 /* The process that skopa started, before its exec. */
 void tasks_begin(struct tasks *tasks, int32_t pid);

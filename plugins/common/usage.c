@@ -3,6 +3,8 @@
  * and never counted twice. */
 #include "common/usage.h"
 
+#include "common/procfs.h"
+
 #include <skopa/util/clock.h>
 #include <skopa/util/proc.h>
 
@@ -41,19 +43,10 @@ static void add_process(uint64_t *sums, int32_t pid)
 
 static void add_switches(uint64_t *sums, int32_t pid)
 {
-    static const char key[] = "voluntary_ctxt_switches:\t"; /* also ends "nonvoluntary..." */
     skopa_proc_ids threads = {0};
-    skopa_buffer status = {0};
     skopa_proc_list_threads(pid, &threads);
-    for (size_t i = 0; i < threads.count; i++) {
-        if (!skopa_proc_read(pid, threads.items[i], "status", &status))
-            continue;
-        for (const char *at = skopa_buffer_text(&status); (at = strstr(at, key));) {
-            at += strlen(key);
-            sums[USAGE_SWITCHES] += strtoull(at, NULL, 10);
-        }
-    }
-    skopa_buffer_free(&status);
+    for (size_t i = 0; i < threads.count; i++)
+        sums[USAGE_SWITCHES] += procfs_count_switches(pid, threads.items[i]);
     SKOPA_ARRAY_FREE(&threads);
 }
 

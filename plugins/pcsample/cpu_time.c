@@ -62,7 +62,9 @@ static bool read_used(struct cpu_time *cpu_time, struct event_count *count, skop
 bool cpu_time_cut(struct cpu_time *cpu_time, uint64_t now, skopa_error *error)
 {
     struct event_count count;
-    if (!read_used(cpu_time, &count, error))
+    if (!read_used(cpu_time, &count, error) ||
+        (event_must_read_again(&cpu_time->counted_at, cpu_time->written, count.value) &&
+         !read_used(cpu_time, &count, error)))
         return false;
     if (count.value > cpu_time->written) {
         skopa_value *values =

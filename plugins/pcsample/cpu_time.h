@@ -17,6 +17,7 @@ struct cpu_time {
     uint64_t written;     /* the CPU time in the records so far */
     uint64_t from;        /* where the next record's interval starts */
     uint64_t read_at;
+    uint64_t counted_at; /* for event_must_read_again */
 };
 
 /* cpu_time_close may follow even when this fails. */

@@ -4,6 +4,7 @@
 #include "common/following.h"
 #include "common/inspect.h"
 #include "common/merge.h"
+#include "common/system.h"
 
 #include <skopa/schemas.h>
 
@@ -15,16 +16,10 @@
 bool drain_init(struct drain *drain, const skopa_host *host, skopa_stream *stream,
                 skopa_error *error)
 {
-    *drain = (struct drain){.host = host, .stream = stream};
-    const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
-    if (!stacks)
-        return skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "this skopa lacks the extension %s",
-                          SKOPA_EXT_STACKS);
-    tasks_init(&drain->tasks, stream, stacks);
+    *drain = (struct drain){.host = host, .stream = stream, .tick = system_tick()};
+    if (!tasks_init(&drain->tasks, host, stream, error))
+        return false;
     timebase_init(&drain->timebase);
-    struct timespec tick = {0};
-    (void)clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    drain->tick = (uint64_t)tick.tv_nsec;
     drain->schema = host->define_schema(host, skopa_schema_samples(), error);
     return drain->schema != 0;
 }

@@ -21,17 +21,13 @@ bool lives_init(struct lives *lives, const skopa_host *host, size_t stack_size, 
     static const char *const names[STATE_COUNT] = {SKOPA_STATE_UNKNOWN, SKOPA_STATE_RUNNING,
                                                    SKOPA_STATE_RUNNABLE, SKOPA_STATE_WAITING};
     *lives = (struct lives){.host = host, .all.value_size = sizeof(struct life)};
-    const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
-    if (!stacks)
-        return skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "this skopa lacks the extension %s",
-                          SKOPA_EXT_STACKS);
     if (!(lives->stream = host->open_stream(host, &about, error)) ||
         !(lives->states = host->define_schema(host, skopa_schema_thread_states(), error)) ||
-        !(lives->waits = host->define_schema(host, skopa_schema_waits(), error)))
+        !(lives->waits = host->define_schema(host, skopa_schema_waits(), error)) ||
+        !tasks_init(&lives->tasks, host, lives->stream, error))
         return false;
     for (size_t i = 0; i < STATE_COUNT; i++)
         lives->state_names[i] = skopa_stream_text(lives->stream, names[i]);
-    tasks_init(&lives->tasks, lives->stream, stacks);
     lives->tasks.is_quiet = skopa_find_rival(host, SKOPA_RESOURCE_BIRTHS) != NULL;
     return looker_init(&lives->looker, stack_size) || skopa_fail_memory(error);
 }

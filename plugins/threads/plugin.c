@@ -120,8 +120,7 @@ static void *create(const skopa_host *host, skopa_error *error)
 static uint64_t ring_size(const skopa_host *host)
 {
     uint64_t size = setting(host, "ring_size");
-    long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t share = system_ring_allowance() / RING_SHARE / (uint64_t)(cpus > 0 ? cpus : 1);
+    uint64_t share = system_ring_allowance() / RING_SHARE / system_cpu_count();
     return host->setting(host, "ring_size")->chosen || size < share ? size : share;
 }
 

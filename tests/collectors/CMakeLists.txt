@@ -22,7 +22,8 @@ add_workload_library(stand_in stand_in.c)
 add_library(test_profile STATIC profile.c)
 target_link_libraries(test_profile PUBLIC test_support)
 
-skopa_add_tests(perf_events refusal_test.c rings_test.c samples_test.c LIBRARIES pcsample_parts)
+skopa_add_tests(perf_events group_test.c refusal_test.c rings_test.c samples_test.c
+  LIBRARIES pcsample_parts skopa_counting)
 skopa_add_tests(pcsample
   accuracy_test.c deep_test.c drain_test.c limits_test.c lines_test.c node_test.c procfs_test.c
   tasks_test.c weights_test.c

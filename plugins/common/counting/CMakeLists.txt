@@ -12,6 +12,7 @@ add_library(skopa_counting STATIC
   sampled_group.c
   schedule.c
   seats.c
+  share.c
   trial.c
 )
 target_link_libraries(skopa_counting PUBLIC skopa_perf PRIVATE skopa_flags)

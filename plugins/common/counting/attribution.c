@@ -65,12 +65,6 @@ struct attribution *attribution_create(const skopa_host *host,
                                        double cycle_rate, skopa_error *error)
 {
     static const skopa_stream_info about = SKOPA_STREAM_ABOUT(SKOPA_SUBJECT_COUNTER_SAMPLES);
-    const skopa_stacks *stacks = host->extension(host, SKOPA_EXT_STACKS);
-    if (!stacks) {
-        skopa_fail(error, SKOPA_ERROR_UNSUPPORTED, "this skopa lacks the extension %s",
-                   SKOPA_EXT_STACKS);
-        return NULL;
-    }
     struct attribution *attribution = calloc(1, sizeof *attribution);
     if (!attribution) {
         skopa_fail_memory(error);
@@ -84,8 +78,8 @@ struct attribution *attribution_create(const skopa_host *host,
     lanes_init(&attribution->lanes, groups, count,
                (uint64_t)(cycle_rate * (double)attribution->period_ns) + 1);
     if ((attribution->stream = host->open_stream(host, &about, error)) &&
-        (attribution->schema = host->define_schema(host, skopa_schema_counter_samples(), error))) {
-        tasks_init(&attribution->tasks, attribution->stream, stacks);
+        (attribution->schema = host->define_schema(host, skopa_schema_counter_samples(), error)) &&
+        tasks_init(&attribution->tasks, host, attribution->stream, error)) {
         attribution->tasks.is_quiet = true;
         return attribution;
     }

@@ -114,14 +114,24 @@ static bool add_counts(int leader, size_t count, struct group_counts *sum)
     return true;
 }
 
-bool group_take(struct group *group, struct group_counts *more)
+static bool read_counts(const struct group *group, struct group_counts *sum)
 {
-    struct group_counts now = {0};
-    *more = (struct group_counts){0};
+    *sum = (struct group_counts){0};
     for (size_t i = 0; i < leader_count(group); i++) {
-        if (!add_counts(leader_at(group, i), group->count, &now))
+        if (!add_counts(leader_at(group, i), group->count, sum))
             return false;
     }
+    return true;
+}
+
+bool group_take(struct group *group, struct group_counts *more)
+{
+    struct group_counts now;
+    *more = (struct group_counts){0};
+    if (!read_counts(group, &now) ||
+        (event_must_read_again(&group->read_at, group->seen.enabled, now.enabled) &&
+         !read_counts(group, &now)))
+        return false;
     more->enabled = event_advance_total(&group->seen.enabled, now.enabled);
     more->running = event_advance_total(&group->seen.running, now.running);
     for (size_t i = 0; i < group->count; i++)

@@ -22,6 +22,7 @@ struct group {
     int descriptors[SKOPA_MAX_GROUP];
     struct spread spread;     /* in their place, on a running process */
     struct group_counts seen; /* the sum of what group_take has given */
+    uint64_t read_at;
 };
 
 enum group_start { GROUP_OFF, GROUP_ON_AT_EXEC };

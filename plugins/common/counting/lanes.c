@@ -23,8 +23,7 @@
 
 static uint64_t ring_size(void)
 {
-    long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t share = system_ring_allowance() / MEMORY_DIVISOR / (uint64_t)(cpus > 0 ? cpus : 1);
+    uint64_t share = system_ring_allowance() / MEMORY_DIVISOR / system_cpu_count();
     return share < RING_SIZE ? share : RING_SIZE;
 }
 

@@ -3,6 +3,7 @@
 #include "common/counting/rotation.h"
 
 #include "common/counting/schedule.h"
+#include "common/counting/share.h"
 #include "common/event.h"
 #include "common/pmu.h"
 #include "common/refusal.h"
@@ -12,13 +13,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define SPARE_DESCRIPTORS 24
-#define LEAST_SHARE (SKOPA_MILLISECOND / 10) /* the kernel's own limit */
-/* A change that takes so long has many threads to visit, and is followed by a long turn. */
-#define LONG_CHANGE (SKOPA_MILLISECOND / 2)
 
 struct rotation {
     struct plan *plans;
@@ -39,6 +36,7 @@ struct rotation {
     bool is_attached;
     int clock;            /* the software event */
     struct spread clocks; /* in its place, on a running process */
+    uint64_t clock_read_at;
     uint64_t task_time;
     uint64_t task_time_given;     /* to slices so far */
     double shares[PMU_MAX_KINDS]; /* of the task time, as last seen on each kind of core */
@@ -78,12 +76,19 @@ static void switch_turn(const struct rotation *rotation, size_t turn, bool on)
     }
 }
 
+static bool read_clock(const struct rotation *rotation, struct event_count *count)
+{
+    skopa_error ignored;
+    return rotation->is_attached ? spread_read(&rotation->clocks, count, &ignored)
+                                 : event_read(rotation->clock, count, &ignored);
+}
+
 static void read_task_time(struct rotation *rotation)
 {
     struct event_count count;
-    skopa_error ignored;
-    if (rotation->is_attached ? spread_read(&rotation->clocks, &count, &ignored)
-                              : event_read(rotation->clock, &count, &ignored))
+    if (read_clock(rotation, &count) &&
+        (!event_must_read_again(&rotation->clock_read_at, rotation->task_time, count.enabled) ||
+         read_clock(rotation, &count)))
         (void)event_advance_total(&rotation->task_time, count.enabled);
 }
 
@@ -166,6 +171,9 @@ static void change_turn(struct rotation *rotation)
     if (rotation->turn != ending) {
         switch_turn(rotation, ending, false);
         switch_turn(rotation, rotation->turn, true);
+    } else if (rotation->is_attached && rotation->account.turns == 0) {
+        /* A task that was being born at the start has missed that, and may get no other change. */
+        switch_turn(rotation, ending, true);
     }
     end_slices(rotation, ending, time);
     rotation->round = rotation->schedule.round;
@@ -179,37 +187,6 @@ static uint64_t draw_length(struct rotation *rotation)
     bool samples = is_sampling(rotation, rotation->turn);
     return schedule_draw(&rotation->schedule,
                          samples ? 2 * attribution_least_turn(rotation->attribution) : 0);
-}
-
-/* A late wake-up comes with the timer tick, the very rhythm that is to be avoided. Since Linux 6.12
- * a thread that asks for a short share of the CPU may take it at once; earlier kernels ignore that.
- */
-static void ask_for_share(uint64_t share)
-{
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime, deadline, period;
-    } attributes = {0};
-
-    if (syscall(SYS_sched_getattr, 0L, &attributes, sizeof attributes, 0L) == 0 &&
-        attributes.policy == SCHED_OTHER) {
-        attributes.runtime = share;
-        (void)syscall(SYS_sched_setattr, 0L, &attributes, 0L);
-    }
-}
-
-/* A thread that outruns its share loses the CPU, perhaps while no group is on, and behind hundreds
- * of busy ones waits a second to have it back. That is worse than waking late. */
-static uint64_t fit_share(uint64_t share, uint64_t cost)
-{
-    uint64_t wanted = cost < LONG_CHANGE ? LEAST_SHARE : 4 * cost;
-    if (wanted < 2 * share && share < 2 * wanted)
-        return share;
-    ask_for_share(wanted);
-    return wanted;
 }
 
 static void wait_for(struct rotation *rotation, uint64_t length)
@@ -226,7 +203,7 @@ static void *rotate(void *context)
     struct rotation *rotation = context;
     (void)pthread_setname_np(pthread_self(), "skopa-counters");
     (void)prctl(PR_SET_TIMERSLACK, 1000UL);
-    uint64_t share = fit_share(0, 0);
+    uint64_t share = share_fit(0, 0);
     (void)pthread_mutex_lock(&rotation->lock);
     uint64_t spent = skopa_clock_read(CLOCK_THREAD_CPUTIME_ID);
     for (;;) {
@@ -237,7 +214,7 @@ static void *rotate(void *context)
         uint64_t cost = event_advance_total(&spent, skopa_clock_read(CLOCK_THREAD_CPUTIME_ID));
         schedule_charge(&rotation->schedule, cost);
         rotation->account.cost += cost;
-        share = fit_share(share, (uint64_t)rotation->schedule.cost);
+        share = share_fit(share, (uint64_t)rotation->schedule.cost);
     }
     (void)pthread_mutex_unlock(&rotation->lock);
     return NULL;

@@ -71,7 +71,9 @@ void sampled_group_add_cycles(struct sampled_group *sampled, struct group_counts
     } now;
 
     struct group *group = &sampled->group;
-    if (group->count == 0 || read(group->descriptors[0], &now, sizeof now) <= 0)
+    if (group->count == 0 || read(group->descriptors[0], &now, sizeof now) <= 0 ||
+        (event_must_read_again(&group->read_at, group->seen.running, now.running) &&
+         read(group->descriptors[0], &now, sizeof now) <= 0))
         return;
     sum->running += event_advance_total(&group->seen.running, now.running);
     sum->values[0] += event_advance_total(&group->seen.values[0], now.members[0].value);

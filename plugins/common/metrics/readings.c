@@ -14,6 +14,7 @@ struct series {
     skopa_string_id unit;
     struct event_count written; /* the sum of the readings so far */
     uint64_t from;              /* where the next reading's interval starts */
+    uint64_t read_at;
 };
 
 struct readings {
@@ -126,7 +127,9 @@ static bool write_reading(const struct readings *readings, struct series *series
                           skopa_error *error)
 {
     struct event_count count;
-    if (!counter_read(&series->counter, &readings->usage, &count, error))
+    if (!counter_read(&series->counter, &readings->usage, &count, error) ||
+        (event_must_read_again(&series->read_at, series->written.enabled, count.enabled) &&
+         !counter_read(&series->counter, &readings->usage, &count, error)))
         return false;
     struct event_count total = series->written;
     struct event_count more = event_advance(&total, count);

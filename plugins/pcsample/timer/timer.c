@@ -7,6 +7,7 @@
 
 #include "common/fact.h"
 #include "common/seccomp.h"
+#include "common/system.h"
 
 #include <skopa/schemas.h>
 #include <skopa/util/clock.h>
@@ -30,13 +31,6 @@ struct timer {
     struct silence silence;
     struct cpu_time cpu_time;
 };
-
-static uint64_t tick_length(void)
-{
-    struct timespec tick = {0};
-    (void)clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-    return tick.tv_nsec > 0 ? (uint64_t)tick.tv_nsec : 1;
-}
 
 enum skopa_availability timer_probe(const struct options *options, skopa_error *why)
 {
@@ -91,7 +85,7 @@ struct timer *timer_open(const skopa_host *host, skopa_stream *stream,
         skopa_fail_memory(error);
         return NULL;
     }
-    struct timer_setup setup = {SKOPA_SECOND / options->frequency, tick_length(),
+    struct timer_setup setup = {SKOPA_SECOND / options->frequency, system_tick(),
                                 options->stack_size, !seccomp_blocks_memory_reads()};
     *timer = (struct timer){.stream = stream,
                             .frequency = options->frequency,
