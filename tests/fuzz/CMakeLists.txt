@@ -30,6 +30,8 @@ function(add_fuzzer name)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
+add_fuzzer(capture capture.c recipe.c LIBRARIES skopa_commands WRAP decoder_begin)
+add_fuzzer(chunk chunk.c LIBRARIES skopa_core)
 add_fuzzer(config config.c LIBRARIES skopa_core)
 add_fuzzer(elf elf.c LIBRARIES skopa_symbols)
 add_fuzzer(metrics metrics.c LIBRARIES skopa_metrics)
@@ -41,7 +43,10 @@ if(TARGET amd-gpu)
   add_dependencies(fuzz_arena_target amd-gpu markers pcsample)
 endif()
 
-add_library(fuzz_capture_target OBJECT capture.c recipe.c)
-target_link_libraries(fuzz_capture_target PUBLIC skopa_commands skopa_flags)
+add_executable(fuzz_sower sower.c recipe.c)
+set_target_properties(fuzz_sower PROPERTIES OUTPUT_NAME sower
+  RUNTIME_OUTPUT_DIRECTORY ${SKOPA_STAGE}/tests/fuzz)
+target_link_libraries(fuzz_sower PRIVATE fuzz_support skopa_analysis skopa_core)
+add_dependencies(fuzzers fuzz_sower)
 
 skopa_add_tests(fuzz capture_test.c LIBRARIES fuzz_capture_target)
