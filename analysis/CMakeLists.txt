@@ -1,4 +1,5 @@
 add_library(skopa_analysis STATIC
+  cpu_time.c
   facts.c
   findings.c
   profile.c
@@ -13,6 +14,7 @@ add_library(skopa_analysis STATIC
   calls/enclosure.c
   calls/functions.c
   calls/runtimes.c
+  calls/sample_findings.c
   calls/stack_totals.c
 
   counters/counted_events.c
@@ -30,12 +32,15 @@ add_library(skopa_analysis STATIC
   counters/slices.c
   counters/topdown.c
 
+  diff/diff.c
   diff/diff_judge.c
   diff/diff_match.c
   diff/diff_mpi.c
   diff/diff_noise.c
   diff/diff_notes.c
+  diff/diff_outcome.c
   diff/diff_runs.c
+  diff/diff_steady.c
   diff/diff_tables.c
   diff/diff_totals.c
   diff/diff_tree.c

@@ -60,6 +60,9 @@ struct findings {
 bool findings_gather(struct findings *findings, const struct profile *profile, skopa_error *error);
 void findings_free(struct findings *findings);
 
+/* The part of findings_gather that is about the CPU samples. */
+void findings_add_samples(struct findings *findings, const struct profile *profile);
+
 /* Adds those about GPUs. A reader who expects kernels has the view of them, and is told why there
  * are none. */
 bool findings_add_gpu(struct findings *findings, const struct gpu_timeline *timeline,

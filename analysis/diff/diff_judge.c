@@ -1,36 +1,11 @@
-/* Giving each row its verdict.
- *
- * When one function grows, the share of every other falls. So a row is not measured against the
- * whole run, but against the rows of its kind that stayed steady, which are found by setting aside
- * the clearest change until none is left. The risk of a false verdict is divided among the kinds,
- * and within one by the rows' time, so a thousand rare functions do not blunt the test of a hot
- * one. */
-#include "diff/diff_totals.h"
+/* Giving each row its verdict. The risk of a false one is divided among the kinds, and within one
+ * by the rows' time, so a thousand rare functions do not blunt the test of a hot one. */
+#include "diff/diff_steady.h"
 
 #include <math.h>
 
-#define MOST_SET_ASIDE 64
-/* Smaller rows hardly move the rest, so the search for the steady ones passes them by. */
-#define LEAST_SET_ASIDE 0.001
-#define NEAR_TIE 0.75
-#define NEARLY_ALL 0.9
-/* The usual change in a machine's pace, as a logarithm. */
-#define USUAL_PACE 0.03
 /* Where runs show their own spread, the allowance is only a floor beneath it. */
 #define LEAST_WANDER 0.01
-
-/* The rows of one kind. */
-struct family {
-    const struct diff *diff;
-    struct diff_row **rows;
-    size_t count;
-    struct noise noise;
-    double risk;           /* for each of its tests */
-    double time;           /* of all its known rows, in all runs */
-    struct amount *steady; /* these two are by run */
-    struct amount *rest;
-    struct diff_totals *totals; /* NULL unless the rows are functions with their callees */
-};
 
 static struct noise noise_of(const struct diff *diff, enum diff_kind kind)
 {
@@ -67,148 +42,6 @@ static void take_means(const struct diff *diff, struct diff_row *row)
     row->contrast = (struct contrast){NAN, NAN, NAN, 0, false};
 }
 
-/* [unsampled] tells of the recording, and not of the program. */
-static bool can_judge(const struct diff *diff, const struct diff_row *row)
-{
-    for (size_t run = 0; run < diff->runs.count; run++) {
-        if (isnan(row->amounts[run].value + row->amounts[run].variance))
-            return false;
-    }
-    return row->kind != DIFF_FUNCTION || row->scope || strcmp(row->name, "[unsampled]") != 0;
-}
-
-static bool can_judge_share(const struct diff *diff, const struct diff_row *row)
-{
-    return can_judge(diff, row) && !diff_row_is_waiting(diff, row);
-}
-
-static double time_of(const struct diff *diff, const struct diff_row *row)
-{
-    return row->values[DIFF_BASE] * (double)diff->run_counts[DIFF_BASE] +
-           row->values[DIFF_NEW] * (double)diff->run_counts[DIFF_NEW];
-}
-
-/* Start-up code and the kernel are all that lies outside main, and they are no yardstick. */
-static bool calls_nearly_all(const struct family *family, const struct diff_row *row)
-{
-    return family->totals && fmin(row->shares[DIFF_BASE], row->shares[DIFF_NEW]) > NEARLY_ALL;
-}
-
-/* A caller counts for less as less is left to measure it against. */
-static double size_of(const struct family *family, const struct diff_row *row)
-{
-    double time = time_of(family->diff, row);
-    double share = (row->shares[DIFF_BASE] + row->shares[DIFF_NEW]) / 2;
-    return family->totals ? time * fmax(1 - share, LEAST_SET_ASIDE) : time;
-}
-
-static double weight_of(const struct family *family, const struct diff_row *row)
-{
-    return family->time > 0 ? size_of(family, row) / family->time : 0;
-}
-
-static void add_amounts(const struct family *family, struct amount *sums,
-                        const struct amount *amounts, double sign)
-{
-    for (size_t run = 0; run < family->diff->runs.count; run++) {
-        sums[run].value += sign * amounts[run].value;
-        sums[run].variance = fmax(0, sums[run].variance + sign * amounts[run].variance);
-    }
-}
-
-/* What a steady row adds to the steady time. */
-static const struct amount *steady_part(const struct family *family, const struct diff_row *row)
-{
-    return family->totals ? diff_totals_of(family->totals, row) : row->amounts;
-}
-
-static void set_aside(struct family *family, struct diff_row *row)
-{
-    row->is_steady = false;
-    if (family->totals)
-        diff_totals_sum(family->totals, family->steady);
-    else
-        add_amounts(family, family->steady, row->amounts, -1);
-}
-
-/* Leaves what it was measured against in `rest`. */
-static struct contrast compare_to_rest(struct family *family, const struct diff_row *row,
-                                       const struct amount *amounts)
-{
-    memcpy(family->rest, family->steady, family->diff->runs.count * sizeof *family->rest);
-    if (row->is_steady)
-        add_amounts(family, family->rest, steady_part(family, row), -1);
-    return noise_compare_ratios(&family->noise, amounts, family->rest,
-                                family->risk * weight_of(family, row));
-}
-
-/* Shares cannot tell one row that grew from all the others shrinking. Of the two, the likelier is
- * that which leaves the rest at its old pace: this is a log likelihood with a Student prior. */
-static double likelihood(const struct family *family, double score)
-{
-    double pace = log(noise_mean(&family->noise, family->rest, DIFF_NEW).value /
-                      noise_mean(&family->noise, family->rest, DIFF_BASE).value);
-    return score * score / 2 - 2 * log1p(pace * pace / (USUAL_PACE * USUAL_PACE));
-}
-
-static struct contrast compare_candidate(struct family *family, const struct diff_row *row)
-{
-    if (!row->is_steady || weight_of(family, row) < LEAST_SET_ASIDE ||
-        calls_nearly_all(family, row))
-        return (struct contrast){0};
-    return compare_to_rest(family, row, steady_part(family, row));
-}
-
-/* False once the steady rows hold no change. The pace only decides between near ties, since a
- * machine's can change by as much as a program's. */
-static bool set_one_aside(struct family *family)
-{
-    double top = 0;
-    for (size_t i = 0; i < family->count; i++) {
-        struct contrast contrast = compare_candidate(family, family->rows[i]);
-        top = contrast.is_beyond_noise ? fmax(top, fabs(contrast.score)) : top;
-    }
-    struct diff_row *clearest = NULL;
-    double best = -INFINITY;
-    for (size_t i = 0; top > 0 && i < family->count; i++) {
-        double score = fabs(compare_candidate(family, family->rows[i]).score);
-        if (score >= NEAR_TIE * top && likelihood(family, score) > best) {
-            best = likelihood(family, score);
-            clearest = family->rows[i];
-        }
-    }
-    if (!clearest)
-        return false;
-    set_aside(family, clearest);
-    return true;
-}
-
-/* The relative variance of a sum over all runs, less one row's part if `row` is not NULL. */
-static double blur_of(const struct family *family, const struct diff_row *row)
-{
-    struct amount sum = {0};
-    for (size_t run = 0; run < family->diff->runs.count; run++) {
-        struct amount part = row ? steady_part(family, row)[run] : (struct amount){0};
-        sum.value += family->steady[run].value - part.value;
-        sum.variance += family->steady[run].variance - part.variance;
-    }
-    return sum.variance / (sum.value * sum.value);
-}
-
-/* A row that makes most of the rest's noise, as a kernel with one stall does, is a poor yardstick.
- * Two at least stay, to be measured against each other. */
-static void set_blurred_aside(struct family *family, size_t steady_count)
-{
-    for (size_t i = 0; i < family->count && steady_count > 2; i++) {
-        struct diff_row *row = family->rows[i];
-        if (row->is_steady && row->shares[DIFF_BASE] + row->shares[DIFF_NEW] < 1 &&
-            blur_of(family, row) < blur_of(family, NULL) / 2) {
-            set_aside(family, row);
-            steady_count--;
-        }
-    }
-}
-
 static void give_verdict(struct diff_row *row, struct contrast contrast, enum diff_verdict more)
 {
     row->contrast = contrast;
@@ -224,7 +57,7 @@ static void calibrate(struct family *family)
     const struct amount *witnesses[NOISE_WITNESSES];
     size_t count = 0;
     for (size_t i = 0; i < family->count && count < NOISE_WITNESSES; i++) {
-        if (family->rows[i]->scope && can_judge_share(family->diff, family->rows[i]))
+        if (family->rows[i]->scope && diff_can_judge_share(family->diff, family->rows[i]))
             witnesses[count++] = family->rows[i]->amounts;
     }
     noise_calibrate(&family->noise, witnesses, count);
@@ -232,29 +65,12 @@ static void calibrate(struct family *family)
 
 static void judge_shares(struct family *family)
 {
-    size_t steady_count = 0;
-    memset(family->steady, 0, family->diff->runs.count * sizeof *family->steady);
+    size_t aside = family_find_steady(family);
     for (size_t i = 0; i < family->count; i++) {
         struct diff_row *row = family->rows[i];
-        row->is_steady = can_judge_share(family->diff, row);
-        family->time += can_judge(family->diff, row) ? size_of(family, row) : 0;
-        if (row->is_steady) {
-            add_amounts(family, family->steady, row->amounts, 1);
-            steady_count++;
-        }
-    }
-    if (family->totals)
-        diff_totals_sum(family->totals, family->steady);
-    set_blurred_aside(family, steady_count);
-    size_t aside = 0;
-    while (aside < MOST_SET_ASIDE && set_one_aside(family))
-        aside++;
-    for (size_t i = 0; i < family->count; i++) {
-        struct diff_row *row = family->rows[i];
-        if (!can_judge_share(family->diff, row) || time_of(family->diff, row) == 0 ||
-            calls_nearly_all(family, row))
+        if (!family_can_compare(family, row))
             continue;
-        struct contrast contrast = compare_to_rest(family, row, row->amounts);
+        struct contrast contrast = family_compare(family, row);
         if (!isnan(contrast.change) || contrast.score != 0)
             give_verdict(row, contrast, DIFF_GREW);
         else if (aside > 0 && row->values[DIFF_BASE] == 0)
@@ -272,8 +88,8 @@ static void judge_times(struct family *family)
     for (size_t i = 0; i < family->count; i++) {
         struct diff_row *row = family->rows[i];
         double weight =
-            row->kind == DIFF_TOTAL ? 1 / (double)family->count : weight_of(family, row);
-        if (!can_judge(family->diff, row))
+            row->kind == DIFF_TOTAL ? 1 / (double)family->count : family_weight_of(family, row);
+        if (!diff_can_judge(family->diff, row))
             continue;
         struct contrast contrast = noise_compare_means(&noise, row->amounts, family->risk * weight);
         /* The narrower interval tells better what the noise may hide. */
@@ -290,7 +106,7 @@ static void judge_values(const struct family *family)
     for (size_t i = 0; i < family->count; i++) {
         struct diff_row *row = family->rows[i];
         double risk = family->diff->options.risk / (double)family->count;
-        if (can_judge(family->diff, row))
+        if (diff_can_judge(family->diff, row))
             give_verdict(row, noise_compare_means(&family->noise, row->amounts, risk), DIFF_HIGHER);
     }
 }

@@ -1,4 +1,4 @@
-/* What is worth saying about a run's GPUs. Each check is like those of findings.c. */
+/* What is worth saying about a run's GPUs. Each check is like those of sample_findings.c. */
 #include "findings.h"
 
 #include "gpu/gpu_doubts.h"

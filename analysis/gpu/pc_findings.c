@@ -1,4 +1,4 @@
-/* What is worth saying about GPU samples. Each check is like those of findings.c. */
+/* What is worth saying about GPU samples. Each check is like those of sample_findings.c. */
 #include "gpu/pc_findings.h"
 
 #include "table/number.h"
