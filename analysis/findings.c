@@ -125,6 +125,15 @@ bool findings_have_about(const struct findings *findings, const char *subject)
     return false;
 }
 
+bool findings_have_notices(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->list.count; i++) {
+        if (findings->list.items[i].kind == FINDING_NOTICE)
+            return true;
+    }
+    return false;
+}
+
 void findings_free(struct findings *findings)
 {
     for (size_t i = 0; i < findings->list.count; i++)

@@ -84,6 +84,7 @@ bool findings_add_threads(struct findings *findings, const struct thread_report 
 bool findings_add_ranks(struct findings *findings, const struct rank_report *report,
                         skopa_error *error);
 
+bool findings_have_notices(const struct findings *findings);
 /* Whether it is, or any is, a notice with that subject. */
 bool finding_is_about(const struct finding *finding, const char *subject);
 bool findings_have_about(const struct findings *findings, const char *subject);

@@ -1,6 +1,7 @@
 /* Handing each record to the part of the profile that adds it up. */
 #include "profile.h"
 
+#include "compare.h"
 #include "counters/job_counts.h"
 #include "ranks/jobs.h"
 #include "table/number.h"
@@ -52,19 +53,13 @@ void profile_free(struct profile *profile)
     skopa_map_free(&profile->omissions);
 }
 
-static void count_sample(struct tally *tally, uint64_t weight)
-{
-    tally->weight = number_sum(tally->weight, weight);
-    tally->count++;
-}
-
 static bool add_sample(struct profile *profile, const skopa_value *values)
 {
     struct tally *tally = SKOPA_ARRAY_REACH(&profile->stacks, values[SKOPA_SAMPLE_STACK].u);
     if (!tally)
         return false;
-    count_sample(tally, values[SKOPA_SAMPLE_WEIGHT].u);
-    count_sample(&profile->samples, values[SKOPA_SAMPLE_WEIGHT].u);
+    tally_add(tally, values[SKOPA_SAMPLE_WEIGHT].u);
+    tally_add(&profile->samples, values[SKOPA_SAMPLE_WEIGHT].u);
     return true;
 }
 
@@ -129,13 +124,10 @@ static bool add_omission(struct profile *profile, const skopa_value *values)
 
 bool profile_add(struct profile *profile, const skopa_record *record)
 {
-    const skopa_catalog *catalog = profile->catalog;
-    uint8_t *kind = SKOPA_ARRAY_REACH(&profile->kinds, record->schema);
-    if (!kind)
+    enum published kind;
+    if (!published_recall(&profile->kinds, profile->catalog, record->schema, &kind))
         return false;
-    if (*kind == 0)
-        *kind = (uint8_t)(published_identify(catalog->schema(catalog, record->schema)) + 1);
-    switch ((enum published)(*kind - 1)) {
+    switch (kind) {
     case PUBLISHED_SAMPLES:
         return add_sample(profile, skopa_record_values(record)) &&
                thread_times_add(&profile->threads, PUBLISHED_SAMPLES, record);
@@ -169,7 +161,7 @@ bool profile_add(struct profile *profile, const skopa_record *record)
     case PUBLISHED_WAITS:
     case PUBLISHED_PROCESS_MEMORY:
     case PUBLISHED_PROCESS_IO:
-        return thread_times_add(&profile->threads, profile_kind(profile, record->schema), record);
+        return thread_times_add(&profile->threads, kind, record);
     case PUBLISHED_GPU_SAMPLING:
         return gpu_samples_add_method(&profile->gpu_samples, record);
     case PUBLISHED_GPU_SAMPLES:
@@ -182,7 +174,7 @@ bool profile_add(struct profile *profile, const skopa_record *record)
                gpu_counts_add(&profile->gpu_counts, PUBLISHED_KERNELS, record);
     case PUBLISHED_GPU_COUNTER_EVENTS:
     case PUBLISHED_GPU_COUNTER_READINGS:
-        return gpu_counts_add(&profile->gpu_counts, profile_kind(profile, record->schema), record);
+        return gpu_counts_add(&profile->gpu_counts, kind, record);
     case PUBLISHED_MEMORY_COPIES:
         return gpu_totals_add_copy(&profile->gpu, record);
     case PUBLISHED_GPU_LAUNCHES:
@@ -236,18 +228,23 @@ enum published profile_kind(const struct profile *profile, skopa_schema_id schem
 
 bool loss_is_about(const struct loss *loss, const char *subject)
 {
-    return loss->subject && strcmp(loss->subject, subject) == 0;
+    return compare_text(loss->subject, subject) == 0;
 }
 
-uint64_t profile_may_have_lost(const struct profile *profile, const char *subject)
+uint64_t profile_lost(const struct profile *profile, const char *subject)
 {
     uint64_t count = 0;
     for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
         const struct loss *loss = skopa_map_value(&profile->losses, id);
-        if (!loss->subject || !*loss->subject || loss_is_about(loss, subject))
+        if (loss_is_about(loss, subject))
             count = number_sum(count, loss->count);
     }
     return count;
+}
+
+uint64_t profile_may_have_lost(const struct profile *profile, const char *subject)
+{
+    return number_sum(profile_lost(profile, subject), profile_lost(profile, ""));
 }
 
 struct core_slices profile_slices(const struct profile *profile, const char *core)

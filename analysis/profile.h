@@ -13,6 +13,7 @@
 #include "published.h"
 #include "ranks/rank_times.h"
 #include "regions/regions.h"
+#include "table/number.h"
 #include "threads/thread_times.h"
 
 #include <skopa/collector.h>
@@ -21,6 +22,12 @@ struct tally {
     uint64_t weight;
     uint64_t count;
 };
+
+static inline void tally_add(struct tally *tally, uint64_t weight)
+{
+    tally->weight = number_sum(tally->weight, weight);
+    tally->count++;
+}
 
 struct loss {
     const char *source;  /* or NULL */
@@ -61,10 +68,10 @@ struct profile {
     skopa_map losses;    /* a struct loss for each source, reason and subject */
     skopa_map omissions; /* each struct omission once */
     bool has_cpu_time;
-    uint64_t cpu_time;          /* the sum of those records */
-    uint64_t cpu_time_doubt;    /* all that those which straddle an edge of the selection hold */
-    uint64_t selected;          /* the length of the selected intervals; in a job, the most */
-    SKOPA_ARRAY(uint8_t) kinds; /* by schema id: its enum published, plus 1 */
+    uint64_t cpu_time;       /* the sum of those records */
+    uint64_t cpu_time_doubt; /* all that those which straddle an edge of the selection hold */
+    uint64_t selected;       /* the length of the selected intervals; in a job, the most */
+    published_kinds kinds;
 };
 
 /* The catalog must outlive it. */
@@ -82,7 +89,8 @@ enum published profile_kind(const struct profile *profile, skopa_schema_id schem
 
 bool loss_is_about(const struct loss *loss, const char *subject);
 
-/* How many records were lost that are of that subject, or of none that is known. */
+/* How many records of that subject were lost. The second adds those of no known subject. */
+uint64_t profile_lost(const struct profile *profile, const char *subject);
 uint64_t profile_may_have_lost(const struct profile *profile, const char *subject);
 
 struct core_slices profile_slices(const struct profile *profile, const char *core);

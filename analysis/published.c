@@ -1,6 +1,8 @@
 /* Recognising published schemas. */
 #include "published.h"
 
+#include "compare.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -44,7 +46,7 @@ static bool is_same_field(const skopa_field *one, const skopa_field *other)
 {
     return strcmp(one->name, other->name) == 0 && one->type == other->type &&
            one->role == other->role && one->flags == other->flags &&
-           strcmp(one->unit ? one->unit : "", other->unit ? other->unit : "") == 0;
+           compare_text(one->unit, other->unit) == 0;
 }
 
 static bool extends(const skopa_schema *schema, const skopa_schema *base)

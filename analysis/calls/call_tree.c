@@ -2,8 +2,8 @@
  * does not grow with their depth. */
 #include "calls/call_tree.h"
 
+#include "compare.h"
 #include "table/number.h"
-#include "threads/thread_report.h"
 
 struct call_tree call_tree_make(void)
 {

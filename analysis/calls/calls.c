@@ -2,6 +2,7 @@
  * with the number of stacks and not with their depth. The walk needs no stack of its own. */
 #include "calls/calls.h"
 
+#include "compare.h"
 #include "table/number.h"
 
 /* Function ids count from 1; these stand for a caller that is not there. */
@@ -159,11 +160,6 @@ static skopa_stack_id leave_nodes(struct walk *walk, skopa_stack_id id)
     return 0;
 }
 
-static int compare_names(const char *first, const char *second)
-{
-    return strcmp(first ? first : "", second ? second : "");
-}
-
 static int compare_callers(const void *first, const void *second)
 {
     const struct caller *one = first;
@@ -172,8 +168,8 @@ static int compare_callers(const void *first, const void *second)
         return one->callee < other->callee ? -1 : 1;
     if (one->total_ns != other->total_ns)
         return one->total_ns > other->total_ns ? -1 : 1;
-    int order = compare_names(one->name, other->name);
-    return order ? order : compare_names(one->module, other->module);
+    int order = compare_text(one->name, other->name);
+    return order ? order : compare_text(one->module, other->module);
 }
 
 static int compare_lines(const void *first, const void *second)
@@ -182,8 +178,8 @@ static int compare_lines(const void *first, const void *second)
     const struct function_line *other = second;
     if (one->function != other->function)
         return one->function < other->function ? -1 : 1;
-    int order = compare_names(one->file, other->file);
-    return order ? order : (one->line > other->line) - (one->line < other->line);
+    int order = compare_text(one->file, other->file);
+    return order ? order : compare_rising(one->line, other->line);
 }
 
 static int compare_functions(const void *first, const void *second)
@@ -194,8 +190,8 @@ static int compare_functions(const void *first, const void *second)
         return one->self_ns > other->self_ns ? -1 : 1;
     if (one->total_ns != other->total_ns)
         return one->total_ns > other->total_ns ? -1 : 1;
-    int order = compare_names(one->name, other->name);
-    return order ? order : compare_names(one->module, other->module);
+    int order = compare_text(one->name, other->name);
+    return order ? order : compare_text(one->module, other->module);
 }
 
 static bool list_callers(struct walk *walk)

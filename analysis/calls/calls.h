@@ -53,10 +53,4 @@ bool calls_build(struct calls *calls, const struct profile *profile, skopa_error
 bool calls_build_functions(struct calls *calls, const struct profile *profile, skopa_error *error);
 void calls_free(struct calls *calls);
 
-/* part / whole, or NULL for a share of nothing. */
-static inline struct cell cell_share(uint64_t part, uint64_t whole)
-{
-    return whole ? cell_real((double)part / (double)whole) : cell_null();
-}
-
 #endif

@@ -20,15 +20,6 @@
 #define LARGE_UNSAMPLED_DIVISOR 10
 #define LONG_WAIT_NS UINT64_C(100000000)
 
-static bool lost_samples(const struct profile *profile)
-{
-    for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
-        if (loss_is_about(skopa_map_value(&profile->losses, id), SKOPA_SUBJECT_SAMPLES))
-            return true;
-    }
-    return false;
-}
-
 static bool had_sampler(const struct profile *profile)
 {
     const char *method = profile->catalog->find_fact(profile->catalog, SAMPLER ".method");
@@ -114,7 +105,7 @@ static const char *check_no_samples(const struct profile *profile, skopa_buffer 
     if (profile->samples.count > 0)
         return NULL;
     skopa_buffer_add_text(what, "no samples: ");
-    if (lost_samples(profile)) {
+    if (profile_lost(profile, SKOPA_SUBJECT_SAMPLES) > 0) {
         skopa_buffer_add_text(what, "all were lost");
         return "";
     }
@@ -196,11 +187,12 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
     skopa_buffer_add_text(what, " of the CPU time is in no sample");
     if (facts_tell_of_damage(profile->catalog))
         return "That includes any samples in the damaged part of the capture.";
-    return lost_samples(profile) ? "That includes the samples that were lost."
-                                 : unless_timed(profile,
-                                                "If the program has short-lived threads or "
-                                                "processes, sample faster: " SAMPLE_FASTER,
-                                                TIMER_MISSES);
+    return profile_lost(profile, SKOPA_SUBJECT_SAMPLES) > 0
+               ? "That includes the samples that were lost."
+               : unless_timed(profile,
+                              "If the program has short-lived threads or "
+                              "processes, sample faster: " SAMPLE_FASTER,
+                              TIMER_MISSES);
 }
 
 static bool ran_python(const skopa_catalog *catalog)

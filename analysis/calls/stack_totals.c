@@ -17,12 +17,6 @@ void stack_totals_free(struct stack_totals *totals)
     SKOPA_ARRAY_FREE(&totals->kinds);
 }
 
-static void count(struct tally *tally, uint64_t weight)
-{
-    tally->weight = number_sum(tally->weight, weight);
-    tally->count++;
-}
-
 static bool add(struct stack_totals *totals, struct stack_total place, uint64_t weight)
 {
     if (totals->joins_threads)
@@ -34,8 +28,8 @@ static bool add(struct stack_totals *totals, struct stack_total place, uint64_t 
         return false;
     if (is_new)
         *total = place;
-    count(&total->tally, weight);
-    count(&totals->sums[place.activity], weight);
+    tally_add(&total->tally, weight);
+    tally_add(&totals->sums[place.activity], weight);
     return true;
 }
 
@@ -63,13 +57,9 @@ static bool add_wait(struct stack_totals *totals, const skopa_record *record)
 
 static bool add_record(struct stack_totals *totals, const skopa_record *record)
 {
-    const skopa_catalog *catalog = totals->catalog;
-    uint8_t *known = SKOPA_ARRAY_REACH(&totals->kinds, record->schema);
-    if (!known)
+    enum published kind;
+    if (!published_recall(&totals->kinds, totals->catalog, record->schema, &kind))
         return false;
-    if (*known == 0)
-        *known = (uint8_t)(published_identify(catalog->schema(catalog, record->schema)) + 1);
-    enum published kind = (enum published)(*known - 1);
     if (kind == PUBLISHED_SAMPLES)
         return add_sample(totals, record);
     return kind != PUBLISHED_WAITS || add_wait(totals, record);

@@ -25,7 +25,7 @@ struct stack_totals {
     bool joins_threads; /* may be set before the first batch: every total is then of track 0 */
     struct tally sums[ACTIVITIES];
     skopa_map totals;
-    SKOPA_ARRAY(uint8_t) kinds; /* by schema id: its enum published, plus 1 */
+    published_kinds kinds;
 };
 
 /* The catalog must outlive it. */

@@ -5,6 +5,8 @@
 #ifndef ANALYSIS_DEFINITIONS_H
 #define ANALYSIS_DEFINITIONS_H
 
+#include "compare.h"
+
 #include <skopa/catalog.h>
 #include <skopa/metrics.h>
 #include <skopa/util/formula.h>
@@ -61,11 +63,6 @@ int group_position(const struct group_definition *group, skopa_formula_name name
 
 /* A string field of a record; NULL if it is empty. */
 const char *definitions_text(const skopa_catalog *catalog, skopa_value value);
-
-static inline bool is_same_text(const char *one, const char *other)
-{
-    return one == other || (one && other && strcmp(one, other) == 0);
-}
 
 static inline skopa_formula_name formula_name_of(const char *text)
 {

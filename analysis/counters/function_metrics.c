@@ -1,6 +1,7 @@
 /* An event's count is treated as a metric whose formula is that event alone. */
 #include "counters/function_metrics.h"
 
+#include "compare.h"
 #include "counters/function_estimate.h"
 #include "counters/metrics.h"
 
@@ -27,7 +28,7 @@ static int compare_entries(const void *first, const void *second)
     const struct entry *other = second;
     if (one->share != other->share)
         return one->share > other->share ? -1 : 1;
-    return (one->id > other->id) - (one->id < other->id);
+    return compare_rising(one->id, other->id);
 }
 
 static bool list_functions(const struct sampled_core *core, entry_list *entries)

@@ -2,6 +2,8 @@
  * by the rows' time, so a thousand rare functions do not blunt the test of a hot one. */
 #include "diff/diff_steady.h"
 
+#include "compare.h"
+
 #include <math.h>
 
 /* Where runs show their own spread, the allowance is only a floor beneath it. */
@@ -212,7 +214,7 @@ static int compare_rows(const void *first, const void *second)
         return diff_row_changed(one) ? -1 : 1;
     if (importance(one) != importance(other))
         return importance(one) > importance(other) ? -1 : 1;
-    return (one->id > other->id) - (one->id < other->id);
+    return compare_rising(one->id, other->id);
 }
 
 bool diff_judge(struct diff *diff, skopa_error *error)

@@ -8,15 +8,6 @@
 /* Below this, starting the runtime is most of any run. */
 #define LONG_IDLE_NS UINT64_C(100000000)
 
-static bool has_any_notice(const struct findings *findings)
-{
-    for (size_t i = 0; i < findings->list.count; i++) {
-        if (findings->list.items[i].kind == FINDING_NOTICE)
-            return true;
-    }
-    return false;
-}
-
 bool findings_explain_no_kernels(const struct findings *findings, const struct profile *profile)
 {
     bool may_lie_outside = profile->widening && gpu_totals_are_present(&profile->gpu);
@@ -27,7 +18,7 @@ bool findings_explain_no_kernels(const struct findings *findings, const struct p
 static const char *check_no_kernels(const struct findings *findings, const struct profile *profile,
                                     skopa_buffer *what)
 {
-    bool has_notices = has_any_notice(findings);
+    bool has_notices = findings_have_notices(findings);
     skopa_buffer_add_text(what, "no kernels: ");
     if (findings_explain_no_kernels(findings, profile)) {
         skopa_buffer_add_text(what, "see what the GPU collector says below");

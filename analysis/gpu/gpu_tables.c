@@ -1,7 +1,7 @@
 /* Tables of kernels, copies, busy time and gaps. */
 #include "gpu/gpu_tables.h"
 
-#include "calls/calls.h"
+#include "compare.h"
 #include "gpu/gpu_doubts.h"
 #include "ranks/jobs.h"
 #include "table/number.h"
@@ -12,7 +12,7 @@ static int compare_work(const void *first, const void *second)
     const struct work_total *other = second;
     if (one->total_ns != other->total_ns)
         return one->total_ns > other->total_ns ? -1 : 1;
-    return strcmp(one->name ? one->name : "", other->name ? other->name : "");
+    return compare_text(one->name, other->name);
 }
 
 static bool rank(struct work_ranking *ranking, const skopa_map *totals, skopa_error *error)

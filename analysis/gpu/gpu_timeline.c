@@ -1,6 +1,7 @@
 /* One sweep through time, which keeps for each GPU the moment until which it is busy. */
 #include "gpu/gpu_timeline.h"
 
+#include "compare.h"
 #include "ranks/jobs.h"
 #include "table/number.h"
 
@@ -40,7 +41,7 @@ static int compare_devices(const void *first, const void *second)
 {
     uint64_t one = ((const struct gpu_usage *)first)->device->number;
     uint64_t other = ((const struct gpu_usage *)second)->device->number;
-    return (one > other) - (one < other);
+    return compare_rising(one, other);
 }
 
 static int compare_idleness(const void *first, const void *second)
@@ -51,7 +52,7 @@ static int compare_idleness(const void *first, const void *second)
         return one->has_work ? -1 : 1;
     if (one->has_work && one->idle_ns != other->idle_ns)
         return one->idle_ns > other->idle_ns ? -1 : 1;
-    return (one->id > other->id) - (one->id < other->id);
+    return compare_rising(one->id, other->id);
 }
 
 /* Only until the usages are sorted. */

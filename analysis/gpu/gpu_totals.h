@@ -75,10 +75,4 @@ static inline bool gpu_totals_are_present(const struct gpu_totals *totals)
     return skopa_map_count(&totals->devices) > 0 || gpu_totals_have_work(totals);
 }
 
-/* A cell for an optional field. */
-static inline struct cell cell_optional(uint64_t value)
-{
-    return cell_if(value != SKOPA_MISSING_UNSIGNED, cell_unsigned(value));
-}
-
 #endif

@@ -1,6 +1,7 @@
 /* The counted dispatches are taken as a sample, drawn without replacement from the kernel's. */
 #include "gpu/kernel_counters.h"
 
+#include "compare.h"
 #include "counters/counters.h"
 #include "ranks/jobs.h"
 #include "table/number.h"
@@ -18,7 +19,7 @@ static int compare_kernels(const void *first, const void *second)
         return one->has_readings ? -1 : 1;
     if (one->whole_ns != other->whole_ns)
         return one->whole_ns > other->whole_ns ? -1 : 1;
-    return (one->id > other->id) - (one->id < other->id);
+    return compare_rising(one->id, other->id);
 }
 
 static int compare_events(const void *first, const void *second)
@@ -27,7 +28,7 @@ static int compare_events(const void *first, const void *second)
     const struct gpu_event *other = second;
     if (!one->definition.formula != !other->definition.formula)
         return one->definition.formula ? -1 : 1;
-    return (one->id > other->id) - (one->id < other->id);
+    return compare_rising(one->id, other->id);
 }
 
 static bool has_events(const struct kernel_counters *counters, uint64_t device)

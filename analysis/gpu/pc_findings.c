@@ -10,17 +10,6 @@
 #define SHORTEST_ADVISED_CYCLES 65536
 #define RUN_LONGER "Run the kernels for longer"
 
-uint64_t pc_count_lost(const struct profile *profile)
-{
-    uint64_t count = 0;
-    for (uint32_t id = 1; id <= skopa_map_count(&profile->losses); id++) {
-        const struct loss *loss = skopa_map_value(&profile->losses, id);
-        if (loss_is_about(loss, SKOPA_SUBJECT_GPU_SAMPLES))
-            count = number_sum(count, loss->count);
-    }
-    return count;
-}
-
 static const char *advise_more_samples(const struct profile *profile)
 {
     const struct gpu_samples *samples = &profile->gpu_samples;
@@ -35,15 +24,6 @@ static const char *advise_more_samples(const struct profile *profile)
     return RUN_LONGER ", or sample them more often.";
 }
 
-static bool has_notices(const struct findings *findings)
-{
-    for (size_t i = 0; i < findings->list.count; i++) {
-        if (findings->list.items[i].kind == FINDING_NOTICE)
-            return true;
-    }
-    return false;
-}
-
 bool findings_explain_no_gpu_samples(const struct findings *findings, const struct profile *profile)
 {
     bool may_lie_outside = profile->widening && gpu_samples_are_present(&profile->gpu_samples);
@@ -54,7 +34,7 @@ bool findings_explain_no_gpu_samples(const struct findings *findings, const stru
 static const char *explain_none(const struct findings *findings, const struct profile *profile,
                                 skopa_buffer *what)
 {
-    const char *pointer = has_notices(findings) ? "; see the notes below" : "";
+    const char *pointer = findings_have_notices(findings) ? "; see the notes below" : "";
     skopa_buffer_add_text(what, "no GPU samples: ");
     if (findings_explain_no_gpu_samples(findings, profile)) {
         skopa_buffer_add_text(what, "see what the collector says below");
@@ -65,7 +45,7 @@ static const char *explain_none(const struct findings *findings, const struct pr
         return "To sample them: skopa run -c gpu-pc -- PROGRAM\n"
                "To see whether this machine allows it: skopa doctor -c gpu-pc";
     }
-    if (pc_count_lost(profile) > 0) {
+    if (profile_lost(profile, SKOPA_SUBJECT_GPU_SAMPLES) > 0) {
         skopa_buffer_add_text(what, "all were lost or invalid");
         return "";
     }

@@ -5,9 +5,6 @@
 #include "findings.h"
 #include "gpu/pc_report.h"
 
-/* How many GPU samples were lost or invalid. */
-uint64_t pc_count_lost(const struct profile *profile);
-
 /* Whether the whole run has no GPU samples, and there is a notice about them. */
 bool findings_explain_no_gpu_samples(const struct findings *findings,
                                      const struct profile *profile);

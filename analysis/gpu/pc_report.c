@@ -1,6 +1,7 @@
 /* Grouping sightings: each group's key is a sighting with all else blanked out. */
 #include "gpu/pc_report.h"
 
+#include "compare.h"
 #include "table/number.h"
 
 #include <fnmatch.h>
@@ -34,15 +35,9 @@ static struct gpu_sighting key_of(const struct gpu_sighting *sighting, enum pc_l
     return key;
 }
 
-/* NULL goes last. */
-static int compare_texts(const char *one, const char *other)
+static int compare_null_last(const char *one, const char *other)
 {
     return one && other ? strcmp(one, other) : (one == NULL) - (other == NULL);
-}
-
-static int compare_numbers(uint64_t one, uint64_t other)
-{
-    return (one > other) - (one < other);
 }
 
 static bool add_stall(struct grouping *grouping, uint32_t row_id, skopa_string_id reason_id,
@@ -57,7 +52,7 @@ static bool add_stall(struct grouping *grouping, uint32_t row_id, skopa_string_i
     const char *reason =
         reason_id ? grouping->catalog->string(grouping->catalog, reason_id) : UNKNOWN_REASON;
     if (*sum > row->stalled ||
-        (*sum == row->stalled && compare_texts(reason, row->stall_reason) < 0)) {
+        (*sum == row->stalled && compare_null_last(reason, row->stall_reason) < 0)) {
         row->stalled = *sum;
         row->stall_reason = reason;
     }
@@ -143,18 +138,18 @@ static int compare_places(const void *first, const void *second)
 {
     const struct pc_row *one = first;
     const struct pc_row *other = second;
-    int order = compare_numbers(one->offset, other->offset);
-    order = order ? order : compare_texts(one->file, other->file);
-    order = order ? order : compare_numbers(one->line, other->line);
-    order = order ? order : compare_texts(one->instruction, other->instruction);
-    return order ? order : compare_texts(one->stall_reason, other->stall_reason);
+    int order = compare_rising(one->offset, other->offset);
+    order = order ? order : compare_null_last(one->file, other->file);
+    order = order ? order : compare_rising(one->line, other->line);
+    order = order ? order : compare_null_last(one->instruction, other->instruction);
+    return order ? order : compare_null_last(one->stall_reason, other->stall_reason);
 }
 
 static int compare_counts(const void *first, const void *second)
 {
     const struct pc_row *one = first;
     const struct pc_row *other = second;
-    int order = compare_numbers(other->samples, one->samples);
+    int order = compare_rising(other->samples, one->samples);
     return order ? order : compare_places(first, second);
 }
 
@@ -162,8 +157,8 @@ static int compare_kernels(const void *first, const void *second)
 {
     const struct pc_kernel *one = first;
     const struct pc_kernel *other = second;
-    int order = compare_numbers(other->total.samples, one->total.samples);
-    return order ? order : compare_texts(one->name, other->name);
+    int order = compare_rising(other->total.samples, one->total.samples);
+    return order ? order : compare_null_last(one->name, other->name);
 }
 
 bool pc_report_build(struct pc_report *report, const struct profile *profile, skopa_error *error)

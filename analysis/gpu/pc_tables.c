@@ -1,8 +1,6 @@
 /* Every table begins with its kernel, and all but that of stalls end with the same five columns. */
 #include "gpu/pc_tables.h"
 
-#include "calls/calls.h"
-
 #include <skopa/plugin.h>
 
 #define STALL_COLUMN_COUNT 3

@@ -17,14 +17,9 @@ const char *jobs_fact(const skopa_catalog *catalog, uint32_t rank_id, const char
                    : catalog->find_fact(catalog, key);
 }
 
-bool jobs_number(const skopa_catalog *catalog, uint32_t rank_id, const char *key, uint64_t *value)
-{
-    return facts_parse_number(jobs_fact(catalog, rank_id, key), value);
-}
-
 bool jobs_time(const skopa_catalog *catalog, uint32_t rank_id, const char *key, uint64_t *time)
 {
-    if (!jobs_number(catalog, rank_id, key, time))
+    if (!facts_parse_number(jobs_fact(catalog, rank_id, key), time))
         return false;
     *time = number_sum(*time, rank_id ? catalog->rank(catalog, rank_id)->start : 0);
     return true;

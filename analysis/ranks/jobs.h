@@ -21,11 +21,9 @@ static inline uint32_t jobs_rank_of(const skopa_catalog *catalog, skopa_track_id
 /* The rank's number; NULL in a plain run. */
 struct cell jobs_rank_cell(const skopa_catalog *catalog, uint32_t rank_id);
 
-/* A fact of that rank, or else of the plain run. These are like find_fact and facts_number. */
+/* A fact of that rank, or else of the plain run. Like find_fact. */
 const char *jobs_fact(const skopa_catalog *catalog, uint32_t rank_id, const char *key);
-bool jobs_number(const skopa_catalog *catalog, uint32_t rank_id, const char *key, uint64_t *value);
-
-/* The same for a moment, which it puts on the job's time line. */
+/* Like facts_number, for a moment, which it puts on the job's time line. */
 bool jobs_time(const skopa_catalog *catalog, uint32_t rank_id, const char *key, uint64_t *time);
 
 /* Whether the plain run, or any rank, has a fact with that value. */

@@ -1,6 +1,7 @@
 /* Settling which ranks are compared, and each subject's least, mean and most among them. */
 #include "ranks/rank_report.h"
 
+#include "compare.h"
 #include "table/number.h"
 
 #include <math.h>
@@ -177,11 +178,6 @@ static struct spread spread_of_load(const struct rank_report *report, enum rank_
     spread.least = peers ? spread.least : spread.most;
     spread.noise = load == LOAD_GPU ? 0 : sampling_noise(report, spread.most);
     return spread;
-}
-
-static int compare_text(const char *one, const char *other)
-{
-    return strcmp(one ? one : "", other ? other : "");
 }
 
 static int compare_spreads(const void *first, const void *second)

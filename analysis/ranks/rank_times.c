@@ -7,9 +7,7 @@
 
 struct rank_times rank_times_make(const skopa_catalog *catalog)
 {
-    return (struct rank_times){.catalog = catalog,
-                               .window = facts_window(catalog),
-                               .is_job = catalog->count(catalog, SKOPA_CATALOG_RANKS) > 0};
+    return (struct rank_times){.catalog = catalog, .window = facts_window(catalog)};
 }
 
 void rank_sums_free(struct rank_sums *sums)

@@ -111,7 +111,6 @@ struct rank_sums {
 struct rank_times {
     const skopa_catalog *catalog;
     struct window window;
-    bool is_job;
     bool is_out_of_order; /* the records were sorted by time, so the sums are of no use */
     uint32_t rank;        /* the id of the one that is being read, or 0 */
     skopa_track_id track; /* of the last record */

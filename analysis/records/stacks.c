@@ -2,6 +2,8 @@
  * database append to its index. */
 #include "records/stacks.h"
 
+#include "compare.h"
+
 #include <skopa/stream.h>
 
 #define FRAME_COLUMNS                                                                              \
@@ -84,9 +86,7 @@ static bool write_stack(struct stacks *stacks, skopa_stack_id id, skopa_error *e
 
 static int compare_ids(const void *first, const void *second)
 {
-    skopa_stack_id one = *(const skopa_stack_id *)first;
-    skopa_stack_id other = *(const skopa_stack_id *)second;
-    return (one > other) - (one < other);
+    return compare_rising(*(const skopa_stack_id *)first, *(const skopa_stack_id *)second);
 }
 
 bool stacks_write(struct stacks *stacks, skopa_error *error)

@@ -2,6 +2,8 @@
  * that it holds. */
 #include "regions/durations.h"
 
+#include "compare.h"
+
 #include <stdlib.h>
 
 #define STEP_BITS 6
@@ -69,9 +71,7 @@ bool durations_add(struct durations *durations, uint64_t duration)
 
 static int compare_durations(const void *first, const void *second)
 {
-    uint64_t one = *(const uint64_t *)first;
-    uint64_t other = *(const uint64_t *)second;
-    return (one > other) - (one < other);
+    return compare_rising(*(const uint64_t *)first, *(const uint64_t *)second);
 }
 
 /* The duration that has `rank` others before it. */

@@ -1,6 +1,7 @@
 /* One sweep through time, with the regions that are open on each thread. */
 #include "regions/interiors.h"
 
+#include "compare.h"
 #include "published.h"
 #include "table/number.h"
 
@@ -119,8 +120,7 @@ static bool add_sample(struct interiors *interiors, const skopa_record *record)
         struct tally *tally = skopa_map_put(&interiors->tallies, &key, sizeof key, NULL);
         if (!tally)
             return false;
-        tally->weight = number_sum(tally->weight, values[SKOPA_SAMPLE_WEIGHT].u);
-        tally->count++;
+        tally_add(tally, values[SKOPA_SAMPLE_WEIGHT].u);
     }
     return true;
 }
@@ -147,8 +147,7 @@ static int compare_functions(const void *first, const void *second)
     if (one->samples.weight != other->samples.weight)
         return one->samples.weight > other->samples.weight ? -1 : 1;
     int order = strcmp(one->name, other->name);
-    return order ? order
-                 : strcmp(one->module ? one->module : "", other->module ? other->module : "");
+    return order ? order : compare_text(one->module, other->module);
 }
 
 bool interiors_finish(struct interiors *interiors, skopa_error *error)

@@ -1,12 +1,7 @@
 /* Tables of regions, and of the functions inside them. */
 #include "regions/region_tables.h"
 
-#include "calls/calls.h"
-
-static int compare_text(const char *first, const char *second)
-{
-    return strcmp(first ? first : "", second ? second : "");
-}
+#include "compare.h"
 
 static int compare_rows(const void *first, const void *second)
 {

@@ -10,6 +10,7 @@
 #ifndef ANALYSIS_TABLE_H
 #define ANALYSIS_TABLE_H
 
+#include <skopa/record.h>
 #include <skopa/util/buffer.h>
 
 enum cell_type { CELL_NULL, CELL_TEXT, CELL_UNSIGNED, CELL_SIGNED, CELL_REAL };
@@ -94,6 +95,18 @@ static inline struct cell cell_real(double value)
 static inline struct cell cell_if(bool known, struct cell cell)
 {
     return known ? cell : cell_null();
+}
+
+/* part / whole, or NULL for a share of nothing. */
+static inline struct cell cell_share(uint64_t part, uint64_t whole)
+{
+    return whole ? cell_real((double)part / (double)whole) : cell_null();
+}
+
+/* A cell for an optional field. */
+static inline struct cell cell_optional(uint64_t value)
+{
+    return cell_if(value != SKOPA_MISSING_UNSIGNED, cell_unsigned(value));
 }
 
 /* A value for table_renderer.optional, which lasts as long as the enclosing block. */

@@ -4,6 +4,7 @@
  * only joins the others starts elsewhere, and so is in no team with them. */
 #include "threads/thread_report.h"
 
+#include "compare.h"
 #include "table/number.h"
 
 static void assign(const struct thread_report *report, struct thread_row *row)
@@ -22,7 +23,7 @@ static void assign(const struct thread_report *report, struct thread_row *row)
 static int compare_teams(const struct thread_row *one, const struct thread_row *other)
 {
     int order = compare_falling(other->process, one->process);
-    return order ? order : strcmp(one->team ? one->team : "", other->team ? other->team : "");
+    return order ? order : compare_text(one->team, other->team);
 }
 
 static int compare_members(const void *first, const void *second)

@@ -1,6 +1,7 @@
 /* The threads' rows and their sums. */
 #include "threads/thread_report.h"
 
+#include "compare.h"
 #include "ranks/jobs.h"
 #include "table/number.h"
 

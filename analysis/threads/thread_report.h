@@ -88,10 +88,4 @@ static inline double team_imbalance(const struct team *team)
     return team_idle(team) / ((double)team->most * (double)team->size);
 }
 
-/* For qsort: the larger first. */
-static inline int compare_falling(uint64_t one, uint64_t other)
-{
-    return (one < other) - (one > other);
-}
-
 #endif

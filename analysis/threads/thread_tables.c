@@ -1,7 +1,7 @@
 /* Tables of threads, their parallelism, their teams, their waits and their processes. */
 #include "threads/thread_tables.h"
 
-#include "calls/calls.h"
+#include "compare.h"
 #include "ranks/jobs.h"
 #include "table/number.h"
 

@@ -1,6 +1,7 @@
 /* Ranking the places where threads slept or spun. What no wait accounts for has a row too. */
 #include "threads/thread_report.h"
 
+#include "compare.h"
 #include "table/abridge.h"
 #include "table/number.h"
 

@@ -114,7 +114,7 @@ static void add_methods(skopa_buffer *out, const struct profile *profile)
 
 static void add_heading(struct view *view)
 {
-    uint64_t lost = pc_count_lost(&view->profile);
+    uint64_t lost = profile_lost(&view->profile, SKOPA_SUBJECT_GPU_SAMPLES);
     view_add_gap(&view->out);
     skopa_buffer_add_text(&view->out, "GPU samples (");
     number_add_count(&view->out, view->pc.samples);

@@ -341,7 +341,7 @@ static bool refuse_plain_run(const skopa_catalog *catalog, skopa_error *error)
 
 bool view_ranks(struct view *view, skopa_error *error)
 {
-    if (!view->profile.ranks.is_job)
+    if (!view->profile.is_job)
         return refuse_plain_run(view->profile.catalog, error);
     enum table_format format = view->options.format;
     size_t limit = view_limit(view, SIZE_MAX);

@@ -255,7 +255,7 @@ bool rocprofv3_flush(struct rocprofv3 *layout, skopa_error *error)
 static void tell_of_missing_samples(const struct rocprofv3 *layout)
 {
     const skopa_export_host *host = layout->host;
-    uint64_t lost = pc_count_lost(&layout->profile);
+    uint64_t lost = profile_lost(&layout->profile, SKOPA_SUBJECT_GPU_SAMPLES);
     skopa_error notice;
     if (lost > 0) {
         skopa_fail(&notice, SKOPA_OK,

@@ -232,9 +232,9 @@ bool contents_write(const skopa_export_host *host, struct page *page, const stru
         .host = host, .page = page, .profile = profile, .rereader = rereader};
     bool good =
         findings_gather(&contents.findings, profile, error) && write_run(&contents, error) &&
-        (!profile->ranks.is_job || write_ranks(&contents, error)) &&
-        write_estimates(&contents, error) && write_threads(&contents, error) &&
-        contents_write_gpus(&contents, error) && write_regions(&contents, error) &&
+        (!profile->is_job || write_ranks(&contents, error)) && write_estimates(&contents, error) &&
+        write_threads(&contents, error) && contents_write_gpus(&contents, error) &&
+        write_regions(&contents, error) &&
         (!contents.findings.failed || skopa_fail_memory(error)) &&
         findings_write(&contents.findings, contents_sink(&contents, MOST_ROWS), error) &&
         hot_functions_write(profile, page, error) && write_flame_graph(&contents, stacks, error);

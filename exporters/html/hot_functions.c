@@ -2,7 +2,7 @@
 #include "hot_functions.h"
 
 #include "calls/functions.h"
-#include "threads/thread_report.h"
+#include "compare.h"
 
 /* So many by their own time, and as many by their total. */
 #define FUNCTIONS 2000
