@@ -1,6 +1,8 @@
 /* Adding up states, waits, memory and I/O. */
 #include "threads/thread_times.h"
 
+#include "compare.h"
+#include "ranks/jobs.h"
 #include "series.h"
 #include "table/number.h"
 
@@ -38,10 +40,10 @@ enum spent thread_state_of(const skopa_catalog *catalog, const skopa_record *rec
     return state;
 }
 
-bool thread_states_are_sampled(const skopa_catalog *catalog)
+bool thread_states_are_sampled(const skopa_catalog *catalog, skopa_track_id thread)
 {
-    const char *method = catalog->find_fact(catalog, "threads.method");
-    return method && strcmp(method, "proc") == 0;
+    return is_same_text(jobs_fact(catalog, jobs_rank_of(catalog, thread), "threads.method"),
+                        "proc");
 }
 
 static void add_to(uint64_t *sum, uint64_t amount)

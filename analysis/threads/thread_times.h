@@ -63,8 +63,8 @@ bool thread_times_add(struct thread_times *times, enum published kind, const sko
 /* Which state a record of `thread_states` has. */
 enum spent thread_state_of(const skopa_catalog *catalog, const skopa_record *record);
 
-/* Whether the states come from looking at the threads now and then. */
-bool thread_states_are_sampled(const skopa_catalog *catalog);
+/* Whether a thread's states come from looking at it now and then. Ranks may differ in that. */
+bool thread_states_are_sampled(const skopa_catalog *catalog, skopa_track_id thread);
 
 /* The estimated part of its running time that a thread spun in a runtime. */
 uint64_t thread_time_spinning(const struct thread_time *thread);

@@ -146,8 +146,9 @@ static void add_slice(struct switches *switches, const skopa_record *record, uin
     if (!thread->row) {
         skopa_buffer name = {0};
         tracks_add_name(switches->tracks, record->track, &name);
-        skopa_buffer_add_text(&name, thread_states_are_sampled(trace->catalog) ? " (sampled state)"
-                                                                               : " (state)");
+        skopa_buffer_add_text(&name, thread_states_are_sampled(trace->catalog, record->track)
+                                         ? " (sampled state)"
+                                         : " (state)");
         thread->row =
             trace_add_track(trace, record->time, switches->tracks->all.items[record->track].uuid,
                             trace_text(trace, &name));
@@ -186,7 +187,8 @@ void switches_add(struct switches *switches, const skopa_record *record)
     uint64_t cpu = values[SKOPA_STATE_CPU].u;
     if (track->kind != SKOPA_TRACK_THREAD || track->tid == 0 ||
         trace->catalog->count(trace->catalog, SKOPA_CATALOG_RANKS) > 1 ||
-        (state == SPENT_RUNNING && cpu >= MAX_CPUS) || thread_states_are_sampled(trace->catalog))
+        (state == SPENT_RUNNING && cpu >= MAX_CPUS) ||
+        thread_states_are_sampled(trace->catalog, record->track))
         add_slice(switches, record, end);
     else if (state == SPENT_RUNNING)
         add_running(switches, (struct switches_arrival){record->track, (uint32_t)cpu, end});

@@ -51,3 +51,16 @@ TEST(sampled_states_are_slices_that_say_so)
                     "track_id where t.name = 'reader 8 (sampled state)' group by 1",
                     "runnable|10\nrunning|190\nwaiting|500"});
 }
+
+TEST(in_a_job_only_the_sampled_ranks_states_say_so)
+{
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        struct fixture *fixture = fixture_begin_rank("run", rank, 2, 0);
+        encoder_fact(fixture->encoder, "threads.method", rank ? "proc" : "perf");
+        states_add(fixture, fixture_thread(fixture, 7, 8, rank ? "second" : "first"), 0, "0:10");
+        fixture_finish(fixture);
+    }
+    PERFETTO_CHECK(perfetto_export("run"),
+                   {"select name from track where name glob '*state)' order by 1",
+                    "first 8 (state)\nsecond 8 (sampled state)"});
+}
