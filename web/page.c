@@ -8,6 +8,7 @@
 #include "page.h"
 
 #include "assets.h"
+#include "compare.h"
 #include "table/escape.h"
 #include "table/namesakes.h"
 
@@ -74,7 +75,7 @@ static void add_shortened(skopa_buffer *out, const char *text, size_t longest)
 
 static bool is_packed(const struct column *column)
 {
-    return column->unit && strcmp(column->unit, "packed") == 0;
+    return is_same_text(column->unit, PACKED_UNIT);
 }
 
 static bool begin_table(struct table_sink *sink, const struct table *table, skopa_error *error)

@@ -17,7 +17,7 @@
 
 /* Text is stored once however often it occurs, and loses its middle beyond PAGE_LONGEST_TEXT bytes.
  * Once a page has PAGE_TEXT_BUDGET bytes of it, it does so beyond PAGE_SHORT_TEXT. Text in a
- * column with the unit "packed" is not for people, and stays in its row as it is. */
+ * column with PACKED_UNIT is not for people, and stays in its row as it is. */
 #define PAGE_LONGEST_TEXT 2000
 #define PAGE_SHORT_TEXT 100
 #define PAGE_TEXT_BUDGET (2 << 20)

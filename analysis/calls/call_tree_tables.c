@@ -129,7 +129,7 @@ static bool write_weights(const struct order *order, uint32_t node, skopa_buffer
 static bool write_stacks(const struct order *order, struct table_sink *sink, skopa_error *error)
 {
     static const struct column columns[] = {{"shared", CELL_UNSIGNED, NULL},
-                                            {"frames", CELL_TEXT, "packed"},
+                                            {"frames", CELL_TEXT, PACKED_UNIT},
                                             {"series", CELL_UNSIGNED, NULL},
                                             {"ns", CELL_UNSIGNED, "ns"},
                                             {"count", CELL_UNSIGNED, "count"}};

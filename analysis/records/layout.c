@@ -1,6 +1,7 @@
 /* Naming a schema's table and columns so that none takes another's place. */
 #include "records/layout.h"
 
+#include "compare.h"
 #include "published.h"
 #include "ranks/jobs.h"
 
@@ -94,6 +95,13 @@ static bool add_column(struct layout *layout, const char *stem, const char *suff
     return !stem || name_column(layout, column, stem, suffix);
 }
 
+/* A plugin's number is no stack's id, whatever it calls its unit. */
+static const char *unit_of(const skopa_field *field)
+{
+    bool is_ours = is_same_text(field->unit, STACK_UNIT) || is_same_text(field->unit, PACKED_UNIT);
+    return is_ours ? NULL : field->unit;
+}
+
 /* skopa's own columns are named first, and the fields' own are left for later. */
 static bool add_columns(struct layout *layout)
 {
@@ -114,7 +122,7 @@ static bool add_columns(struct layout *layout)
             good = add_column(layout, field->name, "_id", CELL_UNSIGNED, STACK_UNIT) &&
                    add_column(layout, field->name, "_status", CELL_TEXT, NULL);
         else if (layout_field_width(layout, i) > 0)
-            good = add_column(layout, NULL, NULL, types[field->type], field->unit);
+            good = add_column(layout, NULL, NULL, types[field->type], unit_of(field));
     }
     for (size_t i = 0; good && rocpd.columns && i < rocpd.column_count; i++)
         good = add_column(layout, rocpd.columns[i].name, "", rocpd.columns[i].type,

@@ -34,8 +34,10 @@ struct column {
     const char *unit;
 };
 
-/* The unit of a column that holds ids of the catalog's stacks. */
+/* Units that change what a sink does: ids of the catalog's stacks, and text not meant for people.
+ */
 #define STACK_UNIT "stack"
+#define PACKED_UNIT "packed"
 
 struct table {
     const char *name;

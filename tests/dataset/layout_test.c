@@ -53,10 +53,11 @@ static const char *hex(const char *text)
     return digits;
 }
 
+/* The unit of `big` is the one by which skopa knows its own columns of stack ids. */
 TEST(text_null_and_extreme_numbers_reach_the_engine_unchanged)
 {
     static const skopa_field fields[] = {{"order", NULL, SKOPA_TYPE_STRING, 0, 0},
-                                         {"big", NULL, SKOPA_TYPE_UNSIGNED, 0, 0},
+                                         {"big", "stack", SKOPA_TYPE_UNSIGNED, 0, 0},
                                          {"ratio", NULL, SKOPA_TYPE_REAL, 0, 0},
                                          {"rank", NULL, SKOPA_TYPE_SIGNED, 0, 0}};
     static const skopa_schema schema = {.size = sizeof schema,
