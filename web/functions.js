@@ -32,13 +32,14 @@
     const CALLER = ["caller", "caller_module", "share"];
     const CALLEE = ["function", "module", "caller_share"];
 
-    const neighbours = (title, table, [member, module, share], none) => make("div", {"data-side": member},
-        make("h2", {}, title),
-        table.rows.length === 0 ? note(none) : grid(table, {
-            columns: [columns.share(share, "Share", "Of this function's total time"),
-                {name: "total_ns", title: "Time"}, columns.name(member, "Function")],
-            sort: share, limit: 12, link: (row) => functionLink(row[member], row[module]),
-        }));
+    const neighbours = (title, table, [member, module, share], none) =>
+        make("div", {"data-side": member},
+            make("h2", {}, title),
+            table.rows.length === 0 ? note(none) : grid(table, {
+                columns: [columns.share(share, "Share", "Of this function's total time"),
+                    {name: "total_ns", title: "Time"}, columns.name(member, "Function")],
+                sort: share, limit: 12, link: (row) => functionLink(row[member], row[module]),
+            }));
 
     const calls = (chosen, isChosen) => {
         const callees = subset("callers",
