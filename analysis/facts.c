@@ -17,9 +17,10 @@ bool facts_parse_number(const char *text, uint64_t *value)
         return false;
     errno = 0;
     uint64_t number = strtoull(text, NULL, 10);
-    if (errno == 0)
-        *value = number;
-    return errno == 0;
+    if (errno != 0)
+        return false;
+    *value = number;
+    return true;
 }
 
 struct cell facts_number_cell(const char *text)
