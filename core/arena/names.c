@@ -94,9 +94,13 @@ static skopa_stack_id find_stack(struct channel *channel, uint32_t id, int depth
 {
     uint32_t *known = translation(channel, AS_STACK, id);
     struct interned_stack stack;
-    if (!known || *known || depth == MAX_STACK_DEPTH ||
-        !read_struct(channel, id, &stack, sizeof stack))
+    if (!known || *known || !read_struct(channel, id, &stack, sizeof stack))
         return known ? *known : 0;
+    skopa_stream *stream = channel->api.stream;
+    if (depth == MAX_STACK_DEPTH) {
+        static const skopa_frame_info cut = {.size = sizeof cut, .function = "[cut]"};
+        return stream->stack(stream, 0, &cut);
+    }
     skopa_stack_id caller = find_stack(channel, stack.caller, depth + 1);
     uint32_t ids[] = {stack.function, stack.symbol, stack.module, stack.build_id, stack.file};
     char *texts[SKOPA_COUNT_OF(ids)];
@@ -104,7 +108,7 @@ static skopa_stack_id find_stack(struct channel *channel, uint32_t id, int depth
         texts[i] = copy_text(channel, ids[i]);
     skopa_frame_info frame = {sizeof frame, stack.flags, texts[0],      texts[1],  texts[2],
                               texts[3],     texts[4],    stack.address, stack.line};
-    *known = channel->api.stream->stack(channel->api.stream, caller, &frame);
+    *known = stream->stack(stream, caller, &frame);
     for (size_t i = 0; i < SKOPA_COUNT_OF(ids); i++)
         free(texts[i]);
     return *known;

@@ -103,6 +103,13 @@ TEST(a_small_buffer_drops_and_counts)
     }
 }
 
+TEST(a_modules_stack_that_is_too_deep_shows_where_it_was_cut)
+{
+    SUCCEED(RUN(INBOX_RUN("rings"), GUEST, "deep"));
+    CHECK_TEXT(query("select function, count(*), max(depth) from stack_frames group by 1"),
+               "[cut]|1|4096\ndown|4096|4095");
+}
+
 TEST(a_modules_stream_carries_tracks_stacks_facts_losses_and_real_time)
 {
     FOR_EACH_KIND(kind)

@@ -142,6 +142,16 @@ static void post_while_cancelled(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
 }
 
+static void go_deep(void)
+{
+    post("first", 1);
+    const skopa_frame_info frame = {.size = sizeof frame, .function = "down"};
+    skopa_stack_id stack = 0;
+    for (int i = 0; i < 4100; i++)
+        stack = stream->stack(stream, stack, &frame);
+    begin_letter("deep", 0)[INBOX_STACK].u = stack;
+}
+
 static void describe(void)
 {
     post("first", 1);
@@ -241,6 +251,8 @@ static void act(const char *name)
         run_threads(1, 50000);
     else if (strcmp(name, "describe") == 0)
         describe();
+    else if (strcmp(name, "deep") == 0)
+        go_deep();
     else if (strcmp(name, "vandal") == 0)
         vandal();
     else if (strcmp(name, "orphan") == 0)
