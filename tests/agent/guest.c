@@ -150,6 +150,7 @@ static void go_deep(void)
     for (int i = 0; i < 4100; i++)
         stack = stream->stack(stream, stack, &frame);
     begin_letter("deep", 0)[INBOX_STACK].u = stack;
+    stream->flush(stream);
 }
 
 static void describe(void)
