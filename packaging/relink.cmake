@@ -1,0 +1,16 @@
+# relink_manual(FOLDER): mends the links that lead from the installed manual into the source tree. One
+# to a header goes to the installed header, and one to a file that is not installed becomes its text.
+function(relink_manual folder)
+  file(GLOB pages "${folder}/*.md")
+  foreach(page IN LISTS pages)
+    file(READ "${page}" text)
+    string(REPLACE "](../core/include/" "](../../../../include/" text "${text}")
+    string(REGEX MATCHALL "\\.\\./[A-Za-z0-9_./-]+" targets "${text}")
+    foreach(target IN LISTS targets)
+      if(NOT EXISTS "${folder}/${target}")
+        string(REGEX REPLACE "\\[([^][]*)\\]\\(${target}(#[^)]*)?\\)" "\\1" text "${text}")
+      endif()
+    endforeach()
+    file(WRITE "${page}" "${text}")
+  endforeach()
+endfunction()
