@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define NOTABLE_CHANGE 0.1
+#define WIDEST_BOUND 100 /* past so many times its own, a bound on a change says nothing */
 #define NAME_WIDTH 80
 
 void diff_add_change(skopa_buffer *out, double change)
@@ -142,8 +143,10 @@ void diff_add_outcome(const struct diff *diff, skopa_buffer *out)
     skopa_buffer_add_char(out, '.');
     const struct diff_row *largest = largest_counted(diff);
     if (!diff->failures && largest && largest->contrast.high > limit) {
-        skopa_buffer_add_text(out, " But noise may hide up to ");
-        diff_add_change(out, largest->contrast.high);
+        bool is_bounded = largest->contrast.high < WIDEST_BOUND;
+        skopa_buffer_printf(out, " But noise may hide %s", is_bounded ? "up to " : "any growth");
+        if (is_bounded)
+            diff_add_change(out, largest->contrast.high);
         skopa_buffer_add_text(out, " in ");
         abridge_name(out, largest->name, NAME_WIDTH);
         skopa_buffer_add_text(out, "; more or longer runs would tell.");
