@@ -66,8 +66,10 @@ __asm__(".pushsection .text\n"
 void trampolines_connect(void)
 {
     void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_NOLOAD);
-    if (!library)
+    if (!library) {
+        (void)dlerror(); /* or the program would take the failure for its own */
         return;
+    }
     *(void **)&libgcc.get_address = dlsym(library, "_Unwind_GetIP");
     *(void **)&libgcc.get_stack_pointer = dlsym(library, "_Unwind_GetCFA");
     *(void **)&libgcc.get_register = dlsym(library, "_Unwind_GetGR");

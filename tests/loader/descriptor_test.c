@@ -124,6 +124,7 @@ TEST(a_broken_option_table_is_refused_with_the_option)
     CHECK_REFUSED(kind, given.options[1].name = NULL, "option 2 (NULL) has a name that is not");
     CHECK_REFUSED(kind, given.options[1].name = "a.b", "option 2 (a.b) has a name that is not");
     CHECK_REFUSED(kind, given.options[1].name = "live", "skopa's own");
+    CHECK_REFUSED(kind, given.options[1].name = "skopa_later", "skopa's own");
     CHECK_REFUSED(kind, given.options[1].name = "rate", "the name of an earlier one");
     CHECK_REFUSED(kind, given.options[1].type = 0, "a type that");
     CHECK_REFUSED(kind, given.options[1].type = 99, "a type that");

@@ -245,6 +245,9 @@ static void check_schema_name(const skopa_schema *schema)
         if (!schema_is_compatible(standard[i], schema))
             BROKEN("Use the SDK's, or start the name with your plugin's.",
                    "its schema %s has the name of one of skopa's, and other fields", schema->name);
+        else if (schema->field_count > standard[i]->field_count)
+            ADVISE("Unless they are a newer SDK's, move them to a schema of its own.",
+                   "it adds fields to skopa's schema %s", schema->name);
         return;
     }
     for (size_t i = 0; check->name[i]; i++) {
