@@ -164,13 +164,14 @@ static bool pack_chunk(struct capture_writer *writer, struct chunk_header header
 
 static bool pack_older_copies(struct capture_writer *writer, skopa_error *error)
 {
-    skopa_buffer older = writer->older_copies;
-    if (older.size > 0 &&
-        !pack_chunk(writer, (struct chunk_header){.kind = CHUNK_COPIES}, &older, error))
+    skopa_buffer *older = &writer->older_copies;
+    if (older->size > 0 &&
+        !pack_chunk(writer, (struct chunk_header){.kind = CHUNK_COPIES}, older, error))
         return false;
-    older.size = 0;
-    writer->older_copies = writer->newer_copies;
-    writer->newer_copies = older;
+    older->size = 0;
+    const skopa_buffer emptied = *older;
+    *older = writer->newer_copies;
+    writer->newer_copies = emptied;
     writer->newer_since = writer->size + (off_t)writer->chunks.size;
     return true;
 }
