@@ -1,6 +1,7 @@
 # A library, so that a fuzz target can call the views.
 add_library(skopa_commands STATIC
   cli.c
+  command_line.c
   export.c
   outputs.c
   run.c

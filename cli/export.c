@@ -1,6 +1,6 @@
 /* skopa export: makes outputs from a capture. The run's own config.yaml is not read unless it is
  * named: a folder from someone else must not choose which plugins are loaded here. */
-#include "cli.h"
+#include "command_line.h"
 
 #include "capture/reader.h"
 #include "export/folder.h"
@@ -21,7 +21,7 @@ static const char help[] =
     "      --set KEY=VALUE       override one key of the config; may be repeated\n"
     "  -q, --quiet               print only what went wrong\n"
     "\n" RUN_ARGUMENT_HELP "\n"
-    "Exit status: 0, 1 if an output failed, 2 for wrong usage.\n"
+    "Exit status: 0; 1 if an output failed; 2 for wrong usage.\n"
     "\n"
     "Examples:\n"
     "  skopa export out -e sqlite\n"
@@ -57,7 +57,10 @@ static bool parse(int count, char **arguments, const char **assignments,
         if (option == '?' || (run_argument_is_option(option) &&
                               !run_argument_parse(&export_command, option, optarg, &options->part)))
             return false;
-        options->config.exporters = option == 'e' ? optarg : options->config.exporters;
+        skopa_error error;
+        if (option == 'e' &&
+            !cli_parse_once(optarg, &options->config.exporters, CLI_JOIN_EXPORTERS, &error))
+            return !cli_refuse_value(&export_command, known, option, &error);
         options->config.source = option == 'c' ? optarg : options->config.source;
         options->folder = option == 'o' ? optarg : options->folder;
         options->quiet |= option == 'q';
@@ -162,11 +165,8 @@ static bool choose_folder(const char *given, const char *capture, char folder[PA
 {
     if (given)
         return folder_create(given, error) && snprintf(folder, PATH_MAX, "%s", given) > 0;
-    if (members_are_in(capture))
-        return snprintf(folder, PATH_MAX, "%s", capture) > 0;
-    const char *slash = strrchr(capture, '/');
-    int length = slash ? (int)(slash - capture) + (slash == capture) : 1;
-    return snprintf(folder, PATH_MAX, "%.*s", length, slash ? capture : ".") > 0;
+    run_argument_home(capture, folder);
+    return true;
 }
 
 static bool has_exporters(const struct config *config, skopa_error *error)

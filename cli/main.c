@@ -1,5 +1,5 @@
 /* Picks the command. */
-#include "cli.h"
+#include "command_line.h"
 
 #include "base/memory.h"
 #include "spokesman.h"
@@ -14,7 +14,8 @@ static const struct command *const commands[] = {
 
 static void print_help(FILE *stream)
 {
-    fputs("usage: skopa COMMAND [OPTION...]\n\n"
+    fputs("usage: skopa COMMAND [OPTION...]\n"
+          "       skopa --version\n\n"
           "Profiles a program's CPU and GPU work, with no root.\n\n",
           stream);
     for (const struct command *const *command = commands; *command; command++)
@@ -49,7 +50,9 @@ static int refuse_command(const char *name, const char *const *names)
 static int dispatch(int count, char **arguments)
 {
     const char *name = arguments[0];
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    bool wants_help =
+        strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0;
+    if (wants_help && count == 1) {
         print_help(stdout);
         return EXIT_SUCCESS;
     }
@@ -57,11 +60,16 @@ static int dispatch(int count, char **arguments)
         printf("skopa %s (plugin ABI %d)\n", SKOPA_VERSION, SKOPA_ABI_VERSION);
         return EXIT_SUCCESS;
     }
+    name = wants_help ? arguments[1] : name;
     const char *names[SKOPA_COUNT_OF(commands)] = {NULL};
     for (size_t i = 0; commands[i]; i++) {
         names[i] = commands[i]->name;
-        if (strcmp(name, names[i]) == 0)
+        if (strcmp(name, names[i]) != 0)
+            continue;
+        if (!wants_help)
             return commands[i]->run(count, arguments);
+        fputs(commands[i]->help, stdout);
+        return EXIT_SUCCESS;
     }
     return refuse_command(name, names);
 }

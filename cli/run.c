@@ -1,5 +1,5 @@
 /* skopa run: records a program, exports, and prints the summary. */
-#include "cli.h"
+#include "command_line.h"
 
 #include "config/pattern.h"
 #include "launch/program.h"
@@ -61,71 +61,62 @@ struct run_options {
     bool quiet;
 };
 
+enum { SET = 256, DELAY, DURATION, FORCE, STRICT, WAIT, PID, RANKS };
+
+static const struct option known[] = {{"config", required_argument, NULL, 'c'},
+                                      {"output", required_argument, NULL, 'o'},
+                                      {"exporters", required_argument, NULL, 'e'},
+                                      {"set", required_argument, NULL, SET},
+                                      {"delay", required_argument, NULL, DELAY},
+                                      {"duration", required_argument, NULL, DURATION},
+                                      {"wait-for-children", no_argument, NULL, WAIT},
+                                      {"pid", required_argument, NULL, PID},
+                                      {"ranks", required_argument, NULL, RANKS},
+                                      {"force", no_argument, NULL, FORCE},
+                                      {"strict", no_argument, NULL, STRICT},
+                                      {"quiet", no_argument, NULL, 'q'},
+                                      {"help", no_argument, NULL, 'h'},
+                                      {0}};
+
+static bool parse_option(int option, const char *value, struct run_options *options,
+                         skopa_error *error)
+{
+    struct config_request *config = &options->config;
+    config->source = option == 'c' ? value : config->source;
+    config->output = option == 'o' ? value : config->output;
+    config->delay = option == DELAY ? value : config->delay;
+    config->duration = option == DURATION ? value : config->duration;
+    options->force |= option == FORCE;
+    options->strict |= option == STRICT;
+    options->quiet |= option == 'q';
+    return (option != 'e' ||
+            cli_parse_once(value, &config->exporters, CLI_JOIN_EXPORTERS, error)) &&
+           (option != RANKS || cli_parse_once(value, &config->ranks, CLI_JOIN_RANKS, error)) &&
+           (option != PID || cli_parse_once(value, &options->pid, "It takes one process.", error));
+}
+
 /* `assignments` has room for as many as there are arguments. */
 static bool parse(int count, char **arguments, const char **assignments,
                   struct run_options *options)
 {
-    enum { SET = 256, DELAY, DURATION, FORCE, STRICT, WAIT, PID, RANKS };
-    static const struct option known[] = {{"config", required_argument, NULL, 'c'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"exporters", required_argument, NULL, 'e'},
-                                          {"set", required_argument, NULL, SET},
-                                          {"delay", required_argument, NULL, DELAY},
-                                          {"duration", required_argument, NULL, DURATION},
-                                          {"wait-for-children", no_argument, NULL, WAIT},
-                                          {"pid", required_argument, NULL, PID},
-                                          {"ranks", required_argument, NULL, RANKS},
-                                          {"force", no_argument, NULL, FORCE},
-                                          {"strict", no_argument, NULL, STRICT},
-                                          {"quiet", no_argument, NULL, 'q'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
     options->config.assignments = assignments;
     for (int option;
          (option = cli_next_option(&run_command, count, arguments, "+c:o:e:q", known)) != -1;) {
+        skopa_error error;
         if (option == '?')
             return false;
-        if (option == 'c')
-            options->config.source = optarg;
-        if (option == 'o')
-            options->config.output = optarg;
-        if (option == 'e')
-            options->config.exporters = optarg;
-        if (option == RANKS && options->config.ranks) {
-            (void)cli_usage_error(&run_command, "--ranks may be given once; join the lists: %s,%s",
-                                  options->config.ranks, optarg);
-            return false;
-        }
-        if (option == RANKS)
-            options->config.ranks = optarg;
-        if (option == DELAY)
-            options->config.delay = optarg;
-        if (option == DURATION)
-            options->config.duration = optarg;
-        if (option == PID && options->pid) {
-            (void)cli_usage_error(&run_command, "--pid takes one process, and got several");
-            return false;
-        }
-        if (option == PID)
-            options->pid = optarg;
-        if (option == SET)
-            *assignments++ = optarg;
-        if (option == WAIT)
-            *assignments++ = "wait_for_children=true";
-        options->force |= option == FORCE;
-        options->strict |= option == STRICT;
-        options->quiet |= option == 'q';
+        if (option == SET || option == WAIT)
+            *assignments++ = option == SET ? optarg : "wait_for_children=true";
+        else if (!parse_option(option, optarg, options, &error))
+            return !cli_refuse_value(&run_command, known, option, &error);
     }
     if (optind < count)
         options->config.command = (const char *const *)arguments + optind;
-    if (optind < count && options->pid) {
-        (void)cli_usage_error(&run_command,
-                              "--pid records one process that runs already, so leave out either "
-                              "it or '%s'",
-                              arguments[optind]);
-        return false;
-    }
-    return true;
+    return optind == count || !options->pid ||
+           !cli_usage_error(&run_command,
+                            "--pid records one process that runs already, so leave out either it "
+                            "or '%s'",
+                            arguments[optind]);
 }
 
 static struct role role;

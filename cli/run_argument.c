@@ -1,26 +1,28 @@
 /* The arguments that choose a run and a part of it. */
 #include "run_argument.h"
 
-#include "base/suggest.h"
 #include "base/units.h"
 #include "facts.h"
 #include "job/members.h"
 #include "job/rank_set.h"
+#include "profile.h"
 #include "table/number.h"
 
 const char *run_argument_take(const struct command *command, int count, char **arguments)
 {
     if (optind + 1 == count)
         return arguments[optind];
-    if (optind == count)
+    if (optind == count) {
         cli_usage_error(command, "%s needs a run: its output folder, or its capture",
                         command->name);
-    else
-        cli_usage_error(command, "%s takes one run, but '%s' follows '%s'%s", command->name,
-                        arguments[optind + 1], arguments[optind],
-                        strstr(arguments[optind + 1], RANK_FOLDER_PREFIX)
-                            ? "\n  Name the folder that holds the ranks, and choose with --ranks."
-                            : "");
+        return NULL;
+    }
+    skopa_error error;
+    skopa_fail(&error, SKOPA_ERROR_INVALID, "%s takes one run, but '%s' follows '%s'",
+               command->name, arguments[optind + 1], arguments[optind]);
+    if (strstr(arguments[optind + 1], RANK_FOLDER_PREFIX))
+        skopa_advise(&error, "Name the folder that holds the ranks, and choose with --ranks.");
+    (void)cli_refuse(command, &error);
     return NULL;
 }
 
@@ -41,24 +43,18 @@ static bool parse_scope(const char *value, enum region_scope *scope, skopa_error
 {
     static const char *const scopes[] = {
         [SCOPE_THREAD] = "thread", [SCOPE_PROCESS] = "process", [SCOPE_RUN] = "run", NULL};
-    for (*scope = 0; scopes[*scope]; ++*scope) {
-        if (strcmp(value, scopes[*scope]) == 0)
-            return true;
-    }
-    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no scope '%s'", value);
-    return suggest_among(value, scopes, "scopes", error);
+    unsigned index;
+    bool good = cli_parse_choice(value, "scope", scopes, &index, error);
+    *scope = good ? (enum region_scope)index : *scope;
+    return good;
 }
 
 static bool parse_ranks(const char *value, struct read_options *part, skopa_error *error)
 {
-    if (part->ranks) {
-        skopa_fail(error, SKOPA_ERROR_INVALID, "it may be given once");
-        return skopa_advise(error, "Join the lists with a comma: 0,8-15");
-    }
     rank_set set = {0};
-    bool good = rank_set_parse(&set, value, error);
+    bool good = cli_parse_once(value, &part->ranks, CLI_JOIN_RANKS, error) &&
+                rank_set_parse(&set, value, error);
     SKOPA_ARRAY_FREE(&set);
-    part->ranks = value;
     return good;
 }
 
@@ -89,8 +85,7 @@ bool run_argument_parse(const struct command *command, int option, const char *v
     static const struct option options[] = {RUN_ARGUMENT_OPTIONS};
     skopa_error error;
     if (!parse_value(option, value, part, &error))
-        return !cli_usage_error(command, "--%s: %s%s%s", options[option - RUN_OPTION_FROM].name,
-                                error.what, *error.remedy ? "\n  " : "", error.remedy);
+        return !cli_refuse_value(command, options, option, &error);
     if ((part->to || option == RUN_OPTION_TO) && part->to <= part->from)
         return !cli_usage_error(command, "--to must be later than --from");
     return true;
@@ -114,4 +109,27 @@ bool run_argument_check_from(const skopa_catalog *catalog, uint64_t from, skopa_
                skopa_buffer_text(&text));
     skopa_buffer_free(&text);
     return skopa_advise(error, "Times count from the start of the run.");
+}
+
+static bool add_to_profile(void *profile, const skopa_batch *batch, skopa_error *error)
+{
+    return profile_consume(profile, batch, error);
+}
+
+bool run_argument_read(struct reader *reader, struct profile *profile, skopa_error *error)
+{
+    return reader_read_all(reader, add_to_profile, profile, error) &&
+           run_argument_check_from(profile->catalog, profile->window.from, error);
+}
+
+void run_argument_home(const char *capture, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(capture, '/');
+    if (members_are_in(capture))
+        (void)snprintf(folder, PATH_MAX, "%s", capture);
+    else if (slash)
+        (void)snprintf(folder, PATH_MAX, "%.*s", (int)(slash - capture) + (slash == capture),
+                       capture);
+    else
+        (void)snprintf(folder, PATH_MAX, ".");
 }

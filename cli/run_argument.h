@@ -1,10 +1,12 @@
-/* The arguments that choose a run and a part of it, for the commands that read one. Each function
- * complains itself about wrong usage. */
+/* The arguments that choose a run and a part of it, for the commands that read one. A function
+ * with no `error` complains itself about wrong usage. */
 #ifndef CLI_RUN_ARGUMENT_H
 #define CLI_RUN_ARGUMENT_H
 
 #include "capture/reader.h"
-#include "cli.h"
+#include "command_line.h"
+
+#include <limits.h>
 
 /* The one argument that is left after the options, or NULL. */
 const char *run_argument_take(const struct command *command, int count, char **arguments);
@@ -55,5 +57,12 @@ bool run_argument_check(const struct command *command, const struct read_options
 
 /* Refuses a --from past the end of a run that has been read to its end. */
 bool run_argument_check_from(const skopa_catalog *catalog, uint64_t from, skopa_error *error);
+
+struct profile;
+/* Reads a capture to its end, with that check. */
+bool run_argument_read(struct reader *reader, struct profile *profile, skopa_error *error);
+
+/* The folder of a run's or a job's own outputs. `capture` is as reader_locate gives it. */
+void run_argument_home(const char *capture, char folder[PATH_MAX]);
 
 #endif

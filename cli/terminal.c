@@ -36,9 +36,9 @@ struct terminal terminal_of(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
     const char *kind = getenv("TERM");
-    return (struct terminal){width_of(fileno(stream)), isatty(fileno(stream)) &&
-                                                           !(refusal && *refusal) && kind &&
-                                                           *kind && strcmp(kind, "dumb") != 0};
+    bool has_colour = isatty(fileno(stream)) && !(refusal && *refusal) && kind && *kind &&
+                      strcmp(kind, "dumb") != 0;
+    return (struct terminal){.width = width_of(fileno(stream)), .has_colour = has_colour};
 }
 
 static bool begins_with(const char *text, const char *start)
@@ -115,6 +115,7 @@ static void add_line(const struct terminal *terminal, const char *line, skopa_bu
     size_t styled = is_bold ? SIZE_MAX : is_note && terminal->has_colour ? strlen(NOTE) - 1 : 0;
     for (size_t room = width;; room = width - hang) {
         const char *end = find_break(line, room, width - hang);
+        end += terminal->keeps_words ? strcspn(end, " ") : 0;
         add_part(out, line, (size_t)(end - line), is_note ? BOLD_YELLOW : BOLD, styled);
         line = end + strspn(end, " ");
         if (!*line)
@@ -124,11 +125,44 @@ static void add_line(const struct terminal *terminal, const char *line, skopa_bu
     }
 }
 
-void terminal_lay_out(const struct terminal *terminal, const char *text, skopa_buffer *out)
+void terminal_lay_out(const struct terminal *terminal, skopa_buffer *text)
+{
+    char *lines = skopa_buffer_take(text);
+    *text = (skopa_buffer){.failed = !lines};
+    for (char *rest = lines; rest && *rest;)
+        add_line(terminal, strsep(&rest, "\n"), text);
+    free(lines);
+}
+
+void terminal_add_lines(skopa_buffer *out, const char *text, int indent)
 {
     char *copy = strdup(text);
     out->failed |= !copy;
-    for (char *rest = copy; rest && *rest;)
-        add_line(terminal, strsep(&rest, "\n"), out);
+    for (char *rest = copy; rest && *rest;) {
+        skopa_buffer_printf(out, "%*s", indent, "");
+        escape_terminal(out, strsep(&rest, "\n"));
+        skopa_buffer_add_char(out, '\n');
+    }
     free(copy);
+}
+
+void terminal_add_message(skopa_buffer *out, FILE *stream, const char *cause, const char *remedy)
+{
+    skopa_buffer text = {0};
+    escape_terminal(&text, cause);
+    skopa_buffer_add_char(&text, '\n');
+    terminal_add_lines(&text, remedy, HANG);
+    const struct terminal terminal = {
+        .width = isatty(fileno(stream)) ? width_of(fileno(stream)) : 0, .keeps_words = true};
+    char *lines = skopa_buffer_take(&text);
+    out->failed |= !lines;
+    for (char *rest = lines; rest && *rest;) {
+        const char *line = strsep(&rest, "\n");
+        bool is_prose = line == lines || strchr(".?", line[strlen(line) - 1]);
+        if (is_prose && terminal.width > 0)
+            add_line(&terminal, line, out);
+        else
+            skopa_buffer_printf(out, "%s\n", line);
+    }
+    free(lines);
 }

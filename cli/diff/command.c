@@ -1,9 +1,8 @@
 /* skopa diff: reads its command line and the runs, and gives the exit status. */
-#include "cli.h"
+#include "command_line.h"
 
 #include "diff_output.h"
 #include "job/members.h"
-#include "report/view.h"
 #include "run_argument.h"
 
 #include <math.h>
@@ -29,11 +28,11 @@ static const char help[] =
     "                        grew beyond noise, and by more than this much of its own time\n"
     "  --min-share PERCENT   what has a smaller share on both sides cannot fail (default 1%)\n"
     "  --confidence PERCENT  how surely like runs show no change at all (default 95%)\n"
-    "  -h, --help            show this help\n\n" RUN_ARGUMENT_HELP "\n"
+    "\n" RUN_ARGUMENT_HELP "\n"
+    "Exit status: 0; 1 on failure; 2 for wrong usage; 3 above the limit of --fail-above.\n\n"
     "Examples:\n"
     "  skopa diff before after --html diff.html\n"
-    "  skopa diff main-* --vs branch-* --fail-above 5%\n\n"
-    "Exits with 0, with 1 on failure, with 2 on wrong usage, and with 3 above the limit.\n";
+    "  skopa diff main-* --vs branch-* --fail-above 5%\n";
 
 enum {
     OPTION_VS = 256,
@@ -91,7 +90,7 @@ static bool parse_option(int option, const char *value, struct request *request,
         options->is_by_total = options->keeps_stacks = true;
         return true;
     case OPTION_FORMAT:
-        return view_parse_format(value, &request->format, error);
+        return cli_parse_format(value, &request->format, error);
     case OPTION_HTML:
         request->page = value;
         options->keeps_stacks = true;
@@ -99,7 +98,7 @@ static bool parse_option(int option, const char *value, struct request *request,
         return (*value && !is_same_text(suffix, ".skopa")) ||
                skopa_fail(error, SKOPA_ERROR_INVALID, "'%s' is no name for the page", value);
     case OPTION_LIMIT:
-        return view_parse_limit(value, &request->limit, error);
+        return cli_parse_limit(value, &request->limit, error);
     case OPTION_FAIL_ABOVE:
         return parse_percent(value, 0, 100000, &options->fail_above, error);
     case OPTION_MIN_SHARE:
@@ -159,8 +158,7 @@ static int parse_arguments(int count, char **arguments, struct request *request)
                                    !run_argument_parse(command, option, optarg, &request->read)))
             return EXIT_USAGE;
         else if (!run_argument_is_option(option) && !parse_option(option, optarg, request, &error))
-            return cli_usage_error(command, "--%s: %s%s%s", options[option - OPTION_VS].name,
-                                   error.what, error.remedy[0] ? "\n  " : "", error.remedy);
+            return cli_refuse_value(command, options, option, &error);
     }
     return check_request(request);
 }
@@ -203,7 +201,7 @@ static bool add_run(struct diff *diff, const struct request *request, size_t ind
     if (!reader)
         return false;
     struct profile profile = profile_make(reader_catalog(reader));
-    bool good = view_read_profile(reader, &profile, error) &&
+    bool good = run_argument_read(reader, &profile, error) &&
                 diff_add_run(diff, index < request->base_count ? DIFF_BASE : DIFF_NEW,
                              request->runs[index], &profile, error);
     profile_free(&profile);

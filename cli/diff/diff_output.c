@@ -260,7 +260,7 @@ static bool add_text(const struct diff *diff, struct table_renderer *renderer, s
     if (diff->notes.count > 0 || renderer->has_left_out)
         view_add_gap(out);
     if (renderer->has_left_out)
-        skopa_buffer_add_text(out, "note: some columns are left out, to fit the width\n");
+        skopa_buffer_add_text(out, VIEW_LEFT_OUT);
     add_notes(diff, "note: ", out);
     add_sentence(diff, diff_add_outcome, out);
     return good;
@@ -286,7 +286,6 @@ bool diff_print(const struct diff *diff, enum table_format format, size_t limit,
 {
     struct terminal terminal = terminal_of(stdout);
     skopa_buffer out = {0};
-    skopa_buffer laid_out = {0};
     skopa_buffer aside = {0};
     struct table_renderer renderer = table_renderer_make(format, &out);
     renderer.width = terminal.width;
@@ -294,7 +293,7 @@ bool diff_print(const struct diff *diff, enum table_format format, size_t limit,
     bool good;
     if (format == TABLE_TEXT) {
         good = add_text(diff, &renderer, limit, error);
-        terminal_lay_out(&terminal, skopa_buffer_text(&out), &laid_out);
+        terminal_lay_out(&terminal, &out);
     } else if (format == TABLE_JSON) {
         good = add_json(diff, &renderer, limit ? limit : SIZE_MAX, error);
     } else {
@@ -302,14 +301,13 @@ bool diff_print(const struct diff *diff, enum table_format format, size_t limit,
         add_notes(diff, "skopa: ", &aside);
         add_sentence(diff, diff_add_outcome, &aside);
     }
-    good = good && (!(out.failed || laid_out.failed || aside.failed) || skopa_fail_memory(error));
+    good = good && (!(out.failed || aside.failed) || skopa_fail_memory(error));
     if (good) {
-        fputs(skopa_buffer_text(format == TABLE_TEXT ? &laid_out : &out), stdout);
+        fputs(skopa_buffer_text(&out), stdout);
         fputs(skopa_buffer_text(&aside), stderr);
     }
     table_renderer_free(&renderer);
     skopa_buffer_free(&out);
-    skopa_buffer_free(&laid_out);
     skopa_buffer_free(&aside);
     return good;
 }

@@ -232,8 +232,6 @@ static int diagnose(struct inquiry *inquiry)
     if (inquiry->words[0])
         return cli_usage_error(&doctor_command, "doctor takes no argument such as '%s'",
                                inquiry->words[0]);
-    if (inquiry->cpu)
-        return cli_usage_error(&doctor_command, "--cpu goes with: skopa list events|metrics");
     if (inquiry->renderer.format == TABLE_CSV)
         return cli_usage_error(&doctor_command, "doctor's formats are text and json");
     bool is_text = inquiry->renderer.format == TABLE_TEXT;
@@ -274,6 +272,6 @@ const struct command doctor_command = {
     "Shows the kernel's settings and this user's limits, and asks each plugin whether it works\n"
     "here. For one that does not, it gives the cause and the remedy. With -c, it asks only the\n"
     "plugins of that config.\n\n" INQUIRY_HELP
-    "      --format FORMAT       text (the default) or json\n\n"
-    "Exits with 1 if no collector works or the config cannot be read, and else with 0.\n",
+    "      --format FORMAT       text (default) or json\n\n"
+    "Exit status: 0; 1 if no collector works or the config cannot be read; 2 for wrong usage.\n",
     run};

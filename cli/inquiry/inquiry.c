@@ -3,11 +3,12 @@
 
 enum { OPTION_SET = 256, OPTION_FORMAT, OPTION_CPU };
 
-static const struct option options[] = {
+/* The first is for `list` alone. */
+static const struct option all_options[] = {
+    {"cpu", required_argument, NULL, OPTION_CPU},
     {"config", required_argument, NULL, 'c'},
     {"set", required_argument, NULL, OPTION_SET},
     {"format", required_argument, NULL, OPTION_FORMAT},
-    {"cpu", required_argument, NULL, OPTION_CPU},
     {"help", no_argument, NULL, 'h'},
     {NULL, 0, NULL, 0},
 };
@@ -20,6 +21,7 @@ static int prepare(struct inquiry *inquiry, const struct command *command, int c
     if (!assignments)
         return EXIT_FAILURE;
     struct config_request request = {.assignments = assignments};
+    const struct option *options = all_options + (command != &list_command);
     enum table_format format = TABLE_TEXT;
     for (int option; (option = cli_next_option(command, count, arguments, "c:", options)) != -1;) {
         if (option == 'c')
@@ -30,9 +32,8 @@ static int prepare(struct inquiry *inquiry, const struct command *command, int c
             inquiry->cpu = optarg;
         else if (option != OPTION_FORMAT)
             return EXIT_USAGE;
-        else if (!table_format_parse(optarg, &format))
-            return cli_unknown(command, "format", optarg,
-                               (const char *const[]){"text", "csv", "json", NULL});
+        else if (!cli_parse_format(optarg, &format, &inquiry->error))
+            return cli_refuse_value(command, options, option, &inquiry->error);
     }
     inquiry->has_source = request.source != NULL;
     inquiry->has_assignments = request.assignments[0] != NULL;

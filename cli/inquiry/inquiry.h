@@ -2,12 +2,12 @@
 #ifndef CLI_INQUIRY_H
 #define CLI_INQUIRY_H
 
-#include "cli.h"
+#include "command_line.h"
 #include "table/table.h"
 
 #define INQUIRY_HELP                                                                               \
     "  -c, --config FILE|PRESET  take plugin_path and the plugins' settings from there\n"          \
-    "      --set KEY=VALUE       change one key of the config; may be repeated\n"
+    "      --set KEY=VALUE       override one key of the config; may be repeated\n"
 
 struct inquiry {
     struct config config;

@@ -402,14 +402,15 @@ const struct command list_command = {
     "list", "show the plugins, presets, options, events or metrics",
     "usage: skopa list [plugins|presets] [PATTERN] [OPTION...]\n"
     "       skopa list options|events|metrics [PLUGIN] [PATTERN] [OPTION...]\n\n"
-    "  plugins  the collectors and exporters, and whether each works here (the default)\n"
+    "  plugins  the collectors and exporters, and whether each works here (default)\n"
     "  presets  the configs that come with skopa, for -c\n"
     "  options  what a config can set for each plugin\n"
     "  events   what the collectors can count, and why not where they cannot\n"
     "  metrics  what they can work out from events, which those are, and the sets of metrics\n\n"
     "PATTERN is a part of a name, or a whole one with * and ?, in any letter case.\n\n" INQUIRY_HELP
     "      --cpu NAME            the events or metrics of another core, such as neoverse-v1\n"
-    "      --format FORMAT       text (the default), csv or json; those two have more columns\n\n"
+    "      --format FORMAT       text (default), csv or json; those two have more columns\n\n"
+    "Exit status: 0; 1 on failure, or if nothing matches; 2 for wrong usage.\n\n"
     "Examples:\n"
     "  skopa list options pcsample\n"
     "  skopa list events 'cache*' --format csv\n"

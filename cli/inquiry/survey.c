@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "cli.h"
 #include "table/escape.h"
+#include "terminal.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -191,12 +192,10 @@ void survey_add_explanation(skopa_buffer *out, const struct survey *survey)
 {
     if (survey->status == SKOPA_AVAILABLE)
         return;
-    skopa_buffer_printf(out, "\n%s is %s: ", survey->name, statuses[survey->status]);
-    escape_terminal(out, survey->why.what);
-    skopa_error why = survey->why;
-    for (char *rest = why.remedy; rest && *rest;) {
-        skopa_buffer_add_text(out, "\n  ");
-        escape_terminal(out, strsep(&rest, "\n"));
-    }
     skopa_buffer_add_char(out, '\n');
+    escape_terminal(out, survey->name);
+    skopa_buffer_printf(out, " is %s: ", statuses[survey->status]);
+    escape_terminal(out, survey->why.what);
+    skopa_buffer_add_char(out, '\n');
+    terminal_add_lines(out, survey->why.remedy, 2);
 }

@@ -115,13 +115,11 @@ static bool make_kept_folder(struct batch *batch, skopa_error *error)
 static bool make_scratch_folder(struct batch *batch, skopa_error *error)
 {
     const struct suite *suite = batch->choice->suite;
-    const char *usual = getenv("TMPDIR");
     struct scope scope;
     const char *parent = NULL;
     if (scope_init(&scope, suite, error))
-        parent = suite->scratch
-                     ? scope_path(&scope, suite->scratch)
-                     : path_resolve(&scope.pool, NULL, usual && *usual ? usual : "/tmp", error);
+        parent = suite->scratch ? scope_path(&scope, suite->scratch)
+                                : path_resolve(&scope.pool, NULL, cli_temporary_folder(), error);
     char *folder =
         parent ? pool_printf(&batch->pool, error, "%s/skopa-overhead-XXXXXX", parent) : NULL;
     bool good = folder && folder_create(parent, error) &&

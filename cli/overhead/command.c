@@ -1,11 +1,9 @@
 /* skopa overhead: reads its command line, runs a batch, and prints what the database then holds. */
-#include "cli.h"
+#include "command_line.h"
 
-#include "base/suggest.h"
 #include "base/watch.h"
 #include "batch.h"
 #include "config/path.h"
-#include "report/view.h"
 #include "results.h"
 
 static const char help[] =
@@ -24,16 +22,15 @@ static const char help[] =
     "      --no-run         only print what the database holds\n"
     "      --latest         leave out the runs that earlier commands added\n"
     "      --format FORMAT  text (default), csv or json\n"
-    "  -q, --quiet          show no progress\n"
-    "  -h, --help           show this help\n\n"
+    "  -q, --quiet          show no progress\n\n"
+    "Exit status: 0; 1 if it or a run failed; 2 for wrong usage.\n\n"
     "Example of a file:\n"
     "  programs: {solver: {command: ./solver --size 4096, env: {OMP_NUM_THREADS: 8}}}\n"
     "  modes: {hot: {skopa: hotspots}, perf: {command: perf record -o $SKOPA_OUTPUT/perf.data}}\n\n"
     "Examples:\n"
     "  skopa overhead -c overhead.yaml\n"
     "  skopa overhead -c overhead.yaml --mode 'perf*' --repeats 30\n"
-    "  skopa overhead --no-run --against perf --format csv\n\n"
-    "Exits with 0, with 1 if it or a run failed, and with 2 on wrong usage.\n";
+    "  skopa overhead --no-run --against perf --format csv\n";
 
 enum { PROGRAM = 256, MODE, AGAINST, REPEATS, WARMUPS, KEEP, NO_RUN, LATEST, FORMAT };
 
@@ -91,7 +88,7 @@ static bool parse_option(int option, const char *value, struct request *request,
         return skopa_fail(error, SKOPA_ERROR_INVALID, "the folder's name is empty");
     return (option != REPEATS || suite_parse_rounds(value, 1, &request->repeats, error)) &&
            (option != WARMUPS || suite_parse_rounds(value, 0, &request->warmups, error)) &&
-           (option != FORMAT || view_parse_format(value, &request->format, error));
+           (option != FORMAT || cli_parse_format(value, &request->format, error));
 }
 
 /* Returns 0, or the exit status after a complaint. */
@@ -104,8 +101,7 @@ static int parse_arguments(int count, char **arguments, struct request *request)
         if (option == '?')
             return EXIT_USAGE;
         if (!parse_option(option, optarg, request, &error))
-            return cli_usage_error(command, "--%s: %s%s%s", options[option - PROGRAM].name,
-                                   error.what, error.remedy[0] ? "\n  " : "", error.remedy);
+            return cli_refuse_value(command, options, option, &error);
     }
     if (optind < count)
         return cli_usage_error(command, "'%s' is no option; programs go in the file that -c names",

@@ -289,19 +289,17 @@ bool results_print(const struct results *results, enum table_format format, skop
 {
     const struct terminal terminal = terminal_of(stdout);
     skopa_buffer text = {0};
-    skopa_buffer fitted = {0};
     struct table_renderer renderer = table_renderer_make(format, &text);
     renderer.indent = VIEW_INDENT;
     bool is_text = format == TABLE_TEXT;
     bool good = is_text ? write_text(results, &renderer, error)
                         : write_table(results, &renderer.sink, error);
     if (is_text)
-        terminal_lay_out(&terminal, skopa_buffer_text(&text), &fitted);
-    good = good && (!(text.failed || fitted.failed) || skopa_fail_memory(error));
+        terminal_lay_out(&terminal, &text);
+    good = good && (!text.failed || skopa_fail_memory(error));
     if (good)
-        fputs(skopa_buffer_text(is_text ? &fitted : &text), stdout);
+        fputs(skopa_buffer_text(&text), stdout);
     table_renderer_free(&renderer);
     skopa_buffer_free(&text);
-    skopa_buffer_free(&fitted);
     return good;
 }

@@ -8,7 +8,8 @@
 #include "export/folder.h"
 #include "facts.h"
 #include "meter.h"
-#include "report/view.h"
+#include "profile.h"
+#include "run_argument.h"
 #include "table/escape.h"
 
 #include <skopa/util/file.h>
@@ -197,7 +198,7 @@ static void count_capture(struct trial *trial, const char *folder)
     if (!reader)
         return;
     struct profile profile = profile_make(reader_catalog(reader));
-    if (view_read_profile(reader, &profile, &trial->trouble)) {
+    if (run_argument_read(reader, &profile, &trial->trouble)) {
         trial->values[MEASURE_SAMPLES] = (double)profile.samples.count;
         trial->values[MEASURE_LOST] = 0;
         for (uint32_t id = 1; id <= skopa_map_count(&profile.losses); id++) {

@@ -1,5 +1,5 @@
 /* skopa plugin: picks one of the commands for those who write plugins. */
-#include "cli.h"
+#include "command_line.h"
 
 /* Each is named "plugin WORD", and gets the arguments from WORD on. */
 static const struct command *const commands[] = {

@@ -1,6 +1,6 @@
 /* skopa plugin new: copies one of the example projects under another name. It writes only into a
  * folder that it has just made, and removes that folder if it cannot finish. */
-#include "cli.h"
+#include "command_line.h"
 
 #include "export/folder.h"
 #include "loader/descriptor.h"
@@ -229,5 +229,6 @@ const struct command plugin_new_command = {
     "Makes the folder NAME, with a collector that works, its test and its CMake project, and "
     "prints\n"
     "how to build and run it. NAME is a lower-case letter, then those, digits, '-' and '_'.\n\n"
-    "      --exporter    write an exporter instead\n",
+    "      --exporter    write an exporter instead\n\n"
+    "Exit status: 0; 1 on failure; 2 for wrong usage, such as a name that will not do.\n",
     run};

@@ -24,9 +24,7 @@ static bool add_callers(struct view *view, const struct function *function, skop
         good = sink->row(sink, cells, error);
     }
     good = good && sink->end(sink, error);
-    if (function->caller_count > limit)
-        skopa_buffer_printf(&view->out, "%*sand %zu more; --function shows all\n", VIEW_INDENT, "",
-                            function->caller_count - limit);
+    view_add_rest(view, function->caller_count, limit, "--function");
     return good;
 }
 

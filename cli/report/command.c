@@ -1,7 +1,6 @@
 /* skopa report: reads its command line, and prints one view of a capture. */
-#include "cli.h"
+#include "command_line.h"
 
-#include "base/suggest.h"
 #include "run_argument.h"
 #include "view.h"
 
@@ -30,14 +29,14 @@ static const char help[] =
     "  --group UNIT      in the view pc: instruction or line. The defaults are offset\n"
     "                    and instruction, unless the samples have no instruction text\n"
     "  --limit N         show at most N rows; 0 shows all\n"
-    "  -h, --help        show this help\n\n" RUN_ARGUMENT_HELP "\n"
+    "\n" RUN_ARGUMENT_HELP "\n"
+    "Exit status: 0; 1 on failure; 2 for wrong usage.\n\n"
     "Examples:\n"
     "  skopa report out --view functions --from 2s --to 5s\n"
     "  skopa report out --function malloc\n"
     "  skopa report out --thread 'worker*' --region solve\n"
     "  skopa report out --view pc --kernel 0 --sort count\n"
-    "  skopa report out --view counters --format csv > counters.csv\n\n"
-    "Exits with 0, with 1 on failure, and with 2 on wrong usage.\n";
+    "  skopa report out --view counters --format csv > counters.csv\n";
 
 static const struct {
     const char *name;
@@ -76,28 +75,14 @@ struct request {
 
 static bool parse_view(const char *name, view_function **render, skopa_error *error)
 {
-    struct suggestion suggestion = {.typed = name};
-    for (size_t i = 0; i < SKOPA_COUNT_OF(views); i++) {
-        if (strcmp(name, views[i].name) == 0) {
-            *render = views[i].render;
-            return true;
-        }
-        suggest_consider(&suggestion, views[i].name);
-    }
-    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no view '%s'", name);
-    return suggest_advise(&suggestion, "views", error);
-}
-
-/* `words` ends with NULL. */
-static bool parse_choice(const char *word, const char *const *words, unsigned *choice,
-                         skopa_error *error)
-{
-    for (*choice = 0; words[*choice]; ++*choice) {
-        if (strcmp(word, words[*choice]) == 0)
-            return true;
-    }
-    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no choice '%s'", word);
-    return suggest_among(word, words, "choices", error);
+    const char *names[SKOPA_COUNT_OF(views) + 1] = {NULL};
+    for (size_t i = 0; i < SKOPA_COUNT_OF(views); i++)
+        names[i] = views[i].name;
+    unsigned index;
+    if (!cli_parse_choice(name, "view", names, &index, error))
+        return false;
+    *render = views[index].render;
+    return true;
 }
 
 static bool parse_pc_option(int option, const char *value, struct request *request,
@@ -107,11 +92,11 @@ static bool parse_pc_option(int option, const char *value, struct request *reque
     static const char *const levels[] = {
         [PC_INSTRUCTIONS] = "instruction", [PC_LINES] = "line", NULL};
     unsigned choice;
-    if (option == OPTION_KERNEL) {
-        request->options.kernel = value;
-        return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the index or pattern is empty");
-    }
-    if (!parse_choice(value, option == OPTION_SORT ? orders : levels, &choice, error))
+    if (option == OPTION_KERNEL)
+        return *value ? cli_parse_once(value, &request->options.kernel,
+                                       "Use a pattern, such as 'gemm|scan'.", error)
+                      : skopa_fail(error, SKOPA_ERROR_INVALID, "the index or pattern is empty");
+    if (!cli_parse_choice(value, "choice", option == OPTION_SORT ? orders : levels, &choice, error))
         return false;
     if (option == OPTION_SORT)
         request->options.order = choice;
@@ -129,15 +114,14 @@ static bool parse_option(int option, const char *value, struct request *request,
     case OPTION_VIEW:
         return parse_view(value, &request->render, error);
     case OPTION_FORMAT:
-        return view_parse_format(value, &options->format, error);
+        return cli_parse_format(value, &options->format, error);
     case OPTION_FUNCTION:
-        options->function = value;
-        return *value || skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
+        return *value ? cli_parse_once(value, &options->function, "", error)
+                      : skopa_fail(error, SKOPA_ERROR_INVALID, "the name is empty");
     case OPTION_SOURCE_FOLDER:
-        options->source_folder = value;
-        return true;
+        return cli_parse_once(value, &options->source_folder, "", error);
     case OPTION_LIMIT:
-        return view_parse_limit(value, &options->limit, error);
+        return cli_parse_limit(value, &options->limit, error);
     default:
         return parse_pc_option(option, value, request, error);
     }
@@ -171,8 +155,7 @@ static int parse_arguments(int count, char **arguments, struct request *request)
         if (option >= OPTION_KERNEL)
             request->pc_option = options[option - OPTION_VIEW].name;
         if (!parse_option(option, optarg, request, &error))
-            return cli_usage_error(command, "--%s: %s%s%s", options[option - OPTION_VIEW].name,
-                                   error.what, error.remedy[0] ? "\n  " : "", error.remedy);
+            return cli_refuse_value(command, options, option, &error);
     }
     request->run = run_argument_take(command, count, arguments);
     if (!request->run || !run_argument_check(command, &request->options.read))

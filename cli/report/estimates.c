@@ -3,6 +3,7 @@
 
 #include "table/escape.h"
 #include "table/number.h"
+#include "terminal.h"
 
 #include <math.h>
 
@@ -130,7 +131,7 @@ static void add_remedies(struct view *view, const char *reason)
             !strstr(finding->what, reason))
             continue;
         finding->is_shown = true;
-        view_add_remedy(&view->out, finding->remedy, 2 * VIEW_INDENT);
+        terminal_add_lines(&view->out, finding->remedy, 2 * VIEW_INDENT);
     }
 }
 

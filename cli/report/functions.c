@@ -1,8 +1,6 @@
 /* The view `functions`. */
 #include "view.h"
 
-#include "table/number.h"
-
 #define USUAL_ROWS 30
 
 static bool add_row(struct view *view, const struct function *function, skopa_error *error)
@@ -35,11 +33,7 @@ static bool add_table(struct view *view, size_t limit, skopa_error *error)
     for (size_t i = 0; good && i < count && i < limit; i++)
         good = add_row(view, &view->calls.functions.items[i], error);
     good = good && sink->end(sink, error);
-    if (count > limit) {
-        skopa_buffer_printf(&view->out, "%*sand ", VIEW_INDENT, "");
-        number_add_count(&view->out, count - limit);
-        skopa_buffer_add_text(&view->out, " more; --limit 0 shows all\n");
-    }
+    view_add_rest(view, count, limit, "--limit 0");
     return good;
 }
 

@@ -10,7 +10,7 @@
 
 #define USUAL_KERNELS 30
 #define BRIEF_LINES 4
-#define SHOW_ALL "skopa report --view gpu-counters"
+#define SHOW_ALL "skopa report RUN --view gpu-counters"
 /* From here on a mean and its interval have no decimals. */
 #define WHOLE 1000
 
@@ -145,13 +145,10 @@ static bool add_kernels(struct view *view, const struct kernel_counters *counter
 static bool add_text(struct view *view, size_t limit, bool is_brief, skopa_error *error)
 {
     struct kernel_counters counters;
-    struct findings *findings = &view->findings;
     if (!gpu_counts_exist(&view->profile.gpu_counts) &&
-        findings_have_about(findings, SKOPA_SUBJECT_GPU_COUNTERS)) {
-        view_add_notices(view, SKOPA_SUBJECT_GPU_COUNTERS, "No GPU counters were read");
-        for (size_t i = 0; i < findings->list.count; i++)
-            findings->list.items[i].is_shown |=
-                findings->list.items[i].kind == FINDING_NO_GPU_COUNTERS;
+        findings_have_about(&view->findings, SKOPA_SUBJECT_GPU_COUNTERS)) {
+        view_add_notices(view, SKOPA_SUBJECT_GPU_COUNTERS, "No GPU counters were read",
+                         FINDING_NO_GPU_COUNTERS);
         return true;
     }
     bool good = kernel_counters_build(&counters, &view->profile, error) &&

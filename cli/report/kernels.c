@@ -23,12 +23,9 @@ bool view_gather_gpu(struct view *view, enum gpu_detail detail, skopa_error *err
 
 void view_add_no_kernels(struct view *view)
 {
-    struct findings *findings = &view->findings;
-    if (!findings_explain_no_kernels(findings, &view->profile))
-        return;
-    view_add_notices(view, SKOPA_SUBJECT_GPU_WORK, "No GPU kernels were recorded");
-    for (size_t i = 0; i < findings->list.count; i++)
-        findings->list.items[i].is_shown |= findings->list.items[i].kind == FINDING_NO_KERNELS;
+    if (findings_explain_no_kernels(&view->findings, &view->profile))
+        view_add_notices(view, SKOPA_SUBJECT_GPU_WORK, "No GPU kernels were recorded",
+                         FINDING_NO_KERNELS);
 }
 
 static void add_heading(struct view *view, const char *title, const struct work_ranking *ranking,
@@ -76,7 +73,7 @@ static bool add_kernels(struct view *view, size_t figures, size_t limit, skopa_e
         good = add_kernel(view, &kernels->list.items[i], figures, error);
     good = good && sink->end(sink, error);
     view_add_rest(view, kernels->list.count, limit,
-                  figures == ALL_FIGURES ? "--limit 0" : "skopa report --view kernels");
+                  figures == ALL_FIGURES ? "--limit 0" : "skopa report RUN --view kernels");
     return good;
 }
 

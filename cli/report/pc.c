@@ -5,6 +5,7 @@
 #include "gpu/pc_tables.h"
 #include "table/escape.h"
 #include "table/number.h"
+#include "terminal.h"
 
 #include <inttypes.h>
 
@@ -242,12 +243,9 @@ static bool add_kernel(struct view *view, size_t index, skopa_error *error)
 /* If there are no samples, what the collector said of them goes ahead of the notes. */
 static void add_no_samples(struct view *view)
 {
-    struct findings *findings = &view->findings;
-    if (!findings_explain_no_gpu_samples(findings, &view->profile))
-        return;
-    view_add_notices(view, SKOPA_SUBJECT_GPU_SAMPLES, "No GPU samples were recorded");
-    for (size_t i = 0; i < findings->list.count; i++)
-        findings->list.items[i].is_shown |= findings->list.items[i].kind == FINDING_NO_GPU_SAMPLES;
+    if (findings_explain_no_gpu_samples(&view->findings, &view->profile))
+        view_add_notices(view, SKOPA_SUBJECT_GPU_SAMPLES, "No GPU samples were recorded",
+                         FINDING_NO_GPU_SAMPLES);
 }
 
 static bool add_text(struct view *view, skopa_error *error)
@@ -354,7 +352,7 @@ static void add_hottest(struct view *view)
         skopa_buffer_add_text(&text, "in ");
         add_line(&text, row);
     }
-    view_add_remedy(&view->out, skopa_buffer_text(&text), VIEW_INDENT);
+    terminal_add_lines(&view->out, skopa_buffer_text(&text), VIEW_INDENT);
     view->out.failed |= text.failed;
     skopa_buffer_free(&text);
 }

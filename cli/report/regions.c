@@ -83,7 +83,7 @@ bool view_add_regions(struct view *view, size_t limit, skopa_error *error)
     static const int figures[] = {REGION_COUNT, REGION_TOTAL, REGION_MAX};
     skopa_buffer_add_text(&view->out, "\nRegions\n");
     bool good = add_table(view, figures, SKOPA_COUNT_OF(figures), limit, error);
-    view_add_rest(view, view->regions.list.count, limit, "skopa report --view regions");
+    view_add_rest(view, view->regions.list.count, limit, "skopa report RUN --view regions");
     return good;
 }
 

@@ -1,7 +1,6 @@
 /* Reading a capture for a view, and what all views have in common. */
 #include "view.h"
 
-#include "base/suggest.h"
 #include "capture/rereading.h"
 #include "run_argument.h"
 #include "table/abridge.h"
@@ -12,25 +11,6 @@
 #include <signal.h>
 
 #define NARROWEST_NAME 20
-
-bool view_parse_format(const char *name, enum table_format *format, skopa_error *error)
-{
-    if (table_format_parse(name, format))
-        return true;
-    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no format '%s'", name);
-    return suggest_among(name, (const char *const[]){"text", "csv", "json", NULL}, "formats",
-                         error);
-}
-
-bool view_parse_limit(const char *text, size_t *limit, skopa_error *error)
-{
-    if (!*text || text[strspn(text, "0123456789")] != '\0')
-        return skopa_fail(error, SKOPA_ERROR_INVALID, "'%s' is not a whole number", text);
-    /* A number too large to hold comes back as the largest, which means all as well. */
-    unsigned long number = strtoul(text, NULL, 10);
-    *limit = number ? number : SIZE_MAX;
-    return true;
-}
 
 size_t view_limit(const struct view *view, size_t usual)
 {
@@ -72,18 +52,6 @@ struct table_sink *view_add_member(struct view *view, const char *name)
     return &view->renderer.sink;
 }
 
-void view_add_remedy(skopa_buffer *out, const char *remedy, int indent)
-{
-    char *copy = strdup(remedy);
-    out->failed |= !copy;
-    for (char *rest = copy; rest && *rest;) {
-        skopa_buffer_printf(out, "%*s", indent, "");
-        escape_terminal(out, strsep(&rest, "\n"));
-        skopa_buffer_add_char(out, '\n');
-    }
-    free(copy);
-}
-
 void view_add_finding(skopa_buffer *out, const struct finding *finding, const char *label,
                       int indent)
 {
@@ -94,19 +62,20 @@ void view_add_finding(skopa_buffer *out, const struct finding *finding, const ch
     }
     escape_terminal(out, finding->what);
     skopa_buffer_add_char(out, '\n');
-    view_add_remedy(out, finding->remedy, indent + VIEW_INDENT);
+    terminal_add_lines(out, finding->remedy, indent + VIEW_INDENT);
 }
 
-void view_add_notices(struct view *view, const char *subject, const char *heading)
+void view_add_notices(struct view *view, const char *subject, const char *heading,
+                      enum finding_kind absence)
 {
     view_add_gap(&view->out);
     skopa_buffer_printf(&view->out, "%s\n", heading);
     for (size_t i = 0; i < view->findings.list.count; i++) {
         struct finding *finding = &view->findings.list.items[i];
-        if (finding->is_shown || !finding_is_about(finding, subject))
-            continue;
-        view_add_finding(&view->out, finding, "", VIEW_INDENT);
-        finding->is_shown = true;
+        bool is_about = !finding->is_shown && finding_is_about(finding, subject);
+        if (is_about)
+            view_add_finding(&view->out, finding, "", VIEW_INDENT);
+        finding->is_shown |= is_about || finding->kind == absence;
     }
 }
 
@@ -124,23 +93,11 @@ void view_add_findings(struct view *view, enum finding_kind first)
     }
 }
 
-static bool add_to_profile(void *profile, const skopa_batch *batch, skopa_error *error)
-{
-    return profile_consume(profile, batch, error);
-}
-
-bool view_read_profile(struct reader *reader, struct profile *profile, skopa_error *error)
-{
-    return reader_read_all(reader, add_to_profile, profile, error) &&
-           run_argument_check_from(profile->catalog, profile->window.from, error);
-}
-
 static bool reread(const void *first, const char *const *schemas, batch_consumer *consume,
                    void *context, skopa_error *error)
 {
-    const char *folder = getenv("TMPDIR");
     struct rereading rereading = {.first = first,
-                                  .sort_folder = folder && *folder ? folder : "/tmp",
+                                  .sort_folder = cli_temporary_folder(),
                                   .sort_remedy =
                                       "A large capture is sorted in TMPDIR. Set that to a "
                                       "folder of yours with room."};
@@ -160,13 +117,11 @@ struct rereader view_rereader(const struct view *view)
 
 static void lay_out(struct view *view, const struct terminal *terminal)
 {
-    skopa_buffer text = view->out;
+    skopa_buffer *text = &view->out;
     if (view->renderer.has_left_out)
-        skopa_buffer_printf(&text, "%snote: some columns are left out, to fit the width\n",
-                            strstr(skopa_buffer_text(&text), "\nnote: ") ? "" : "\n");
-    view->out = (skopa_buffer){.failed = text.failed};
-    terminal_lay_out(terminal, skopa_buffer_text(&text), &view->out);
-    skopa_buffer_free(&text);
+        skopa_buffer_printf(text, "%s" VIEW_LEFT_OUT,
+                            strstr(skopa_buffer_text(text), "\nnote: ") ? "" : "\n");
+    terminal_lay_out(terminal, text);
 }
 
 static bool emit(struct view *view, const struct terminal *terminal, FILE *stream,
@@ -199,7 +154,7 @@ bool view_print(view_function *render, const char *capture_path, const struct vi
     view.renderer = table_renderer_make(options->format, &view.out);
     view.renderer.width = view.width;
     view.renderer.indent = VIEW_INDENT;
-    bool good = view_read_profile(reader, &view.profile, error) &&
+    bool good = run_argument_read(reader, &view.profile, error) &&
                 calls_build(&view.calls, &view.profile, error) &&
                 findings_gather(&view.findings, &view.profile, error) && render(&view, error) &&
                 emit(&view, &terminal, stream, error);

@@ -12,6 +12,7 @@
 #include "threads/thread_tables.h"
 
 #define VIEW_INDENT 2
+#define VIEW_LEFT_OUT "note: some columns are left out, to fit the width\n"
 
 struct view_options {
     struct read_options read;
@@ -67,13 +68,6 @@ view_function view_gpu_counters;
 bool view_print(view_function *render, const char *capture_path, const struct view_options *options,
                 FILE *stream, skopa_error *error);
 
-/* Reads a capture to its end, and refuses a --from that lies past that. */
-bool view_read_profile(struct reader *reader, struct profile *profile, skopa_error *error);
-
-/* The values of --format and --limit. */
-bool view_parse_format(const char *name, enum table_format *format, skopa_error *error);
-bool view_parse_limit(const char *text, size_t *limit, skopa_error *error);
-
 /* The limit that was asked for; else `usual` for text, and none for the other formats. */
 size_t view_limit(const struct view *view, size_t usual);
 
@@ -92,12 +86,13 @@ void view_add_rest(struct view *view, size_t count, size_t shown, const char *ho
 /* Starts a member of a JSON object, and returns the sink for its table. */
 struct table_sink *view_add_member(struct view *view, const char *name);
 
-void view_add_remedy(skopa_buffer *out, const char *remedy, int indent);
 void view_add_finding(skopa_buffer *out, const struct finding *finding, const char *label,
                       int indent);
 
-/* Appends as text a heading and the notices about a subject, which the notes then leave out. */
-void view_add_notices(struct view *view, const char *subject, const char *heading);
+/* Appends as text a heading and the notices about a subject, which the notes then leave out, as
+ * they do the finding that says no more than the heading. */
+void view_add_notices(struct view *view, const char *subject, const char *heading,
+                      enum finding_kind absence);
 
 /* Appends the findings from the kind `first` on, to the text or else to the aside. */
 void view_add_findings(struct view *view, enum finding_kind first);

@@ -60,6 +60,6 @@ bool view_add_waits(struct view *view, size_t limit, bool is_brief, skopa_error 
         good = add_wait(view, &report->waits.items[i], frames, error);
     good = good && sink->end(sink, error);
     view_add_rest(view, report->waits.count, limit,
-                  is_brief ? "skopa report --view threads" : "--limit 0");
+                  is_brief ? "skopa report RUN --view threads" : "--limit 0");
     return good;
 }

@@ -1,5 +1,5 @@
 /* skopa view: hands a run's trace to the Perfetto UI. */
-#include "cli.h"
+#include "command_line.h"
 
 #include "export/folder.h"
 #include "run_argument.h"
@@ -31,7 +31,7 @@ static const char help[] =
     "      --port NUMBER  listen there; 0 is any free port (default: 9001)\n"
     "      --no-browser   only print the link\n"
     "\n" RUN_ARGUMENT_HELP "\n"
-    "Exit status: 1 if it cannot serve the trace, 2 for wrong usage.\n"
+    "Exit status: 1 if it cannot serve the trace; 2 for wrong usage.\n"
     "\n"
     "Examples:\n"
     "  skopa view out\n"

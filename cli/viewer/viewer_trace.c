@@ -2,10 +2,9 @@
 #include "viewer_trace.h"
 
 #include "capture/format.h"
-#include "capture/reader.h"
-#include "cli.h"
 #include "export/folder.h"
 #include "job/members.h"
+#include "run_argument.h"
 #include "serve.h"
 
 #include <fcntl.h>
@@ -66,9 +65,8 @@ static bool export_trace(const char *capture, const struct part_options *part, c
 static bool export_part(const char *capture, const struct part_options *part, char trace[PATH_MAX],
                         skopa_error *error)
 {
-    const char *place = getenv("TMPDIR");
     char folder[PATH_MAX];
-    if (!folder_join(folder, place && *place ? place : "/tmp", "skopa-view-XXXXXX", error))
+    if (!folder_join(folder, cli_temporary_folder(), "skopa-view-XXXXXX", error))
         return false;
     if (!mkdtemp(folder)) {
         skopa_fail_errno(error, errno, "cannot make %s", folder);
@@ -95,13 +93,9 @@ static bool has_ending(const char *path, const char *wanted)
 /* Where a run's or a job's own outputs are. */
 static bool find_home(const char *capture, char folder[PATH_MAX], skopa_error *error)
 {
-    if (members_are_in(capture))
-        return snprintf(folder, PATH_MAX, "%s", capture) > 0;
-    const char *slash = strrchr(capture, '/');
-    if (strcmp(slash ? slash + 1 : capture, CAPTURE_FILE_NAME) == 0)
-        return snprintf(folder, PATH_MAX, "%.*s",
-                        slash ? (int)(slash - capture) + (slash == capture) : 1,
-                        slash ? capture : ".") > 0;
+    run_argument_home(capture, folder);
+    if (members_are_in(capture) || strcmp(basename(capture), CAPTURE_FILE_NAME) == 0)
+        return true;
     /* A trace beside it may well be another run's. */
     skopa_fail(error, SKOPA_ERROR_INVALID, "%s is not a trace, and not a run's %s", capture,
                CAPTURE_FILE_NAME);

@@ -236,8 +236,9 @@ static void tell_of_others(const struct ranks *ranks, const skopa_export_host *h
     skopa_fail(&notice, SKOPA_ERROR_LIMIT,
                "the trace has only the lowest %zu of %" PRIu32 " ranks, so that the UI can load it",
                ranks->rows.count - 1, ranks->count);
-    skopa_advise(&notice, "Find those that stand out with `skopa report --view ranks`, and choose "
-                          "them with --ranks LIST.");
+    skopa_advise(&notice,
+                 "Find those that stand out with `skopa report RUN --view ranks`, and choose "
+                 "them with --ranks LIST.");
     skopa_advise(&notice, "To export all: --set exporters.perfetto.max_ranks=0");
     run_add_notice(ranks->run, &(skopa_notice){"perfetto", notice.what, notice.remedy, ""});
     host->notice(host, &notice);

@@ -56,7 +56,7 @@ TEST(gpu_times_come_with_the_note_that_kernels_were_serialised)
     CHECK_CONTAINS(summary, SERIALISED);
     CHECK_LACKS(summary, "was idle");
     CHECK_CONTAINS(summary, "Counters per dispatch of gemm");
-    CHECK_CONTAINS(summary, "and 1 more kernel; skopa report --view gpu-counters shows all\n");
+    CHECK_CONTAINS(summary, "and 1 more kernel; skopa report RUN --view gpu-counters shows all\n");
     CHECK_CONTAINS(REPORT("--format", "json").out, "\"kernel_counters\": [");
     CHECK_CONTAINS(REPORT("--format", "csv").out, "kernel_counters,1,gemm,name,hit_rate");
 }

@@ -88,6 +88,12 @@ TEST(a_mistyped_command_line_gets_the_nearest_word)
         {"lsit", NULL, "Did you mean 'list'?"},
         {"list", "evnets", "Did you mean 'events'?"},
         {"list", "--fromat=csv", "list has no option --fromat\n  Did you mean --format?"},
+        {"list", "--form=csv", "list has no option --form\n  Did you mean --format?"},
+        {"report", "--fu=main", "Did you mean --function?"},
+        {"export", "--qui", "Did you mean --quiet?"},
+        {"doctor", "--cpu=zen4", "doctor has no option --cpu"},
+        {"help", "lsit", "Did you mean 'list'?"},
+        {"list", "\033[2J\nx", "there is no subject '\\x1b[2J\\nx'\n"},
         {"list", "--format=jsno", "Did you mean 'json'?"},
         {"list", "--help=me", "--help takes no value"},
         {"list", "-zq", "list has no option -z"},
@@ -101,4 +107,7 @@ TEST(a_mistyped_command_line_gets_the_nearest_word)
     }
     CHECK_CONTAINS(SUCCEED(SKOPA("list", "--help")).out, "usage: skopa list");
     CHECK_CONTAINS(SUCCEED(SKOPA("doctor", "--help")).out, "usage: skopa doctor");
+    CHECK_CONTAINS(SUCCEED(SKOPA("help", "run")).out, "usage: skopa run");
+    CHECK_CONTAINS(SKOPA("report", "out", "--form", "csv").err, "has no option --form\n");
+    CHECK_CONTAINS(SKOPA("export", "out", "-e", "csv", "-e", "html").err, "may be given once");
 }

@@ -72,7 +72,7 @@ TEST(the_view_shows_the_figures_and_the_summary_the_top_regions)
     CHECK_CONTAINS(text, "Inside solve: 50 ns sampled\n  share   time  module  function\n"
                          "  60.0%  30 ns  app     dot\n");
     const char *summary = REPORT("--limit", "3").out;
-    CHECK_CONTAINS(summary, "900 ns     0  solve\n  and 1 more; skopa report --view regions");
+    CHECK_CONTAINS(summary, "900 ns     0  solve\n  and 1 more; skopa report RUN --view regions");
     CHECK_CONTAINS(REPORT("--format", "json").out, "\"self_ns\": 420");
 }
 

@@ -2,9 +2,11 @@
 #include "check.h"
 
 #include "base/clock.h"
+#include "command_line.h"
 #include "config/path.h"
 #include "export/folder.h"
 #include "table/escape.h"
+#include "terminal.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -23,26 +25,13 @@ static const char help[] =
     "A collector records PROGRAM, three times, or else a short shell script. Name one that gives\n"
     "it work to do.\n"
     "\n"
-    "Exit status: 1 if a rule is broken, 2 if the check cannot be made, and else 0, also for a\n"
-    "collector that is unavailable on this machine.\n"
+    "Exit status: 0, also for a collector that is unavailable on this machine; 1 if a rule is\n"
+    "broken; 2 if the check cannot be made.\n"
     "\n"
     "Example:\n"
     "  skopa plugin check build/plugins/my-gpu.so --set interval=10ms -- ./vector-add\n";
 
 struct check *check;
-
-static void add_indented(skopa_buffer *out, const char *text)
-{
-    for (const char *line = text; *line;) {
-        char copy[sizeof(skopa_error)];
-        size_t length = strcspn(line, "\n");
-        (void)snprintf(copy, sizeof copy, "%.*s", (int)length, line);
-        skopa_buffer_add_text(out, "  ");
-        escape_terminal(out, copy);
-        skopa_buffer_add_char(out, '\n');
-        line += length + (line[length] == '\n');
-    }
-}
 
 static unsigned add_findings(skopa_buffer *out, enum finding_kind kind, const char *label)
 {
@@ -56,7 +45,7 @@ static unsigned add_findings(skopa_buffer *out, enum finding_kind kind, const ch
         skopa_buffer_add_char(out, '\n');
         if (kind == FINDING_BROKEN && finding->trial)
             skopa_buffer_printf(out, "  First seen in %s.\n", finding->trial);
-        add_indented(out, finding->text.remedy);
+        terminal_add_lines(out, finding->text.remedy, 2);
     }
     return count;
 }
