@@ -30,6 +30,16 @@ static void hide_workspace(struct export_job *job)
         memmove(found, found + strlen(name), strlen(found + strlen(name)) + 1);
 }
 
+static void remove_remains(struct export_job *job)
+{
+    skopa_error ignored;
+    if (*job->workspace)
+        (void)folder_remove_tree(job->workspace, &ignored);
+    else if (job->board->outcome != EXPORT_WRITTEN && *job->board->path)
+        (void)folder_remove_tree(job->board->path, &ignored);
+    job->has_remains = false;
+}
+
 static void conclude(struct export_job *job, int wait_status)
 {
     struct export_board *board = job->board;
@@ -41,11 +51,11 @@ static void conclude(struct export_job *job, int wait_status)
             skopa_advise(&board->error,
                          "Only this output is lost. Please tell the plugin's maker.");
     }
-    skopa_error ignored;
-    if (*job->workspace)
-        (void)folder_remove_tree(job->workspace, &ignored);
-    else if (board->outcome != EXPORT_WRITTEN && *board->path)
-        (void)folder_remove_tree(board->path, &ignored);
+    /* A worker that hung may have waited for the disk, and the program needs its signals passed on.
+     */
+    job->has_remains = true;
+    if (!job->watchdog.fired || atomic_load(&board->recording_over))
+        remove_remains(job);
     hide_workspace(job);
 }
 
@@ -106,7 +116,9 @@ void exports_tend(struct exports *exports)
     for (size_t i = 0; i < exports->jobs.count; i++) {
         struct export_job *job = &exports->jobs.items[i];
         int status = 0;
-        if (job->pid && waitpid(job->pid, &status, WNOHANG) != 0)
+        /* Some disks hold a process even against SIGKILL. */
+        bool is_unkillable = job->watchdog.fired && job->watchdog.stuck_for / 2 > timeout;
+        if (job->pid && (waitpid(job->pid, &status, WNOHANG) != 0 || is_unkillable))
             conclude(job, status);
         else if (job->pid)
             watchdog_check(&job->watchdog, &job->board->watch, job->pid, timeout);
@@ -162,8 +174,11 @@ static double least_progress(const struct exports *exports)
 void exports_wait(struct exports *exports, const sigset_t *cancel, void (*show)(double progress))
 {
     for (size_t i = 0; i < exports->jobs.count; i++) {
-        atomic_store(&exports->jobs.items[i].board->recording_over, true);
-        exports->jobs.items[i].watchdog.minds_idling = true;
+        struct export_job *job = &exports->jobs.items[i];
+        atomic_store(&job->board->recording_over, true);
+        job->watchdog.minds_idling = true;
+        if (job->has_remains)
+            remove_remains(job);
     }
     sigset_t awaited = *cancel;
     (void)sigaddset(&awaited, SIGCHLD);

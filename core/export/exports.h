@@ -13,6 +13,7 @@ struct export_job {
     struct export_board *board; /* its outcome, path, error and notices are the result */
     pid_t pid;                  /* 0 before it starts and after it is reaped */
     bool is_queued;             /* until a process can be had */
+    bool has_remains;           /* that are still to be removed */
     struct watchdog watchdog;
     char workspace[PATH_MAX]; /* "" when live */
 };

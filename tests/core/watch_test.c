@@ -1,13 +1,14 @@
-/* The watchdog tells a hang from a process that someone has stopped. */
+/* The watchdog tells hangs, stops and crashes apart. */
 #include "harness.h"
 
 #include "base/watch.h"
 
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-TEST(a_child_that_is_stopped_in_a_call_has_not_hung)
+static pid_t start_idler(void)
 {
     pid_t child = fork();
     REQUIRE(child >= 0);
@@ -16,6 +17,47 @@ TEST(a_child_that_is_stopped_in_a_call_has_not_hung)
         for (;;)
             (void)pause();
     }
+    return child;
+}
+
+TEST(a_child_that_idles_between_calls_waits_for_the_disk)
+{
+    pid_t child = start_idler();
+    struct watch watch = {0};
+    struct watchdog watchdog = {.minds_idling = true};
+    while (!watchdog.fired)
+        watchdog_check(&watchdog, &watch, child, 1);
+    int status = 0;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    skopa_error error;
+    CHECK(watch_explain(&watch, &watchdog, status, &error) == NULL);
+    CHECK_CONTAINS(error.what, "waited for the disk");
+}
+
+/* As libdw does. */
+TEST(an_exit_after_a_failed_allocation_is_put_down_to_memory)
+{
+    skopa_error error;
+    struct watch *watch = shared_create(sizeof *watch, &error);
+    REQUIRE_OK(watch, &error);
+    pid_t child = watch_fork(&error);
+    if (child == 0) {
+        watch_crashes(watch);
+        watch_enter(watch, "plugin", "poll");
+        errno = ENOMEM;
+        exit(EXIT_FAILURE);
+    }
+    int status = 0;
+    REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
+    (void)watch_explain(watch, &(struct watchdog){0}, status, &error);
+    CHECK_EQUAL(error.code, SKOPA_ERROR_LIMIT);
+    CHECK_CONTAINS(error.what, " for want of memory");
+    shared_destroy(watch, sizeof *watch);
+}
+
+TEST(a_child_that_is_stopped_in_a_call_has_not_hung)
+{
+    pid_t child = start_idler();
     siginfo_t stop;
     REQUIRE(kill(child, SIGSTOP) == 0 &&
             waitid(P_PID, (id_t)child, &stop, WSTOPPED | WNOWAIT) == 0);

@@ -63,10 +63,10 @@ TEST(a_recording_under_a_low_limit_names_it)
 
 TEST(too_small_a_stack_is_refused_and_no_plugin_is_blamed)
 {
-    struct outcome run = RUN("prlimit", "--stack=65536", RECORD_TICKS, PROGRAM);
+    struct outcome run = RUN("prlimit", "--stack=131072", RECORD_TICKS, PROGRAM);
     CHECK_EQUAL(run.status, 125);
     CHECK_TEXT(run.out, "");
-    CHECK_CONTAINS(run.err, "skopa: ulimit -s is 64, and skopa needs 256\n");
+    CHECK_CONTAINS(run.err, "skopa: ulimit -s is 128, and skopa needs 256\n");
 }
 
 TEST(a_recording_that_stops_says_so_once_with_the_remedy)
