@@ -104,12 +104,14 @@ void watch_enter(struct watch *watch, const char *plugin, const char *callback)
     strncpy(watch->plugin, plugin, sizeof watch->plugin - 1);
     strncpy(watch->callback, callback, sizeof watch->callback - 1);
     /* Relaxed: the parent reads the names only after the child has died. */
-    atomic_fetch_add_explicit(&watch->calls, 1, memory_order_relaxed);
+    unsigned calls = atomic_load_explicit(&watch->calls, memory_order_relaxed);
+    atomic_store_explicit(&watch->calls, (calls + 1) | 1, memory_order_relaxed);
 }
 
 void watch_leave(struct watch *watch)
 {
-    atomic_fetch_add_explicit(&watch->calls, 1, memory_order_relaxed);
+    unsigned calls = atomic_load_explicit(&watch->calls, memory_order_relaxed);
+    atomic_store_explicit(&watch->calls, (calls | 1) + 1, memory_order_relaxed);
 }
 
 /* Only SIGSTOP counts. A stop for touching the terminal is a plugin's doing, and may never end. */

@@ -42,7 +42,8 @@ pid_t watch_fork(skopa_error *error);
 /* [child] Notes where a fatal signal or an exit strikes, then lets it take its course. */
 void watch_crashes(struct watch *watch);
 
-/* [child] Around each call of a plugin. */
+/* [child] Around each call of a plugin. A call within a call takes its place, and one leave ends
+ * both. */
 void watch_enter(struct watch *watch, const char *plugin, const char *callback);
 void watch_leave(struct watch *watch);
 

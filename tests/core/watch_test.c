@@ -34,6 +34,20 @@ TEST(a_child_that_idles_between_calls_waits_for_the_disk)
     CHECK_CONTAINS(error.what, "waited for the disk");
 }
 
+/* As when a collector asks for the claims of its rivals. */
+TEST(calls_within_a_call_end_with_it)
+{
+    struct watch watch = {0};
+    skopa_error error;
+    for (int depth = 1; depth <= 3; depth++) {
+        for (int i = 0; i < depth; i++)
+            watch_enter(&watch, "plugin", "probe");
+        CHECK(watch_explain(&watch, &(struct watchdog){0}, SIGSEGV, &error) != NULL);
+        watch_leave(&watch);
+        CHECK(watch_explain(&watch, &(struct watchdog){0}, SIGSEGV, &error) == NULL);
+    }
+}
+
 /* As libdw does. */
 TEST(an_exit_after_a_failed_allocation_is_put_down_to_memory)
 {
