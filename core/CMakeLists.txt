@@ -119,6 +119,7 @@ add_library(skopa_core STATIC
   pipeline/store.c
   pipeline/stream.c
   pipeline/timeline.c
+  pipeline/unwinding.c
 
   select/bell.c
   select/explain.c

@@ -1,4 +1,4 @@
-/* The pipeline's streams and its two threads. */
+/* The pipeline's streams, its store thread, and the life of both its threads. */
 #include "pipeline/pipeline.h"
 
 #include "base/clock.h"
@@ -6,6 +6,7 @@
 #include "base/threads.h"
 #include "pipeline/hold.h"
 #include "pipeline/stream.h"
+#include "pipeline/unwinding.h"
 
 #include <skopa/schemas.h>
 
@@ -16,7 +17,6 @@
 #define STORE_STEP 4096
 /* Short, since a file must be opened before it goes, and a process is soon over. */
 #define UNWIND_INTERVAL (8 * SKOPA_MILLISECOND)
-#define STORE_INTERVAL (75 * SKOPA_MILLISECOND)
 
 struct open_stream {
     struct stream stream;
@@ -25,17 +25,14 @@ struct open_stream {
 
 struct pipeline {
     size_t budget;
-    size_t backlog;
     struct cadence cadence;
     struct registry registry;
     SKOPA_ARRAY(struct open_stream *) streams;
     struct producer collected; /* of the collector thread */
     atomic_bool failed;
 
-    struct queue to_unwind;
+    struct unwinding unwinding;
     pthread_t unwind_thread;
-    struct producer unwound;
-    skopa_buffer trace;
 
     struct queue to_store;
     pthread_t store_thread;
@@ -59,11 +56,12 @@ struct pipeline *pipeline_create(uint64_t origin, const struct resolver *resolve
     }
     pipeline->budget = budget;
     pipeline->cadence = CADENCE_PROMPT;
-    queue_init(&pipeline->to_unwind);
+    pipeline->unwinding = (struct unwinding){.resolver = resolver, .failed = &pipeline->failed};
+    queue_init(&pipeline->unwinding.queue);
     queue_init(&pipeline->to_store);
-    producer_init(&pipeline->collected, &pipeline->to_unwind, budget);
-    producer_init(&pipeline->unwound, &pipeline->to_store, budget / 2);
-    pipeline->unwound.wait_until = UINT64_MAX;
+    producer_init(&pipeline->collected, &pipeline->unwinding.queue, budget);
+    producer_init(&pipeline->unwinding.unwound, &pipeline->to_store, budget / 2);
+    pipeline->unwinding.unwound.wait_until = UINT64_MAX;
     pipeline->store = (struct store){
         .registry = &pipeline->registry,
         .resolver = resolver,
@@ -82,7 +80,7 @@ void pipeline_destroy(struct pipeline *pipeline)
         return;
     skopa_error ignored;
     (void)pipeline_finish(pipeline, &ignored);
-    queue_free(&pipeline->to_unwind);
+    queue_free(&pipeline->unwinding.queue);
     queue_free(&pipeline->to_store);
     for (size_t i = 0; i < pipeline->streams.count; i++) {
         producer_free(&pipeline->streams.items[i]->own_producer);
@@ -91,8 +89,8 @@ void pipeline_destroy(struct pipeline *pipeline)
     }
     SKOPA_ARRAY_FREE(&pipeline->streams);
     producer_free(&pipeline->collected);
-    producer_free(&pipeline->unwound);
-    skopa_buffer_free(&pipeline->trace);
+    producer_free(&pipeline->unwinding.unwound);
+    skopa_buffer_free(&pipeline->unwinding.trace);
     skopa_buffer_free(&pipeline->hold.items);
     store_free(&pipeline->store);
     registry_free(&pipeline->registry);
@@ -126,7 +124,7 @@ skopa_stream *pipeline_open_stream(struct pipeline *pipeline, const char *source
         return NULL;
     }
     pipeline->streams.items[index] = open;
-    producer_init(&open->own_producer, &pipeline->to_unwind, pipeline->budget);
+    producer_init(&open->own_producer, &pipeline->unwinding.queue, pipeline->budget);
     bool own_thread = info && (info->flags & SKOPA_STREAM_OWN_THREAD);
     open->stream =
         (struct stream){.index = (uint16_t)index,
@@ -164,76 +162,6 @@ void pipeline_notice_about(struct pipeline *pipeline, const char *source, const 
 bool pipeline_is_sound(struct pipeline *pipeline)
 {
     return !atomic_load(&pipeline->failed);
-}
-
-static const struct item *item_at(const struct batch *batch, size_t offset)
-{
-    return (const struct item *)(const void *)(batch->bytes + offset);
-}
-
-static void *reserve_unwound(struct pipeline *pipeline, size_t size)
-{
-    /* It waits for room without end, so only a lack of memory can refuse it. */
-    void *room = producer_reserve(&pipeline->unwound, size, MAY_DROP);
-    if (!room)
-        atomic_store(&pipeline->failed, true);
-    return room;
-}
-
-/* Hands a request to the resolver, and passes its item on with the trace in the request's place. */
-static void unwind_item(struct pipeline *pipeline, const struct item *item)
-{
-    const struct resolver *resolver = pipeline->store.resolver;
-    const skopa_record *record = item->kind == ITEM_DEFERRED ? (const void *)(item + 1) : NULL;
-    const struct item_payload *request =
-        record ? item_payload_after(record) : (const void *)(item + 1);
-    skopa_buffer *trace = &pipeline->trace;
-    trace->size = 0;
-    resolver->unwind(resolver->self, request->bytes, request->size, trace);
-    if (trace->failed)
-        atomic_store(&pipeline->failed, true);
-    if (item->kind == ITEM_REQUEST || trace->failed)
-        return;
-    size_t record_size = record ? record->size : 0;
-    size_t size = item_size(record_size + sizeof *request + trace->size);
-    producer_allow(&pipeline->unwound, size, pipeline->backlog);
-    struct item *unwound = reserve_unwound(pipeline, size);
-    if (!unwound)
-        return;
-    *unwound = (struct item){(uint32_t)size, item->kind, item->stream};
-    struct item_payload *payload = mempcpy(unwound + 1, item + 1, record_size);
-    payload->size = trace->size;
-    memcpy(payload->bytes, skopa_buffer_text(trace), trace->size);
-}
-
-static void unwind_batch(struct pipeline *pipeline, const struct batch *batch)
-{
-    for (size_t at = 0; at < batch->size; at += item_at(batch, at)->size) {
-        const struct item *item = item_at(batch, at);
-        void *copy;
-        if (item_is_request(item->kind))
-            unwind_item(pipeline, item);
-        else if ((copy = reserve_unwound(pipeline, item->size)))
-            memcpy(copy, item, item->size);
-    }
-}
-
-static void *run_unwind_thread(void *argument)
-{
-    struct pipeline *pipeline = argument;
-    for (bool ended = false; !ended;) {
-        uint64_t deadline = producer_offer_every(&pipeline->unwound, STORE_INTERVAL);
-        struct batch *batch = queue_take(&pipeline->to_unwind, deadline, &ended);
-        if (batch && !batch->has_requests && producer_adopt(&pipeline->unwound, batch))
-            continue;
-        if (batch && pipeline_is_sound(pipeline))
-            unwind_batch(pipeline, batch);
-        if (batch)
-            batch_return(batch);
-    }
-    producer_flush(&pipeline->unwound);
-    queue_close(&pipeline->to_store);
-    return NULL;
 }
 
 static void count_write(struct pipeline *pipeline)
@@ -317,7 +245,7 @@ void pipeline_set_cadence(struct pipeline *pipeline, struct cadence cadence)
 
 void pipeline_set_backlog(struct pipeline *pipeline, size_t backlog)
 {
-    pipeline->backlog = backlog;
+    pipeline->unwinding.backlog = backlog;
 }
 
 void pipeline_count_writes(struct pipeline *pipeline, atomic_uint *calls)
@@ -325,11 +253,11 @@ void pipeline_count_writes(struct pipeline *pipeline, atomic_uint *calls)
     pipeline->writes = calls;
 }
 
-static bool start_thread(struct pipeline *pipeline, pthread_t *thread, void *(*run)(void *),
-                         const char *name, skopa_error *error)
+static bool start_thread(pthread_t *thread, void *(*run)(void *), void *context, const char *name,
+                         skopa_error *error)
 {
     errno = 0;
-    int failure = pthread_create(thread, NULL, run, pipeline);
+    int failure = pthread_create(thread, NULL, run, context);
     if (!failure) {
         (void)pthread_setname_np(*thread, name);
         return true;
@@ -345,9 +273,10 @@ bool pipeline_start(struct pipeline *pipeline, struct capture_writer *writer, sk
     pipeline->writer = writer;
     pipeline->store.encoder = capture_writer_encoder(writer);
     pipeline->registry.in_use = true;
-    if (!start_thread(pipeline, &pipeline->store_thread, run_store_thread, "store", error))
+    if (!start_thread(&pipeline->store_thread, run_store_thread, pipeline, "store", error))
         return false;
-    if (!start_thread(pipeline, &pipeline->unwind_thread, run_unwind_thread, "unwind", error)) {
+    if (!start_thread(&pipeline->unwind_thread, unwinding_run, &pipeline->unwinding, "unwind",
+                      error)) {
         queue_close(&pipeline->to_store);
         (void)pthread_join(pipeline->store_thread, NULL);
         return false;
@@ -391,7 +320,7 @@ bool pipeline_close(struct pipeline *pipeline)
             producer_flush(&pipeline->streams.items[i]->own_producer);
         }
         producer_flush(&pipeline->collected);
-        queue_close(&pipeline->to_unwind);
+        queue_close(&pipeline->unwinding.queue);
         pipeline->is_closed = true;
     }
     return !pipeline->running || atomic_load(&pipeline->has_stored_all);
