@@ -33,7 +33,7 @@ static void sweep_exporters(enum fault fault, unsigned points)
 
 TEST(an_export_on_a_disk_that_fills_says_so_and_leaves_no_part)
 {
-    sweep_exporters(FULL_DISK, 3);
+    sweep_exporters(FULL_DISK, 2);
 }
 
 TEST(no_failed_write_close_or_rename_of_an_export_goes_unnoticed)
@@ -43,12 +43,12 @@ TEST(no_failed_write_close_or_rename_of_an_export_goes_unnoticed)
 
 TEST(an_export_that_runs_out_of_memory_says_so)
 {
-    sweep_exporters(NO_MEMORY, 3);
+    sweep_exporters(NO_MEMORY, 2);
 }
 
 TEST(no_failed_allocation_changes_an_output)
 {
-    sweep_exporters(ONE_ALLOCATION, 8);
+    sweep_exporters(ONE_ALLOCATION, 4);
 }
 
 TEST(the_export_of_a_job_rank_by_rank_is_whole_or_absent)

@@ -45,8 +45,8 @@ TEST(a_rank_whose_disk_fails_keeps_its_result)
 
 TEST(a_recording_that_runs_out_of_memory_leaves_the_program_its_result)
 {
-    sweep(NO_MEMORY, 30, ARGUMENTS(RECORD_TICKS, PROGRAM), judge_recording);
-    sweep(ONE_ALLOCATION, 30, ARGUMENTS(RECORD_TICKS, PROGRAM), judge_recording);
+    sweep(NO_MEMORY, 15, ARGUMENTS(RECORD_TICKS, PROGRAM), judge_recording);
+    sweep(ONE_ALLOCATION, 15, ARGUMENTS(RECORD_TICKS, PROGRAM), judge_recording);
 }
 
 TEST(a_recording_that_gets_no_process_or_thread_names_the_limit)

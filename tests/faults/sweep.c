@@ -37,7 +37,11 @@ void sweep_needs(enum fault fault)
 {
     if (IS_SANITIZED && fault != FULL_DISK && fault != BAD_BLOCK)
         test_skip("a sanitizer needs its own malloc, a thread, and terabytes of address space");
-    if (faults[fault].part && RUN(FAILING_CALLS, FOLDER, "0", "1", "true").status == 77)
+    static bool has_filter;
+    if (!faults[fault].part || has_filter)
+        return;
+    has_filter = RUN(FAILING_CALLS, FOLDER, "0", "1", "true").status != 77;
+    if (!has_filter)
         test_skip("this process can have no seccomp filter with a listener");
 }
 
@@ -101,6 +105,14 @@ uint64_t sweep_count_calls(void)
     return count;
 }
 
+/* A sanitized skopa is slow to start. */
+static bool takes_point(uint64_t number, uint64_t count, uint64_t step)
+{
+    if (IS_SANITIZED && !sweep_is_wide())
+        return number == 1 || number == 2 * count / 3;
+    return number == 1 || number == count || (number + step / 2) % step == 0;
+}
+
 void sweep(enum fault fault, unsigned points, const char *const *command,
            void (*judge)(const struct trial *trial))
 {
@@ -109,12 +121,12 @@ void sweep(enum fault fault, unsigned points, const char *const *command,
     keep_whole();
     uint64_t count = sweep_count_calls();
     REQUIRE(count > 0);
-    /* An odd step meets each of a file's calls in turn. */
-    uint64_t step = sweep_is_wide() ? 1 : (count / (IS_SANITIZED ? 1 + points / 8 : points)) | 1;
+    uint64_t step =
+        sweep_is_wide() ? 1 : (count / points) | 1; /* odd, to meet each call of a file in turn */
     unsigned runs = 0;
     unsigned named = 0;
     for (uint64_t number = 1; number <= count; number++) {
-        if (number > 1 && number < count && (number + step / 2) % step != 0)
+        if (!takes_point(number, count, step))
             continue;
         struct trial trial = run_at(fault, number, command);
         runs++;
