@@ -9,9 +9,12 @@
 #include <hsa/amd_hsa_queue.h>
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { OVERLAP_LIMIT = 4, DEPENDENCY_COUNT = 5, PACKET_TYPE_MASK = 0xff };
+
+enum { READ_INDEX_LAG = 10000000 };
 
 enum vendor_format { FORMAT_PM4 = 1, FORMAT_BARRIER_VALUE = 2 };
 
@@ -51,6 +54,8 @@ struct processor {
     const amd_queue_t *descriptor;
     struct running_kernel running[OVERLAP_LIMIT];
     size_t running_count;
+    uint64_t rung;      /* 1 more than the highest index that the doorbell has been given */
+    uint64_t announced; /* the write index at its last ring */
 };
 
 static void complete(const struct processor *processor, hsa_signal_t handle, uint64_t start,
@@ -168,7 +173,7 @@ static bool run_vendor_packet(struct processor *processor, const union packet *p
     if (barrier->format == FORMAT_PM4) {
         pm4_run(processor->queue, pointer(wide_value(packet->pm4.commands)),
                 packet->pm4.word_count);
-        return true;
+        return !LOAD(&processor->queue->is_stopping);
     }
     if (barrier->format != FORMAT_BARRIER_VALUE)
         log_unknown("vendor packet", barrier->format);
@@ -205,15 +210,29 @@ static void run_packet(struct processor *processor, union packet *packet, uint64
         complete(processor, packet->dispatch.completion_signal, start, clock_now());
 }
 
-static bool may_launch(const struct processor *processor, uint64_t index,
-                       const union packet *packet)
+/* The doorbell is a plain store, so one ring can overwrite another before it is seen. Each ring
+ * therefore announces all that has been reserved by then. */
+static void listen(struct processor *processor)
 {
-    if (index >= LOAD(processor->queue->write_index))
+    uint64_t last =
+        __atomic_exchange_n(processor->queue->doorbell, DOORBELL_SILENT, __ATOMIC_ACQUIRE);
+    if (last == DOORBELL_SILENT)
+        return;
+    processor->announced = LOAD(processor->queue->write_index);
+    if (last >= processor->rung)
+        processor->rung = last + 1;
+}
+
+static bool may_launch(struct processor *processor, uint64_t index, const union packet *packet)
+{
+    listen(processor);
+    if (index >= processor->announced)
         return false;
-    /* A GPU looks once the doorbell rings, and this as soon as the index moves. So it can meet a
-     * slot that is being cleared, whose zeros would read as a vendor's packet with no format. */
+    /* ROCr 5.2 reserves a slot for the barrier behind a full queue, clears it, and then writes it.
+     * Zeros are a vendor's packet with no format, and an error once the slot's own bell has rung.
+     */
     uint32_t header = LOAD((const uint32_t *)(const void *)packet);
-    if (header == 0)
+    if (header == 0 && index >= processor->rung)
         return false;
     size_t limit = header & 1 << HSA_PACKET_HEADER_BARRIER ? 1 : OVERLAP_LIMIT;
     return (header & PACKET_TYPE_MASK) != HSA_PACKET_TYPE_INVALID &&
@@ -225,15 +244,19 @@ void aql_process(struct queue *queue)
     uintptr_t descriptor = (uintptr_t)queue->read_index - offsetof(amd_queue_t, read_dispatch_id);
     struct processor processor = {.queue = queue, .descriptor = pointer(descriptor)};
     union packet *ring = (void *)queue->ring;
+    bool is_index_late = getenv("AMD_RIG_LATE_READ_INDEX") != NULL;
     for (uint64_t index = LOAD(queue->read_index); !LOAD(&queue->is_stopping); index++) {
         uint64_t slot = index % (queue->ring_size / sizeof *ring);
         for (uint64_t since = clock_now(); !may_launch(&processor, index, &ring[slot]);) {
+            if (is_index_late && clock_now() - since > READ_INDEX_LAG)
+                STORE(queue->read_index, index);
             if (!pass_time(&processor, since))
                 return;
         }
         union packet packet = ring[slot];
         STORE(&ring[slot].dispatch.header, HSA_PACKET_TYPE_INVALID);
-        STORE(queue->read_index, index + 1);
+        if (!is_index_late)
+            STORE(queue->read_index, index + 1);
         run_packet(&processor, &packet, slot);
         retire_kernels(&processor);
     }

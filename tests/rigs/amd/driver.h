@@ -64,6 +64,9 @@ void clock_wait_until(uint64_t time);
 
 int memory_open(bool close_on_exec);
 bool memory_is_behind(int descriptor);
+/* The page of the file that holds `offset`, from there on. NULL if that fails. */
+void *memory_map(uint64_t offset);
+void memory_unmap(void *within);
 int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *request);
 int memory_free(uint64_t handle);
 /* Where the CPU finds what a GPU has at `address`. They differ for memory that was pinned. */
@@ -79,6 +82,8 @@ int event_wait(struct kfd_ioctl_wait_events_args *request);
 
 /* queues.c: each queue has a thread, which runs one of the two processors. */
 
+#define DOORBELL_SILENT UINT64_MAX
+
 struct queue {
     const struct gpu *gpu;
     uint32_t id;
@@ -86,6 +91,7 @@ struct queue {
     char *ring;
     uint64_t *read_index;
     uint64_t *write_index;
+    uint64_t *doorbell;
     pthread_t thread;
     bool is_used;
     bool is_stopping;

@@ -63,6 +63,18 @@ bool memory_is_behind(int descriptor)
            status.st_size == BACKING_BYTES;
 }
 
+void *memory_map(uint64_t offset)
+{
+    char *page = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, backing.descriptor,
+                      (off_t)(offset - offset % PAGE_BYTES));
+    return page == MAP_FAILED ? NULL : page + offset % PAGE_BYTES;
+}
+
+void memory_unmap(void *within)
+{
+    munmap((char *)within - (uintptr_t)within % PAGE_BYTES, PAGE_BYTES);
+}
+
 int memory_allocate(struct kfd_ioctl_alloc_memory_of_gpu_args *request)
 {
     if ((request->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) && request->size > GPU_MEMORY_BYTES)

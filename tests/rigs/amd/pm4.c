@@ -32,7 +32,7 @@ static void await_word(const struct queue *queue, const uint32_t *word, uint32_t
 void pm4_run(const struct queue *queue, const uint32_t *words, uint32_t count)
 {
     uint64_t swapped = 0;
-    for (uint32_t at = 0; at < count;) {
+    for (uint32_t at = 0; at < count && !LOAD(&queue->is_stopping);) {
         const struct command *command = (const void *)&words[at];
         at += command->words_less_two + 2U;
         switch (command->operation) {

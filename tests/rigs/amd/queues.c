@@ -26,14 +26,20 @@ static void *run_sdma(void *queue)
 }
 
 /* A GPU takes none of the program's signals. */
-static int start_thread(struct queue *queue, void *(*run)(void *))
+static int start(struct queue *queue, uint64_t doorbell_offset, void *(*run)(void *))
 {
+    queue->doorbell = memory_map(doorbell_offset);
+    if (!queue->doorbell)
+        return ENOMEM;
+    *queue->doorbell = DOORBELL_SILENT;
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = pthread_create(&queue->thread, NULL, run, queue);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        memory_unmap(queue->doorbell);
     return error;
 }
 
@@ -60,7 +66,7 @@ int queue_create(struct kfd_ioctl_create_queue_args *request)
     request->doorbell_offset = DOORBELL_OFFSET(gpu) + (uint64_t)id * DOORBELL_BYTES;
 
     bool is_aql = request->queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL;
-    int error = start_thread(queue, is_aql ? run_aql : run_sdma);
+    int error = start(queue, request->doorbell_offset, is_aql ? run_aql : run_sdma);
     if (error)
         STORE(&queue->is_used, false);
     return error;
@@ -72,6 +78,7 @@ int queue_destroy(uint32_t id)
         return EINVAL;
     STORE(&queues[id].is_stopping, true);
     pthread_join(queues[id].thread, NULL);
+    memory_unmap(queues[id].doorbell);
     STORE(&queues[id].is_used, false);
     return 0;
 }

@@ -32,6 +32,8 @@ struct request {
     uint32_t operation;
     uint32_t gpu_id;
     uint32_t session_id;
+    uint32_t flags;
+    uint32_t revision;
 };
 
 struct sample {
@@ -121,6 +123,7 @@ int sampling_control(void *arguments)
     struct session *session = &sessions[gpu->number];
     switch (request->operation) {
     case QUERY:
+        request->revision = 1 << 16 | (is_driver("old") ? 1 : 5);
         if (request->configurations && request->configuration_count)
             *request->configurations = (struct configuration){.shortest_interval = 1,
                                                               .longest_interval = UINT64_MAX,
@@ -156,6 +159,8 @@ bool sampling_is_on(const struct gpu *gpu)
 static void store_sample(struct buffers *buffers, const struct sample *sample)
 {
     uint64_t cursor = __atomic_fetch_add(&buffers->cursor, 1, __ATOMIC_SEQ_CST);
+    if (is_driver("stuck"))
+        return;
     uint64_t side = cursor >> 63;
     uint64_t index = cursor & (UINT64_MAX >> 1);
     if (index >= buffers->capacity) {
