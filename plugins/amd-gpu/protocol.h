@@ -85,7 +85,6 @@ struct agent_description {
     uint32_t domain;   /* on the PCI bus */
     uint32_t location; /* bus, device and function, as the topology's location_id */
     char architecture[64];
-    char product[64];
 };
 
 /* Interned. */

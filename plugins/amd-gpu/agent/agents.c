@@ -44,7 +44,6 @@ static hsa_status_t add_agent(hsa_agent_t handle, void *unused)
         ask(handle, HSA_AMD_AGENT_INFO_DOMAIN, &description->domain);
         ask(handle, HSA_AMD_AGENT_INFO_BDFID, &description->location);
         ask(handle, HSA_AGENT_INFO_NAME, description->architecture);
-        ask(handle, HSA_AMD_AGENT_INFO_PRODUCT_NAME, description->product);
     }
     agent->id = module.outlet->intern(module.outlet, description, sizeof *description);
     return runtime.amd_agent_iterate_memory_pools(handle, add_pool, NULL);

@@ -24,10 +24,7 @@ static void report(struct flight *flight, struct work *work)
     runtime.signal_subtract_screlease(work->program_signal, 1);
 }
 
-struct flight copies_flight = {.lock = MODULE_LOCK,
-                               .report = report,
-                               .patience = SIZE_MAX,
-                               .interrupting = COPIES_INTERRUPTING};
+struct flight copies_flight = {.lock = MODULE_LOCK, .report = report, .patience = SIZE_MAX};
 
 static bool is_wanted(uint64_t size)
 {
@@ -64,7 +61,7 @@ static struct work *begin(const struct agent *target, const struct agent *source
     work->copy = message;
     /* ROCm 5 takes no times of a copy within the host. */
     work->copy.is_timed_by_host =
-        runtime.layout != LAYOUT_6 && !target->description.is_gpu && !source->description.is_gpu;
+        runtime.layout < LAYOUT_6 && !target->description.is_gpu && !source->description.is_gpu;
     work->program_signal = *signal;
     work->claim = times_claim(*signal);
     *signal = work->signal;

@@ -7,8 +7,6 @@
 /* The program waits for these to be collected, so whoever does that must not be slow about it. */
 extern struct flight copies_flight;
 
-#define COPIES_INTERRUPTING 255
-
 void copies_open(void);
 
 #endif

@@ -107,7 +107,7 @@ static void rewrite_all(struct queue *queue, const union packet *packets, uint64
     for (uint64_t i = 0; i < count; i++)
         next = rewrite(queue, packets + i, first_index + i, next);
     size_t made = (size_t)(next - queue->outgoing);
-    write(queue->outgoing, meter_is_needed() ? meter_pass(queue, made) : made);
+    write(queue->outgoing, meter_pass(queue, made));
 }
 
 /* The runtime's thread goes on emptying a full queue after the module has been told to unload. */

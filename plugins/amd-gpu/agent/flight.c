@@ -1,4 +1,4 @@
-/* A list in the order of launch, and stacks of spare entries. */
+/* A list in the order of launch, and a stack of spare entries. */
 #include "flight.h"
 
 /* Written under the lock, and read without it to spare an idle flight the locking. */
@@ -9,13 +9,8 @@ static void set_oldest(struct flight *flight, struct work *work)
 
 static void keep(struct flight *flight, struct work *work)
 {
-    work->next = flight->spares[work->interrupts];
-    flight->spares[work->interrupts] = work;
-}
-
-static struct work **best_spares(struct flight *flight)
-{
-    return &flight->spares[flight->spares[true] != NULL];
+    work->next = flight->spares;
+    flight->spares = work;
 }
 
 static void collect(struct flight *flight, size_t patience)
@@ -44,16 +39,12 @@ static void collect(struct flight *flight, size_t patience)
 
 static void grow(struct flight *flight)
 {
-    bool interrupts = flight->size < flight->interrupting;
-    uint64_t attributes = interrupts ? 0 : HSA_AMD_SIGNAL_AMD_GPU_ONLY;
     struct work *work = calloc(1, sizeof *work);
-    if (!work ||
-        runtime.amd_signal_create(1, 0, NULL, attributes, &work->signal) != HSA_STATUS_SUCCESS) {
+    if (!work || runtime.amd_signal_create(1, 0, NULL, HSA_AMD_SIGNAL_AMD_GPU_ONLY,
+                                           &work->signal) != HSA_STATUS_SUCCESS) {
         free(work);
         return;
     }
-    work->interrupts = interrupts;
-    flight->size++;
     keep(flight, work);
 }
 
@@ -61,13 +52,13 @@ struct work *flight_take(struct flight *flight)
 {
     if (!module_lock(&flight->lock))
         return NULL;
-    if (!*best_spares(flight))
+    if (!flight->spares)
         collect(flight, flight->patience);
-    if (!*best_spares(flight))
+    if (!flight->spares)
         grow(flight);
-    struct work *work = *best_spares(flight);
+    struct work *work = flight->spares;
     if (work) {
-        flight->spares[work->interrupts] = work->next;
+        flight->spares = work->next;
         runtime.signal_silent_store_screlease(work->signal, 1);
     }
     module_unlock(&flight->lock);
@@ -103,17 +94,6 @@ bool flight_collect(struct flight *flight)
     return remains;
 }
 
-size_t flight_list(struct flight *flight, hsa_signal_t *signals)
-{
-    size_t count = 0;
-    (void)module_lock(&flight->lock);
-    const struct work *work = flight->oldest;
-    for (; work && work->interrupts; work = work->next)
-        signals[count++] = work->signal;
-    module_unlock(&flight->lock);
-    return work ? 0 : count;
-}
-
 static void free_all(struct work *work, bool with_signals)
 {
     for (struct work *next; work; work = next) {
@@ -128,11 +108,9 @@ void flight_clear(struct flight *flight, bool may_finish)
 {
     (void)module_lock(&flight->lock);
     collect(flight, SIZE_MAX);
-    free_all(flight->spares[false], true);
-    free_all(flight->spares[true], true);
+    free_all(flight->spares, true);
     free_all(flight->oldest, !may_finish);
     set_oldest(flight, NULL);
-    flight->newest = flight->spares[false] = flight->spares[true] = NULL;
-    flight->size = 0;
+    flight->newest = flight->spares = NULL;
     module_unlock(&flight->lock);
 }

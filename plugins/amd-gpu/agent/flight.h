@@ -9,8 +9,7 @@
 
 struct work {
     struct work *next;
-    hsa_signal_t signal; /* falls below 1 when it has finished */
-    bool interrupts;     /* whether that wakes a thread which waits for it */
+    hsa_signal_t signal; /* falls below 1 when it has finished, and raises no interrupt */
     struct claim claim;
 
     union {
@@ -33,12 +32,9 @@ struct flight {
     void (*report)(struct flight *flight, struct work *work);
     /* Work mostly finishes in order. A search gives up after so many unfinished ones. */
     size_t patience;
-    /* So many signals, the first, raise an interrupt. A process can have only 4,096 that do. */
-    size_t interrupting;
 
     struct work *oldest, *newest;
-    struct work *spares[2]; /* by whether they interrupt */
-    size_t size;
+    struct work *spares;
 };
 
 /* Work with its signal at 1, to add or to give back. NULL when out of memory. */
@@ -50,10 +46,6 @@ void flight_add(struct flight *flight, struct work *work);
 
 /* Reports what has finished. Returns whether any is left. */
 bool flight_collect(struct flight *flight);
-
-/* The signals of all the work, for which `signals` has `interrupting` places. Returns how many, or
- * 0 if one of them raises no interrupt. */
-size_t flight_list(struct flight *flight, hsa_signal_t *signals);
 
 /* Gives up on what has not finished, which stays promised and so counts as lost. Its signals are
  * left to the runtime if a GPU `may_finish` it yet. */

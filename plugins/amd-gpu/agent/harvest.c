@@ -1,6 +1,9 @@
-/* Kernels are polled, since nothing waits for the module to see them finish. Copies are waited for.
- * With nothing in flight the thread sleeps and calls nothing of the runtime's, which is what lets
- * it stay while the process exits. All the atomics here are sequentially consistent. */
+/* Work is polled: kernels seldom, since nothing waits for the module to see them finish, and copies
+ * often. The runtime's one way to sleep on several signals, hsa_amd_signal_wait_any, writes past a
+ * buffer and crashes at a timeout in ROCm 7.0 to 7.2.
+ *
+ * Once the process exits with nothing in flight, the thread calls nothing of the runtime's, which
+ * is what lets it stay. All the atomics here are sequentially consistent. */
 #include "harvest.h"
 
 #include "copies.h"
@@ -9,20 +12,21 @@
 #include "queues.h"
 
 #include <linux/futex.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define POLL_INTERVAL 5000000
-/* The runtime spins for 200 us, sleeps for whole milliseconds, and spins for the rest. */
-#define COPY_TIMEOUT 20250000
-#define COPY_POLL_INTERVAL 50000
+#define SHORTEST_COPY_NAP 10000
+#define LONGEST_COPY_NAP 100000
+#define TIMER_SLACK 1000
+#define NUDGE_INTERVAL 50000000
 #define LONGEST_DRAIN UINT64_C(1000000000)
 #define DRAIN_NAP 200000
 
-enum state { WORKING, POLLING, ASLEEP, AWAITING_COPIES };
+enum state { WORKING, POLLING, ASLEEP };
 
 static pthread_t thread;
-static hsa_signal_t bell; /* falls to 0 to end a wait for copies */
 static _Atomic(enum state) state;
 static atomic_uint wakes;
 static atomic_bool has_launched; /* since the thread last looked */
@@ -56,10 +60,7 @@ void harvest_now(void)
 void harvest_wake(void)
 {
     wakes++;
-    enum state seen = state;
-    if (seen == AWAITING_COPIES)
-        runtime.signal_store_screlease(bell, 0);
-    else if (seen != WORKING)
+    if (state != WORKING)
         (void)syscall(SYS_futex, &wakes, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
@@ -80,29 +81,16 @@ static void sleep_unless_woken(unsigned wakes_seen, long nanoseconds)
                   nanoseconds ? &(struct timespec){.tv_nsec = nanoseconds} : NULL, NULL, 0);
 }
 
+/* The longer ago the last launch, the less often. */
 static void await_copies(unsigned wakes_seen)
 {
-    enum { CAPACITY = 1 + COPIES_INTERRUPTING };
-
-    hsa_signal_t signals[CAPACITY] = {bell};
-    hsa_signal_condition_t conditions[CAPACITY];
-    hsa_signal_value_t values[CAPACITY];
-    size_t count = 1 + flight_list(&copies_flight, signals + 1);
-    /* Given a signal with no interrupt, the runtime would spin. */
-    if (count == 1) {
-        sleep_unless_woken(wakes_seen, COPY_POLL_INTERVAL);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        conditions[i] = HSA_SIGNAL_CONDITION_LT;
-        values[i] = 1;
-    }
-    runtime.signal_silent_store_screlease(bell, 1);
-    state = AWAITING_COPIES;
-    hsa_signal_value_t value;
-    if (wakes == wakes_seen)
-        (void)runtime.amd_signal_wait_any((uint32_t)count, signals, conditions, values,
-                                          COPY_TIMEOUT, HSA_WAIT_STATE_BLOCKED, &value);
+    static unsigned wakes_before;
+    static long nap = SHORTEST_COPY_NAP;
+    nap = wakes_seen == wakes_before ? nap + nap / 8 : SHORTEST_COPY_NAP;
+    nap = nap < LONGEST_COPY_NAP ? nap : LONGEST_COPY_NAP;
+    wakes_before = wakes_seen;
+    state = POLLING;
+    sleep_unless_woken(wakes_seen, nap);
 }
 
 /* At exit the runtime's globals are destroyed under it, so it then leaves kernels to the program's
@@ -114,25 +102,42 @@ static bool has_dispatches_left(void)
 
 /* It polls once more after the last launch. A program that waits for each kernel collects them all
  * itself, and would otherwise have to wake the thread for each. */
-static void rest(unsigned wakes_seen, bool has_dispatches)
+static void rest(unsigned wakes_seen, bool has_dispatches, bool nudges)
 {
     bool polls = atomic_exchange(&has_launched, false) || has_dispatches;
     /* A launch after this store wakes the thread, and the second look finds one before it. */
     state = polls ? POLLING : ASLEEP;
-    sleep_unless_woken(wakes_seen, polls || has_dispatches_left() ? POLL_INTERVAL : 0);
+    long idle = nudges ? NUDGE_INTERVAL : 0;
+    sleep_unless_woken(wakes_seen, polls || has_dispatches_left() ? POLL_INTERVAL : idle);
+}
+
+/* Returns whether to come back for more. */
+static bool nudge_if_due(void)
+{
+    static uint64_t last;
+    if (is_exiting || !meter_wants_nudges())
+        return false;
+    uint64_t now = module_now();
+    if (now - last >= NUDGE_INTERVAL) {
+        last = now;
+        meter_nudge();
+    }
+    return true;
 }
 
 static void *run(void *unused)
 {
     (void)pthread_setname_np(pthread_self(), "skopa-amd-gpu");
+    (void)prctl(PR_SET_TIMERSLACK, TIMER_SLACK, 0, 0, 0);
     for (unsigned wakes_seen = wakes; is_open; wakes_seen = wakes) {
         bool has_copies = flight_collect(&copies_flight);
+        bool nudges = nudge_if_due();
         meter_resume();
         bool has_dispatches = has_dispatches_left();
         if (has_copies)
             await_copies(wakes_seen);
         else
-            rest(wakes_seen, has_dispatches);
+            rest(wakes_seen, has_dispatches, nudges);
         state = WORKING;
     }
     return unused;
@@ -161,15 +166,10 @@ bool harvest_open(void)
     if (!process && atexit(drain_at_exit) != 0)
         return false;
     process = getpid();
-    if (runtime.amd_signal_create(1, 0, NULL, 0, &bell) != HSA_STATUS_SUCCESS)
-        return false;
     is_open = true;
-    if (!skopa_agent_start_thread(&thread, run, NULL)) {
+    if (!skopa_agent_start_thread(&thread, run, NULL))
         is_open = false;
-        (void)runtime.signal_destroy(bell);
-        return false;
-    }
-    return true;
+    return is_open;
 }
 
 void harvest_close(void)
@@ -179,5 +179,4 @@ void harvest_close(void)
     is_open = false;
     harvest_wake();
     (void)pthread_join(thread, NULL);
-    (void)runtime.signal_destroy(bell);
 }

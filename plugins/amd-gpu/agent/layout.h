@@ -90,7 +90,7 @@ struct root_table {
     X(amd_vmem_handle_create, NO_SLOT, 57)                                                         \
     X(amd_vmem_handle_release, NO_SLOT, 58)
 
-enum layout { LAYOUT_UNKNOWN, LAYOUT_5_2, LAYOUT_5_6, LAYOUT_6 };
+enum layout { LAYOUT_UNKNOWN, LAYOUT_5_2, LAYOUT_5_6, LAYOUT_6, LAYOUT_7 };
 
 /* One of an AMD call's two slots. */
 static inline size_t layout_pick(enum layout layout, size_t before_5_6, size_t since)
@@ -119,6 +119,8 @@ static inline enum layout layout_identify(struct table_version root, struct tabl
     if (!layout_knows_root(root) || core.major != major || amd.major != major ||
         layout_slot_count(core) < 125)
         return LAYOUT_UNKNOWN;
+    if (major == 2 && slots >= 73)
+        return LAYOUT_7;
     if (major == 2)
         return slots >= 67 ? LAYOUT_6 : LAYOUT_UNKNOWN;
     if (slots == 48 || slots == 51)

@@ -161,10 +161,25 @@ void queues_open(void)
     reservations_open();
 }
 
+/* ROCm 7 crashes if it shuts down while the cooperative queue is held. The only way to the queue
+ * behind the intercept queue is to ask for it once more, so there are two holds to give up. */
+static void give_up_cooperative(const struct agent *agent, uint32_t size)
+{
+    hsa_queue_t *behind;
+    if (runtime.queue_create(agent->handle, size, HSA_QUEUE_TYPE_COOPERATIVE, NULL, NULL,
+                             UINT32_MAX, UINT32_MAX, &behind) != HSA_STATUS_SUCCESS)
+        return;
+    (void)runtime.queue_destroy(behind);
+    (void)runtime.queue_destroy(behind);
+}
+
 void queues_close(void)
 {
     for (struct queue *queue = first; queue; queue = queue->next) {
+        bool holds_cooperative = queue->handle && queue->is_cooperative;
         withdraw(queue);
+        if (holds_cooperative)
+            give_up_cooperative(queue->agent, queue->slot_count);
         release(queue, true);
     }
 }

@@ -32,12 +32,13 @@ struct queue {
     /* Held to use `handle` on a thread that is not the program's. */
     pthread_mutex_t lifetime;
     struct reservations *reservations;
+    uint64_t end_at_nudge;
 
     /* The packet handler's. It runs under the runtime's lock, which is taken under `lifetime`. */
     pthread_mutex_t handling;
     union packet *outgoing; /* PACKETS_PER_SLOT for each slot */
     uint32_t slot_count;
-    uint64_t written; /* by the module, where the queue is metered */
+    uint64_t written; /* by the module */
 };
 
 void queues_open(void);

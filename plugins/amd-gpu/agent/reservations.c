@@ -28,9 +28,19 @@ struct reservations *reservations_create(const hsa_queue_t *handle)
     return all;
 }
 
+/* A kernel that enqueues moves the runtime's index, past the hooks. */
+static _Atomic uint64_t *metered_index(const struct queue *queue)
+{
+    _Atomic uint64_t *index = &queue->reservations->metered_index;
+    uint64_t shown = runtime.queue_load_write_index_scacquire(queue->handle);
+    for (uint64_t own = *index; own < shown && !atomic_compare_exchange_weak(index, &own, shown);)
+        continue;
+    return index;
+}
+
 uint64_t reservations_end(const struct queue *queue)
 {
-    return meter_is_needed() ? queue->reservations->metered_index
+    return meter_is_needed() ? *metered_index(queue)
                              : runtime.queue_load_write_index_scacquire(queue->handle);
 }
 
@@ -92,7 +102,7 @@ static uint64_t add(const hsa_queue_t *handle, uint64_t count)
 {
     const struct queue *queue = queues_find(handle);
     uint64_t first = queue && meter_is_needed()
-                         ? atomic_fetch_add(&queue->reservations->metered_index, count)
+                         ? atomic_fetch_add(metered_index(queue), count)
                          : runtime.queue_add_write_index_scacq_screl(handle, count);
     if (queue)
         note(queue, first, first + count);
@@ -104,7 +114,7 @@ static uint64_t exchange(const hsa_queue_t *handle, uint64_t expected, uint64_t 
     const struct queue *queue = queues_find(handle);
     uint64_t found = expected;
     if (queue && meter_is_needed())
-        (void)atomic_compare_exchange_strong(&queue->reservations->metered_index, &found, index);
+        (void)atomic_compare_exchange_strong(metered_index(queue), &found, index);
     else
         found = runtime.queue_cas_write_index_scacq_screl(handle, expected, index);
     if (queue && found == expected)

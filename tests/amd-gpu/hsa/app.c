@@ -89,6 +89,13 @@ static void scene_burst(void)
     host_wait(left);
 }
 
+static void scene_enqueue(void)
+{
+    for (unsigned i = 0; i < 12; i++)
+        queue_launch(&queue, (struct launch){.is_direct = i % 3 != 0});
+    queue_finish(&queue);
+}
+
 /* The runtime has one cooperative queue for each GPU, and counts those who hold it. */
 static void scene_cooperative(void)
 {
@@ -350,6 +357,7 @@ static const struct {
     {"cooperative", scene_cooperative},
     {"copies", scene_copies},
     {"countdown", scene_countdown},
+    {"enqueue", scene_enqueue},
     {"exit", scene_exit},
     {"few", scene_few},
     {"fork", scene_fork},

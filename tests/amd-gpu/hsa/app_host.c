@@ -3,6 +3,8 @@
 
 #include <skopa/mark.h>
 
+#include <hsa/amd_hsa_queue.h>
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -215,10 +217,13 @@ struct queue queue_create(const struct device *gpu)
 }
 
 /* The header, in the packet's first word, goes last. */
-static void submit(const struct queue *queue, const void *packet, bool rings)
+static void submit(const struct queue *queue, const void *packet, struct launch manner)
 {
     hsa_queue_t *handle = queue->handle;
-    uint64_t index = hsa_queue_add_write_index_relaxed(handle, 1);
+    uint64_t index =
+        manner.is_direct
+            ? __atomic_fetch_add(&((amd_queue_t *)handle)->write_dispatch_id, 1, __ATOMIC_SEQ_CST)
+            : hsa_queue_add_write_index_relaxed(handle, 1);
     while (index - hsa_queue_load_read_index_scacquire(handle) >= handle->size)
         usleep(200);
     size_t size = sizeof(hsa_kernel_dispatch_packet_t);
@@ -227,7 +232,7 @@ static void submit(const struct queue *queue, const void *packet, bool rings)
     memcpy(&first, packet, sizeof first);
     memcpy(slot + 1, (const char *)packet + sizeof first, size - sizeof first);
     __atomic_store_n(slot, first, __ATOMIC_RELEASE);
-    if (rings)
+    if (!manner.defers_bell)
         hsa_signal_store_screlease(handle->doorbell_signal, (hsa_signal_value_t)index);
 }
 
@@ -252,7 +257,7 @@ void queue_launch(const struct queue *queue, struct launch launch)
         .kernarg_address = kernel_arguments,
         .completion_signal = launch.signal};
     uint64_t before = host_now();
-    submit(queue, &packet, !launch.defers_bell);
+    submit(queue, &packet, launch);
     if (launch.is_unlisted)
         return;
     fprintf(ledger, "%d,%d,%d,%u,%s,%u,%u,%u,%u,%u,%u,%u,%u,%" PRIu64 ",%" PRIu64 "\n", getpid(),
@@ -268,7 +273,7 @@ void queue_barrier(const struct queue *queue, hsa_packet_type_t type, hsa_signal
     hsa_barrier_and_packet_t packet = {.header = (uint16_t)(type | SYSTEM_FENCES | BARRIER_BIT),
                                        .dep_signal = {first, second},
                                        .completion_signal = completion};
-    submit(queue, &packet, true);
+    submit(queue, &packet, (struct launch){0});
 }
 
 void queue_finish(const struct queue *queue)

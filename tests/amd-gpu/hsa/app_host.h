@@ -43,6 +43,7 @@ struct launch {
     uint32_t items;    /* the grid; 0 for a small one that no other dispatch of the process has */
     bool may_overlap;  /* leaves out the barrier bit */
     bool defers_bell;  /* leaves the doorbell to a later packet */
+    bool is_direct;    /* moves the write index with no call, as a kernel that enqueues does */
     bool is_unlisted;  /* stays out of the ledger */
     uint32_t more_lds; /* beyond what the kernel declares */
 };

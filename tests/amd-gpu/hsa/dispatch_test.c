@@ -34,6 +34,31 @@ TEST(a_new_queue_can_be_filled_at_one_stroke)
     check_scene("burst", 64);
 }
 
+TEST(a_full_queue_goes_on_when_the_gpu_is_late_to_say_how_far_it_has_come)
+{
+    REQUIRE(setenv("AMD_RIG_LATE_READ_INDEX", "1", 1) == 0);
+    check_scene("burst", 64);
+}
+
+TEST(packets_that_a_kernel_enqueues_take_turns_with_the_hosts)
+{
+    check_scene("enqueue", 12);
+}
+
+TEST(queues_and_copies_keep_clear_of_what_corrupts_memory_in_rocm_7)
+{
+    amd_rig_use_stand_in(AMD_ROCR_6);
+    const char *seven = test_stage("tests/rigs/amd/seven.so");
+    REQUIRE(setenv("LD_PRELOAD", test_format("%s %s", getenv("LD_PRELOAD"), seven), 1) == 0);
+    CHECK_CONTAINS(SUCCEED(record("burst", "")).err, "posing as ROCm 7");
+    check_all_kernels(64);
+    SUCCEED(record("laps", ""));
+    check_all_kernels(3200);
+    SUCCEED(record("copies", ""));
+    check_all_kernels(2);
+    SUCCEED(record("cooperative", ""));
+}
+
 TEST(eight_threads_that_share_four_queues_on_two_gpus_each_keep_their_dispatches)
 {
     while (next_runtime()) {

@@ -36,8 +36,9 @@ TEST(each_release_is_known_by_its_versions_and_size)
     CHECK_EQUAL(layout_identify(table(1, 4), table(1, 125), table(1, 51)), LAYOUT_5_2); /* 5.5 */
     CHECK_EQUAL(layout_identify(table(1, 4), table(1, 125), table(1, 55)), LAYOUT_5_6);
     CHECK_EQUAL(layout_identify(table(2, 4), table(2, 125), table(2, 67)), LAYOUT_6);
-    CHECK_EQUAL(layout_identify(table(3, 6), table(2, 125), table(2, 74)), LAYOUT_6); /* 7.0 */
-    CHECK_EQUAL(layout_identify(table(3, 9), table(2, 130), table(2, 120)), LAYOUT_6);
+    CHECK_EQUAL(layout_identify(table(3, 6), table(2, 125), table(2, 72)), LAYOUT_6); /* 6.4 */
+    CHECK_EQUAL(layout_identify(table(3, 6), table(2, 125), table(2, 74)), LAYOUT_7);
+    CHECK_EQUAL(layout_identify(table(3, 9), table(2, 130), table(2, 120)), LAYOUT_7);
 
     CHECK_EQUAL(layout_identify(table(1, 4), table(1, 125), table(1, 53)), LAYOUT_UNKNOWN);
     CHECK_EQUAL(layout_identify(table(3, 6), table(3, 125), table(2, 74)), LAYOUT_UNKNOWN);

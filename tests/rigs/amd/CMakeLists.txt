@@ -12,6 +12,10 @@ skopa_add_guest(amd_stochastic stochastic tests/rigs/amd stochastic.c)
 target_compile_options(amd_stochastic PRIVATE -O2)
 add_dependencies(amd_stand_in amd_stochastic)
 
+skopa_add_guest(amd_seven seven tests/rigs/amd seven.c)
+target_include_directories(amd_seven PRIVATE ${PROJECT_SOURCE_DIR}/plugins/amd-gpu)
+add_dependencies(amd_stand_in amd_seven)
+
 skopa_add_guest(amd_aqlprofile libhsa-amd-aqlprofile64 tests/rigs/amd/aqlprofile aqlprofile.c)
 
 skopa_stage_files(tests/rigs/amd machine with)
