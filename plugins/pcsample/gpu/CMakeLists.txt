@@ -21,7 +21,9 @@ skopa_add_agent_module(pcsample-gpu
   module/choice.c
   module/clearing.c
   module/code_objects.c
+  module/driver.c
   module/entry.c
+  module/flusher.c
   module/ledger.c
   module/parcel.c
   module/queues.c

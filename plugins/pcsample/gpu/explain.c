@@ -1,6 +1,7 @@
 #include "explain.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define SET "--set collectors.pcsample."
 
@@ -41,11 +42,14 @@ static bool explain_driver(const struct gpu_status *status, const char *gpu, sko
     enum gpu_method method = (enum gpu_method)status->method;
     if (!method_may_work_on(method, status->architecture))
         return explain_architecture(method, gpu, why);
+    bool is_mi200 = strcmp(status->architecture, "gfx90a") == 0;
     skopa_fail(why, SKOPA_ERROR_UNSUPPORTED, "the driver offers no %s on %s", title(method), gpu);
     return skopa_advise(why,
                         "It needs AMD's own driver, amdgpu-dkms, of ROCm %s or later. The one "
                         "that comes with Linux lacks it.",
-                        method == GPU_STOCHASTIC ? "7.0" : "6.2");
+                        method == GPU_STOCHASTIC ? "7.0"
+                        : is_mi200               ? "6.2"
+                                                 : "6.4");
 }
 
 bool explain_runtime(enum gpu_method method, const char *path, skopa_error *why)
@@ -84,6 +88,11 @@ bool explain_status(const struct gpu_status *status, const char *gpu, const char
         return skopa_fail(why, SKOPA_ERROR_UNSUPPORTED,
                           "a queue of %s has no samples: the runtime does not tell its doorbell",
                           gpu);
+    case GPU_STUCK:
+        skopa_fail(why, SKOPA_ERROR_SYSTEM,
+                   "a process's GPU samples end early: %.800s did not hand them over within 5 s",
+                   runtime);
+        return skopa_advise(why, "Some releases of ROCm hang there. Try another.");
     case GPU_NO_RESOURCES:
         skopa_fail(why, SKOPA_ERROR_LIMIT,
                    "the program had no memory or no thread to spare for sampling %s", gpu);

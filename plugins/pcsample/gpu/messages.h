@@ -33,6 +33,7 @@ enum gpu_outcome {
     GPU_NO_BLOCKS,      /* NO_BLOCKS_VARIABLE is set, on ROCm 6 */
     GPU_NO_RESOURCES,
     GPU_NO_DOORBELL, /* for one queue */
+    GPU_STUCK,       /* a flush did not return; for all of the process's GPUs */
     GPU_OUTCOME_COUNT
 };
 

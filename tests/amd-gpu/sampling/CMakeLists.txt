@@ -1,6 +1,6 @@
 set(gpu ${PROJECT_SOURCE_DIR}/plugins/pcsample/gpu)
 
-skopa_add_tests(amd_sampling choice_test.c ledger_test.c refusal_test.c tie_test.c
+skopa_add_tests(amd_sampling choice_test.c halves_test.c ledger_test.c refusal_test.c tie_test.c
   ${PROJECT_SOURCE_DIR}/tests/amd-gpu/hsa/recording.c ${gpu}/module/choice.c ${gpu}/module/ledger.c
   LIBRARIES test_amd pcsample_gpu)
 target_include_directories(test_amd_sampling PRIVATE ${gpu})

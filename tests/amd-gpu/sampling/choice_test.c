@@ -43,6 +43,18 @@ TEST(auto_is_stochastic_only_where_both_the_driver_and_the_runtime_have_it)
                    "amdgpu-dkms, of ROCm 7.0");
 }
 
+TEST(a_method_that_the_driver_lists_before_it_is_safe_is_not_used)
+{
+    struct offers offers = offer(&host_trap, &stochastic, true);
+    offers.driver_revision = DRIVER_REVISION(1, 3);
+    CHECK_TEXT(choose(offers, GPU_AUTO, 0), "stochastic 1048576");
+    offers.driver_revision = DRIVER_REVISION(1, 2);
+    CHECK_TEXT(choose(offers, GPU_AUTO, 0), "host_trap 512");
+    CHECK_CONTAINS(choose(offers, GPU_STOCHASTIC, 0), "amdgpu-dkms, of ROCm 7.0");
+    offers.driver_revision = DRIVER_REVISION(0, 2);
+    CHECK_CONTAINS(choose(offers, GPU_AUTO, 0), "the driver offers no PC sampling on GPU 0");
+}
+
 TEST(a_default_interval_gives_way_to_the_devices_range_and_a_chosen_one_is_refused)
 {
     const struct pcs_configuration slow = {PCS_HOST_TRAP, PCS_MICROSECONDS, 1000, 5000, 0};

@@ -33,6 +33,29 @@ TEST(a_driver_that_cannot_sample_and_a_gpu_that_is_taken_are_told_apart)
     CHECK_CONTAINS(notices_of_a_run(), "GPU 0 (gfx90a) was not sampled: another process");
 }
 
+TEST(rocm_7_on_the_driver_of_6_4_samples_by_host_trap)
+{
+    amd_rig_use_stand_in(AMD_ROCR_6);
+    const char *stochastic = test_stage("tests/rigs/amd/stochastic.so");
+    setenv("LD_PRELOAD", test_format("%s %s", getenv("LD_PRELOAD"), stochastic), 1);
+    CHECK_TEXT(notices_of_a_run(), "");
+    CHECK_TEXT(query("select distinct method from gpu_sampling"), "stochastic");
+    setenv("AMD_RIG_SAMPLING", "old", 1);
+    CHECK_TEXT(notices_of_a_run(), "");
+    CHECK_TEXT(query("select distinct method from gpu_sampling"), "host_trap");
+}
+
+TEST(a_flush_that_never_returns_ends_the_samples_and_not_the_program)
+{
+    amd_rig_use_stand_in(AMD_ROCR_6);
+    process_needs("sqlite3");
+    setenv("AMD_RIG_SAMPLING", "stuck", 1);
+    SUCCEED(RUN_PRESET("--", hsa_app(), "overlap"));
+    CHECK_TEXT(query("select count(*) from kernels"), "60");
+    CHECK_CONTAINS(query("select what from notices where subject = 'GPU samples'"),
+                   "did not hand them over");
+}
+
 TEST(rocm_6_is_not_asked_to_sample_where_it_would_write_outside_its_memory)
 {
     amd_rig_use_stand_in(AMD_ROCR_6);

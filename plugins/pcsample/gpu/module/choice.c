@@ -1,5 +1,7 @@
 #include "choice.h"
 
+#include <string.h>
+
 uint32_t choice_add_offer(const struct pcs_configuration *configuration, void *context)
 {
     struct offers *offers = context;
@@ -19,22 +21,33 @@ uint32_t choice_add_offer(const struct pcs_configuration *configuration, void *c
     return PCS_SUCCESS;
 }
 
-static enum gpu_method choose_method(const struct offers *offers)
+/* The driver listed each method before it was safe. Until 0.3 a host trap could hang an MI300, and
+ * until 1.3 its trap handler was not fit for stochastic samples. */
+static bool is_usable(const struct offers *offers, enum gpu_method method, const char *architecture)
 {
-    if (offers->has[GPU_STOCHASTIC] && offers->runtime_has_stochastic)
+    uint32_t least =
+        strncmp(architecture, "gfx94", strlen("gfx94")) == 0 ? DRIVER_REVISION(0, 3) : 0;
+    if (method == GPU_STOCHASTIC)
+        least = DRIVER_REVISION(1, 3);
+    return offers->has[method] && (!offers->driver_revision || offers->driver_revision >= least);
+}
+
+static enum gpu_method choose_method(const struct offers *offers, const char *architecture)
+{
+    if (is_usable(offers, GPU_STOCHASTIC, architecture) && offers->runtime_has_stochastic)
         return GPU_STOCHASTIC;
-    return offers->has[GPU_HOST_TRAP] ? GPU_HOST_TRAP : GPU_AUTO;
+    return is_usable(offers, GPU_HOST_TRAP, architecture) ? GPU_HOST_TRAP : GPU_AUTO;
 }
 
 enum gpu_outcome choice_make(const struct offers *offers, const struct gpu_setup *setup,
                              struct gpu_status *status)
 {
-    enum gpu_method method =
-        setup->method == GPU_AUTO ? choose_method(offers) : (enum gpu_method)setup->method;
+    enum gpu_method method = setup->method == GPU_AUTO ? choose_method(offers, status->architecture)
+                                                       : (enum gpu_method)setup->method;
     status->method = method;
     if (method == GPU_STOCHASTIC && !offers->runtime_has_stochastic)
         return GPU_OLD_RUNTIME;
-    if (!offers->has[method])
+    if (!is_usable(offers, method, status->architecture))
         return offers->is_in_use ? GPU_BUSY : GPU_NOT_OFFERED;
     const struct interval_range *range = &offers->ranges[method];
     uint64_t wanted = setup->interval ? setup->interval : method_default_interval(method);

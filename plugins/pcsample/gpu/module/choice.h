@@ -5,7 +5,10 @@
 #include "../messages.h"
 #include "pcs.h"
 
+#define DRIVER_REVISION(major, minor) ((major) << 16 | (minor))
+
 struct offers {
+    uint32_t driver_revision; /* 0 if not known */
     bool runtime_has_stochastic;
     bool is_in_use; /* then the driver lists only the method in use, and no range */
     bool has[GPU_METHOD_COUNT];
@@ -15,7 +18,8 @@ struct offers {
 /* Its context is a struct offers. */
 pcs_visitor choice_add_offer;
 
-/* Fills the method, interval and range of `status`, and returns its outcome. */
+/* Fills the method, interval and range of `status` for its architecture, and returns its outcome.
+ */
 enum gpu_outcome choice_make(const struct offers *offers, const struct gpu_setup *setup,
                              struct gpu_status *status);
 

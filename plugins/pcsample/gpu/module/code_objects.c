@@ -53,7 +53,7 @@ static struct {
 } runtime;
 
 static const skopa_outlet *outlet;
-static void (*flush_samples)(void);
+static bool (*flush_samples)(void);
 static pid_t owner;
 
 /* It fails, rather than hang, where a signal handler calls exit over code that holds it. */
@@ -193,7 +193,7 @@ static hsa_status_t load_from_handle(hsa_executable_t executable, hsa_agent_t ag
 static hsa_status_t destroy_executable(hsa_executable_t executable)
 {
     if (getpid() == owner) {
-        flush_samples();
+        (void)flush_samples();
         forget(&executable);
     }
     return runtime.executable_destroy(executable);
@@ -205,12 +205,12 @@ static uint32_t intern_library_path(void (*function)(void))
     memcpy(&address, &function, sizeof address);
     Dl_info library;
     char *path = dladdr(address, &library) ? realpath(library.dli_fname, NULL) : NULL;
-    uint32_t id = path ? outlet->intern(outlet, path, strlen(path)) : 0;
+    uint32_t id = skopa_outlet_text(outlet, path);
     free(path);
     return id;
 }
 
-bool code_objects_open(const skopa_outlet *channel, void *core_table, void (*flush)(void))
+bool code_objects_open(const skopa_outlet *channel, void *core_table, bool (*flush)(void))
 {
     struct core_table *table = core_table;
     CALLS(SAVE_CALL)

@@ -11,7 +11,7 @@
  * its header on. `flush` is called before one is destroyed, with no lock held: it must put all the
  * samples taken so far through code_objects_locate. False if the runtime has no loader extension.
  */
-bool code_objects_open(const skopa_outlet *outlet, void *core_table, void (*flush)(void));
+bool code_objects_open(const skopa_outlet *outlet, void *core_table, bool (*flush)(void));
 
 /* [before the runtime shuts down, after the last flush] */
 void code_objects_close(void);

@@ -33,11 +33,6 @@ void parcel_pack(struct parcel *parcel, char *uri, const void *image, size_t siz
         memcpy(parcel->image, image, size);
 }
 
-static uint32_t intern_text(const skopa_outlet *outlet, const char *text)
-{
-    return text ? outlet->intern(outlet, text, strlen(text)) : 0;
-}
-
 static bool charge(const struct parcel *parcel)
 {
     size_t size = parcel->description.image_size;
@@ -71,8 +66,8 @@ static uint32_t intern_image(const struct parcel *parcel, const skopa_outlet *ou
 uint32_t parcel_intern(struct parcel *parcel, const skopa_outlet *outlet)
 {
     struct object_description *description = &parcel->description;
-    description->name = intern_text(outlet, parcel->uri);
-    description->path = intern_text(outlet, parcel->path);
+    description->name = skopa_outlet_text(outlet, parcel->uri);
+    description->path = skopa_outlet_text(outlet, parcel->path);
     description->pieces = intern_image(parcel, outlet);
     parcel_free(parcel);
     return outlet->intern(outlet, description, sizeof *description);

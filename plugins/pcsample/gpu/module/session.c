@@ -4,6 +4,7 @@
 #include "choice.h"
 #include "clearing.h"
 #include "code_objects.h"
+#include "driver.h"
 #include "queues.h"
 
 #include <stdio.h>
@@ -20,12 +21,16 @@
  * It has no version to ask for, so this function, which came with ROCm 7.0, stands for one. */
 #define SIGN_OF_ROCM_7 "hsa_amd_memory_get_preferred_copy_engine"
 
+/* HSA_AMD_AGENT_INFO_DRIVER_UID, which ROCm 5's headers lack. */
+#define AGENT_INFO_GPU_ID 0xa112
+
 static struct {
     bool is_whole;
     bool is_rocm_7;
     pcs_iterate_configuration *iterate_configuration;
     pcs_create *create;
     pcs_control *start, *stop, *flush, *destroy;
+    uint32_t (*agent_get_info)(uint64_t agent, uint32_t attribute, void *value);
 } pcs;
 
 #define FIND(name)                                                                                 \
@@ -33,9 +38,16 @@ static struct {
 
 void session_connect(void)
 {
-    pcs.is_whole = FIND(iterate_configuration) && FIND(create) && FIND(start) && FIND(stop) &&
-                   FIND(flush) && FIND(destroy) && clearing_connect();
+    pcs.agent_get_info =
+        (__typeof__(pcs.agent_get_info))gpu_module.runtime->function("hsa_agent_get_info");
+    pcs.is_whole = pcs.agent_get_info && FIND(iterate_configuration) && FIND(create) &&
+                   FIND(start) && FIND(stop) && FIND(flush) && FIND(destroy) && clearing_connect();
     pcs.is_rocm_7 = gpu_module.runtime->function(SIGN_OF_ROCM_7) != NULL;
+}
+
+static size_t buffer_size(void)
+{
+    return pcs.is_rocm_7 ? BUFFER_SIZE : BUFFER_SIZE_ROCM_6;
 }
 
 static bool pass_on(const struct session *session, const void *record, enum unused_cause *cause)
@@ -66,6 +78,7 @@ static void receive(void *context, size_t size, size_t lost, pcs_copy *copy, voi
     struct gpu_unused unused = {
         .from = session->last_delivery, .to = module_now(), .counts[UNUSED_OVERFLOW] = lost};
     bool has_unused = lost > 0;
+    halves_note_delivery(&session->halves, size, lost);
     gpu_module.runtime->collect();
     for (size_t i = 0; i < count; i++) {
         enum unused_cause cause;
@@ -87,8 +100,11 @@ static enum gpu_outcome start(struct session *session)
     const char *no_blocks = getenv(NO_BLOCKS_VARIABLE);
     if (!pcs.is_rocm_7 && no_blocks && strcmp(no_blocks, "1") == 0)
         return GPU_NO_BLOCKS;
+    uint32_t gpu_id = 0;
+    (void)pcs.agent_get_info(session->device, AGENT_INFO_GPU_ID, &gpu_id);
+    struct offers offers = {.driver_revision = driver_revision(gpu_id),
+                            .runtime_has_stochastic = pcs.is_rocm_7};
     /* It fails where there is nothing to list. */
-    struct offers offers = {.runtime_has_stochastic = pcs.is_rocm_7};
     (void)pcs.iterate_configuration(session->device, choice_add_offer, &offers);
     enum gpu_outcome outcome = choice_make(&offers, gpu_module.outlet->setup, status);
     if (outcome != GPU_SAMPLING)
@@ -103,10 +119,10 @@ static enum gpu_outcome start(struct session *session)
         clearing_release(&clearing);
         return GPU_NO_RESOURCES;
     }
-    status->failure = pcs.create(
-        session->device, is_stochastic ? PCS_STOCHASTIC : PCS_HOST_TRAP,
-        is_stochastic ? PCS_CYCLES : PCS_MICROSECONDS, status->interval, LATENCY_MICROSECONDS,
-        pcs.is_rocm_7 ? BUFFER_SIZE : BUFFER_SIZE_ROCM_6, receive, session, &session->handle);
+    status->failure =
+        pcs.create(session->device, is_stochastic ? PCS_STOCHASTIC : PCS_HOST_TRAP,
+                   is_stochastic ? PCS_CYCLES : PCS_MICROSECONDS, status->interval,
+                   LATENCY_MICROSECONDS, buffer_size(), receive, session, &session->handle);
     clearing_release(&clearing);
     /* ROCr 6 passes on the driver's refusal of a second setting as an error like any other. */
     if (status->failure != PCS_SUCCESS)
@@ -121,10 +137,9 @@ static enum gpu_outcome start(struct session *session)
 struct gpu_status session_describe(const skopa_gpu_queue *queue)
 {
     const skopa_outlet *outlet = gpu_module.outlet;
-    const char *path = gpu_module.runtime->path;
     struct gpu_status status = {.gpu = {queue->domain, queue->location},
                                 .method = ((const struct gpu_setup *)outlet->setup)->method,
-                                .runtime = outlet->intern(outlet, path, strlen(path))};
+                                .runtime = skopa_outlet_text(outlet, gpu_module.runtime->path)};
     (void)snprintf(status.architecture, sizeof status.architecture, "%s", queue->architecture);
     return status;
 }
@@ -140,12 +155,14 @@ struct session *session_open(const skopa_gpu_queue *queue)
     return session;
 }
 
-/* A flush turns the GPU to the other half, while the runtime's thread goes on waiting for the first
- * to fill. So a second one turns it back. */
 void session_flush(struct session *session)
 {
-    for (int half = 0; half < 2 && session->status.outcome == GPU_SAMPLING; half++)
+    if (session->status.outcome != GPU_SAMPLING)
+        return;
+    (void)pcs.flush(session->handle);
+    if (halves_need_second_flush(&session->halves, buffer_size() / 2))
         (void)pcs.flush(session->handle);
+    halves_end_round(&session->halves);
 }
 
 void session_close(struct session *session)

@@ -2,6 +2,7 @@
 #ifndef PCSAMPLE_GPU_SESSION_H
 #define PCSAMPLE_GPU_SESSION_H
 
+#include "halves.h"
 #include "module.h"
 
 struct session {
@@ -14,6 +15,7 @@ struct session {
     enum wave_format format;
     unsigned char *records;
     uint64_t last_delivery;
+    struct halves halves;
 };
 
 /* [`started`] Looks for the runtime's functions. */
