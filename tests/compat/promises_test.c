@@ -5,11 +5,16 @@
 
 #define FROZEN test_stage("tests/compat/v1")
 
-static struct outcome run_tool(const char *name, const char *first, const char *second)
+static void skip_if_sanitized(void)
 {
 #ifdef __SANITIZE_ADDRESS__
-    test_skip("it compares the same files and names as in the plain build");
+    test_skip("it tries the same files and names as in the plain build");
 #endif
+}
+
+static struct outcome run_tool(const char *name, const char *first, const char *second)
+{
+    skip_if_sanitized();
     process_needs("/usr/bin/python3");
     return RUN("/usr/bin/python3", "-B", test_stage(test_format("tests/compat/%s", name)), first,
                second);
@@ -114,6 +119,7 @@ TEST(the_config_with_every_key_runs)
 
 TEST(the_commands_of_version_1_work)
 {
+    skip_if_sanitized();
     enter_a_copy();
     struct outcome script = RUN("bash", "commands.sh");
     CHECK_LACKS(script.err, "commands.sh failed");
