@@ -380,3 +380,14 @@ TEST(a_failing_write_ends_the_recording_and_keeps_what_was_written)
     CHECK(found.count > 100000);
     CHECK_TEXT(catalog->find_fact(catalog, "complete"), "0");
 }
+
+TEST(names_that_find_no_room_are_not_taken_for_a_lack_of_memory)
+{
+    pipeline = pipeline_create(0, NULL, BATCH_SIZE, &error);
+    REQUIRE_OK(pipeline, &error);
+    for (int i = 0; i < 10000 && pipeline_is_sound(pipeline); i++)
+        (void)skopa_stream_text(pipeline_own_stream(pipeline), test_format("%01000d", i));
+    CHECK(!pipeline_finish(pipeline, &error));
+    CHECK_CONTAINS(error.what, "names came faster than they could be written");
+    pipeline_destroy(pipeline);
+}

@@ -5,8 +5,8 @@
 
 #define EXPORT(...) ARGUMENTS(test_stage("bin/skopa"), "export", "-q", "-o", FOLDER, __VA_ARGS__)
 
-static const char *const exporters[] = {"perfetto", "html",   "csv",       "sqlite", "dataset",
-                                        "pprof",    "folded", "callgraph", NULL};
+static const char *const exporters[] = {"perfetto", "html",      "csv",    "dataset", "pprof",
+                                        "folded",   "callgraph", "sqlite", NULL};
 
 static void write_capture(unsigned samples)
 {
