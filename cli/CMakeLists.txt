@@ -24,6 +24,7 @@ add_library(skopa_commands STATIC
   plugin/check/exporter.c
   plugin/check/file.c
   plugin/check/host.c
+  plugin/check/oddities.c
   plugin/check/process.c
   plugin/check/trial.c
   report/callers.c
@@ -42,6 +43,7 @@ add_library(skopa_commands STATIC
   report/regions.c
   report/source.c
   report/summary.c
+  report/summary_tables.c
   report/threads.c
   report/view.c
   report/waits.c

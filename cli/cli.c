@@ -4,7 +4,8 @@
 #include "symbols.h"
 #include "terminal.h"
 
-#include <signal.h>
+#include <fts.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const struct host_extension *cli_extensions(void)
@@ -34,6 +35,17 @@ void cli_print_error(const char *source, const skopa_error *error)
     skopa_buffer_free(&message);
 }
 
+sigset_t cli_cancel_on(const int *signals)
+{
+    sigset_t cancel;
+    (void)sigemptyset(&cancel);
+    for (struct sigaction action; *signals; signals++) {
+        if (sigaction(*signals, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            (void)sigaddset(&cancel, *signals);
+    }
+    return cancel;
+}
+
 void cli_unblock(int signal)
 {
     sigset_t one;
@@ -55,4 +67,25 @@ const char *cli_temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
+}
+
+bool cli_size_of(const char *path, uint64_t *size)
+{
+    char *roots[2] = {NULL};
+    memcpy(&roots[0], &path, sizeof path);
+    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    if (!tree)
+        return false;
+    bool is_whole = true;
+    *size = 0;
+    for (const FTSENT *entry; (entry = fts_read(tree));) {
+        if (entry->fts_info == FTS_F)
+            *size += (uint64_t)entry->fts_statp->st_size;
+        is_whole &=
+            entry->fts_info != FTS_DNR && entry->fts_info != FTS_NS && entry->fts_info != FTS_ERR;
+    }
+    /* At the end fts_read clears errno. */
+    is_whole &= errno == 0;
+    (void)fts_close(tree);
+    return is_whole;
 }

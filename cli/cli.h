@@ -4,6 +4,8 @@
 
 #include "collect/host.h"
 
+#include <signal.h>
+
 enum { EXIT_USAGE = 2, EXIT_CANNOT_START = 125 };
 
 struct command {
@@ -37,8 +39,15 @@ void cli_print_error(const char *source, const skopa_error *error);
  * that felt the key. */
 void cli_die_of_ctrl_c(void);
 
+/* The signals in a list that ends with 0, less those that skopa was started to ignore, as by nohup.
+ */
+sigset_t cli_cancel_on(const int *signals);
+
 void cli_unblock(int signal);
 
 const char *cli_temporary_folder(void);
+
+/* The bytes in a file, or in all beneath a folder. False if some cannot be counted. */
+bool cli_size_of(const char *path, uint64_t *size);
 
 #endif

@@ -130,7 +130,7 @@ static void warn_if_part(const struct exports *exports, const struct export_opti
 static int run_exporters(const struct export_request *request, const struct export_options *options)
 {
     bool quiet = options->quiet;
-    sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, SIGTERM, SIGHUP, 0});
+    sigset_t cancel = cli_cancel_on((const int[]){SIGINT, SIGTERM, SIGHUP, 0});
     sigset_t blocked = cancel;
     (void)sigaddset(&blocked, SIGCHLD);
     (void)sigaddset(&blocked, SIGXFSZ);

@@ -5,8 +5,6 @@
 #include "cli.h"
 #include "table/table.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,17 +13,6 @@
 
 static uint64_t progress_from; /* when to begin showing it; UINT64_MAX for never */
 static bool progress_shown;
-
-sigset_t outputs_cancel_on(const int *signals)
-{
-    sigset_t cancel;
-    (void)sigemptyset(&cancel);
-    for (struct sigaction action; *signals; signals++) {
-        if (sigaction(*signals, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            (void)sigaddset(&cancel, *signals);
-    }
-    return cancel;
-}
 
 struct stall_guard outputs_make_guard(const struct exports *exports, int status)
 {
@@ -89,40 +76,15 @@ bool outputs_await(struct exports *exports, const sigset_t *cancel, bool quiet)
     return all_written;
 }
 
-/* Closes the folder. */
-static uint64_t size_of_files_in(DIR *folder)
-{
-    uint64_t size = 0;
-    struct stat status;
-    for (struct dirent *entry; (entry = readdir(folder));) {
-        const char *name = entry->d_name;
-        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
-            continue;
-        int descriptor =
-            openat(dirfd(folder), name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        DIR *inner = descriptor >= 0 ? fdopendir(descriptor) : NULL;
-        if (inner)
-            size += size_of_files_in(inner);
-        else if (descriptor >= 0)
-            (void)close(descriptor);
-        else if (fstatat(dirfd(folder), name, &status, 0) == 0 && S_ISREG(status.st_mode))
-            size += (uint64_t)status.st_size;
-    }
-    (void)closedir(folder);
-    return size;
-}
-
 static bool list_output(struct table_sink *sink, const char *path, skopa_error *error)
 {
-    char shown[PATH_MAX + 1] = "";
-    struct cell cells[] = {cell_text(shown), cell_null()};
+    char shown[PATH_MAX + 1];
     struct stat status;
-    DIR *folder = opendir(path);
-    (void)snprintf(shown, sizeof shown, "%s%s", path, folder ? "/" : "");
-    if (folder)
-        cells[1] = cell_unsigned(size_of_files_in(folder));
-    else if (stat(path, &status) == 0)
-        cells[1] = cell_unsigned((uint64_t)status.st_size);
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    (void)snprintf(shown, sizeof shown, "%s%s", path, is_folder ? "/" : "");
+    uint64_t size;
+    const struct cell cells[] = {cell_text(shown),
+                                 cli_size_of(path, &size) ? cell_unsigned(size) : cell_null()};
     return sink->row(sink, cells, error);
 }
 

@@ -5,10 +5,6 @@
 #include "base/stall.h"
 #include "export/exports.h"
 
-/* The signals in a list that ends with 0, less those that skopa was started to ignore, as by nohup.
- */
-sigset_t outputs_cancel_on(const int *signals);
-
 /* Waits, with a progress line when stderr is a terminal, and prints failures and notices. Returns
  * whether every output was written. */
 bool outputs_await(struct exports *exports, const sigset_t *cancel, bool quiet);

@@ -174,7 +174,7 @@ static bool present(struct run_result *result, bool quiet)
     if (!quiet && !report_print_summary(result->capture, stderr, &error))
         cli_print_error(NULL, &error);
     /* A scheduler's SIGTERM asks for the outputs; only a person's Ctrl-C gives them up. */
-    sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, 0});
+    sigset_t cancel = cli_cancel_on((const int[]){SIGINT, 0});
     /* One that came during the summary was still meant for the program. */
     (void)sigtimedwait(&cancel, NULL, &(struct timespec){0});
     bool all_written = outputs_await(&result->exports, &cancel, quiet);
@@ -194,7 +194,7 @@ static void let_peers_write(int status)
 {
     if (!role.launch.has_peers || status == 0)
         return;
-    sigset_t cancel = outputs_cancel_on((const int[]){SIGINT, SIGTERM, 0});
+    sigset_t cancel = cli_cancel_on((const int[]){SIGINT, SIGTERM, 0});
     (void)sigtimedwait(&cancel, NULL, &(struct timespec){.tv_nsec = PEER_GRACE});
 }
 

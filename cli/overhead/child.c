@@ -3,6 +3,7 @@
 #include "child.h"
 
 #include "base/clock.h"
+#include "cli.h"
 
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -14,16 +15,11 @@
 
 void children_begin(struct children *children, uint64_t timeout)
 {
-    static const int stops[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    *children = (struct children){.timeout = timeout};
-    (void)sigemptyset(&children->awaited);
+    *children = (struct children){
+        .timeout = timeout,
+        .awaited = cli_cancel_on((const int[]){SIGINT, SIGTERM, SIGHUP, SIGQUIT, 0})};
     (void)sigaddset(&children->awaited, SIGCHLD);
     (void)signal(SIGCHLD, SIG_DFL);
-    for (size_t i = 0; i < sizeof stops / sizeof stops[0]; i++) {
-        struct sigaction action;
-        if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            (void)sigaddset(&children->awaited, stops[i]);
-    }
     (void)sigprocmask(SIG_BLOCK, &children->awaited, &children->inherited_mask);
     (void)prctl(PR_SET_CHILD_SUBREAPER, 1);
     skopa_proc_list_descendants(&children->spared);

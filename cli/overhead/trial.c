@@ -16,7 +16,6 @@
 
 #include <ctype.h>
 #include <dirent.h>
-#include <fts.h>
 #include <math.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -171,24 +170,6 @@ static void judge_run(struct trial *trial, struct plan *plan, const struct child
         split(trial, &whole.sum, plan->tool.count ? &program.sum : &whole.sum);
 }
 
-static double size_of_tree(const char *folder)
-{
-    char *roots[2] = {NULL};
-    memcpy(&roots[0], &folder, sizeof folder);
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    if (!tree)
-        return NAN;
-    double size = 0;
-    for (const FTSENT *entry; (entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_F)
-            size += (double)entry->fts_statp->st_size;
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_NS)
-            size = NAN;
-    }
-    (void)fts_close(tree);
-    return size;
-}
-
 static void count_capture(struct trial *trial, const char *folder)
 {
     char *path = reader_locate(folder, &trial->trouble);
@@ -325,7 +306,8 @@ bool trial_run(struct trial *trial, struct plan *plan, struct children *children
         return good;
     judge_end(trial, "the run", &child, children);
     judge_run(trial, plan, &child);
-    trial->values[MEASURE_OUTPUT] = size_of_tree(output);
+    uint64_t size;
+    trial->values[MEASURE_OUTPUT] = cli_size_of(output, &size) ? (double)size : NAN;
     if (plan->config && trial->status == TRIAL_OK)
         count_capture(trial, output);
     good = follow_up(trial, plan, children) &&

@@ -1,8 +1,6 @@
 /* The view `summary`: the first thing that anyone sees of a run, so it is kept to one screen. */
 #include "summary.h"
 
-#include "gpu/kernel_counters.h"
-#include "gpu/pc_tables.h"
 #include "table/escape.h"
 #include "table/number.h"
 #include "view.h"
@@ -217,110 +215,6 @@ static bool add_text(struct view *view, skopa_error *error)
     return good;
 }
 
-/* A CSV file has one header, so this sink turns each cell of several tables into a row. */
-struct flattener {
-    struct table_sink sink;
-    struct table_sink *next;
-    const struct table *table;
-    uint64_t row;
-};
-
-static bool begin_flat(struct table_sink *sink, const struct table *table, skopa_error *error)
-{
-    (void)error;
-    struct flattener *flattener = (struct flattener *)sink;
-    flattener->table = table;
-    flattener->row = 0;
-    return true;
-}
-
-static bool add_flat_row(struct table_sink *sink, const struct cell *cells, skopa_error *error)
-{
-    struct flattener *flattener = (struct flattener *)sink;
-    const struct table *table = flattener->table;
-    bool good = true;
-    flattener->row++;
-    for (size_t i = 1; good && i < table->column_count; i++) {
-        const struct cell flat[] = {cell_text(table->name), cell_unsigned(flattener->row), cells[0],
-                                    cell_text(table->columns[i].name), cells[i]};
-        good = flattener->next->row(flattener->next, flat, error);
-    }
-    return good;
-}
-
-static bool end_flat(struct table_sink *sink, skopa_error *error)
-{
-    (void)sink;
-    (void)error;
-    return true;
-}
-
-static size_t table_limit(const struct view *view)
-{
-    return view->options.limit ? view->options.limit : USUAL_FUNCTIONS;
-}
-
-static bool add_csv(struct view *view, skopa_error *error)
-{
-    static const struct column columns[] = {{"section", CELL_TEXT, NULL},
-                                            {"row", CELL_UNSIGNED, NULL},
-                                            {"name", CELL_TEXT, NULL},
-                                            {"field", CELL_TEXT, NULL},
-                                            {"value", CELL_TEXT, NULL}};
-    static const struct table table = TABLE("summary", columns);
-    struct table_sink *sink = &view->renderer.sink;
-    struct flattener flat = {.sink = {begin_flat, add_flat_row, end_flat}, .next = sink};
-    return sink->begin(sink, &table, error) &&
-           facts_write_run(view->profile.catalog, &flat.sink, error) &&
-           functions_write(&view->calls, table_limit(view), &flat.sink, error) &&
-           ranks_write_spread(&view->ranks, table_limit(view), &flat.sink, error) &&
-           threads_write_totals(&view->threads, table_limit(view), &flat.sink, error) &&
-           threads_write_waits(&view->threads, table_limit(view), &flat.sink, error) &&
-           gpu_write_kernel_totals(&view->gpu, table_limit(view), &flat.sink, error) &&
-           gpu_write_busy(&view->gpu, SIZE_MAX, &flat.sink, error) &&
-           pc_table_write(&view->pc, PC_TABLE_KERNELS, PC_DROP_EMPTY_COLUMNS, &flat.sink, error) &&
-           kernel_counters_write(&view->profile, table_limit(view), &flat.sink, error) &&
-           region_rows_write_totals(&view->regions, table_limit(view), &flat.sink, error) &&
-           counters_write(&view->counters, SIZE_MAX, &flat.sink, error) &&
-           metrics_write(&view->metrics, SIZE_MAX, &flat.sink, error) &&
-           findings_write(&view->findings, &flat.sink, error) && sink->end(sink, error);
-}
-
-static bool add_json(struct view *view, skopa_error *error)
-{
-    bool good =
-        facts_write_run(view->profile.catalog, view_add_member(view, "run"), error) &&
-        functions_write(&view->calls, table_limit(view), view_add_member(view, "functions"),
-                        error) &&
-        (view->ranks.rows.count == 0 ||
-         ranks_write_spread(&view->ranks, table_limit(view), view_add_member(view, "rank_spread"),
-                            error)) &&
-        (view->threads.threads.count == 0 ||
-         (threads_write_totals(&view->threads, table_limit(view),
-                               view_add_member(view, "thread_totals"), error) &&
-          threads_write_waits(&view->threads, table_limit(view),
-                              view_add_member(view, "wait_totals"), error))) &&
-        (!gpu_totals_are_present(&view->profile.gpu) ||
-         (gpu_write_kernel_totals(&view->gpu, table_limit(view),
-                                  view_add_member(view, "kernel_totals"), error) &&
-          gpu_write_busy(&view->gpu, SIZE_MAX, view_add_member(view, "gpu_busy"), error))) &&
-        (view->pc.samples == 0 ||
-         pc_table_write(&view->pc, PC_TABLE_KERNELS, PC_DROP_EMPTY_COLUMNS,
-                        view_add_member(view, pc_table_name(PC_TABLE_KERNELS)), error)) &&
-        (!gpu_readings_are_expected(&view->profile.gpu_counts.readings) ||
-         kernel_counters_write(&view->profile, table_limit(view),
-                               view_add_member(view, "kernel_counters"), error)) &&
-        (view->regions.list.count == 0 ||
-         region_rows_write_totals(&view->regions, table_limit(view),
-                                  view_add_member(view, "region_totals"), error)) &&
-        counters_write(&view->counters, SIZE_MAX, view_add_member(view, "counters"), error) &&
-        (view->metrics.list.count == 0 ||
-         metrics_write(&view->metrics, SIZE_MAX, view_add_member(view, "metrics"), error)) &&
-        findings_write(&view->findings, view_add_member(view, "findings"), error);
-    skopa_buffer_add_text(&view->out, "}\n");
-    return good;
-}
-
 /* Many dispatches are sorted in a temporary file. A node with no room for it still gets the rest.
  */
 static bool gather_gpu(struct view *view, skopa_error *error)
@@ -337,14 +231,15 @@ static bool gather_gpu(struct view *view, skopa_error *error)
 
 bool view_summary(struct view *view, skopa_error *error)
 {
-    static view_function *const formats[] = {
-        [TABLE_TEXT] = add_text, [TABLE_CSV] = add_csv, [TABLE_JSON] = add_json};
     return view_gather_regions(view, view->options.format != TABLE_TEXT, error) &&
            view_gather_ranks(view, error) && gather_gpu(view, error) &&
            view_gather_pc(view, error) && view_gather_metrics(view, error) &&
            view_gather_threads(view, false, error) &&
            counters_build(&view->counters, &view->profile, error) &&
-           formats[view->options.format](view, error);
+           (view->options.format == TABLE_TEXT
+                ? add_text(view, error)
+                : view_add_summary_tables(
+                      view, view->options.limit ? view->options.limit : USUAL_FUNCTIONS, error));
 }
 
 bool report_print_summary(const char *capture_path, FILE *stream, skopa_error *error)

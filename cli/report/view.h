@@ -109,6 +109,9 @@ struct function_view {
 bool view_add_functions(struct view *view, const struct function_view *parts, skopa_error *error);
 void view_add_function_heading(struct view *view, const struct function *function);
 
+/* The summary as CSV or JSON, once all is gathered. `limit` is of the tables that can be long. */
+bool view_add_summary_tables(struct view *view, size_t limit, skopa_error *error);
+
 /* Appends the first counters as text: a table, then the missing ones grouped by their reason. Of
  * those that belong to a kind of core, it shows at most `core_limit`. */
 bool view_add_counters(struct view *view, size_t limit, size_t core_limit, skopa_error *error);

@@ -177,6 +177,7 @@ const char *watch_explain(struct watch *watch, const struct watchdog *watchdog, 
     watch->callback[sizeof watch->callback - 1] = '\0';
     watch->crashed_in[sizeof watch->crashed_in - 1] = '\0';
     int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    watch->end = watchdog->fired ? WATCH_HUNG : signal ? WATCH_OTHER : WATCH_EXITED;
     bool in_call = watch->calls % 2 == 1 && !watch->crashed_elsewhere;
     const char *place = in_call ? watch->callback : watch->crashed_in;
     const char *in = *place ? " in " : "";

@@ -12,10 +12,13 @@
 /* So many plugin timeouts for what may take long, as when an exporter indexes a large database. */
 #define LONG_TIMEOUT_FACTOR 30
 
+enum watch_end { WATCH_OTHER, WATCH_HUNG, WATCH_EXITED };
+
 struct watch {
     atomic_uint calls; /* odd while a plugin has been called and has not returned */
     char plugin[64];
     char callback[16];
+    enum watch_end end; /* from watch_explain */
     /* From the handlers of a crash and of an exit. */
     bool lacked_memory;     /* that thread's last failure was for want of it */
     bool crashed_elsewhere; /* on another thread than the one that calls plugins */

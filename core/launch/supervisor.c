@@ -73,6 +73,10 @@ static bool explain_death(struct supervisor *supervisor, int wait_status)
     struct board *board = supervisor->board;
     skopa_error cause;
     const char *plugin = watch_explain(&board->watch, &supervisor->watchdog, wait_status, &cause);
+    if (!supervisor->result->death.code) {
+        supervisor->result->death = cause;
+        supervisor->result->death_kind = board->watch.end;
+    }
     if (!plugin || !*plugin)
         plugin = find_owner(supervisor->request->config, board->watch.crashed_in);
     bool running = atomic_load(&board->phase) != PHASE_PREPARING;

@@ -16,6 +16,8 @@ struct run_result {
     /* Why the program did not run; or, if it did, a failure that the capture could not take in. */
     char error_source[64];
     skopa_error error;
+    skopa_error death; /* of the first recorder that died, from watch_explain; or code 0 */
+    enum watch_end death_kind;
     char folder[PATH_MAX];
     char capture[PATH_MAX];
     struct exports exports; /* all started, for the caller to wait for and free */

@@ -47,7 +47,8 @@ struct trial {
     atomic_bool has_flushed;
     const char *failed_in; /* the callback that returned a failure; or NULL */
     skopa_error failure;
-    skopa_error death; /* as the supervisor tells it */
+    skopa_error death; /* from watch_explain */
+    enum watch_end death_kind;
 };
 
 /* In memory that all the processes share. Pointers are to constants, or were set before a fork. */
@@ -137,6 +138,9 @@ void guard_host(const skopa_host *host);
 void guard_launch(const skopa_launch *launch);
 void guard_note_stop(void);
 
+/* For a host or a launch, which is not constant to its owner. */
+void *guard_unlock(const void *pointer);
+
 /* [any thread] Tells of a call to `setting`, in either kind of host, that gave NULL. */
 void guard_note_unknown_setting(const skopa_plugin *descriptor, const char *name);
 
@@ -154,9 +158,13 @@ void check_modules(void);
 /* Reports what is wrong with a collector's records, and counts them. */
 void capture_inspect(const char *path);
 
+/* oddities.c */
+
 struct encoder;
 /* Writes what an exporter may meet and its author may not have thought of. */
-void capture_add_oddities(struct encoder *encoder);
+void oddities_add(struct encoder *encoder);
+
+/* collector.c and exporter.c */
 
 void check_collector(void);
 void check_exporter(void);

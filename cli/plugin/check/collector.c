@@ -186,20 +186,11 @@ static void probe_alone(void)
     config_free(&config);
 }
 
-/* Only a death is told with no callback's failure before it. */
-static void hear(const char *source, const skopa_error *message)
+/* The guards have noted each failure, and the result has a death. */
+static void ignore(const char *source, const skopa_error *message)
 {
     (void)source;
-    static const char *const deaths[] = {"crashed", "hung", "exited", "was killed"};
-    const char *what = message->what;
-    for (const char *const *lead = (const char *const[]){"skipped: ", "the recorder ", NULL}; *lead;
-         lead++)
-        what += strncmp(what, *lead, strlen(*lead)) == 0 ? strlen(*lead) : 0;
-    for (size_t i = 0; i < SKOPA_COUNT_OF(deaths) && !check->trial.death.code; i++) {
-        if (strncmp(what, deaths[i], strlen(deaths[i])) == 0)
-            skopa_fail(&check->trial.death, SKOPA_ERROR_PLUGIN, "%.*s", (int)strcspn(what, ","),
-                       what);
-    }
+    (void)message;
 }
 
 static void judge_program(const struct config *config, int status)
@@ -227,7 +218,7 @@ static void record(const struct config *config, const struct target *target)
                                   .extensions = cli_extensions(),
                                   .create_resolver = symbols_create,
                                   .destroy_resolver = symbols_destroy,
-                                  .tell = hear};
+                                  .tell = ignore};
     static struct run_result result;
     loader_substitute(load_guarded);
     bool is_timed = !check->command || check->trial.stop_at || target;
@@ -237,6 +228,8 @@ static void record(const struct config *config, const struct target *target)
     if (is_timed)
         watch_leave(&check->watch);
     exports_free(&result.exports);
+    check->trial.death = result.death;
+    check->trial.death_kind = result.death_kind;
     if (result.started && !check->trial.stop_at) {
         judge_program(config, result.exit_status);
         capture_inspect(result.capture);

@@ -37,8 +37,7 @@ static const skopa_setting *find_setting(const skopa_export_host *api, const cha
 static void *create(const skopa_export_host *api, skopa_error *error)
 {
     static char nowhere[PATH_MAX];
-    /* It is not constant to the worker. */
-    memcpy((void *)&host, (const void *)&api, sizeof(void *));
+    host = guard_unlock(api);
     real_host = *api;
     host->notice = add_notice;
     host->setting = find_setting;
@@ -162,13 +161,14 @@ static bool feed(struct exports *exports, struct capture_writer *writer, skopa_e
         exports_tend(exports);
     }
     if (check->trial.subject)
-        capture_add_oddities(encoder);
+        oddities_add(encoder);
     return end_capture(writer, error) && (is_live || exports_start(exports, entry, false, error));
 }
 
 static void conclude(const struct export_board *board)
 {
     struct trial *trial = &check->trial;
+    trial->death_kind = board->watch.end;
     if (!trial->has_ended_well && board->outcome == EXPORT_FAILED)
         trial->death = board->error;
     else if (!trial->has_ended_well)

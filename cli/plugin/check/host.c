@@ -9,20 +9,24 @@
 #include "base/suggest.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/stream.h"
-
-#include <skopa/gpu.h>
-#include <skopa/metrics.h>
-#include <skopa/omissions.h>
-#include <skopa/schemas.h>
-#include <skopa/threads.h>
+#include "published.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define CREATE_TO_POLL "create prepare attach start poll cut"
-#define CREATE_TO_STOP CREATE_TO_POLL " stop"
 /* How far a time may lie outside the check before it is taken for another clock's. */
 #define CLOCK_SLACK (60 * SKOPA_SECOND)
+
+/* The callbacks in which a function may be called. */
+struct span {
+    const char *callbacks;
+    const char *in_words;
+};
+
+static const struct span to_poll = {"create prepare attach start poll cut",
+                                    "from `create` to `poll`"};
+static const struct span to_stop = {"create prepare attach start poll cut stop",
+                                    "from `create` to `stop`"};
 
 struct stream_state {
     bool has_own_thread;
@@ -37,15 +41,14 @@ static struct stream_state streams[UINT16_MAX + 1];
 static atomic_bool has_stopped;
 static unsigned fallible_calls;
 
-/* `callbacks` are those in which `function` may be called. */
-static void expect_state(const char *function, const char *callbacks, const char *in_words)
+static void expect_state(const char *function, struct span span)
 {
     const char *callback = process_callback();
     char remedy[128];
-    (void)snprintf(remedy, sizeof remedy, "Call it on the collector thread, %s.", in_words);
+    (void)snprintf(remedy, sizeof remedy, "Call it on the collector thread, %s.", span.in_words);
     if (gettid() != getpid())
         BROKEN(remedy, "it called %s from a thread of its own", function);
-    else if (callback && !strstr(callbacks, callback))
+    else if (callback && !strstr(span.callbacks, callback))
         BROKEN(remedy, "it called %s in %s", function, callback);
 }
 
@@ -68,6 +71,11 @@ static struct stream_state *expect_stream(skopa_stream *api)
         BROKEN("Write all that is left in `stop`, and end your threads there.",
                "it used a stream after its stop");
     return state;
+}
+
+static bool is_on_our_clock(uint64_t time)
+{
+    return time <= clock_now() + CLOCK_SLACK && time + CLOCK_SLACK >= check->began;
 }
 
 static void expect_id(const char *kind, uint64_t id, uint64_t highest)
@@ -103,8 +111,7 @@ static skopa_value *add(skopa_stream *api, skopa_schema_id id, skopa_track_id tr
     else if (is_timed && state->has_own_clock && !state->is_synchronized)
         BROKEN("Call the stream's `synchronize` before the first record.",
                "it added a record of %s before it synchronized its clock", entry->schema->name);
-    else if (is_timed && !state->has_own_clock &&
-             (time > clock_now() + CLOCK_SLACK || time + CLOCK_SLACK < check->began))
+    else if (is_timed && !state->has_own_clock && !is_on_our_clock(time))
         BROKEN("Take the time from the host's `now`, or name the stream's own clock.",
                "the time of a record of %s is not on skopa's clock", entry->schema->name);
     if (check->trial.is_fenced && entry)
@@ -165,7 +172,7 @@ static void set_fact(skopa_stream *api, const char *key, const char *value)
 static void synchronize(skopa_stream *api, uint64_t ticks, uint64_t time)
 {
     expect_stream(api)->is_synchronized = true;
-    if (time > clock_now() + CLOCK_SLACK || time + CLOCK_SLACK < check->began)
+    if (!is_on_our_clock(time))
         BROKEN("Its arguments are the stream's ticks, then the host's `now`.",
                "it synchronized with a time that is not on skopa's clock");
     real_stream.synchronize(api, ticks, time);
@@ -180,7 +187,7 @@ static void flush(skopa_stream *api)
 static skopa_stream *open_stream(const skopa_host *host, const skopa_stream_info *given,
                                  skopa_error *error)
 {
-    expect_state("open_stream", CREATE_TO_STOP, "from `create` to `stop`");
+    expect_state("open_stream", to_stop);
     skopa_stream_info info = {0};
     if (given)
         sized_copy(&info, sizeof info, given);
@@ -207,45 +214,14 @@ static skopa_stream *open_stream(const skopa_host *host, const skopa_stream_info
 
 static void check_schema_name(const skopa_schema *schema)
 {
-    const skopa_schema *const standard[] = {
-        skopa_schema_samples(),
-        skopa_schema_cpu_time(),
-        skopa_schema_counter_events(),
-        skopa_schema_counter_readings(),
-        skopa_schema_regions(),
-        skopa_schema_marks(),
-        skopa_schema_mark_counters(),
-        skopa_schema_selection(),
-        skopa_schema_losses(),
-        skopa_schema_thread_states(),
-        skopa_schema_waits(),
-        skopa_schema_process_memory(),
-        skopa_schema_process_io(),
-        skopa_schema_counter_groups(),
-        skopa_schema_counter_slices(),
-        skopa_schema_counter_samples(),
-        skopa_schema_metric_formulas(),
-        skopa_schema_omissions(),
-        skopa_schema_gpu_devices(),
-        skopa_schema_kernels(),
-        skopa_schema_memory_copies(),
-        skopa_schema_gpu_launches(),
-        skopa_schema_gpu_calls(),
-        skopa_schema_gpu_allocations(),
-        skopa_schema_gpu_memory(),
-        skopa_schema_gpu_telemetry(),
-        skopa_schema_gpu_sampling(),
-        skopa_schema_gpu_samples(),
-        skopa_schema_gpu_counter_events(),
-        skopa_schema_gpu_counter_readings(),
-    };
-    for (size_t i = 0; i < SKOPA_COUNT_OF(standard); i++) {
-        if (strcmp(standard[i]->name, schema->name) != 0)
+    for (enum published kind = 0; kind < PUBLISHED_NONE; kind++) {
+        const skopa_schema *standard = published_schema(kind);
+        if (strcmp(standard->name, schema->name) != 0)
             continue;
-        if (!schema_is_compatible(standard[i], schema))
+        if (!schema_is_compatible(standard, schema))
             BROKEN("Use the SDK's, or start the name with your plugin's.",
                    "its schema %s has the name of one of skopa's, and other fields", schema->name);
-        else if (schema->field_count > standard[i]->field_count)
+        else if (schema->field_count > standard->field_count)
             ADVISE("Unless they are a newer SDK's, move them to a schema of its own.",
                    "it adds fields to skopa's schema %s", schema->name);
         return;
@@ -262,7 +238,7 @@ static void check_schema_name(const skopa_schema *schema)
 static skopa_schema_id define_schema(const skopa_host *host, const skopa_schema *schema,
                                      skopa_error *error)
 {
-    expect_state("define_schema", CREATE_TO_STOP, "from `create` to `stop`");
+    expect_state("define_schema", to_stop);
     skopa_error fault;
     if (schema_check(schema, &fault))
         check_schema_name(schema);
@@ -274,19 +250,19 @@ static skopa_schema_id define_schema(const skopa_host *host, const skopa_schema 
 
 static bool watch(const skopa_host *host, int descriptor, skopa_error *error)
 {
-    expect_state("watch", CREATE_TO_POLL, "from `create` to `poll`");
+    expect_state("watch", to_poll);
     return !refuses(error) && real_host.watch(host, descriptor, error);
 }
 
 static void poll_at(const skopa_host *host, uint64_t time)
 {
-    expect_state("poll_at", "start poll cut", "in `start` or `poll`");
+    expect_state("poll_at", (struct span){"start poll cut", "in `start` or `poll`"});
     real_host.poll_at(host, time);
 }
 
 static void add_notice_about(const skopa_host *host, const char *subject, const skopa_error *notice)
 {
-    expect_state("notice", CREATE_TO_STOP, "from `create` to `stop`");
+    expect_state("notice", to_stop);
     check_message(notice, "a notice");
     real_host.notice_about(host, subject, notice);
 }
@@ -299,7 +275,7 @@ static void add_notice(const skopa_host *host, const skopa_error *notice)
 static skopa_channel *open_channel(const skopa_host *host, const skopa_channel_info *info,
                                    skopa_error *error)
 {
-    expect_state("a channel's open", "create prepare", "in `create` or `prepare`");
+    expect_state("a channel's open", (struct span){"create prepare", "in `create` or `prepare`"});
     if (refuses(error))
         return NULL;
     skopa_channel *channel = channels_extension.open(host, info, error);
@@ -341,8 +317,7 @@ static const void *find_extension(const skopa_host *host, const char *name)
     return strcmp(name, SKOPA_EXT_CHANNELS) == 0 ? &channels : real_host.extension(host, name);
 }
 
-/* Neither struct is constant to its owner. */
-static void *unlock(const void *pointer)
+void *guard_unlock(const void *pointer)
 {
     void *writable;
     memcpy((void *)&writable, (const void *)&pointer, sizeof writable);
@@ -354,7 +329,7 @@ void guard_host(const skopa_host *host)
     if (host->extension == find_extension)
         return;
     real_host = *host;
-    skopa_host *api = unlock(host);
+    skopa_host *api = guard_unlock(host);
     api->extension = find_extension;
     api->setting = find_setting;
     api->define_schema = define_schema;
@@ -368,14 +343,14 @@ void guard_host(const skopa_host *host)
 static bool set_variable(const skopa_launch *launch, const char *name, const char *value,
                          skopa_error *error)
 {
-    expect_state("set_variable", "prepare", "in `prepare`");
+    expect_state("set_variable", (struct span){"prepare", "in `prepare`"});
     return real_launch.set_variable(launch, name, value, error);
 }
 
 void guard_launch(const skopa_launch *launch)
 {
     real_launch = *launch;
-    ((skopa_launch *)unlock(launch))->set_variable = set_variable;
+    ((skopa_launch *)guard_unlock(launch))->set_variable = set_variable;
 }
 
 void guard_note_stop(void)

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "export/folder.h"
-#include "outputs.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -78,15 +77,15 @@ static int await(pid_t child, const sigset_t *signals, struct watchdog *watchdog
     return status;
 }
 
-static void report_death(const char *what)
+static void report_death(void)
 {
     const struct trial *trial = &check->trial;
     skopa_error advice = {0};
-    if (strstr(what, "hung"))
+    if (trial->death_kind == WATCH_HUNG)
         skopa_advise(&advice,
                      "A callback must not wait: use the host's `watch` or `poll_at`, or a thread.\n"
                      "If it is only slow, raise --timeout.");
-    else if (strstr(what, "exited") && !trial->has_sanitizer_report)
+    else if (trial->death_kind == WATCH_EXITED && !trial->has_sanitizer_report)
         skopa_advise(&advice, "A plugin never exits: fill the skopa_error and return a failure.");
     else if (trial->has_refused)
         skopa_advise(&advice, "`define_schema`, `open_stream`, `watch` and a channel's `open` can "
@@ -103,14 +102,14 @@ static void report_death(const char *what)
     else if (!trial->has_sanitizer_report)
         skopa_advise(&advice, "To find the line, build it with -g -fsanitize=address, and use it "
                               "as in:\n" CHECK_ASAN_PREFIX " skopa run ...");
-    BROKEN(advice.remedy, "it %s", what);
+    BROKEN(advice.remedy, "it %s", trial->death.what);
 }
 
 bool trial_hold(struct trial trial, void (*work)(void), uint64_t limit)
 {
     static sigset_t signals, mask;
     if (sigismember(&signals, SIGCHLD) != 1) {
-        signals = outputs_cancel_on((const int[]){SIGINT, SIGTERM, SIGHUP, 0});
+        signals = cli_cancel_on((const int[]){SIGINT, SIGTERM, SIGHUP, 0});
         (void)sigaddset(&signals, SIGCHLD);
         (void)sigprocmask(SIG_BLOCK, &signals, &mask);
         (void)signal(SIGCHLD, SIG_DFL);
@@ -135,10 +134,12 @@ bool trial_hold(struct trial trial, void (*work)(void), uint64_t limit)
     if (error->code)
         return false;
     skopa_error *death = &check->trial.death;
-    if (status != 0 || (check->trial.has_loaded && !check->trial.has_ended_well && !death->code))
+    if (status != 0 || (check->trial.has_loaded && !check->trial.has_ended_well && !death->code)) {
         (void)watch_explain(&check->watch, &watchdog, status, death);
+        check->trial.death_kind = check->watch.end;
+    }
     if (death->code)
-        report_death(death->what);
+        report_death();
     return !death->code;
 }
 
