@@ -9,8 +9,8 @@
 
 #define INTERVAL (100 * SKOPA_MILLISECOND)
 
-/* About five seconds. They are counted, since the clock goes on while a process is stopped. */
-enum { NAP = 500000, MOST_NAPS = 10000 };
+#define PATIENCE (5 * SKOPA_SECOND)
+#define NAP 200000
 
 static void (*flush)(void);
 static void (*finish)(void);
@@ -61,14 +61,22 @@ bool flusher_is_running(void)
     return is_running;
 }
 
+/* Returns how long it counts for: the clock goes on while a process is stopped. */
+static uint64_t nap(void)
+{
+    uint64_t start = skopa_clock_read(CLOCK_MONOTONIC);
+    (void)nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
+    uint64_t length = skopa_clock_read(CLOCK_MONOTONIC) - start;
+    return length < INTERVAL ? length : INTERVAL;
+}
+
 static bool await(uint64_t ticket)
 {
     int saved_errno = errno;
     (void)sem_post(&bell);
-    for (unsigned naps = 0; answered < ticket && !is_stuck; naps++) {
-        if (naps == MOST_NAPS)
+    for (uint64_t waited = 0; answered < ticket && !is_stuck; waited += nap()) {
+        if (waited >= PATIENCE)
             is_stuck = true;
-        (void)nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
     }
     errno = saved_errno;
     return !is_stuck;
