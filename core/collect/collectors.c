@@ -189,7 +189,7 @@ static bool prepare(struct collectors *collectors, struct collector *collector,
     enter(collectors, collector, "create", error);
     collector->self = functions(collector)->create(&collector->host.api, error);
     if (!leave(collectors, collector->self != NULL))
-        return false;
+        return settings_blame(collector->settings, error);
 
     if (!launch || !functions(collector)->prepare)
         return true;

@@ -137,6 +137,8 @@ enum skopa_availability host_probe(const struct host *host, skopa_error *why)
     skopa_fail(why, SKOPA_ERROR_PLUGIN, "its probe gave no reason");
     const skopa_collector *collector = &host->plugin->collector;
     uint32_t answer = collector->probe ? collector->probe(&host->api, why) : SKOPA_AVAILABLE;
+    if (answer >= SKOPA_UNAVAILABLE)
+        settings_blame(host->settings, why);
     return answer < SKOPA_UNAVAILABLE ? (enum skopa_availability)answer : SKOPA_UNAVAILABLE;
 }
 

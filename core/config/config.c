@@ -154,8 +154,10 @@ static bool add_ranks(const struct layer *layer, const struct node *node)
 static bool apply_ranks(const struct layer *layer, struct node *node)
 {
     layer->config->ranks.count = 0;
+    if (node->kind == NODE_NULL || (node->text && strcasecmp(node->text, "all") == 0))
+        return true;
     if (node->kind != NODE_LIST)
-        return node->kind == NODE_NULL || add_ranks(layer, node);
+        return add_ranks(layer, node);
     for (const struct node *each = node->first; each; each = each->next) {
         if (!add_ranks(layer, each))
             return false;

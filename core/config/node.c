@@ -128,10 +128,25 @@ struct node *node_add_part(struct pool *pool, struct node *list, const char *tex
     return part;
 }
 
+/* To YAML `- a, b` is one item, though `a, b` and `[a, b]` are two. */
+static bool check_items(const struct node *list, skopa_error *error)
+{
+    for (const struct node *item = list->first; item; item = item->next) {
+        if (!item->text || item->quoted || !strchr(item->text, ','))
+            continue;
+        place_fail(&item->place, error, "YAML makes one item of '%.80s'", item->text);
+        return skopa_advise(error,
+                            "Give each item a line and a dash of its own; or if the comma is "
+                            "part of the item, put that in quotes.");
+    }
+    return true;
+}
+
 struct node *node_to_list(struct pool *pool, struct node *node, skopa_error *error)
 {
     if (!node->text)
-        return node_expect(node, NODE_LIST, node->key, error) ? node : NULL;
+        return node_expect(node, NODE_LIST, node->key, error) && check_items(node, error) ? node
+                                                                                          : NULL;
     struct node *list = node_create(pool, NODE_LIST, NULL, &node->place, error);
     for (const char *at = node->kind == NODE_TEXT ? node->text : ""; list;) {
         at += strspn(at, ", \t\n");

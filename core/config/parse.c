@@ -41,12 +41,22 @@ static bool within(struct parser *parser, size_t amount, size_t limit, const cha
     return place_blame(&parser->place, NULL, parser->error);
 }
 
+/* Those that node_to_list may split a text into, at most. */
+static size_t count_values(const char *text)
+{
+    size_t count = 1;
+    for (; text && (text = strpbrk(text, ",\n")); text++)
+        count++;
+    return count;
+}
+
 static struct node *create(struct parser *parser, enum node_kind kind, const char *text,
                            size_t depth)
 {
     parser->text_size += text ? strlen(text) : 0;
+    parser->value_count += count_values(text);
     if (!within(parser, depth, PARSE_MAX_DEPTH, "levels of nesting") ||
-        !within(parser, ++parser->value_count, PARSE_MAX_VALUES, "values, with aliases expanded") ||
+        !within(parser, parser->value_count, PARSE_MAX_VALUES, "values, with aliases expanded") ||
         !within(parser, parser->text_size, PARSE_MAX_BYTES, "bytes, with aliases expanded"))
         return NULL;
     return node_create(parser->pool, kind, text, &parser->place, parser->error);

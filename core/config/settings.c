@@ -6,8 +6,11 @@
 #include "config/option.h"
 #include "config/parse.h"
 
+#include <ctype.h>
+
 struct settings {
     const skopa_plugin *plugin;
+    const struct node *given; /* a map, or NULL */
     struct pool pool;
     skopa_setting values[]; /* one for each option */
 };
@@ -77,7 +80,8 @@ struct settings *settings_bind(const skopa_plugin *plugin, const struct config_p
     bool good = true;
     for (uint32_t i = 0; good && i < plugin->option_count; i++)
         good = read_default(settings, i, error);
-    struct node *member = entry && entry->options ? entry->options->first : NULL;
+    settings->given = entry ? entry->options : NULL;
+    struct node *member = settings->given ? settings->given->first : NULL;
     for (; good && member; member = member->next)
         good = read_member(settings, member, error);
     if (good)
@@ -105,4 +109,37 @@ const skopa_setting *settings_find(const struct settings *settings, const char *
             return &settings->values[i];
     }
     return NULL;
+}
+
+static bool is_in_word(char character)
+{
+    return isalnum((unsigned char)character) || (character && strchr("_-.:", character));
+}
+
+static bool has_word(const char *text, const char *word, size_t length)
+{
+    for (const char *at = text; at && (at = memmem(at, strlen(at), word, length)); at++) {
+        if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[length]))
+            return true;
+    }
+    return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): PARSE_MAX_DEPTH bounds it. */
+static const struct node *find_word(const struct node *node, const char *word, size_t length)
+{
+    const struct node *found = has_word(node->text, word, length) ? node : NULL;
+    for (const struct node *each = node->first; each && !found; each = each->next)
+        found = find_word(each, word, length);
+    return found;
+}
+
+bool settings_blame(const struct settings *settings, skopa_error *error)
+{
+    const char *quote = strstr(error->what, " '");
+    size_t length = quote ? strcspn(quote + 2, "'") : 0;
+    if (error->code != SKOPA_ERROR_INVALID || length == 0 || !settings || !settings->given)
+        return false;
+    const struct node *node = find_word(settings->given, quote + 2, length);
+    return node && node->place.line > 0 && place_blame(&node->place, NULL, error);
 }

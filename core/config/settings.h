@@ -19,4 +19,8 @@ const skopa_plugin *settings_plugin(const struct settings *settings);
 /* NULL when the plugin has no such option. */
 const skopa_setting *settings_find(const struct settings *settings, const char *name);
 
+/* For a plugin's own refusal of its settings: if the cause quotes a word that they have from a
+ * file, puts that word's place before it. Returns false. */
+bool settings_blame(const struct settings *settings, skopa_error *error);
+
 #endif

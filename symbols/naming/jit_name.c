@@ -6,14 +6,16 @@
 
 #include <stdlib.h>
 
+#define NAMELESS "(anonymous)"
+
 static void parse_python(char *name, skopa_frame_info *frame)
 {
     char *colon = strchr(name, ':');
-    frame->function = name;
     if (colon) {
         *colon = '\0';
         frame->file = colon[1] ? colon + 1 : NULL;
     }
+    frame->function = *name ? name : NAMELESS;
 }
 
 /* Cuts ":NUMBER" off the end and gives the number, or 0. */
@@ -40,7 +42,7 @@ static void parse_javascript(char *name, skopa_frame_info *frame)
         space += strncmp(space, "file://", strlen("file://")) == 0 ? strlen("file://") : 0;
         frame->file = *space ? space : NULL;
     }
-    frame->function = *name ? name : "(anonymous)";
+    frame->function = *name ? name : NAMELESS;
 }
 
 void jit_name_parse(char *name, skopa_frame_info *frame)

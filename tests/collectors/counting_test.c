@@ -134,7 +134,7 @@ TEST(an_unknown_event_is_refused_before_the_program_starts)
 {
     struct outcome outcome = PROFILE("cpu-perf: {events: [cycles, instrcutions]}", "touch", "ran");
     CHECK_EQUAL(outcome.status, 125);
-    CHECK_CONTAINS(outcome.err, "unknown event 'instrcutions'");
+    CHECK_CONTAINS(outcome.err, "profile.yaml:1:42: unknown event 'instrcutions'");
     CHECK_CONTAINS(outcome.err, "Did you mean 'instructions'?");
     CHECK(!test_exists("ran"));
 }

@@ -85,3 +85,21 @@ TEST(a_wrong_option_gets_its_place_and_a_remedy)
     for (size_t i = 0; i < SKOPA_COUNT_OF(cases); i++)
         CHECK_CONTAINS(refusal(with_option(cases[i][0])), cases[i][1]);
 }
+
+static const char *blame(const char *options, const char *cause)
+{
+    skopa_error error;
+    skopa_fail(&error, SKOPA_ERROR_INVALID, "%s", cause);
+    settings_blame(bind_gauge(load(with_option(options))), &error);
+    return test_format("%s", error.what);
+}
+
+TEST(a_plugins_own_refusal_gets_the_place_of_the_word_that_it_quotes)
+{
+    CHECK_TEXT(blame("events:\n    - cycles\n    - cycle", "unknown event 'cycle'"),
+               "profile.yaml:5:7: unknown event 'cycle'");
+    CHECK_TEXT(blame("events: a, b", "unknown event 'b'"), "profile.yaml:3:13: unknown event 'b'");
+    CHECK_TEXT(blame("formulas: {x: a, y: (b)/ 2}", "in y: no 'b'"),
+               "profile.yaml:3:25: in y: no 'b'");
+    CHECK_TEXT(blame("interval: 1ms", "unknown event 's'"), "unknown event 's'");
+}

@@ -153,12 +153,24 @@ TEST(a_list_with_commas_may_go_on_over_several_lines)
     CHECK_TEXT(join(load("regions: |\n  a b\n  c\n")->selection.regions), "a b|c");
 }
 
+TEST(a_comma_after_a_dash_needs_quotes)
+{
+    CHECK_CONTAINS(refusal("regions:\n- c\n- a, b\n"), "3:3: YAML makes one item of 'a, b'");
+    CHECK_CONTAINS(refusal("plugin_path:\n- a,b\n"), "2:3: YAML makes one item");
+    CHECK_CONTAINS(refusal("collectors:\n gauge:\n  events:\n  - a, b\n"), "4:5: YAML makes one");
+    CHECK_TEXT(join(load("regions:\n- c\n- 'a, b'\n")->selection.regions), "c|a, b");
+    CHECK_TEXT(join(load("command:\n- cut\n- -f1,2\n")->command), "cut|-f1,2");
+}
+
 TEST(a_text_is_not_split_into_more_than_a_list_may_hold)
 {
     const char *words = repeat("a ", NODE_MAX_PARTS + 1);
     const char *items = repeat("a,", NODE_MAX_PARTS + 1);
     CHECK_CONTAINS(refusal(test_format("command: %s", words)), "1:10: a list may have at most");
-    CHECK_CONTAINS(refusal(test_format("regions: %s", items)), "1:10: a list may have at most");
+    CHECK_CONTAINS(refusal(test_format("regions: %s", items)), "1:10: a config may have at most");
+    const char *half = repeat("a,", PARSE_MAX_VALUES / 2);
+    CHECK_CONTAINS(refusal(test_format("x-a: %s\nx-b: %s", half, half)),
+                   "2:6: a config may have at most 200000 values");
     CHECK_TEXT(refusal(test_format("plugin_path: %s", repeat("a,", 256))), "accepted");
     CHECK_CONTAINS(refusal(test_format("plugin_path: %s", repeat("a,", 257))),
                    "at most 256 folders");

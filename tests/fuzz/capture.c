@@ -1,22 +1,24 @@
-/* An input is a byte of choices, a byte for the view, and a recipe. Or it is BARE_CONTENT and
- * a chunk's content. */
+/* An input is a byte of choices, a byte for the view, and a recipe. That makes a capture or a job,
+ * which gives all its tables and one report, or a reason. */
 #include "capture.h"
 
+#include "base/pool.h"
 #include "capture/decoder.h"
 #include "capture/file.h"
 #include "capture/format.h"
 #include "capture/rereading.h"
+#include "fuzz.h"
 #include "recipe.h"
 #include "records/dataset.h"
 #include "report/view.h"
 
 #include <skopa/ext/rereading.h>
 
+#include <pthread.h>
 #include <sys/stat.h>
 
 enum { AS_JOB = 1, IN_WINDOW = 2, IN_REGION = 4, OF_THREAD = 8, NO_FILTER = 48, JOINED = 64 };
 
-#define BARE_CONTENT 0xff
 #define MOST_TABLES 512
 
 static size_t accepted;
@@ -115,9 +117,7 @@ static void write_capture(const char *path, const uint8_t *bytes, size_t size, c
 {
     skopa_buffer capture = {0};
     recipe_cook(bytes, size, rank, &capture);
-    FILE *file = fopen(path, "we");
-    if (!file || fwrite(capture.data, 1, capture.size, file) != capture.size || fclose(file) != 0)
-        abort();
+    fuzz_write_file(path, capture.data, capture.size);
     skopa_buffer_free(&capture);
 }
 
@@ -146,44 +146,31 @@ static struct read_options choose_part(uint8_t choices)
 /* A refusal must say why. So small a capture never needs all the memory. */
 static void check_refusal(bool good, const skopa_error *error)
 {
-    if (good || (error->what[0] && error->code != SKOPA_ERROR_LIMIT))
-        return;
-    (void)fprintf(stderr, "refused with '%s'\n", error->what);
-    abort();
+    EXPECT_OK(good || (error->what[0] && error->code != SKOPA_ERROR_LIMIT), error);
 }
 
-/* The reader's buffer has room to spare, which would hide a small overrun from a sanitizer. */
-static void decode_in_place(const uint8_t *content, size_t size)
+/* The reader's buffer has room to spare, which would hide a small overrun from a sanitizer. So the
+ * decoder gets copies, on any of a job's threads, that last until the input is done with. */
+static pthread_mutex_t contents_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pool contents;
+
+void __real_decoder_begin(struct decoder *decoder, const void *content, size_t size);
+void __wrap_decoder_begin(struct decoder *decoder, const void *content, size_t size);
+
+void __wrap_decoder_begin(struct decoder *decoder, const void *content, size_t size)
 {
-    struct catalog catalog;
-    if (!catalog_init(&catalog))
-        abort();
-    struct decoder decoder = {.catalog = &catalog, .lost_id_allowance = 1000};
-    decoder_begin(&decoder, content, size);
-    union any_record spare;
-    for (const skopa_schema *schema; (schema = decoder_next(&decoder, &spare.record));) {
-        const skopa_value *values = skopa_record_values(&spare.record);
-        bool is_known = spare.record.track <= catalog.tracks.count;
-        for (uint32_t i = 0; i < schema->field_count; i++) {
-            uint16_t type = schema->fields[i].type;
-            is_known &= type != SKOPA_TYPE_STRING || values[i].u <= catalog.strings.count;
-            is_known &= type != SKOPA_TYPE_STACK || values[i].u <= catalog.stacks.count;
-        }
-        if (!is_known)
-            abort();
-    }
-    decoder_free(&decoder);
-    catalog_free(&catalog);
+    skopa_error error;
+    (void)pthread_mutex_lock(&contents_lock);
+    const void *copy = pool_keep(&contents, fuzz_copy(content, size), &error);
+    (void)pthread_mutex_unlock(&contents_lock);
+    EXPECT(copy);
+    __real_decoder_begin(decoder, copy, size);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+bool fuzz_one(const uint8_t *bytes, size_t size)
 {
     if (size < 2)
-        return -1;
-    if (bytes[0] == BARE_CONTENT) {
-        decode_in_place(bytes + 1, size - 1);
-        return 0;
-    }
+        return false;
     const char *path = bytes[0] & AS_JOB ? "job" : CAPTURE_FILE_NAME;
     if (bytes[0] & AS_JOB)
         write_job(bytes + 2, size - 2);
@@ -196,7 +183,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     accepted += good;
     error = (skopa_error){0};
     check_refusal(report(path, &options, bytes[1], &error), &error);
-    return 0;
+    pool_free(&contents);
+    return true;
 }
 
 size_t fuzz_capture_accepted(void)

@@ -19,6 +19,7 @@ struct cook {
     struct encoder *encoder;
     skopa_buffer *file;
     uint32_t sequence;
+    skopa_buffer copies; /* of the chunks since the last were written */
     skopa_track_id tracks[MOST_IDS];
     skopa_stack_id stacks[MOST_IDS];
     union any_record latest[PUBLISHED_NONE];
@@ -145,23 +146,36 @@ static void pack(skopa_buffer *file, struct chunk_header header, const skopa_buf
     file->size += CHUNK_HEADER_SIZE + header.packed_size;
 }
 
-static void end_chunk(struct cook *cook, enum chunk_kind kind)
+/* False if the chunk is to be lost. */
+static bool damage(struct cook *cook, skopa_buffer *content)
 {
     enum { LOSE, CHANGE, EXTEND, FATES = 6 };
-    struct chunk_header header = {CAPTURE_VERSION, (uint8_t)kind, cook->sequence++, 0, 0, 0, 0};
+    unsigned fate = FATES - 1U - take(cook) % FATES;
+    for (unsigned count = fate == CHANGE && content->size ? 1 + take(cook) % 4U : 0; count--;) {
+        size_t at = (size_t)take(cook) << 8;
+        at = (at | take(cook)) % content->size;
+        content->data[at] = (char)take(cook);
+    }
+    for (unsigned count = fate == EXTEND ? take(cook) : 0; count--;)
+        skopa_buffer_add_char(content, (char)take(cook));
+    return fate != LOSE;
+}
+
+static void end_chunk(struct cook *cook, enum chunk_kind kind)
+{
+    struct chunk_header header = {CAPTURE_VERSION, CHUNK_COPIES, cook->sequence++, 0, 0, 0, 0};
+    if (cook->copies.size > 0 && take(cook) % 2) {
+        if (damage(cook, &cook->copies))
+            pack(cook->file, header, &cook->copies);
+        cook->copies.size = 0;
+    }
+    header.kind = (uint8_t)kind;
     skopa_buffer content = {0};
     skopa_error error;
     if (!encoder_take(cook->encoder, &content, &header, &error))
         abort();
-    unsigned fate = FATES - 1U - take(cook) % FATES;
-    for (unsigned count = fate == CHANGE && content.size ? 1 + take(cook) % 4U : 0; count--;) {
-        size_t at = (size_t)take(cook) << 8;
-        at = (at | take(cook)) % content.size;
-        content.data[at] = (char)take(cook);
-    }
-    for (unsigned count = fate == EXTEND ? take(cook) : 0; count--;)
-        skopa_buffer_add_char(&content, (char)take(cook));
-    if (fate != LOSE)
+    section_add(&cook->copies, header.sequence, encoder_essentials(cook->encoder));
+    if (damage(cook, &content))
         pack(cook->file, header, &content);
     skopa_buffer_free(&content);
 }
@@ -191,4 +205,5 @@ void recipe_cook(const uint8_t *bytes, size_t size, const char *rank, skopa_buff
     }
     end_chunk(&cook, CHUNK_END);
     encoder_destroy(cook.encoder);
+    skopa_buffer_free(&cook.copies);
 }

@@ -66,7 +66,7 @@ static bool try_bundle(struct packer *packer, const struct reading *reading, uin
     return true;
 }
 
-/* Outer ratios come last in postfix order, and are tried first. */
+/* A ratio inside one that fits gets a bundle too, which then adds nothing to their group. */
 static void bundle_ratios(struct packer *packer, const struct reading *reading)
 {
     const skopa_formula *formula = &reading->formula;
@@ -85,8 +85,7 @@ static void bundle_ratios(struct packer *packer, const struct reading *reading)
     }
     uint32_t placed = 0;
     for (size_t i = formula->step_count; i-- > 0;) {
-        char operation = formula->steps[i].operation;
-        if (operation == '/' && (masks[i] & ~placed) && try_bundle(packer, reading, masks[i]))
+        if (formula->steps[i].operation == '/' && try_bundle(packer, reading, masks[i]))
             placed |= masks[i];
     }
     for (size_t name = 0; name < formula->name_count; name++) {

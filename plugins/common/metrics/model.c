@@ -121,5 +121,8 @@ bool fail_at(skopa_error *error, const char *format, ...)
     va_end(arguments);
     skopa_error cause = *error;
     (void)snprintf(error->what, sizeof error->what, "%s: %.600s", place, cause.what);
+    /* The cause may quote a formula of several lines. */
+    for (char *end = error->what; (end = strpbrk(end, "\r\n"));)
+        *end = ' ';
     return false;
 }
