@@ -11,6 +11,8 @@
 #include <zstd.h>
 
 #define MAX_NOTES_SIZE 65536
+/* zlib can do no better, and no real section comes near. So a damaged size takes little memory. */
+#define MAX_COMPRESSION_RATIO 1032
 #define COMPRESSION_ZSTD 2 /* ELFCOMPRESS_ZSTD, which older headers lack */
 
 void elf_file_initialize(void)
@@ -162,7 +164,7 @@ uint64_t elf_file_section_size(const struct elf_file *file, const Elf64_Shdr *se
     if (section->sh_type == SHT_NOBITS || !holds(file, section->sh_offset, section->sh_size))
         return 0;
     uint64_t size = compression_of(file, section).size;
-    return size <= ELF_FILE_MAX_READ ? size : 0;
+    return size <= ELF_FILE_MAX_READ && size / MAX_COMPRESSION_RATIO <= section->sh_size ? size : 0;
 }
 
 /* libdeflate, not zlib: inflating is most of what a distribution's debug file costs. */
