@@ -16,8 +16,8 @@ static size_t field_length(const char *field)
 {
     if (strncmp(field, "%q{", 3) != 0)
         return field[1] && strchr("nthprj%", field[1]) ? 2 : 0;
-    size_t length = 3 + strcspn(field + 3, "}");
-    return length > 3 && field[length] ? length + 1 : 0;
+    size_t length = 3 + strcspn(field + 3, "}\r\n");
+    return length > 3 && field[length] == '}' ? length + 1 : 0;
 }
 
 bool pattern_check(const char *pattern, skopa_error *error)

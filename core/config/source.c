@@ -55,29 +55,30 @@ static bool find_folder(struct pool *pool, const char *path, struct place *place
     return place->folder != NULL;
 }
 
-struct node *source_read_file(struct pool *pool, const char *name, skopa_error *error)
-{
-    const char *path = path_resolve(pool, NULL, name, error);
-    skopa_buffer content = {0};
-    struct place start = {name, NULL, 1, 1};
-    struct node *root = NULL;
-    if (path && skopa_file_read(path, PARSE_MAX_BYTES, &content, error) &&
-        find_folder(pool, path, &start, error))
-        root = parse_document(pool, skopa_buffer_text(&content), content.size, &start, error);
-    skopa_buffer_free(&content);
-    return root;
-}
-
 static struct node *parse_file(struct pool *pool, const char *path, const char *shown,
                                skopa_buffer *content, skopa_error *error)
 {
     struct place start = {pool_printf(pool, error, "%s", shown), NULL, 1, 1};
     if (!start.source || !find_folder(pool, path, &start, error))
         return NULL;
-    struct node *root =
-        parse_document(pool, skopa_buffer_text(content), content->size, &start, error);
+    return parse_document(pool, skopa_buffer_text(content), content->size, &start, error);
+}
+
+struct node *source_read_file(struct pool *pool, const char *name, skopa_error *error)
+{
+    const char *path = path_resolve(pool, NULL, name, error);
+    skopa_buffer content = {0};
+    struct node *root = path && skopa_file_read(path, PARSE_MAX_BYTES, &content, error)
+                            ? parse_file(pool, path, name, &content, error)
+                            : NULL;
+    skopa_buffer_free(&content);
+    return root;
+}
+
+static struct node *expect_config(struct node *root, skopa_error *error)
+{
     if (root && root->kind == NODE_NULL) {
-        place_fail(&start, error, "this config is empty");
+        place_fail(&(struct place){root->place.source, NULL, 1, 1}, error, "this config is empty");
         skopa_advise(error, "To begin, write: preset: " SOURCE_DEFAULT_PRESET);
         return NULL;
     }
@@ -106,8 +107,8 @@ struct node *source_read(struct pool *pool, const char *name, const struct place
     skopa_buffer content = {0};
     struct node *root = NULL;
     if (*name && skopa_file_read(path, PARSE_MAX_BYTES, &content, error)) {
-        root =
-            parse_file(pool, path, *is_preset || named_at->folder ? path : name, &content, error);
+        const char *shown = *is_preset || named_at->folder ? path : name;
+        root = expect_config(parse_file(pool, path, shown, &content, error), error);
     } else {
         if (!*name || (is_word && error->code == SKOPA_ERROR_NOT_FOUND))
             refuse_name(pool, name, error);
