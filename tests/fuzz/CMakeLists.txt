@@ -1,7 +1,7 @@
 add_library(fuzz_support STATIC fuzz.c)
 target_link_libraries(fuzz_support PUBLIC skopa_sdk skopa_flags)
 
-add_library(fuzz_entry OBJECT entry.c pen.c)
+add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL entry.c pen.c)
 target_link_libraries(fuzz_entry PRIVATE fuzz_support)
 
 # Any compiler can link clang's libFuzzer. It sees coverage only with fuzzer-no-link: scripts/fuzz.
@@ -40,7 +40,7 @@ add_fuzzer(unwind unwind.c LIBRARIES skopa_symbols)
 if(TARGET amd-gpu)
   add_fuzzer(arena arena.c intruder.c LIBRARIES skopa_symbols
     WRAP pthread_create pthread_join pthread_setname_np replay_message)
-  add_dependencies(fuzz_arena_target amd-gpu markers pcsample)
+  add_dependencies(fuzzers amd-gpu markers pcsample)
 endif()
 
 add_executable(fuzz_sower sower.c recipe.c)
