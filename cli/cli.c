@@ -35,6 +35,17 @@ void cli_print_error(const char *source, const skopa_error *error)
     skopa_buffer_free(&message);
 }
 
+void cli_tell(const char *remedy, const char *format, ...)
+{
+    skopa_error message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message.what, sizeof message.what, format, arguments);
+    va_end(arguments);
+    skopa_advise(&message, "%s", remedy);
+    cli_print_error(NULL, &message);
+}
+
 sigset_t cli_cancel_on(const int *signals)
 {
     sigset_t cancel;

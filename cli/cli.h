@@ -34,6 +34,10 @@ const struct host_extension *cli_extensions(void);
  * All three may hold a user's or a program's text. */
 void cli_print_error(const char *source, const skopa_error *error);
 
+/* The same for what is no failure. `remedy` may be "". */
+SKOPA_PRINTF(2, 3)
+void cli_tell(const char *remedy, const char *format, ...);
+
 /* For when Ctrl-C has ended a command's work. A shell stops its loop or script only if the command
  * dies of the signal, so this does. It returns in a session's leader, which has no shell above it
  * that felt the key. */

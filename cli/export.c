@@ -104,10 +104,8 @@ static void warn_if_incomplete(const struct exports *exports)
     for (size_t i = 0; i < exports->jobs.count; i++)
         incomplete |= exports->jobs.items[i].board->capture_incomplete;
     if (incomplete)
-        fprintf(stderr,
-                "skopa: the %s is incomplete, and the outputs are marked so\n"
-                "  `skopa report` says why.\n",
-                members_are_in(exports->request.capture) ? "job's recording" : "capture");
+        cli_tell("`skopa report` says why.", "the %s is incomplete, and the outputs are marked so",
+                 members_are_in(exports->request.capture) ? "job's recording" : "capture");
 }
 
 /* Nothing is lost, but whoever opens them next would take them for the whole run. */
@@ -121,10 +119,9 @@ static void warn_if_part(const struct exports *exports, const struct export_opti
         !(part->from || part->to || part->ranks || read_filter_is_set(&part->filter)))
         return;
     (void)fflush(stdout);
-    fputs("skopa: these outputs in the run's own folder now hold only a part of the run\n"
-          "  The capture is unchanged: an export without the cut makes them whole again.\n"
-          "  To keep both, give the part a folder of its own: -o DIR\n",
-          stderr);
+    cli_tell("The capture is unchanged: an export without the cut makes them whole again.\n"
+             "To keep both, give the part a folder of its own: -o DIR",
+             "these outputs in the run's own folder now hold only a part of the run");
 }
 
 static int run_exporters(const struct export_request *request, const struct export_options *options)

@@ -2,6 +2,7 @@
 #include "command_line.h"
 
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "spokesman.h"
 
 #include <fcntl.h>
@@ -42,7 +43,13 @@ static int refuse_command(const char *name, const char *const *names)
 {
     struct role role = role_guess();
     spokesman_await_turn(&role, EXIT_USAGE);
-    int status = cli_unknown(NULL, "command", name, names);
+    skopa_error error;
+    skopa_fail(&error, SKOPA_ERROR_INVALID, "there is no command '%s'", name);
+    if (strchr(name, '/'))
+        skopa_advise(&error, "To record a program: skopa run -- PROGRAM");
+    else
+        suggest_among(name, names, "commands", &error);
+    int status = cli_refuse(NULL, &error);
     spokesman_finish(&role);
     return status;
 }

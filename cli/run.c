@@ -145,8 +145,8 @@ static void print_retry_advice(const char *folder)
 {
     skopa_buffer quoted = {0};
     skopa_buffer_add_shell_word(&quoted, folder);
-    fprintf(stderr, "skopa: the capture is kept, and `skopa export %s` makes outputs from it\n",
-            skopa_buffer_text(&quoted));
+    cli_tell("", "the capture is kept, and `skopa export %s` makes outputs from it",
+             skopa_buffer_text(&quoted));
     skopa_buffer_free(&quoted);
 }
 
@@ -260,11 +260,14 @@ static void advise_on_launcher(const char *program)
     const char *name = basename(program);
     for (size_t i = 0; i < SKOPA_COUNT_OF(launchers); i++) {
         size_t length = strlen(launchers[i]);
-        if (strncmp(name, launchers[i], length) == 0 && strchr(".", name[length]))
-            fprintf(stderr,
-                    "skopa: this records %s and only what it starts on this host, as one run\n"
-                    "  For every rank, put skopa after it: %s ... skopa run -- PROGRAM\n",
-                    name, name);
+        if (strncmp(name, launchers[i], length) != 0 || !strchr(".", name[length]))
+            continue;
+        skopa_error advice;
+        skopa_fail(&advice, SKOPA_OK,
+                   "this records %s and only what it starts on this host, as one run", name);
+        skopa_advise(&advice, "For every rank, put skopa after it: %s ... skopa run -- PROGRAM",
+                     name);
+        cli_print_error(NULL, &advice);
     }
 }
 

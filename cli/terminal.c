@@ -36,9 +36,11 @@ struct terminal terminal_of(FILE *stream)
 {
     const char *refusal = getenv("NO_COLOR");
     const char *kind = getenv("TERM");
-    bool has_colour = isatty(fileno(stream)) && !(refusal && *refusal) && kind && *kind &&
-                      strcmp(kind, "dumb") != 0;
-    return (struct terminal){.width = width_of(fileno(stream)), .has_colour = has_colour};
+    bool is_real = isatty(fileno(stream));
+    return (struct terminal){.width = width_of(fileno(stream)),
+                             .is_real = is_real,
+                             .has_colour = is_real && !(refusal && *refusal) && kind && *kind &&
+                                           strcmp(kind, "dumb") != 0};
 }
 
 static bool begins_with(const char *text, const char *start)
@@ -131,6 +133,23 @@ void terminal_lay_out(const struct terminal *terminal, skopa_buffer *text)
     *text = (skopa_buffer){.failed = !lines};
     for (char *rest = lines; rest && *rest;)
         add_line(terminal, strsep(&rest, "\n"), text);
+    free(lines);
+}
+
+void terminal_defuse(const struct terminal *terminal, skopa_buffer *text)
+{
+    if (!terminal->is_real)
+        return;
+    char *lines = skopa_buffer_take(text);
+    *text = (skopa_buffer){.failed = !lines};
+    for (char *rest = lines; rest && *rest;) {
+        char *line = strsep(&rest, "\n");
+        size_t length = strlen(line);
+        if (length > 0 && line[length - 1] == '\r')
+            line[length - 1] = '\0';
+        escape_terminal(text, line);
+        skopa_buffer_add_char(text, '\n');
+    }
     free(lines);
 }
 

@@ -8,6 +8,7 @@
 
 struct terminal {
     size_t width; /* COLUMNS, or else the terminal's; 0 in a file or pipe */
+    bool is_real; /* and not a file or a pipe */
     bool has_colour;
     bool keeps_words; /* one that is longer than a line is left for the terminal to break */
 };
@@ -20,6 +21,10 @@ struct terminal terminal_of(FILE *stream);
  * nothing. A line at the margin is a note if it begins with "note: ", and else a heading unless it
  * is a sentence; one whose first word is "=>" is a verdict. Only those three are coloured. */
 void terminal_lay_out(const struct terminal *terminal, skopa_buffer *text);
+
+/* For CSV and JSON, which keep a program's control characters: spells those out if a terminal would
+ * obey them. */
+void terminal_defuse(const struct terminal *terminal, skopa_buffer *text);
 
 /* Appends each line of `text`, indented and escaped. */
 void terminal_add_lines(skopa_buffer *out, const char *text, int indent);

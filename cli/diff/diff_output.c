@@ -293,7 +293,6 @@ bool diff_print(const struct diff *diff, enum table_format format, size_t limit,
     bool good;
     if (format == TABLE_TEXT) {
         good = add_text(diff, &renderer, limit, error);
-        terminal_lay_out(&terminal, &out);
     } else if (format == TABLE_JSON) {
         good = add_json(diff, &renderer, limit ? limit : SIZE_MAX, error);
     } else {
@@ -301,6 +300,7 @@ bool diff_print(const struct diff *diff, enum table_format format, size_t limit,
         add_notes(diff, "skopa: ", &aside);
         add_sentence(diff, diff_add_outcome, &aside);
     }
+    (format == TABLE_TEXT ? terminal_lay_out : terminal_defuse)(&terminal, &out);
     good = good && (!(out.failed || aside.failed) || skopa_fail_memory(error));
     if (good) {
         fputs(skopa_buffer_text(&out), stdout);

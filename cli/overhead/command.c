@@ -204,8 +204,8 @@ static int carry_out(struct request *request)
                 ledger_open(&ledger, path, runs, &error) &&
                 (!runs || batch_run(batch, &ledger, &error));
     if (good && batch->interruption)
-        fprintf(stderr, "skopa: stopped by %s; finished runs kept in %s: %zu\n",
-                signal_name(batch->interruption), path, batch->added);
+        cli_tell("", "stopped by %s; finished runs kept in %s: %zu",
+                 signal_name(batch->interruption), path, batch->added);
     good = good && ((runs && !batch->added) || print(request, &ledger, &error));
     if (!good)
         cli_print_error(NULL, &error);

@@ -3,6 +3,7 @@
 #include "ledger.h"
 
 #include "base/trust.h"
+#include "cli.h"
 #include "loader/install.h"
 
 #include <dlfcn.h>
@@ -105,8 +106,7 @@ static bool take_turn(const struct ledger *ledger, skopa_error *error)
     if (fcntl(ledger->descriptor, F_OFD_SETLK, &first_byte) == 0)
         return true;
     if (errno == EAGAIN || errno == EACCES) {
-        fprintf(stderr, "skopa: waiting for another `skopa overhead` to finish with %s\n",
-                ledger->path);
+        cli_tell("", "waiting for another `skopa overhead` to finish with %s", ledger->path);
         if (fcntl(ledger->descriptor, F_OFD_SETLKW, &first_byte) == 0)
             return true;
     }

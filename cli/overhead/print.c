@@ -294,8 +294,7 @@ bool results_print(const struct results *results, enum table_format format, skop
     bool is_text = format == TABLE_TEXT;
     bool good = is_text ? write_text(results, &renderer, error)
                         : write_table(results, &renderer.sink, error);
-    if (is_text)
-        terminal_lay_out(&terminal, &text);
+    (is_text ? terminal_lay_out : terminal_defuse)(&terminal, &text);
     good = good && (!text.failed || skopa_fail_memory(error));
     if (good)
         fputs(skopa_buffer_text(&text), stdout);

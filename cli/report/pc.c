@@ -338,8 +338,9 @@ bool view_gather_pc(struct view *view, skopa_error *error)
 static void add_hottest(struct view *view)
 {
     const struct pc_kernel *kernel = &view->pc.kernels.items[0];
-    enum pc_level level = view->pc.has_instructions ? PC_INSTRUCTIONS : PC_LINES;
-    const struct pc_row *row = &kernel->levels[level].list.items[0];
+    const struct pc_row *row = kernel->levels[PC_INSTRUCTIONS].list.items;
+    if (!row->instruction)
+        row = kernel->levels[PC_LINES].list.items;
     bool has_line = row->line != SKOPA_MISSING_UNSIGNED;
     if (!row->instruction && !has_line)
         return;

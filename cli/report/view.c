@@ -129,6 +129,8 @@ static bool emit(struct view *view, const struct terminal *terminal, FILE *strea
 {
     if (view->options.format == TABLE_TEXT)
         lay_out(view, terminal);
+    else
+        terminal_defuse(terminal, &view->out);
     if (view->out.failed || view->aside.failed)
         return skopa_fail_memory(error);
     if (fputs(skopa_buffer_text(&view->out), stream) == EOF || fflush(stream) != 0) {

@@ -4,6 +4,7 @@
 #include "export/folder.h"
 #include "run_argument.h"
 #include "serve.h"
+#include "table/escape.h"
 #include "viewer_trace.h"
 
 #include <fcntl.h>
@@ -194,8 +195,11 @@ static void announce(const struct server *server, const struct site *site,
     (void)snprintf(base, sizeof base, "http://127.0.0.1:%u/%s", browser_port, site->secret);
     (void)snprintf(link, sizeof link, "%s/#!/?url=%s/%s", site->ui ? base : SERVE_HOSTED_UI, base,
                    SERVE_TRACE_NAME);
+    skopa_buffer name = {0};
+    escape_terminal(&name, is_part ? options->run : site->trace);
     printf("Serving %s%s on 127.0.0.1:%u. Open:\n  %s\n", is_part ? "a part of " : "",
-           is_part ? options->run : site->trace, port, link);
+           skopa_buffer_text(&name), port, link);
+    skopa_buffer_free(&name);
     if (browser_port == port)
         puts("If your browser is on another machine, first run this there:");
     else

@@ -175,11 +175,11 @@ void viewer_warn_if_stale(const char *trace)
         (void)snprintf(source, sizeof source, "%.*s%s", length, trace, CAPTURE_FILE_NAME);
     if (is_job ? !has_newer_rank(source, made.st_mtime) : !is_newer(source, made.st_mtime))
         return;
-    skopa_buffer word = {0};
-    skopa_buffer_add_shell_word(&word, source);
-    fprintf(stderr,
-            "skopa: the trace is older than %s capture, and may lack its end\n"
-            "  To make it anew: skopa export %s -e perfetto\n",
-            is_job ? "a rank's" : "the", skopa_buffer_text(&word));
-    skopa_buffer_free(&word);
+    skopa_buffer remedy = {0};
+    skopa_buffer_add_text(&remedy, "To make it anew: skopa export ");
+    skopa_buffer_add_shell_word(&remedy, source);
+    skopa_buffer_add_text(&remedy, " -e perfetto");
+    cli_tell(skopa_buffer_text(&remedy), "the trace is older than %s capture, and may lack its end",
+             is_job ? "a rank's" : "the");
+    skopa_buffer_free(&remedy);
 }

@@ -198,6 +198,17 @@ TEST(a_sampled_gpu_with_no_samples_is_said_to_have_none)
     CHECK_CONTAINS(PC("--from", "1s"), "none falls in this part of the run");
 }
 
+TEST(the_summary_gives_a_whole_lines_share_for_a_kernel_with_no_instruction_text)
+{
+    struct fixture *fixture = reports_begin_solver();
+    FIXTURE_WAVE(fixture, "opaque", .offset = 0x100, .line = 5, .count = 40);
+    FIXTURE_WAVE(fixture, "opaque", .offset = 0x108, .line = 6, .count = 30);
+    FIXTURE_WAVE(fixture, "opaque", .offset = 0x110, .line = 6, .count = 30);
+    FIXTURE_WAVE(fixture, "plain", .offset = 0x200, .instruction = "v_max", .count = 10);
+    fixture_finish(fixture);
+    CHECK_CONTAINS(SUMMARY(), "  60.0% of kernel 0 is in k.hip:6\n");
+}
+
 TEST(the_summary_points_at_the_view_and_keeps_gpu_samples_out_of_the_cpus)
 {
     struct fixture *fixture = fixture_begin_waves();

@@ -17,8 +17,8 @@
     "physics::detail::Grid<std::vector<double, std::allocator<double> >, "                         \
     "physics::Boundary<physics::Periodic, 3ul> >::relax(std::span<double const>, int) const"
 
-/* What a view of the folder "run" prints on a terminal that is so wide. */
-static const char *show(const char *view, unsigned short width)
+/* What a report of the folder "run" prints on a terminal that is so wide. `words` are a shell's. */
+static const char *show_with(const char *words, unsigned short width, int status)
 {
     int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     if (terminal < 0 || unlockpt(terminal) != 0)
@@ -29,15 +29,20 @@ static const char *show(const char *view, unsigned short width)
     REQUIRE(tcsetattr(terminal, TCSANOW, &raw) == 0 &&
             ioctl(terminal, TIOCSWINSZ, &(struct winsize){.ws_col = width}) == 0);
     struct process process =
-        process_start(ARGUMENTS("sh", "-c", "exec \"$0\" report run --view \"$1\" >\"$2\"",
-                                test_stage("bin/skopa"), view, ptsname(terminal)));
+        process_start(ARGUMENTS("sh", "-c", test_format("exec \"$0\" report run >\"$1\" %s", words),
+                                test_stage("bin/skopa"), ptsname(terminal)));
     static char text[OUTPUT_SIZE];
     size_t size = 0;
     for (ssize_t got; (got = read(terminal, text + size, sizeof text - 1 - size)) > 0;)
         size += (size_t)got;
-    SUCCEED(process_wait(process));
+    CHECK_EQUAL(process_wait(process).status, status);
     (void)close(terminal);
     return test_format("%.*s", (int)size, text);
+}
+
+static const char *show(const char *view, unsigned short width)
+{
+    return show_with(test_format("--view %s", view), width, 0);
 }
 
 static void add_threads(struct fixture *fixture)
@@ -181,4 +186,26 @@ TEST(only_a_willing_terminal_gets_colour)
     CHECK_LACKS(show("summary", 120), "\033");
     REQUIRE(unsetenv("NO_COLOR") == 0 && setenv("TERM", "dumb", 1) == 0);
     CHECK_LACKS(show("summary", 120), "\033");
+}
+
+TEST(csv_keeps_control_characters_for_a_program_and_spells_them_out_on_a_terminal)
+{
+    struct fixture *fixture = reports_begin_solver();
+    fixture_region(fixture, "a\033]0;title\a\rb", 0, MILLISECOND);
+    fixture_finish(fixture);
+    CHECK_CONTAINS(REPORT("--view", "regions", "--format", "csv").out, "a\033]0;title\a\rb");
+    const char *shown = show_with("--view regions --format csv", 80, 0);
+    CHECK_CONTAINS(shown, "\n\"a\\x1b]0;title\\x07\\x0db\",");
+    CHECK_LACKS(shown, "\r");
+}
+
+TEST(an_error_is_wrapped_on_a_terminal_but_not_within_a_word_or_a_command)
+{
+    fixture_finish(reports_begin_solver());
+    CHECK_TEXT(show_with("--view ranks 2>&1", 40, 1),
+               "skopa: this run has no ranks:\n"
+               "  it was not recorded as a job\n"
+               "  Put the launcher first: mpirun skopa run -o DIR -- PROGRAM\n");
+    const char *path = "/a/folder/whose/name/is/longer/than/the/terminal/is/wide";
+    CHECK_CONTAINS(show_with(test_format("--source-dir %s 2>&1", path), 40, 1), path);
 }

@@ -218,7 +218,8 @@ static void record(const struct config *config, const struct target *target)
                                   .extensions = cli_extensions(),
                                   .create_resolver = symbols_create,
                                   .destroy_resolver = symbols_destroy,
-                                  .tell = ignore};
+                                  .tell = ignore,
+                                  .quit = _exit};
     static struct run_result result;
     loader_substitute(load_guarded);
     bool is_timed = !check->command || check->trial.stop_at || target;

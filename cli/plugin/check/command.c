@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include "base/clock.h"
+#include "base/units.h"
 #include "command_line.h"
 #include "config/path.h"
 #include "export/folder.h"
@@ -193,6 +194,9 @@ static int parse_and_examine(int count, char **arguments, const char **assignmen
     for (int option; (option = cli_next_option(command, own, arguments, "", known)) != -1;) {
         if (option == '?')
             return EXIT_USAGE;
+        skopa_error error;
+        if (option == TIMEOUT && !units_parse_duration(optarg, &check->timeout, &error))
+            return cli_refuse_value(command, known, option, &error);
         if (option == TIMEOUT)
             timeout = optarg;
         else
