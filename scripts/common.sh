@@ -14,7 +14,7 @@ die() {
 
 # install_packages PURPOSE...: installs those packages of packages.txt that are missing.
 install_packages() {
-    local purpose package wanted=() missing=() as_root=()
+    local purpose package wanted=() missing=()
     while read -r purpose package; do
         if [[ " $* " == *" $purpose "* ]]; then
             wanted+=("$package")
@@ -32,15 +32,18 @@ install_packages() {
     if ((${#missing[@]} == 0)); then
         return
     fi
-    if ((EUID != 0)); then
-        command -v sudo >/dev/null || die "Packages are missing, and there is no sudo. Ask for:" \
-            "  apt-get install ${missing[*]}"
-        as_root=(sudo)
-    fi
     say "Installing ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    local install=(apt-get install -y -qq --no-install-recommends "${missing[@]}")
+    if ((EUID == 0)); then
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive "${install[@]}" >/dev/null
+        return
+    fi
+    # sudo may allow apt-get alone, and then passes no variable. So apt may ask, and must be seen.
+    if ! { command -v sudo >/dev/null && sudo apt-get update -qq && sudo "${install[@]}"; }; then
+        die "Packages are missing, and sudo could not install them. Ask for:" \
+            "  apt-get install ${missing[*]}"
+    fi
 }
 
 # build_folder NAME: prints where the build called NAME goes. Started by root, the tests run as the
