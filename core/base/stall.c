@@ -104,6 +104,7 @@ static void *keep_guard(void *context)
 
 void stall_guard_start(struct stall_guard *guard)
 {
+    guard->patience = watch_disk_patience(guard->patience);
     guard->is_running = pthread_getcpuclockid(pthread_self(), &guard->caller) == 0 &&
                         sem_init(&guard->dismissal, 0, 0) == 0 &&
                         threads_start(&guard->thread, keep_guard, guard);

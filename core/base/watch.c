@@ -126,7 +126,7 @@ static bool is_idle(struct watchdog *watchdog, pid_t child)
 {
     clockid_t clock;
     struct timespec used;
-    if (!watchdog->minds_idling || clock_getcpuclockid(child, &clock) != 0 ||
+    if (!watchdog->idle_limit || clock_getcpuclockid(child, &clock) != 0 ||
         clock_gettime(clock, &used) != 0)
         return false;
     uint64_t before = watchdog->cpu_time;
@@ -146,6 +146,8 @@ void watchdog_check(struct watchdog *watchdog, const struct watch *watch, pid_t 
         watchdog->stuck_for += gap;
     watchdog->calls = calls;
     watchdog->checked = now;
+    if (calls % 2 == 0 && watchdog->idle_limit)
+        limit = watchdog->idle_limit;
     if (watchdog->stuck_for >= limit && !watchdog->fired) {
         watchdog->fired = true;
         (void)kill(child, SIGKILL);

@@ -4,6 +4,7 @@
 #define BASE_WATCH_H
 
 #include <skopa/error.h>
+#include <skopa/util/clock.h>
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -27,7 +28,7 @@ struct watch {
 
 /* The parent's own state. All zero to begin with. */
 struct watchdog {
-    bool minds_idling; /* to use no CPU time is to hang, even between calls */
+    uint64_t idle_limit; /* if set: for so long it may use no CPU time between calls */
     unsigned calls;
     uint64_t cpu_time;
     uint64_t checked;
@@ -64,6 +65,12 @@ static inline uint64_t watch_long_timeout(uint64_t plugin_timeout)
 {
     return plugin_timeout < UINT64_MAX / LONG_TIMEOUT_FACTOR ? plugin_timeout * LONG_TIMEOUT_FACTOR
                                                              : UINT64_MAX;
+}
+
+/* With a very short plugin timeout, a busy machine would pass for a disk that does not answer. */
+static inline uint64_t watch_disk_patience(uint64_t plugin_timeout)
+{
+    return plugin_timeout > 2 * SKOPA_SECOND ? plugin_timeout : 2 * SKOPA_SECOND;
 }
 
 /* "SIGTERM". Valid until the next call. */

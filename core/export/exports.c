@@ -110,6 +110,11 @@ bool exports_start(struct exports *exports, const struct config_plugin *entry, b
     return true;
 }
 
+static uint64_t disk_timeout(const struct exports *exports)
+{
+    return watch_long_timeout(watch_disk_patience(exports->request.config->plugin_timeout));
+}
+
 void exports_tend(struct exports *exports)
 {
     uint64_t timeout = watch_long_timeout(exports->request.config->plugin_timeout);
@@ -117,7 +122,8 @@ void exports_tend(struct exports *exports)
         struct export_job *job = &exports->jobs.items[i];
         int status = 0;
         /* Some disks hold a process even against SIGKILL. */
-        bool is_unkillable = job->watchdog.fired && job->watchdog.stuck_for / 2 > timeout;
+        bool is_unkillable =
+            job->watchdog.fired && job->watchdog.stuck_for / 2 > disk_timeout(exports);
         if (job->pid && (waitpid(job->pid, &status, WNOHANG) != 0 || is_unkillable))
             conclude(job, status);
         else if (job->pid)
@@ -176,7 +182,7 @@ void exports_wait(struct exports *exports, const sigset_t *cancel, void (*show)(
     for (size_t i = 0; i < exports->jobs.count; i++) {
         struct export_job *job = &exports->jobs.items[i];
         atomic_store(&job->board->recording_over, true);
-        job->watchdog.minds_idling = true;
+        job->watchdog.idle_limit = disk_timeout(exports);
         if (job->has_remains)
             remove_remains(job);
     }

@@ -24,9 +24,9 @@ TEST(a_child_that_idles_between_calls_waits_for_the_disk)
 {
     pid_t child = start_idler();
     struct watch watch = {0};
-    struct watchdog watchdog = {.minds_idling = true};
+    struct watchdog watchdog = {.idle_limit = 1};
     while (!watchdog.fired)
-        watchdog_check(&watchdog, &watch, child, 1);
+        watchdog_check(&watchdog, &watch, child, UINT64_MAX);
     int status = 0;
     REQUIRE(waitpid(child, &status, 0) == child);
     skopa_error error;
