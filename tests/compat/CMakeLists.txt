@@ -4,7 +4,6 @@ set(frozen ${CMAKE_CURRENT_SOURCE_DIR}/v1)
 set(vendor ${frozen}/vendor)
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${frozen} ${frozen}/*)
-list(FILTER files EXCLUDE REGEX "^capture")
 foreach(file IN LISTS files)
   configure_file(v1/${file} ${SKOPA_STAGE}/tests/compat/v1/${file} COPYONLY)
 endforeach()
@@ -54,3 +53,5 @@ if(TARGET sqlite AND TARGET pprof AND TARGET perfetto AND TARGET cpu-perf AND TA
   add_vintage(today ${PROJECT_SOURCE_DIR}/core/include)
   add_vintage(later ${CMAKE_CURRENT_BINARY_DIR}/later)
 endif()
+
+include(capture.cmake)
