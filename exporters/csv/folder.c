@@ -155,6 +155,18 @@ bool folder_create(struct folder *folder, const char *path, skopa_error *error)
     return mkdir(path, 0777) == 0 || skopa_fail_errno(error, errno, "cannot create %s", path);
 }
 
+bool folder_add(const struct folder *folder, const char *name, skopa_error *error)
+{
+    skopa_buffer path = {0};
+    skopa_buffer_printf(&path, "%s/%s", folder->path, name);
+    bool good = path.failed ? skopa_fail_memory(error)
+                            : mkdir(skopa_buffer_text(&path), 0777) == 0 || errno == EEXIST ||
+                                  skopa_fail_errno(error, errno, "cannot create %s",
+                                                   skopa_buffer_text(&path));
+    skopa_buffer_free(&path);
+    return good;
+}
+
 void folder_free(struct folder *folder)
 {
     skopa_errand_free(&folder->errand);

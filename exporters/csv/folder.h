@@ -36,6 +36,9 @@ struct folder {
 bool folder_create(struct folder *folder, const char *path, skopa_error *error);
 void folder_free(struct folder *folder);
 
+/* Makes a folder within, unless it is there. */
+bool folder_add(const struct folder *folder, const char *name, skopa_error *error);
+
 /* Writes all the rows that wait in memory. */
 bool folder_flush(struct folder *folder, skopa_error *error);
 

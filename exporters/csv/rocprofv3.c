@@ -11,7 +11,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #define LONGEST_HOST 255
 
@@ -91,18 +90,6 @@ static void add_host(skopa_buffer *out, const char *host)
     }
 }
 
-static bool make_folder(const struct rocprofv3 *layout, const char *name, skopa_error *error)
-{
-    skopa_buffer path = {0};
-    skopa_buffer_printf(&path, "%s/%s", layout->host->path, name);
-    bool good = path.failed ? skopa_fail_memory(error)
-                            : mkdir(skopa_buffer_text(&path), 0777) == 0 || errno == EEXIST ||
-                                  skopa_fail_errno(error, errno, "cannot create %s",
-                                                   skopa_buffer_text(&path));
-    skopa_buffer_free(&path);
-    return good;
-}
-
 /* The name's lasting copy; NULL when out of memory. It frees `name`. */
 static const char *keep_name(struct rocprofv3 *layout, skopa_buffer *name, bool *is_new)
 {
@@ -119,7 +106,7 @@ static bool name_process(struct rocprofv3 *layout, struct process_files *process
     const skopa_catalog *catalog = layout->host->catalog;
     skopa_buffer name = {0};
     add_host(&name, jobs_fact(catalog, row->rank, "host"));
-    if (!name.failed && !make_folder(layout, skopa_buffer_text(&name), error)) {
+    if (!name.failed && !folder_add(layout->folder, skopa_buffer_text(&name), error)) {
         skopa_buffer_free(&name);
         return false;
     }

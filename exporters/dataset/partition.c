@@ -8,7 +8,6 @@
 
 #include <limits.h>
 #include <stddef.h>
-#include <sys/stat.h>
 
 struct partition_table {
     struct table_sink sink;
@@ -94,12 +93,6 @@ static const char *name_type(const struct column *column)
     return column->type == CELL_TEXT ? "text" : column->type == CELL_REAL ? "real" : "integer";
 }
 
-static bool make_folder(const char *path, skopa_error *error)
-{
-    return mkdir(path, 0777) == 0 || errno == EEXIST ||
-           skopa_fail_errno(error, errno, "cannot create %s", path);
-}
-
 static bool write_file(const char *path, skopa_buffer *content, skopa_error *error)
 {
     (void)unlink(path);
@@ -114,12 +107,10 @@ static bool write_columns(const struct partition_table *table, skopa_error *erro
         const struct column *column = &table->columns.items[i];
         skopa_buffer_printf(&text, "%s %s\n", column->name, name_type(column));
     }
-    skopa_buffer_printf(&path, "%s/%s", table->partition->host->path, table->source->name);
-    bool good =
-        path.failed ? skopa_fail_memory(error) : make_folder(skopa_buffer_text(&path), error);
-    skopa_buffer_add_text(&path, "/_columns");
-    good =
-        good && (path.failed || text.failed ? skopa_fail_memory(error)
+    const struct folder *folder = &table->partition->folder;
+    skopa_buffer_printf(&path, "%s/%s/_columns", folder->path, table->source->name);
+    bool good = folder_add(folder, table->source->name, error) &&
+                (path.failed || text.failed ? skopa_fail_memory(error)
                                             : write_file(skopa_buffer_text(&path), &text, error));
     skopa_buffer_free(&path);
     skopa_buffer_free(&text);
@@ -161,13 +152,13 @@ static bool begin_file(struct partition_table *table, skopa_error *error)
     const skopa_export_host *host = table->partition->host;
     skopa_buffer *name = &table->name;
     name->size = 0;
-    skopa_buffer_printf(name, "%s/%s/rank=%u", host->path, table->source->name, host->rank);
-    if (!name->failed && !make_folder(skopa_buffer_text(name), error))
+    skopa_buffer_printf(name, "%s/rank=%u", table->source->name, host->rank);
+    if (!name->failed && !folder_add(&table->partition->folder, skopa_buffer_text(name), error))
         return false;
     skopa_buffer_add_text(name, "/rows");
     if (name->failed)
         return skopa_fail_memory(error);
-    table->kept = (struct table){.name = skopa_buffer_text(name) + strlen(host->path) + 1,
+    table->kept = (struct table){.name = skopa_buffer_text(name),
                                  .columns = table->columns.items,
                                  .column_count = table->columns.count};
     table->has_file = true;

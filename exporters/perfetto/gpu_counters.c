@@ -59,7 +59,7 @@ void gpu_counters_add(struct gpu_counters *gpu, enum published kind, const skopa
 {
     skopa_error error;
     if (!gpu_readings_add(&gpu->readings, kind, record, draw, gpu, &error))
-        (void)trace_allocated(gpu->counters->trace, NULL);
+        (void)trace_had_memory(gpu->counters->trace, false);
 }
 
 void gpu_counters_finish(const struct gpu_counters *gpu, struct run *run)

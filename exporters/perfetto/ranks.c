@@ -160,7 +160,7 @@ void ranks_add_sample(struct ranks *ranks, const skopa_record *record)
     if (!track || !track->rank || track->tid != track->pid || !stack ||
         period == SKOPA_MISSING_UNSIGNED)
         return;
-    if (!trace_allocated(ranks->run->trace, runtimes_judge(&ranks->runtimes, stack) ? ranks : NULL))
+    if (!trace_had_memory(ranks->run->trace, runtimes_judge(&ranks->runtimes, stack)))
         return;
     skopa_stack_id call = runtimes_mpi_call(&ranks->runtimes, stack);
     extend_phase(ranks, track->rank,

@@ -15,9 +15,8 @@ void run_begin(struct run *run, struct trace *trace, bool live)
 
 static uint64_t number_fact(const struct run *run, const char *key, uint64_t otherwise)
 {
-    const skopa_catalog *catalog = run->trace->catalog;
-    const char *text = catalog->find_fact(catalog, key);
-    return text ? strtoull(text, NULL, 10) : otherwise;
+    uint64_t number;
+    return facts_number(run->trace->catalog, key, &number) ? number : otherwise;
 }
 
 uint64_t run_start_time(const struct run *run)

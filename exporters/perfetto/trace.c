@@ -64,6 +64,13 @@ static void fail_memory(struct trace *trace)
     trace->failed = true;
 }
 
+bool trace_had_memory(struct trace *trace, bool had_memory)
+{
+    if (!had_memory)
+        fail_memory(trace);
+    return had_memory;
+}
+
 void *trace_allocated(struct trace *trace, void *memory)
 {
     if (!memory)

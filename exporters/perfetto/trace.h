@@ -54,6 +54,9 @@ void trace_free(struct trace *trace);
 /* Returns `memory`, after failing the trace if that is NULL. */
 void *trace_allocated(struct trace *trace, void *memory);
 
+/* The same for a step that tells of memory by its result. */
+bool trace_had_memory(struct trace *trace, bool had_memory);
+
 /* The buffer's text. Fails the trace if the buffer ran out of memory. */
 const char *trace_text(struct trace *trace, skopa_buffer *buffer);
 

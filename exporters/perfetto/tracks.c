@@ -63,7 +63,7 @@ static bool add_next(struct tracks *tracks)
     track->is_rank = source->rank && !source->parent && source->kind == SKOPA_TRACK_GROUP;
     if (!aliases_apply(&tracks->aliases, track->rank, &track->pid) ||
         !aliases_apply(&tracks->aliases, track->rank, &track->tid))
-        return trace_allocated(tracks->trace, NULL) != NULL;
+        return trace_had_memory(tracks->trace, false);
     const struct track *parent = &tracks->all.items[source->parent];
     track->parent = parent->depth < MAX_DEPTH ? source->parent : parent->parent;
     track->depth = tracks->all.items[track->parent].depth + 1;

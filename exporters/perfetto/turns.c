@@ -39,20 +39,18 @@ void turns_free(struct turns *turns)
     skopa_map_free(&turns->stretches);
 }
 
-static void check(struct turns *turns, bool had_memory)
-{
-    (void)trace_allocated(turns->counters->trace, had_memory ? turns : NULL);
-}
-
 void turns_declare(struct turns *turns, enum published kind, const skopa_record *record)
 {
     if (kind == PUBLISHED_COUNTER_EVENTS)
-        check(turns, counted_events_declare(&turns->events, record));
+        (void)trace_had_memory(turns->counters->trace,
+                               counted_events_declare(&turns->events, record));
     else if (kind == PUBLISHED_COUNTER_GROUPS)
-        check(turns, definitions_add_member(&turns->definitions, record) &&
-                         counted_events_add_member(&turns->events, record));
+        (void)trace_had_memory(turns->counters->trace,
+                               definitions_add_member(&turns->definitions, record) &&
+                                   counted_events_add_member(&turns->events, record));
     else if (kind == PUBLISHED_METRIC_FORMULAS)
-        check(turns, definitions_add_metric(&turns->definitions, record));
+        (void)trace_had_memory(turns->counters->trace,
+                               definitions_add_metric(&turns->definitions, record));
 }
 
 static size_t count_groups(const struct turns *turns, const char *core)
@@ -196,7 +194,7 @@ void turns_add_slice(struct turns *turns, const skopa_record *record)
     struct stretch *stretch = skopa_map_put(&turns->stretches, core, strlen(core), NULL);
     struct tally *tally = skopa_map_put(&turns->groups, &group->id, sizeof group->id, NULL);
     if (!stretch || !tally) {
-        check(turns, false);
+        (void)trace_had_memory(turns->counters->trace, false);
         return;
     }
     if (is_over(stretch, record->time, values[SKOPA_SLICE_ROUND].u))
