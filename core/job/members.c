@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 /* False at the end, or with errno set. "rank-07" is somebody's copy, and no rank's. */
@@ -22,11 +23,19 @@ static bool next_member(DIR *folder, uint32_t *rank)
     return false;
 }
 
+static bool lacks_capture(const char *folder)
+{
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/" CAPTURE_FILE_NAME, folder);
+    return access(path, F_OK) != 0 && errno == ENOENT;
+}
+
 bool members_are_in(const char *path)
 {
     DIR *folder = opendir(path);
+    /* A job must not pass for one run. Whoever lists it next names the cause. */
     if (!folder)
-        return false;
+        return (errno == ENOMEM || errno == EMFILE) && lacks_capture(path);
     uint32_t rank;
     bool is_job =
         faccessat(dirfd(folder), CAPTURE_FILE_NAME, F_OK, 0) != 0 && next_member(folder, &rank);

@@ -93,7 +93,10 @@ static bool fail_as(const struct roll *roll, const struct entrant *entrant, skop
 {
     struct entrant again = {.number = entrant->number};
     if (read_entrant(roll->folder, &again, error))
-        skopa_fail(error, entrant->error_code, "rank %u could not be read", entrant->number);
+        skopa_fail(error, entrant->error_code, "rank %u could not be read%s", entrant->number,
+                   entrant->error_code == SKOPA_ERROR_LIMIT
+                       ? ": skopa ran out of memory or descriptors"
+                       : "");
     skopa_buffer_free(&again.facts);
     return false;
 }
