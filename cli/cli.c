@@ -4,7 +4,8 @@
 #include "symbols.h"
 #include "terminal.h"
 
-#include <fts.h>
+#include <ftw.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -80,23 +81,22 @@ const char *cli_temporary_folder(void)
     return folder && *folder ? folder : "/tmp";
 }
 
+static uint64_t size_so_far;
+
+static int add_size(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)path, (void)walk;
+    if (kind == FTW_F)
+        size_so_far += (uint64_t)status->st_size;
+    return kind == FTW_DNR || kind == FTW_NS;
+}
+
+/* Not with fts_open, which crashes when it gets no memory. */
 bool cli_size_of(const char *path, uint64_t *size)
 {
-    char *roots[2] = {NULL};
-    memcpy(&roots[0], &path, sizeof path);
-    FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-    if (!tree)
-        return false;
-    bool is_whole = true;
-    *size = 0;
-    for (const FTSENT *entry; (entry = fts_read(tree));) {
-        if (entry->fts_info == FTS_F)
-            *size += (uint64_t)entry->fts_statp->st_size;
-        is_whole &=
-            entry->fts_info != FTS_DNR && entry->fts_info != FTS_NS && entry->fts_info != FTS_ERR;
-    }
-    /* At the end fts_read clears errno. */
-    is_whole &= errno == 0;
-    (void)fts_close(tree);
+    char real[PATH_MAX];
+    size_so_far = 0;
+    bool is_whole = realpath(path, real) && nftw(real, add_size, 4, FTW_PHYS) == 0;
+    *size = size_so_far;
     return is_whole;
 }
