@@ -167,11 +167,8 @@ static void *reserve_in_ring(struct intruder *intruder, uint32_t size)
     return message + sizeof(skopa_message);
 }
 
-static void send_message(struct intruder *intruder)
+static void commit(struct intruder *intruder, uint32_t tag, size_t size)
 {
-    int32_t tag = (int32_t)take_number(intruder);
-    take_fields(intruder);
-    size_t size = intruder->fields.size;
     const struct channel_entry *entry = &intruder->channel->entry;
     void *body = entry->kind == SKOPA_CHANNEL_RINGS
                      ? reserve_in_ring(intruder, (uint32_t)skopa_message_size(size))
@@ -180,7 +177,19 @@ static void send_message(struct intruder *intruder)
     if (!body)
         return;
     memcpy(body, intruder->fields.data, size);
-    skopa_double_buffer_commit(body, tag < 0 ? RESERVED_TAG(-(uint32_t)tag) : (uint32_t)tag, size);
+    skopa_double_buffer_commit(body, tag, size);
+}
+
+/* A copy that is a word short follows, to try every check of a size at its edge. */
+static void send_message(struct intruder *intruder)
+{
+    int32_t number = (int32_t)take_number(intruder);
+    uint32_t tag = number < 0 ? RESERVED_TAG(-(uint32_t)number) : (uint32_t)number;
+    take_fields(intruder);
+    size_t size = intruder->fields.size;
+    commit(intruder, tag, size);
+    if (size > 0)
+        commit(intruder, tag, (size - 1) / sizeof(uint64_t) * sizeof(uint64_t));
 }
 
 static void intern_name(struct intruder *intruder)

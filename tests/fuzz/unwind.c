@@ -11,7 +11,7 @@
 #define STACK_START 0x7000
 #define STACK_WORDS 64
 #define MOST_ENTRIES 16
-#define PLACES 8 /* that are tried in a function, or in the code */
+#define PLACES 8 /* that are tried in the code */
 
 static const struct architecture *const architectures[] = {&architecture_x86_64,
                                                            &architecture_aarch64};
@@ -42,23 +42,25 @@ static void apply(const struct architecture *architecture, struct rule *rule, bo
         EXPECT(frame.floor == STACK_START + (uint64_t)shortcut->cfa_offset);
 }
 
-static void look_up(const struct cfi *cfi, uint64_t address)
+/* Gives the end of the function there, or 0. */
+static uint64_t look_up(const struct cfi *cfi, uint64_t address)
 {
     struct cfi_entry entry;
     uint64_t gap_start = 0;
     uint64_t gap_end = UINT64_MAX;
     if (!cfi_find(cfi, address, &entry, &gap_start, &gap_end)) {
         EXPECT(gap_start <= address && address <= gap_end);
-        return;
+        return 0;
     }
     EXPECT(entry.start <= address && address < entry.end);
     struct rule found = {0};
     if (!cfi_find_rule(cfi, &entry, address, &found))
-        return;
+        return entry.end;
     for (size_t i = 0; i < SKOPA_COUNT_OF(architectures); i++) {
         struct rule rule = found;
         apply(architectures[i], &rule, address % 2);
     }
+    return entry.end;
 }
 
 static void take_as_table(const uint8_t *bytes, size_t size, const char *name,
@@ -76,8 +78,11 @@ static void take_as_table(const uint8_t *bytes, size_t size, const char *name,
     free(cfi.content.data);
     cfi.content.data = file.memory;
     for (size_t i = 0; i < cfi.index.count && i < MOST_ENTRIES; i++) {
-        for (uint64_t place = 0; place < PLACES; place++)
-            look_up(&cfi, cfi.index.items[i].start + place * place * place - 1);
+        uint64_t start = cfi.index.items[i].start;
+        uint64_t end = look_up(&cfi, start);
+        (void)look_up(&cfi, start + (end - start) / 2);
+        (void)look_up(&cfi, end - 1);
+        (void)look_up(&cfi, end);
     }
     cfi_free(&cfi);
     free(file.section_names.data);
