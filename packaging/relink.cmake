@@ -1,10 +1,11 @@
-# relink_manual(FOLDER): mends the links that lead from the installed manual into the source tree. One
+# relink_manual(FOLDER): mends the links that lead from the installed pages into the source tree. One
 # to a header goes to the installed header, and one to a file that is not installed becomes its text.
-function(relink_manual folder)
-  file(GLOB pages "${folder}/*.md")
+function(relink_manual top)
+  file(GLOB_RECURSE pages "${top}/*.md")
   foreach(page IN LISTS pages)
+    get_filename_component(folder "${page}" DIRECTORY)
     file(READ "${page}" text)
-    string(REPLACE "](../core/include/" "](../../../../include/" text "${text}")
+    string(REPLACE "../core/include/" "../../../../include/" text "${text}")
     string(REGEX MATCHALL "\\.\\./[A-Za-z0-9_./-]+" targets "${text}")
     foreach(target IN LISTS targets)
       if(NOT EXISTS "${folder}/${target}")

@@ -1,4 +1,4 @@
-/* A metric within one function. docs/function-metrics.md has the method:
+/* A metric within one function. docs/collectors/function-metrics.md has the method:
  *
  *   count = the core's cycles * the function's share of them * events per cycle in its deltas
  */

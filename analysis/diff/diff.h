@@ -1,4 +1,4 @@
-/* Two sets of runs, compared. docs/diff.md has the meaning of every figure.
+/* Two sets of runs, compared. docs/outputs/diff.md has the meaning of every figure.
  *
  * diff_add_run copies what it needs, so only one capture is open at a time. diff_match then gives
  * one row to what is the same thing in each run, and diff_judge gives each row its verdict. */

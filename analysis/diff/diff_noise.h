@@ -1,5 +1,5 @@
-/* Whether an amount differs between two sets of runs by more than noise. Pure. docs/diff.md has the
- * method. */
+/* Whether an amount differs between two sets of runs by more than noise. Pure. docs/outputs/diff.md
+ * has the method. */
 #ifndef ANALYSIS_DIFF_NOISE_H
 #define ANALYSIS_DIFF_NOISE_H
 

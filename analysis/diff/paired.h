@@ -1,5 +1,5 @@
-/* Means and ratios of repeated measurements, with 95% intervals. Pure. docs/overhead.md has the
- * method. */
+/* Means and ratios of repeated measurements, with 95% intervals. Pure. docs/performance/overhead.md
+ * has the method. */
 #ifndef ANALYSIS_PAIRED_H
 #define ANALYSIS_PAIRED_H
 

@@ -1,5 +1,5 @@
-/* The tables that are computed from GPU work, for reports and exporters alike. docs/gpu-outputs.md
- * has their columns. */
+/* The tables that are computed from GPU work, for reports and exporters alike.
+ * docs/outputs/gpu-tables.md has their columns. */
 #ifndef ANALYSIS_GPU_TABLES_H
 #define ANALYSIS_GPU_TABLES_H
 

@@ -1,5 +1,5 @@
-/* Each kernel's GPU counters and metrics, and how far to trust them. docs/gpu-outputs.md has the
- * method and the table. */
+/* Each kernel's GPU counters and metrics, and how far to trust them. docs/outputs/gpu-tables.md has
+ * the method and the table. */
 #ifndef ANALYSIS_KERNEL_COUNTERS_H
 #define ANALYSIS_KERNEL_COUNTERS_H
 

@@ -1,5 +1,5 @@
 /* The tables gpu_sample_kernels, gpu_sample_instructions, gpu_sample_lines and gpu_sample_stalls.
- * docs/gpu-outputs.md has their columns. */
+ * docs/outputs/gpu-tables.md has their columns. */
 #ifndef ANALYSIS_PC_TABLES_H
 #define ANALYSIS_PC_TABLES_H
 

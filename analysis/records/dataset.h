@@ -1,5 +1,6 @@
 /* A whole capture as tables, for an exporter that only has to store them: one table for each
- * schema, which grows as the records come, and those computed from them. docs/outputs.md has all.
+ * schema, which grows as the records come, and those computed from them. docs/outputs/tables.md has
+ * all.
  */
 #ifndef ANALYSIS_DATASET_H
 #define ANALYSIS_DATASET_H

@@ -1,5 +1,5 @@
-/* All that the tables and findings about threads are made from. docs/threads-report.md defines each
- * figure. */
+/* All that the tables and findings about threads are made from. docs/collectors/threads-report.md
+ * defines each figure. */
 #ifndef ANALYSIS_THREAD_REPORT_H
 #define ANALYSIS_THREAD_REPORT_H
 

@@ -1,5 +1,5 @@
-/* The schema is a promise: docs/overhead.md describes it. Its views use no function that a build of
- * SQLite may lack. */
+/* The schema is a promise: docs/performance/overhead.md describes it. Its views use no function
+ * that a build of SQLite may lack. */
 #include "ledger.h"
 
 #include "base/trust.h"

@@ -1,5 +1,5 @@
 /* Decodes a chunk's schemas and records. Codes that a later skopa may add are no fault:
- * docs/capture-format.md says how each is read. */
+ * docs/architecture/capture-format.md says how each is read. */
 #include "capture/decoder.h"
 
 #include "base/schema.h"

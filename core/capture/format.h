@@ -1,4 +1,4 @@
-/* The capture file's framing. docs/capture-format.md is the specification.
+/* The capture file's framing. docs/architecture/capture-format.md is the specification.
  *
  * A capture is a sequence of chunks. Each is a header, dressed as a zstd skippable frame, and one
  * checksummed zstd frame whose content is a sequence of sections. A chunk is written with one call

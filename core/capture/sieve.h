@@ -1,4 +1,4 @@
-/* Judges records by a choice of tasks and regions. docs/filters.md gives the rules.
+/* Judges records by a choice of tasks and regions. docs/outputs/filters.md gives the rules.
  *
  * A choice of regions reads as if the run had selected them: it has the fact and the records
  * `selection`, and a record that straddles an edge says how much of it lies outside. */

@@ -1,5 +1,5 @@
 /* Ids for stacks that depend on their content alone, so that ranks and runs join with no table in
- * common. docs/dataset.md defines them, and they must never change. */
+ * common. docs/clusters/dataset.md defines them, and they must never change. */
 #ifndef DATASET_STACK_HASHES_H
 #define DATASET_STACK_HASHES_H
 

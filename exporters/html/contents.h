@@ -1,4 +1,5 @@
-/* The tables of the report, each cut to a size that a page can hold. docs/html.md has the limits.
+/* The tables of the report, each cut to a size that a page can hold. docs/outputs/html.md has the
+ * limits.
  */
 #ifndef HTML_CONTENTS_H
 #define HTML_CONTENTS_H

@@ -8,7 +8,7 @@ from typing import Any, Dict, Iterator, List, Tuple
 
 from capture_reader import PROCESS, STACK, THREAD, Capture, Record, Stack, read
 
-# docs/outputs.md and docs/gpu-outputs.md give these tables the spelling of rocpd.
+# docs/outputs/tables.md and docs/outputs/gpu-tables.md give these tables the spelling of rocpd.
 ROCPD = ("regions", "kernels", "memory_copies")
 SLICE = 1
 

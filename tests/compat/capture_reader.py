@@ -1,4 +1,4 @@
-"""Reads a capture by docs/capture-format.md alone, and shares nothing with skopa's own reader.
+"""Reads a capture by docs/architecture/capture-format.md alone, and shares no code with skopa.
 
 python3 capture_reader.py capture.skopa prints its records, one JSON object a line. It needs the
 zstd command.

@@ -1,5 +1,5 @@
 /* Chunks that today's writer never makes: those of a later skopa, and those past a limit. The bytes
- * are written out from docs/capture-format.md. */
+ * are written out from docs/architecture/capture-format.md. */
 #include "fixture.h"
 #include "process.h"
 

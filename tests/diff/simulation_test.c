@@ -1,5 +1,6 @@
 /* How often a diff is wrong, on runs drawn from a known program. The draws are seeded, so the
- * result is the same on any machine. docs/diff.md has the figures for SKOPA_DIFF_TRIALS=500. */
+ * result is the same on any machine. docs/outputs/diff.md has the figures for
+ * SKOPA_DIFF_TRIALS=500. */
 #include "diff/diff.h"
 #include "harness.h"
 

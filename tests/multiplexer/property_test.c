@@ -1,4 +1,5 @@
-/* What docs/multiplexing.md promises of groups and turns, for seeded events, metrics and PMUs. */
+/* What docs/collectors/multiplexing.md promises of groups and turns, for seeded events, metrics and
+ * PMUs. */
 #include "common/counting/packer.h"
 #include "common/counting/schedule.h"
 #include "harness.h"

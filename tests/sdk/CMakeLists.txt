@@ -37,6 +37,7 @@ skopa_add_tests(plugin_new plugin_new_test.c)
 
 # These build plugins with no sanitizer, so a sanitized build would learn little from them.
 if(NOT SKOPA_SANITIZE AND TARGET perfetto AND TARGET sqlite)
-  skopa_stage_files(tests/docs ${PROJECT_SOURCE_DIR}/docs/plugins.md ${PROJECT_SOURCE_DIR}/docs/sdk.md)
+  skopa_stage_files(tests/docs ${PROJECT_SOURCE_DIR}/docs/plugins/README.md
+    ${PROJECT_SOURCE_DIR}/docs/plugins/sdk.md)
   skopa_add_tests(tutorial tutorial_test.c LIBRARIES test_perfetto_rig)
 endif()

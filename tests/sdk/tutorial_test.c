@@ -43,7 +43,7 @@ static const char *follow_page(const char *page)
 
 TEST(the_tutorial_ends_with_a_track_in_perfetto)
 {
-    const char *printed = follow_page("tests/docs/plugins.md");
+    const char *printed = follow_page("tests/docs/README.md");
     CHECK_CONTAINS(printed, "\n  skopa run -o out ");
     CHECK(process_query_number("acme/first/profile.sqlite",
                                "select count(load) from acme_readings") > 0);

@@ -1,5 +1,5 @@
-/* A simulated PMU for a test: see docs/pmu-rigs.md. Link test_pmu. Only the programs that the test
- * starts see it; the test itself does not. */
+/* A simulated PMU for a test: see docs/architecture/pmu-rigs.md. Link test_pmu. Only the programs
+ * that the test starts see it; the test itself does not. */
 #ifndef PMU_H
 #define PMU_H
 

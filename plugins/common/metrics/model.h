@@ -1,5 +1,5 @@
 /* What skopa knows of one kind of core: the events, metrics and sets that its file defines, with
- * those of the files that it includes. docs/metrics.md has the format. */
+ * those of the files that it includes. docs/collectors/metrics.md has the format. */
 #ifndef METRICS_MODEL_H
 #define METRICS_MODEL_H
 

@@ -1,5 +1,5 @@
-/* A stand-in for the amdkfd driver, preloaded under the real ROCr. docs/amd-rig.md says what it
- * shows. This header is what its parts ask of each other.
+/* A stand-in for the amdkfd driver, preloaded under the real ROCr. docs/architecture/amd-rig.md
+ * says what it shows. This header is what its parts ask of each other.
  *
  * A function that serves an ioctl returns 0 or an errno. */
 #ifndef AMD_RIG_DRIVER_H

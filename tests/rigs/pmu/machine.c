@@ -1,6 +1,7 @@
 /* usage: machine FOLDER CORE[+CORE] [OPTION...]
  *
- * Makes a simulated machine in a folder. docs/pmu-rigs.md lists the cores and the options. */
+ * Makes a simulated machine in a folder. docs/architecture/pmu-rigs.md lists the cores and the
+ * options. */
 #include "cores.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
-/* A PMU behind the perf_event calls, preloaded into skopa. docs/pmu-rigs.md says what it shows.
+/* A PMU behind the perf_event calls, preloaded into skopa. docs/architecture/pmu-rigs.md says what
+ * it shows.
  *
  * Each hardware event is a real software event in disguise, so the kernel looks after permissions,
  * descriptors, threads, exec and time. Only the counts and the time on the counters are made up. */
