@@ -1,5 +1,5 @@
 /* An event's total with its error, in a form that can be combined with other events'. Pure.
- * docs/collectors/estimates.md has the method. */
+ * docs/collectors/multiplexing.md has the method. */
 #ifndef ANALYSIS_MEASURE_H
 #define ANALYSIS_MEASURE_H
 

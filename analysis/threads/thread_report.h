@@ -1,4 +1,4 @@
-/* All that the tables and findings about threads are made from. docs/collectors/threads-report.md
+/* All that the tables and findings about threads are made from. docs/collectors/threads.md
  * defines each figure. */
 #ifndef ANALYSIS_THREAD_REPORT_H
 #define ANALYSIS_THREAD_REPORT_H

@@ -1,5 +1,5 @@
 /* The tables that are computed from what threads did, for reports and exporters alike.
- * docs/collectors/threads-report.md has their columns. */
+ * docs/collectors/threads.md has their columns. */
 #ifndef ANALYSIS_THREAD_TABLES_H
 #define ANALYSIS_THREAD_TABLES_H
 

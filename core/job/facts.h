@@ -1,4 +1,4 @@
-/* The facts of a job, made from those of its ranks. docs/clusters/jobs.md gives the rules. */
+/* The facts of a job, made from those of its ranks. docs/clusters/mpi.md gives the rules. */
 #ifndef JOB_FACTS_H
 #define JOB_FACTS_H
 

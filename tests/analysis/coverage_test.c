@@ -1,5 +1,5 @@
 /* How often the 95% intervals hold the truth, over seeded simulated runs. What these print is the
- * table in docs/collectors/estimates.md. */
+ * table in docs/collectors/multiplexing.md. */
 #include "counters/counters.h"
 #include "counters/metrics.h"
 #include "harness.h"

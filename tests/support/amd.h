@@ -1,5 +1,5 @@
 /* AMD GPUs for a test: the real runtimes, on a card or on the stand-in driver of
- * docs/architecture/amd-rig.md. Link test_amd. Only the programs that the test starts see the
+ * docs/architecture/testing.md. Link test_amd. Only the programs that the test starts see the
  * stand-in; the test itself does not.
  *
  * The stand-in has two gfx90a, each with 4 compute units and 8 GiB:

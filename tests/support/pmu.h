@@ -1,4 +1,4 @@
-/* A simulated PMU for a test: see docs/architecture/pmu-rigs.md. Link test_pmu. Only the programs
+/* A simulated PMU for a test: see docs/architecture/testing.md. Link test_pmu. Only the programs
  * that the test starts see it; the test itself does not. */
 #ifndef PMU_H
 #define PMU_H

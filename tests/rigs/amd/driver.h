@@ -1,4 +1,4 @@
-/* A stand-in for the amdkfd driver, preloaded under the real ROCr. docs/architecture/amd-rig.md
+/* A stand-in for the amdkfd driver, preloaded under the real ROCr. docs/architecture/testing.md
  * says what it shows. This header is what its parts ask of each other.
  *
  * A function that serves an ioctl returns 0 or an errno. */

@@ -1,6 +1,6 @@
 /* usage: machine FOLDER CORE[+CORE] [OPTION...]
  *
- * Makes a simulated machine in a folder. docs/architecture/pmu-rigs.md lists the cores and the
+ * Makes a simulated machine in a folder. docs/architecture/testing.md lists the cores and the
  * options. */
 #include "cores.h"
 

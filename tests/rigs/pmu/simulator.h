@@ -1,4 +1,4 @@
-/* A PMU behind the perf_event calls, preloaded into skopa. docs/architecture/pmu-rigs.md says what
+/* A PMU behind the perf_event calls, preloaded into skopa. docs/architecture/testing.md says what
  * it shows.
  *
  * Each hardware event is a real software event in disguise, so the kernel looks after permissions,
