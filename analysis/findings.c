@@ -154,6 +154,7 @@ bool findings_write(const struct findings *findings, struct table_sink *sink, sk
                                         [FINDING_UNSAMPLED] = "unsampled",
                                         [FINDING_PYTHON_FAILED] = "python_failed",
                                         [FINDING_CUT_STACKS] = "cut_stacks",
+                                        [FINDING_NO_SYMBOLS] = "no_symbols",
                                         [FINDING_NO_KERNELS] = "no_kernels",
                                         [FINDING_NO_GPU_SAMPLES] = "no_gpu_samples",
                                         [FINDING_FEW_GPU_SAMPLES] = "few_gpu_samples",

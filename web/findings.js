@@ -37,6 +37,7 @@
         ["few_samples", ["Few samples", FUNCTIONS]],
         ["unsampled", ["Unsampled", FUNCTIONS]],
         ["cut_stacks", ["Cut stacks", ["flame", null, "Flame graph"], FUNCTIONS]],
+        ["no_symbols", ["No names", FUNCTIONS]],
         ["loss", ["Lost", ["run", "losses", "Losses"]]],
         ["ranks_cut_short", ["Cut short", ["ranks", "rank_totals", "Each rank"]]],
         ["filter", ["Filtered", RUN]],

@@ -18,6 +18,7 @@
 #define FEW_SAMPLES 100
 #define FEW_PERIODS 10
 #define LARGE_UNSAMPLED_DIVISOR 10
+#define HOT_FUNCTION_DIVISOR 20
 #define LONG_WAIT_NS UINT64_C(100000000)
 
 static bool had_sampler(const struct profile *profile)
@@ -234,6 +235,48 @@ static const char *check_cut_stacks(const struct profile *profile, skopa_buffer 
            "-fasynchronous-unwind-tables.";
 }
 
+/* The leaf of the function with the most time of its own among those that are called
+ * MODULE+0xSTART, or NULL. A module such as [vdso] is no file, and has no debug file either. */
+static const skopa_frame *find_hottest_unnamed(const struct profile *profile, uint64_t *most)
+{
+    const skopa_catalog *catalog = profile->catalog;
+    const skopa_frame *hottest = NULL;
+    skopa_map weights = {.value_size = sizeof *most};
+    for (skopa_stack_id id = 1; id < profile->stacks.count; id++) {
+        const skopa_stack *stack = catalog->stack(catalog, id);
+        if (!stack || profile->stacks.items[id].count == 0)
+            continue;
+        const skopa_frame *leaf = catalog->frame(catalog, stack->frame);
+        const char *name = catalog->string(catalog, leaf->function);
+        if (!leaf->module || name[0] == '[' || !strstr(name, "+0x"))
+            continue;
+        uint64_t *weight = skopa_map_put(&weights, &leaf->function, sizeof leaf->function, NULL);
+        if (!weight)
+            break;
+        *weight = number_sum(*weight, profile->stacks.items[id].weight);
+        if (*weight > *most) {
+            *most = *weight;
+            hottest = leaf;
+        }
+    }
+    skopa_map_free(&weights);
+    return hottest;
+}
+
+static const char *check_no_symbols(const struct profile *profile, skopa_buffer *what)
+{
+    uint64_t weight = 0;
+    const skopa_frame *leaf = find_hottest_unnamed(profile, &weight);
+    if (!leaf || profile->samples.count < FEW_SAMPLES ||
+        weight < profile_cpu_time(profile).total / HOT_FUNCTION_DIVISOR)
+        return NULL;
+    skopa_buffer_printf(what, "a hot function of %s has no symbol, so its address stands for it",
+                        profile->catalog->string(profile->catalog, leaf->module));
+    return "For its name, record again with a build that is not stripped, or with the debug "
+           "package (Debian: libc6-dbg, NAME-dbgsym).\n"
+           "With no root, unpack that package and set SKOPA_DEBUG_PATH to its usr/lib/debug.";
+}
+
 void findings_add_samples(struct findings *findings, const struct profile *profile)
 {
     static const struct {
@@ -241,7 +284,8 @@ void findings_add_samples(struct findings *findings, const struct profile *profi
         const char *(*check)(const struct profile *profile, skopa_buffer *what);
     } checks[] = {{FINDING_NO_SAMPLES, check_no_samples}, {FINDING_FEW_SAMPLES, check_few_samples},
                   {FINDING_KERNEL, check_kernel},         {FINDING_UNSAMPLED, check_unsampled},
-                  {FINDING_PYTHON_FAILED, check_python},  {FINDING_CUT_STACKS, check_cut_stacks}};
+                  {FINDING_PYTHON_FAILED, check_python},  {FINDING_CUT_STACKS, check_cut_stacks},
+                  {FINDING_NO_SYMBOLS, check_no_symbols}};
     skopa_buffer what = {0};
     for (size_t i = 0; i < SKOPA_COUNT_OF(checks); i++) {
         const char *remedy = checks[i].check(profile, &what);

@@ -115,6 +115,20 @@ TEST(few_samples_and_much_unsampled_time_are_pointed_out)
     CHECK_CONTAINS(SUMMARY(), "60.0% of the CPU time is in no sample");
 }
 
+TEST(a_hot_function_with_no_symbol_is_told_how_to_get_its_name)
+{
+    struct fixture *fixture = fixture_begin("run");
+    reports_add_samples(fixture, "main;libz.so!libz.so+0x10", 0, 30);
+    reports_add_samples(fixture, "main;[vdso]![vdso]+0x40", 30, 100);
+    reports_add_samples(fixture, "main;libm.so!libm.so+0x20;solve", 130, 840);
+    reports_add_samples(fixture, "main;pack;libz.so!libz.so+0x10", 970, 30);
+    reports_set_times(fixture, 1000, 1000, 0);
+    fixture_finish(fixture);
+    CHECK_CONTAINS(SUMMARY(), "note: a hot function of libz.so has no symbol");
+    CHECK_CONTAINS(SUMMARY(), "SKOPA_DEBUG_PATH");
+    CHECK_LACKS(REPORT("--to", "900ms").out, "has no symbol");
+}
+
 TEST(a_run_in_the_kernel_is_not_told_to_sample_faster)
 {
     struct fixture *fixture = fixture_begin("run");
