@@ -67,7 +67,8 @@ static const char *explain_by_cpu_time(const struct profile *profile, skopa_buff
     if (is_little && wall > LONG_WAIT_NS && wall / 10 > time.total) {
         skopa_buffer_add_text(what, " and waited for the rest of the run");
         if (profile->threads.has_states)
-            return "Samples show only time on a CPU. For the waits: skopa report --view threads";
+            return "Samples show only time on a CPU. For the waits: skopa report RUN --view "
+                   "threads";
         return "Samples show only time on a CPU. To see where it waits: "
                "skopa run -c threading -- PROGRAM";
     }

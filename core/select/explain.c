@@ -49,8 +49,8 @@ static void suggest_region(struct channel *channel, const char *typed, skopa_err
     if (suggestion.nearest[0])
         (void)suggest_advise(&suggestion, "names", notice);
     else
-        skopa_advise(notice, "Run it without `regions`: skopa report --view regions then lists "
-                             "those that it has.");
+        skopa_advise(notice, "Run it without `regions`: skopa report RUN --view regions then "
+                             "lists those that it has.");
 }
 
 static void explain_regions(const struct selector *selector, struct pipeline *pipeline)
