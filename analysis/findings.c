@@ -80,6 +80,19 @@ static void add_losses(struct findings *findings, const struct profile *profile)
     }
 }
 
+static void check_counter_limits(struct findings *findings, const struct profile *profile)
+{
+    if (!profile->events.is_cut && !profile->definitions.is_cut)
+        return;
+    skopa_buffer what = {0};
+    skopa_buffer_printf(&what,
+                        "the counters pass the limit of %d events, %d groups or %d metrics, and "
+                        "the rest have no totals",
+                        MOST_COUNTER_EVENTS, MOST_COUNTER_GROUPS, MOST_COUNTER_METRICS);
+    findings_add(findings, FINDING_NOTICE, NULL, &what,
+                 "Record fewer at a time. For their raw counts: skopa export RUN -e csv");
+}
+
 static enum finding_kind classify_notice(const struct profile *profile, const skopa_notice *notice)
 {
     for (size_t i = 0; i < counted_events_count(&profile->events); i++) {
@@ -100,6 +113,7 @@ bool findings_gather(struct findings *findings, const struct profile *profile, s
     if (remedy)
         findings_add(findings, FINDING_FILTER, NULL, &what, remedy);
     add_losses(findings, profile);
+    check_counter_limits(findings, profile);
     for (uint32_t id = 1; id <= catalog->count(catalog, SKOPA_CATALOG_NOTICES); id++) {
         const skopa_notice *notice = catalog->notice(catalog, id);
         skopa_buffer_add_text(&what, notice->what);

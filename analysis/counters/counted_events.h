@@ -18,6 +18,7 @@ struct counted_events {
     const skopa_catalog *catalog;
     struct window window;
     skopa_map all; /* by name and core, in the order of first mention */
+    bool is_cut;   /* there were more than MOST_COUNTER_EVENTS */
 };
 
 struct counted_events counted_events_make(const skopa_catalog *catalog);

@@ -29,7 +29,8 @@ bool definitions_add_member(struct definitions *definitions, const skopa_record 
     const skopa_value *values = skopa_record_values(record);
     uint64_t id = values[SKOPA_MEMBER_GROUP].u;
     uint64_t position = values[SKOPA_MEMBER_POSITION].u;
-    if (position >= SKOPA_MAX_GROUP)
+    definitions->is_cut |= id >= MOST_COUNTER_GROUPS;
+    if (id >= MOST_COUNTER_GROUPS || position >= SKOPA_MAX_GROUP)
         return true;
     bool added;
     struct group_definition *group = skopa_map_put(&definitions->groups, &id, sizeof id, &added);
@@ -52,6 +53,11 @@ bool definitions_add_metric(struct definitions *definitions, const skopa_record 
     const skopa_catalog *catalog = definitions->catalog;
     const skopa_value *values = skopa_record_values(record);
     const uint64_t key[] = {values[SKOPA_METRIC_NAME].u, values[SKOPA_METRIC_CORE].u};
+    if (definitions_metric_count(definitions) == MOST_COUNTER_METRICS &&
+        !skopa_map_get(&definitions->metrics, key, sizeof key)) {
+        definitions->is_cut = true;
+        return true;
+    }
     struct metric_definition *metric = skopa_map_put(&definitions->metrics, key, sizeof key, NULL);
     if (!metric || (definitions->is_job && metric->formula && !metric->reason))
         return metric != NULL;

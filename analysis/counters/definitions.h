@@ -12,6 +12,12 @@
 #include <skopa/util/formula.h>
 #include <skopa/util/map.h>
 
+/* Each event and metric is looked for in every group, so the time that estimates take is bounded by
+ * leaving out those past the limits. That of the groups holds for their ids. */
+#define MOST_COUNTER_GROUPS 2048
+#define MOST_COUNTER_EVENTS 4096
+#define MOST_COUNTER_METRICS 4096
+
 struct group_definition {
     uint64_t id;
     const char *core;
@@ -38,6 +44,7 @@ struct definitions {
     skopa_map metrics; /* by name and core, in the order of reports */
     bool is_job;
     bool groups_differ; /* two ranks mean different groups by one id */
+    bool is_cut;        /* a limit left something out */
 };
 
 struct definitions definitions_make(const skopa_catalog *catalog);

@@ -70,7 +70,7 @@ bool slices_add(struct slices *slices, const skopa_record *record)
                               values[SKOPA_SLICE_UNSELECTED].u};
     uint64_t id = values[SKOPA_SLICE_GROUP].u;
     uint64_t round = values[SKOPA_SLICE_ROUND].u;
-    if (id >= SLICES_MAX_GROUPS)
+    if (id >= MOST_COUNTER_GROUPS)
         return true;
     bool added;
     struct group_sums *sums = skopa_map_put(&slices->groups, &id, sizeof id, &added);

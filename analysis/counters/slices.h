@@ -4,9 +4,6 @@
 
 #include "counters/measure.h"
 
-/* A slice of a group with a higher id is left out. */
-#define SLICES_MAX_GROUPS 2048
-
 struct slices {
     struct window window;
     skopa_map groups; /* by id */

@@ -1,5 +1,6 @@
 /* The view `counters`: exact, estimated or missing, and never a zero for what was not counted. */
 #include "reports.h"
+#include "slice_fixture.h"
 
 #define VALUES "select name, value, low, high, coverage, status from t"
 #define SECOND (1000 * MILLISECOND)
@@ -62,6 +63,57 @@ TEST(a_window_that_splits_a_reading_makes_an_estimate)
                "faults|200|200|200|1|exact\n");
     CHECK_TEXT(REPORT_QUERY(VALUES, "--view", "counters", "--from", "0.5s", "--to", "2.25s"),
                "faults|350|200|700|1|estimated\n");
+}
+
+#define PAST_THE_LIMIT "the counters pass the limit of 4096 events, 2048 groups or 4096 metrics"
+
+static void write_events(unsigned count)
+{
+    struct fixture *fixture = fixture_begin("run");
+    for (unsigned i = 0; i < count; i++)
+        fixture_reading(fixture, test_format("event_%u", i), 0, SECOND, 1, 500, 500);
+    fixture_reading(fixture, "event_0", SECOND, SECOND, 1, 500, 500);
+    fixture_finish(fixture);
+}
+
+TEST(as_many_events_as_the_limit_get_no_note)
+{
+    write_events(4096);
+    CHECK_LACKS(SUMMARY(), PAST_THE_LIMIT);
+}
+
+TEST(events_past_the_limit_are_left_out_with_a_note_and_the_others_stay_whole)
+{
+    write_events(4097);
+    CHECK_TEXT(
+        REPORT_QUERY("select count(*), sum(value) from t", "--view", "counters", "--limit", "0"),
+        "4096|4097\n");
+    CHECK_CONTAINS(REPORT("--view", "counters").out, PAST_THE_LIMIT);
+    SUCCEED(SKOPA("export", "run", "-e", "sqlite"));
+    CHECK_TEXT(process_query("run/profile.sqlite", "select count(*) from counter_readings"),
+               "4098");
+}
+
+TEST(a_group_past_the_limit_gets_a_note)
+{
+    struct fixture *fixture = fixture_begin("run");
+    fixture_group(fixture, "core", 2048, "cycles misses");
+    fixture_slice(fixture, (struct fixture_slice){.group = 2048, .counts = {10, 1}});
+    fixture_finish(fixture);
+    CHECK_CONTAINS(SUMMARY(), PAST_THE_LIMIT);
+}
+
+TEST(metrics_past_the_limit_are_left_out_with_a_note)
+{
+    struct fixture *fixture = fixture_begin("run");
+    for (unsigned i = 0; i < 4097; i++)
+        fixture_metric(
+            fixture, "core",
+            (struct fixture_metric){.name = test_format("metric_%u", i), .formula = "1"});
+    fixture_finish(fixture);
+    CHECK_TEXT(REPORT_QUERY("select count(*) from t", "--view", "metrics", "--limit", "0"),
+               "4096\n");
+    CHECK_CONTAINS(REPORT("--view", "metrics").out, PAST_THE_LIMIT);
 }
 
 TEST(a_run_with_no_counters_says_how_to_get_them)
