@@ -1,5 +1,4 @@
-skopa_add_test_plugin(apportioner apportioner.c)
-target_link_libraries(test_plugin_apportioner PRIVATE skopa_counting)
+skopa_add_software_collector(apportioner apportioner.c)
 
 add_library(workload_seesaw_library MODULE seesaw_library.c)
 set_target_properties(workload_seesaw_library PROPERTIES

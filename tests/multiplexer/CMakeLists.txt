@@ -1,5 +1,12 @@
-skopa_add_test_plugin(rotor rotor.c)
-target_link_libraries(test_plugin_rotor PRIVATE skopa_counting)
+# skopa_add_software_collector(NAME SOURCE): a test plugin that counts the order which SOURCE makes.
+function(skopa_add_software_collector name source)
+  skopa_add_test_plugin(${name} ${source} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/software_collector.c)
+  target_compile_definitions(test_plugin_${name} PRIVATE COLLECTOR_NAME="${name}")
+  target_include_directories(test_plugin_${name} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  target_link_libraries(test_plugin_${name} PRIVATE skopa_counting)
+endfunction()
+
+skopa_add_software_collector(rotor rotor.c)
 skopa_add_workload(faulting faulting.c)
 
 skopa_add_tests(multiplexer
