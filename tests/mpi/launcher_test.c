@@ -3,6 +3,7 @@
 #include "rank_run.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 
 #define RANKS 4
 #define MAX_WORDS 64
@@ -37,8 +38,12 @@ static struct process launch(const struct mpi *mpi, const char *const *command)
     REQUIRE(setenv("UCX_TLS", "self,sm", 1) == 0 &&
             setenv("TMPDIR", test_format("%s", getenv("HOME")), 1) == 0 &&
             setenv("HWLOC_COMPONENTS", "-gl,-opencl", 1) == 0);
-    const char *words[MAX_WORDS] = {launcher, "-n", test_format("%d", RANKS)};
-    size_t count = 3;
+    /* Its input never ends. MPICH's launcher passes an end on, and dies of SIGPIPE without a word
+     * if the ranks have gone by then. */
+    REQUIRE(test_exists("input") || mkfifo("input", 0600) == 0);
+    const char *words[MAX_WORDS] = {"sh",     "-c", "exec \"$0\" \"$@\" <>input",
+                                    launcher, "-n", test_format("%d", RANKS)};
+    size_t count = 6;
     for (const char *const *option = mpi->options; *option; option++)
         words[count++] = *option;
     while (*command && count < MAX_WORDS - 1)
