@@ -3,7 +3,8 @@
 
 #include <skopa/plugin.h>
 
-bool tools_next(const char **list, skopa_buffer *name)
+/* Takes the next library from `*list`, which may be NULL, into `name`. False at the end. */
+static bool tools_next(const char **list, skopa_buffer *name)
 {
     name->size = 0;
     bool quoted = false;

@@ -13,9 +13,6 @@
 /* How the path of any skopa's module ends. */
 #define MODULE_ENDING "/agents/amd-gpu.so"
 
-/* Takes the next library from `*list`, which may be NULL, into `name`. False at the end. */
-bool tools_next(const char **list, skopa_buffer *name);
-
 /* Appends to `out` a list of those in `list`, and then `module`, once. */
 void tools_put_last(const char *list, const char *module, skopa_buffer *out);
 

@@ -155,7 +155,7 @@ void tasks_set_command(struct tasks *tasks, struct process *process, const char 
     (void)describe_process(tasks, process->pid, (skopa_track_info){.command = command});
 }
 
-void tasks_fork(struct tasks *tasks, uint64_t time, const struct task_record *record)
+static void take_fork(struct tasks *tasks, uint64_t time, const struct task_record *record)
 {
     if (record->parent_pid <= 0 || record->parent_tid <= 0)
         return;
@@ -177,7 +177,7 @@ void tasks_fork(struct tasks *tasks, uint64_t time, const struct task_record *re
 
 /* A thread that is not the first takes over the first one's tid when it calls exec, and its own
  * tid never ends. A new era forgets all the threads at once. */
-void tasks_exec(struct tasks *tasks, uint64_t time, const struct name_record *record)
+static void take_exec(struct tasks *tasks, uint64_t time, const struct name_record *record)
 {
     struct process *process = find_process(tasks, record->pid);
     if (!process)
@@ -236,7 +236,7 @@ static void follow_name(struct tasks *tasks, const struct ring_record *record, u
     if (!records_read_name(record, &name) || name.pid == tasks->own_pid)
         return;
     if (records_is_exec(record))
-        tasks_exec(tasks, time, &name);
+        take_exec(tasks, time, &name);
     else
         tasks_rename(tasks, &name);
 }
@@ -256,7 +256,7 @@ static void follow_task(struct tasks *tasks, const struct ring_record *record, u
     if (!records_read_task(record, &task) || task.pid == tasks->own_pid)
         return;
     if (record->header.type == PERF_RECORD_FORK) {
-        tasks_fork(tasks, time, &task);
+        take_fork(tasks, time, &task);
     } else {
         note_if_hidden(tasks, &task);
         tasks_exit(tasks, time, &task);

@@ -62,8 +62,6 @@ void tasks_begin(struct tasks *tasks, int32_t pid);
 /* Takes a record about a mapping, a name, a birth or an end, and passes over any other. */
 void tasks_follow(struct tasks *tasks, const struct ring_record *record, uint64_t time);
 
-void tasks_fork(struct tasks *tasks, uint64_t time, const struct task_record *record);
-void tasks_exec(struct tasks *tasks, uint64_t time, const struct name_record *record);
 void tasks_rename(struct tasks *tasks, const struct name_record *record);
 void tasks_exit(struct tasks *tasks, uint64_t time, const struct task_record *record);
 
