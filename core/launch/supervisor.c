@@ -13,7 +13,7 @@
 
 #define TICK (100 * SKOPA_MILLISECOND)
 #define RELAY_TICK (5 * SKOPA_MILLISECOND)
-/* A Ctrl-C this long after the program's end is no longer meant for the program. */
+/* A signal this long after the program's end is no longer meant for the program. */
 #define IMPATIENCE (2 * SKOPA_SECOND)
 
 struct supervisor {
@@ -163,6 +163,7 @@ static void learn_folder(struct supervisor *supervisor)
     supervisor->knows_folder = true;
     /* No thread runs at a fork. */
     stall_guard_stop(&supervisor->guard);
+    atomic_store(&supervisor->guard.is_urged, false);
     /* Not sooner: another recorder might have had to hand them on. */
     inheritance_release_pipes(&supervisor->inheritance);
     memcpy(result->folder, supervisor->board->folder, sizeof result->folder - 1);
@@ -201,17 +202,20 @@ static void take_signal(struct supervisor *supervisor, const siginfo_t *signal)
     const struct ending *ending = &supervisor->board->ending;
     supervisor->saw_ctrl_c |= signal_is_ctrl_c(signal);
     int number = signal->si_signo;
-    if (number == SIGINT || number == SIGTERM)
-        atomic_store(&supervisor->guard.is_urged, true);
     /* Whoever asks the job to end does not want to wait for a daemon that never hears of it. */
     bool ends_wait = (number == SIGINT || number == SIGTERM || number == SIGQUIT) &&
                      atomic_exchange(&supervisor->board->awaits_children, false);
-    if (!atomic_load(&ending->ended) && supervisor->request->target)
+    bool has_ended = atomic_load(&ending->ended);
+    bool is_impatient = has_ended && !ends_wait && clock_now() - ending->time > IMPATIENCE;
+    /* The signal that ends the program asks for the outputs, however slow their disk is. */
+    if ((number == SIGINT || number == SIGTERM) &&
+        (is_impatient || atomic_load(&supervisor->board->phase) == PHASE_PREPARING))
+        atomic_store(&supervisor->guard.is_urged, true);
+    if (!has_ended && supervisor->request->target)
         take_own_signal(supervisor, number);
-    else if (!atomic_load(&ending->ended))
+    else if (!has_ended)
         relay_hold(&supervisor->relay, signal);
-    else if (number == SIGINT && !ends_wait && supervisor->recorder &&
-             clock_now() - ending->time > IMPATIENCE)
+    else if (number == SIGINT && is_impatient && supervisor->recorder)
         (void)kill(supervisor->recorder, SIGKILL);
 }
 

@@ -12,11 +12,16 @@
 
 #define GAVE_UP "skopa: gave up on the disk of " FOLDER ", which has not answered for "
 
-TEST(sigterm_ends_the_wait_for_the_capture_and_it_is_finished_when_the_disk_is_back)
+/* The first is the program's. */
+TEST(a_second_sigterm_ends_the_wait_for_the_capture_which_is_finished_when_the_disk_is_back)
 {
     sweep_needs(BAD_BLOCK);
-    struct process disk = process_start(ARGUMENTS(STALLED(FOLDER, WHEN_THE_PROGRAM_SAYS), "sh",
-                                                  "-c", test_format("%s; exit 43", FAIL_FROM_NOW)));
+    const char *script = test_format(
+        "trap 'exit 43' TERM; %s; echo ready; while :; do sleep 0.05; done", FAIL_FROM_NOW);
+    struct process disk =
+        process_start(ARGUMENTS(STALLED(FOLDER, WHEN_THE_PROGRAM_SAYS), "sh", "-c", script));
+    process_await_text(disk.out_path, "ready");
+    REQUIRE(kill(first_child(disk.pid), SIGTERM) == 0);
     process_await_text(disk.err_path, "skopa: waiting for the disk of " FOLDER);
     REQUIRE(kill(first_child(disk.pid), SIGTERM) == 0);
     struct outcome run = process_wait(disk);
