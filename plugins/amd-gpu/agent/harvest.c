@@ -32,6 +32,7 @@ static atomic_uint wakes;
 static atomic_bool has_launched; /* since the thread last looked */
 static atomic_bool is_open;
 static atomic_bool is_exiting;
+static atomic_bool is_nudging;
 static pid_t process;
 
 /* Returns whether any is left. */
@@ -120,7 +121,11 @@ static bool nudge_if_due(void)
     uint64_t now = module_now();
     if (now - last >= NUDGE_INTERVAL) {
         last = now;
-        meter_nudge();
+        /* Either drain_at_exit sees this store, or the second look sees its own. */
+        is_nudging = true;
+        if (!is_exiting)
+            meter_nudge();
+        is_nudging = false;
     }
     return true;
 }
@@ -143,10 +148,15 @@ static void *run(void *unused)
     return unused;
 }
 
-static void drain(void)
+static bool is_in_a_nudge(void)
+{
+    return is_nudging;
+}
+
+static void linger_while(bool (*goes_on)(void))
 {
     uint64_t deadline = module_now() + LONGEST_DRAIN;
-    while (collect_all() && module_now() < deadline)
+    while (goes_on() && module_now() < deadline)
         (void)nanosleep(&(struct timespec){.tv_nsec = DRAIN_NAP}, NULL);
 }
 
@@ -156,9 +166,10 @@ static void drain_at_exit(void)
     if (getpid() != process || !is_open)
         return;
     if (!module_give_up_if_interrupted())
-        drain();
+        linger_while(collect_all);
     listener_close();
     is_exiting = true;
+    linger_while(is_in_a_nudge);
 }
 
 bool harvest_open(void)
@@ -175,7 +186,7 @@ bool harvest_open(void)
 void harvest_close(void)
 {
     if (!is_exiting)
-        drain();
+        linger_while(collect_all);
     is_open = false;
     harvest_wake();
     (void)pthread_join(thread, NULL);
