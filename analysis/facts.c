@@ -68,6 +68,12 @@ bool facts_tell_of_damage(const skopa_catalog *catalog)
     return catalog->find_fact(catalog, "lost_chunks") != NULL;
 }
 
+bool facts_tell_of_completion(const skopa_catalog *catalog)
+{
+    uint64_t complete;
+    return facts_number(catalog, "complete", &complete) && complete;
+}
+
 const char *facts_widening(const skopa_catalog *catalog)
 {
     if (facts_filter(catalog))

@@ -39,6 +39,9 @@ bool facts_filter_has_tasks(const skopa_catalog *catalog);
 /* Whether damage took records from within the run, and not just from its end. */
 bool facts_tell_of_damage(const skopa_catalog *catalog);
 
+/* False if the recording, or a collector's part of it, may have stopped early. */
+bool facts_tell_of_completion(const skopa_catalog *catalog);
+
 /* How to see more, if a window or a filter is set; else NULL. */
 const char *facts_widening(const skopa_catalog *catalog);
 

@@ -189,6 +189,8 @@ static const char *check_unsampled(const struct profile *profile, skopa_buffer *
     skopa_buffer_add_text(what, " of the CPU time is in no sample");
     if (facts_tell_of_damage(profile->catalog))
         return "That includes any samples in the damaged part of the capture.";
+    if (!facts_tell_of_completion(profile->catalog))
+        return "The recording is incomplete, so that includes any time after it stopped.";
     return profile_lost(profile, SKOPA_SUBJECT_SAMPLES) > 0
                ? "That includes the samples that were lost."
                : unless_timed(profile,

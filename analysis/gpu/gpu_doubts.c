@@ -22,8 +22,7 @@ static size_t add_omissions(skopa_buffer *out, size_t count, const struct profil
 
 static size_t add_causes(skopa_buffer *out, const struct profile *profile)
 {
-    uint64_t complete = 0;
-    (void)facts_number(profile->catalog, "complete", &complete);
+    bool complete = facts_tell_of_completion(profile->catalog);
     size_t count = add_omissions(out, 0, profile, SKOPA_SUBJECT_GPU_WORK);
     count = add_omissions(out, count, profile, SKOPA_SUBJECT_GPU_COPIES);
     if (facts_selection(profile->catalog))

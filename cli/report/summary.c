@@ -83,8 +83,7 @@ static void add_duration(skopa_buffer *out, const char *before, uint64_t nanosec
 static void add_selection(skopa_buffer *out, const struct profile *profile,
                           const struct cpu_time *time)
 {
-    uint64_t complete = 0;
-    (void)facts_number(profile->catalog, "complete", &complete);
+    bool complete = facts_tell_of_completion(profile->catalog);
     /* An interval is written when it ends. */
     add_duration(out, complete ? "  selected " : "  selected at least ", profile->selected);
     if (profile->has_cpu_time)
@@ -139,8 +138,7 @@ static void add_functions_heading(struct view *view)
 {
     const struct profile *profile = &view->profile;
     uint64_t joined = profile_count_stacks(profile, SKOPA_STACK_JOINED);
-    uint64_t complete = 0;
-    (void)facts_number(profile->catalog, "complete", &complete);
+    bool complete = facts_tell_of_completion(profile->catalog);
     skopa_buffer *out = &view->out;
     skopa_buffer_add_text(out, "\nHottest functions (");
     number_add_count(out, profile->samples.count);

@@ -115,6 +115,16 @@ TEST(few_samples_and_much_unsampled_time_are_pointed_out)
     CHECK_CONTAINS(SUMMARY(), "60.0% of the CPU time is in no sample");
 }
 
+TEST(time_after_a_recording_stopped_is_not_blamed_on_the_frequency)
+{
+    struct fixture *fixture = fixture_begin("run");
+    reports_add_samples(fixture, "main", 0, 1000);
+    reports_set_times(fixture, 2000, 2000, 0);
+    fixture_abandon(fixture);
+    CHECK_CONTAINS(SUMMARY(), "50.0% of the CPU time is in no sample\n  The recording is incomp");
+    CHECK_LACKS(SUMMARY(), "sample faster");
+}
+
 TEST(a_hot_function_with_no_symbol_is_told_how_to_get_its_name)
 {
     struct fixture *fixture = fixture_begin("run");
