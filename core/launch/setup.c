@@ -46,6 +46,16 @@ static bool load(struct recorder *recorder, const struct config_plugin *entry,
     return entry->from_preset;
 }
 
+/* `skipped` is why one could not be loaded, or has code 0. */
+static bool refuse_no_collector(const skopa_error *skipped, skopa_error *error)
+{
+    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no collector to record anything");
+    return skopa_advise(error, "%s",
+                        skipped->code ? skipped->remedy
+                                      : "Add `preset: overview` to the config, or name one under "
+                                        "`collectors`.\n`skopa list plugins` shows them.");
+}
+
 static bool load_plugins(struct recorder *recorder, skopa_error *error)
 {
     const struct config *config = recorder->request->config;
@@ -53,6 +63,7 @@ static bool load_plugins(struct recorder *recorder, skopa_error *error)
         return skopa_fail(error, SKOPA_ERROR_LIMIT, "a run can have at most %d exporters",
                           MAX_EXPORTERS);
     recorder->collectors.config = config;
+    skopa_error skipped = {0};
     for (size_t i = 0; i < config->collectors.count; i++) {
         const struct config_plugin *entry = &config->collectors.items[i];
         const struct plugin *plugin;
@@ -61,6 +72,8 @@ static bool load_plugins(struct recorder *recorder, skopa_error *error)
             (plugin && !collectors_add(&recorder->collectors, entry, plugin, settings,
                                        recorder->request->extensions, error)))
             return false;
+        if (!plugin && !entry->optional && !find_casualty(recorder, entry->name))
+            skipped = *error;
     }
     for (size_t i = 0; i < config->exporters.count; i++) {
         if (!load(recorder, &config->exporters.items[i], &recorder->exporters[i],
@@ -68,12 +81,8 @@ static bool load_plugins(struct recorder *recorder, skopa_error *error)
             return false;
         recorder->board->exporter_loads[i] = recorder->exporters[i] != NULL;
     }
-    if (collectors_suffice(&recorder->collectors) || recorder->casualties->count > 0)
-        return true;
-    skopa_fail(error, SKOPA_ERROR_INVALID, "there is no collector to record anything");
-    return skopa_advise(error,
-                        "Add `preset: overview` to the config, or name one under `collectors`.\n"
-                        "`skopa list plugins` shows them.");
+    return collectors_suffice(&recorder->collectors) || recorder->casualties->count > 0 ||
+           refuse_no_collector(&skipped, error);
 }
 
 /* Only mkdir can tell two runs that start together which of them has a name. */

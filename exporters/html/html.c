@@ -59,14 +59,14 @@ static bool write_file(const struct digest *digest, int descriptor, skopa_error 
     int copy = dup(descriptor);
     FILE *file = copy < 0 ? NULL : fdopen(copy, "w");
     if (!file) {
-        skopa_fail_errno(error, errno, "cannot write the page");
+        skopa_fail_errno(error, errno, "cannot write %s", digest->host->path);
         if (copy >= 0)
             (void)close(copy);
         return false;
     }
     bool good = write_page((const struct html *)digest, file, error);
     if (fclose(file) != 0 && good)
-        return skopa_fail_errno(error, errno, "cannot write the page");
+        return skopa_fail_errno(error, errno, "cannot write %s", digest->host->path);
     return good;
 }
 
