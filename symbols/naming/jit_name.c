@@ -1,5 +1,6 @@
 /* Python writes "py::Solver.step:/app/solve.py". V8 writes "JS:*step /app/solve.js:12:7", with a
- * mark for the compiler that made the code. Other names stay as they are. */
+ * mark for the compiler that made the code; Node 18 gives no column. Other names stay as they are.
+ */
 #include "naming/jit_name.h"
 
 #include "jit/python.h"
@@ -37,8 +38,9 @@ static void parse_javascript(char *name, skopa_frame_info *frame)
     space = space ? space : strrchr(name, ' ');
     if (space) {
         *space++ = '\0';
-        (void)cut_number(space);
-        frame->line = cut_number(space);
+        uint32_t last = cut_number(space);
+        uint32_t before_last = cut_number(space);
+        frame->line = before_last ? before_last : last;
         space += strncmp(space, "file://", strlen("file://")) == 0 ? strlen("file://") : 0;
         frame->file = *space ? space : NULL;
     }

@@ -74,12 +74,14 @@ TEST(names_read_as_their_languages_write_them)
                  "10010 10 JS:*get size /my app/a.js:12:7\n"
                  "10020 10 LazyCompile:~ node:internal/timers:3:1\n"
                  "10030 10 JS:^run file:///app/b.mjs:4:2\n"
-                 "10040 10 RegExp:a b:1\n");
+                 "10040 10 RegExp:a b:1\n"
+                 "10050 10 Function:^outer /app/c.js:9\n");
     CHECK_TEXT(name_at(0x10000), "Solver.step|/my app/a:b.py|0");
     CHECK_TEXT(name_at(0x10010), "get size|/my app/a.js|12");
     CHECK_TEXT(name_at(0x10020), "(anonymous)|node:internal/timers|3");
     CHECK_TEXT(name_at(0x10030), "run|/app/b.mjs|4");
     CHECK_TEXT(name_at(0x10040), "RegExp:a b:1||0");
+    CHECK_TEXT(name_at(0x10050), "outer|/app/c.js|9");
     end(path);
 }
 
