@@ -27,12 +27,11 @@ static bool had_sampler(const struct profile *profile)
     return profile->has_cpu_time || (method && strcmp(method, "off") != 0);
 }
 
-/* A timer fires no faster than the kernel's tick. */
-static const char *unless_timed(const struct profile *profile, const char *faster,
-                                const char *other)
+/* A timer fires no faster than the kernel's tick, and copies whole stacks already. */
+static const char *unless_timed(const struct profile *profile, const char *usual, const char *other)
 {
     const char *method = profile->catalog->find_fact(profile->catalog, SAMPLER ".method");
-    return method && strcmp(method, "timer") == 0 ? other : faster;
+    return method && strcmp(method, "timer") == 0 ? other : usual;
 }
 
 static uint64_t sampling_period(const struct profile *profile)
@@ -233,9 +232,13 @@ static const char *check_cut_stacks(const struct profile *profile, skopa_buffer 
     skopa_buffer_add_text(what, "), so the totals of outer functions are too low");
     if (facts_tell_of_damage(profile->catalog))
         return "That includes any whose outer frames were in the damaged part of the capture.";
-    return "They are deeper than a sample can copy, or pass through code with no unwind tables.\n"
-           "Copy whole stacks with --set collectors.pcsample.method=timer, or build with "
-           "-fasynchronous-unwind-tables.";
+    return unless_timed(
+        profile,
+        "They are deeper than a sample can copy, or pass through code with no unwind tables.\n"
+        "Copy whole stacks with --set collectors.pcsample.method=timer, or build with "
+        "-fasynchronous-unwind-tables.",
+        "They are deeper than skopa follows, or pass through code with no unwind tables.\n"
+        "Raise collectors.pcsample.stack_size, or build with -fasynchronous-unwind-tables.");
 }
 
 /* The leaf of the function with the most time of its own among those that are called
