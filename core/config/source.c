@@ -5,6 +5,7 @@
 #include "base/trust.h"
 #include "config/parse.h"
 #include "config/path.h"
+#include "config/syntax.h"
 #include "loader/install.h"
 
 #include <skopa/util/file.h>
@@ -61,7 +62,10 @@ static struct node *parse_file(struct pool *pool, const char *path, const char *
     struct place start = {pool_printf(pool, error, "%s", shown), NULL, 1, 1};
     if (!start.source || !find_folder(pool, path, &start, error))
         return NULL;
-    return parse_document(pool, skopa_buffer_text(content), content->size, &start, error);
+    const char *text = skopa_buffer_text(content);
+    if (content->size > 0)
+        content->size = syntax_drop_idle_tabs(content->data, content->size);
+    return parse_document(pool, text, content->size, &start, error);
 }
 
 struct node *source_read_file(struct pool *pool, const char *name, skopa_error *error)

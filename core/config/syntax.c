@@ -86,6 +86,26 @@ bool syntax_check_directives(const char *bytes, size_t size, struct place place,
     return good;
 }
 
+/* A line that starts with a tab is no part of a block scalar, so this changes no value. UTF-16,
+ * which has zero bytes, is left as it is. */
+size_t syntax_drop_idle_tabs(char *bytes, size_t size)
+{
+    if (memchr(bytes, '\0', size))
+        return size;
+    char *end = bytes;
+    bool starts_line = true;
+    for (const char *from = bytes; *from;) {
+        size_t blank = starts_line && *from == '\t' ? strspn(from, " \t") : 0;
+        if (strchr("#\r\n", from[blank]))
+            from += blank;
+        starts_line = *from == '\n' || *from == '\r';
+        if (*from)
+            *end++ = *from++;
+    }
+    *end = '\0';
+    return (size_t)(end - bytes);
+}
+
 /* The reader, which decodes ahead of the parser, knows only an offset. */
 static bool explain_encoding(const yaml_parser_t *parser, const char *bytes, size_t size,
                              struct place place, skopa_error *error)

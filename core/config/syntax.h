@@ -19,4 +19,8 @@ bool syntax_check_plain(const char *text, const struct place *place, skopa_error
 bool syntax_check_directives(const char *bytes, size_t size, struct place place,
                              skopa_error *error);
 
+/* libyaml refuses a tab even before a comment, or on a line that looks empty. Drops those from
+ * `bytes`, which have a terminator after them. Returns the new size. */
+size_t syntax_drop_idle_tabs(char *bytes, size_t size);
+
 #endif

@@ -33,6 +33,8 @@ TEST(other_ways_to_save_a_file_give_the_same_config)
     const char *json =
         "{\n\t\"command\": [\"./caf\\u00e9\", \"two\"],\n\t\"collectors\": {\"gauge\": "
         "{\"frequency\": 40}}\n}";
+    const char *idle_tabs = "\t# a\ncommand: ./caf\xc3\xa9 two\n\t\r\ncollectors:\n\t \t# b\n"
+                            "  gauge: {frequency: 40}\n\t";
     const char *const forms[] = {
         clean,
         test_format("\xef\xbb\xbf%s", clean),
@@ -40,6 +42,7 @@ TEST(other_ways_to_save_a_file_give_the_same_config)
         test_format("# a\n---\n---\n%s---\n# b\n", clean),
         "command: [./caf\xc3\xa9, two]\r\ncollectors:\r\n  gauge:\r\n    frequency: 40\r\n",
         "command: ./caf\xc3\xa9 two # it\rcollectors:\r\r  gauge:  \r    frequency:\t40",
+        idle_tabs,
         json,
     };
     for (size_t i = 0; i < SKOPA_COUNT_OF(forms); i++)
