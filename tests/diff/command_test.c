@@ -424,12 +424,12 @@ TEST(a_planted_regression_is_found_and_none_between_like_runs)
     if (!strstr(SUCCEED(SKOPA("report", "one", "--format", "csv")).out, "method,value,perf"))
         test_skip("without perf events, a timer gives too few samples in so short a run");
     record("two", test_stage("tests/workloads/planted"), "0");
-    record("worse", "./rebuilt", "50");
+    record("worse", "./rebuilt", "20");
     const char *condition =
         "verdict in ('grew', 'shrank') and name in ('parse', 'solve', 'pack', 'verify')";
     CHECK_TEXT(query(SUCCEED(DIFF("one", "two")), "name", condition), "");
     struct outcome outcome = DIFF("one", "worse", "--fail-above", "5%");
     CHECK_EQUAL(outcome.status, 3);
-    CHECK_TEXT(query(outcome, "name, scope, verdict, low < 0.5, high > 0.5", condition),
+    CHECK_TEXT(query(outcome, "name, scope, verdict, low < 0.2, high > 0.2", condition),
                "solve|rebuilt|grew|1|1");
 }

@@ -41,7 +41,8 @@ TEST(ranks_are_read_in_every_form_that_yaml_has)
         CHECK_CONTAINS(test_read_file("out/rank-8/config.yaml", NULL), "\nranks: '0,8-15'\n");
     }
     CHECK_CONTAINS(RUN(TICKER_RUN, "--ranks", "0,9-3", "true").err, "--ranks: '9-3' is not a rank");
-    CHECK_CONTAINS(RUN(TICKER_RUN, "--ranks=1", "--ranks=2", "true").err, "--ranks: it may be given once");
+    CHECK_CONTAINS(RUN(TICKER_RUN, "--ranks=1", "--ranks=2", "true").err,
+                   "--ranks: it may be given once");
     CHECK_CONTAINS(RUN(TICKER_RUN, "--set", "ranks=[]", "true").err, "ranks is empty");
     CHECK_CONTAINS(RUN(AS_RANK("a", 0, 1), TICKER_RUN, "--set", "ranks=1", "true").err,
                    "no rank would record");
