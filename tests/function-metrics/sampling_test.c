@@ -91,8 +91,9 @@ TEST(groups_on_single_threads_reach_a_child_and_state_their_coverage)
 TEST(under_a_low_descriptor_limit_threads_share_a_few_groups_and_all_are_scaled_for)
 {
     long cpus = strtol(SUCCEED(RUN("nproc", "--all")).out, NULL, 10);
-    /* On one CPU, so that the run is long enough for seats to change hands. */
-    const char *script = test_format("taskset -c %d %s", sched_getcpu(), seesaw(24, 24));
+    /* On one CPU, so that the run is long enough for seats to change hands. With many more threads,
+     * each would wait so long for that CPU that it lost its seat as idle before it ran. */
+    const char *script = test_format("taskset -c %d %s", sched_getcpu(), seesaw(10, 60));
     check_faults(record(test_format("ulimit -n %ld;", 8 * cpus + 48), "", "threads", script));
     double limit = strtod(fact("function_thread_limit"), NULL);
     CHECK_BETWEEN(limit, 6, 6 + (double)cpus);
